@@ -1,0 +1,111 @@
+package bytecode
+
+import "example.com/vmdbg/vm/classfile"
+
+// Kind is what a local or stack slot holds. A long or double is its Kind followed by Unusable.
+type Kind uint8
+
+// Null and objects not yet constructed are references; boolean, byte, char and short are ints.
+const (
+	Unusable Kind = iota
+	Int
+	Long
+	Float
+	Double
+	Reference
+	ReturnAddress
+)
+
+var kindNames = [...]string{"unusable", "int", "long", "float", "double", "reference", "return address"}
+
+func (k Kind) String() string { return kindNames[k] }
+
+func (k Kind) wide() bool { return k == Long || k == Double }
+
+var letterKinds = [256]Kind{'I': Int, 'J': Long, 'F': Float, 'D': Double, 'A': Reference, 'R': ReturnAddress}
+
+// KindOf returns the kind of a value with that field descriptor, and Unusable for "V".
+func KindOf(descriptor string) Kind {
+	if descriptor == "V" {
+		return Unusable
+	}
+	return letterKinds[letters(descriptor)[0]]
+}
+
+// Flow knows the kind of every slot before every instruction. It is safe for concurrent use.
+type Flow struct {
+	rules  kindRules
+	frames solution[Kind]
+}
+
+// Analyze infers the kinds in a decoded method. A slot keeps its kind for as long as all paths agree on
+// it, whether or not it is read again. Analyze believes the code; it is Verify that doubts it.
+func Analyze(class *classfile.Class, m *classfile.Method, code *Code) (*Flow, error) {
+	frame := make([]Kind, 0, code.MaxLocals+code.MaxStack)
+	if !m.Flags.Has(classfile.Static) {
+		frame = append(frame, Reference)
+	}
+	for params := classfile.ParamsOf(m.Descriptor); params != ""; {
+		var param string
+		param, params = classfile.NextType(params)
+		frame = pushKinds(frame, letters(param))
+	}
+	f := &Flow{rules: kindRules{&class.Pool, code}}
+	var err error
+	if f.frames, err = solve(code, frame[:code.MaxLocals], &f.rules); err != nil {
+		return nil, fault(class, m, 0, err)
+	}
+	return f, nil
+}
+
+// At returns the kinds before an instruction, in slices that are the caller's to keep.
+// Where the instruction is unreachable, every local is Unusable and the stack is empty.
+func (f *Flow) At(index int) (locals, stack []Kind) {
+	code := f.frames.code
+	if code.Instrs[index].Depth < 0 {
+		return make([]Kind, code.MaxLocals), nil
+	}
+	b := f.frames.blockAt(index)
+	frame := append(make([]Kind, 0, code.MaxLocals+code.MaxStack), f.frames.entry(b)...)
+	for i := int(f.frames.blocks[b].start); i < index; i++ {
+		frame = f.rules.step(frame, i)
+	}
+	return frame[:code.MaxLocals:code.MaxLocals], frame[code.MaxLocals:]
+}
+
+func pushKinds(frame []Kind, letters string) []Kind {
+	for _, letter := range []byte(letters) {
+		frame = append(frame, letterKinds[letter])
+	}
+	return frame
+}
+
+type kindRules struct {
+	pool *classfile.Pool
+	code *Code
+}
+
+func (r *kindRules) step(frame []Kind, index int) []Kind {
+	in := r.code.Instrs[index]
+	pops, pushes := effect(r.pool, in)
+	switch {
+	case in.Op.isStore():
+		return store(frame, in.A, pops)
+	case in.Op.isShuffle():
+		return shuffle(frame, in.Op)
+	}
+	return pushKinds(frame[:len(frame)-pops], pushes)
+}
+
+func (*kindRules) merge(into, from []Kind, _ int) (changed bool) {
+	for i, kind := range into {
+		if kind != from[i] && kind != Unusable {
+			into[i], changed = Unusable, true
+		}
+	}
+	return changed
+}
+
+func (*kindRules) caught(Handler) Kind { return Reference }
+
+func (*kindRules) stopped() bool { return false }
