@@ -1,0 +1,209 @@
+package host
+
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
+
+// FD is a descriptor as the program knows it. Each host numbers its own, lowest
+// free first, so the numbers do not depend on what else runs in this process.
+type FD int32
+
+// WorkingDir stands for the working directory where a call takes a directory.
+const WorkingDir FD = unix.AT_FDCWD
+
+type descriptor struct {
+	kernel int
+	// name describes the descriptor; a socket has none, since its ends change.
+	name string
+	// blocking is the mode that the program asked for, whatever the kernel's is.
+	blocking bool
+	// pollFirst marks a pipe or terminal that other processes may share. It has
+	// to stay blocking in the kernel, so it is polled before each transfer.
+	pollFirst bool
+	sink      *sink
+	process   PID      // the child at the other end of a pipe
+	entries   []string // names read from a directory and not yet handed out
+	watches   map[*Watch]struct{}
+}
+
+// add enters d in the table. The caller holds h.mu.
+func (h *Host) add(d *descriptor) (FD, error) {
+	if h.life.Err() != nil {
+		_ = unix.Close(d.kernel)
+		return -1, ErrClosed
+	}
+	fd := h.lowestFree
+	for int(fd) < len(h.descriptors) && h.descriptors[fd] != nil {
+		fd++
+	}
+	if int(fd) == len(h.descriptors) {
+		h.descriptors = append(h.descriptors, nil)
+	}
+	h.descriptors[fd] = d
+	h.lowestFree = fd + 1
+	return fd, nil
+}
+
+// adopt takes over the result of a system call that made a descriptor.
+func (h *Host) adopt(name string, kernel int, err error) (FD, error) {
+	if err != nil {
+		return -1, err
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.add(&descriptor{kernel: kernel, name: name, blocking: true})
+}
+
+func (h *Host) remove(fd FD, d *descriptor) error {
+	d.endWatches()
+	h.descriptors[fd] = nil
+	h.lowestFree = min(h.lowestFree, fd)
+	return unix.Close(d.kernel)
+}
+
+// find returns an open descriptor or nil. The caller holds h.mu.
+func (h *Host) find(fd FD) *descriptor {
+	if fd < 0 || int(fd) >= len(h.descriptors) {
+		return nil
+	}
+	return h.descriptors[fd]
+}
+
+// kernelNumber translates fd for a system call, which will itself refuse the
+// -1 that stands for a closed descriptor. The caller holds h.mu.
+func (h *Host) kernelNumber(fd FD) int {
+	if fd == WorkingDir {
+		return unix.AT_FDCWD
+	}
+	if d := h.find(fd); d != nil {
+		return d.kernel
+	}
+	return -1
+}
+
+// query runs a call that does not block on fd, which stays open meanwhile.
+func query[T any](h *Host, fd FD, call func(*descriptor) (T, error)) (result T, err error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	d := h.find(fd)
+	if d == nil {
+		return result, unix.EBADF
+	}
+	result, err = uninterrupted(func() (T, error) { return call(d) })
+	if d.blocking && errors.Is(err, unix.EAGAIN) {
+		err = ErrWouldBlock
+	}
+	return result, err
+}
+
+// apply is query for a call without a result.
+func (h *Host) apply(fd FD, call func(*descriptor) error) error {
+	_, err := query(h, fd, func(d *descriptor) (struct{}, error) { return struct{}{}, call(d) })
+	return err
+}
+
+// uninterrupted repeats a call that one of the Go runtime's signals cut short.
+func uninterrupted[T any](call func() (T, error)) (T, error) {
+	for {
+		if result, err := call(); !errors.Is(err, unix.EINTR) {
+			return result, err
+		}
+	}
+}
+
+// CloseFD closes a descriptor and ends the watches on it.
+func (h *Host) CloseFD(fd FD) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	d := h.find(fd)
+	if d == nil {
+		return unix.EBADF
+	}
+	return h.remove(fd, d)
+}
+
+// Dup returns a second descriptor for what fd refers to.
+func (h *Host) Dup(fd FD) (FD, error) {
+	return query(h, fd, func(d *descriptor) (FD, error) {
+		kernel, err := dupKernel(d.kernel)
+		if err != nil {
+			return -1, err
+		}
+		return h.add(d.twin(kernel))
+	})
+}
+
+// Dup2 makes the open descriptor target refer to what source does.
+func (h *Host) Dup2(source, target FD) error {
+	return h.apply(target, func(old *descriptor) error {
+		d := h.find(source)
+		if d == nil {
+			return unix.EBADF
+		}
+		if d == old {
+			return nil
+		}
+		if err := unix.Dup3(d.kernel, old.kernel, unix.O_CLOEXEC); err != nil {
+			return err
+		}
+		old.endWatches()
+		h.descriptors[target] = d.twin(old.kernel)
+		return nil
+	})
+}
+
+// Sever closes what fd refers to but keeps its number taken, so that a thread
+// still using it meets end of file or a broken pipe instead of another file.
+func (h *Host) Sever(fd FD) error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|privateSocket, 0)
+	if err != nil {
+		return err
+	}
+	_ = unix.Close(pair[1])
+	defer func() { _ = unix.Close(pair[0]) }()
+	return h.apply(fd, func(d *descriptor) error {
+		d.endWatches()
+		*d = descriptor{kernel: d.kernel, name: "closed channel", blocking: d.blocking}
+		return unix.Dup3(pair[0], d.kernel, unix.O_CLOEXEC)
+	})
+}
+
+// SetBlocking chooses between ErrWouldBlock and EAGAIN for calls that cannot finish.
+func (h *Host) SetBlocking(fd FD, blocking bool) error {
+	return h.apply(fd, func(d *descriptor) error {
+		d.blocking = blocking
+		return nil
+	})
+}
+
+// DescriptorLimit returns how many descriptors the process may have open.
+func (h *Host) DescriptorLimit() (uint64, error) {
+	var limit unix.Rlimit
+	err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
+	return limit.Max, err
+}
+
+func (d *descriptor) twin(kernel int) *descriptor {
+	return &descriptor{kernel: kernel, name: d.name, blocking: d.blocking, pollFirst: d.pollFirst, sink: d.sink, process: d.process}
+}
+
+func dupKernel(kernel int) (int, error) {
+	const firstAfterStandardStreams = 3
+	return unix.FcntlInt(uintptr(kernel), unix.F_DUPFD_CLOEXEC, firstAfterStandardStreams)
+}
+
+// mayBlock reports whether a transfer on a kernel descriptor can wait for somebody else.
+func mayBlock(kernel int) bool {
+	kind := fileKind(kernel)
+	return kind == unix.S_IFIFO || kind == unix.S_IFCHR || kind == unix.S_IFSOCK
+}
+
+func fileKind(kernel int) uint32 {
+	var stat unix.Stat_t
+	if unix.Fstat(kernel, &stat) != nil {
+		return 0
+	}
+	return stat.Mode & unix.S_IFMT
+}

@@ -1,0 +1,185 @@
+package host
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+// standardStreamPaths must lead to the program's streams, not to this process's.
+var standardStreamPaths = map[string]FD{
+	"/dev/stdin": 0, "/dev/stdout": 1, "/dev/stderr": 2,
+	"/dev/fd/0": 0, "/dev/fd/1": 1, "/dev/fd/2": 2,
+}
+
+// Open opens a file with the flags of open(2). It returns ErrWouldBlock for
+// the writing end of a named pipe that nobody reads yet.
+func (h *Host) Open(path Path, flags int, mode uint32) (FD, error) {
+	if stream, ok := standardStreamPaths[path.Name]; ok {
+		return h.Dup(stream)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	dir := h.kernelNumber(path.Dir)
+	kernel, err := uninterrupted(func() (int, error) {
+		return unix.Openat(dir, path.Name, flags|unix.O_CLOEXEC|unix.O_NONBLOCK, mode)
+	})
+	if err != nil {
+		var stat unix.Stat_t
+		if errors.Is(err, unix.ENXIO) && unix.Fstatat(dir, path.Name, &stat, 0) == nil && stat.Mode&unix.S_IFMT == unix.S_IFIFO {
+			err = ErrWouldBlock
+		}
+		return -1, err
+	}
+	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true, pollFirst: mayBlock(kernel)}
+	if d.pollFirst {
+		_ = unix.SetNonblock(kernel, false) // a child process may inherit it
+	}
+	return h.add(d)
+}
+
+// StatusFlags returns the flags that fd was opened with.
+func (h *Host) StatusFlags(fd FD) (int, error) {
+	return query(h, fd, func(d *descriptor) (int, error) { return unix.FcntlInt(uintptr(d.kernel), unix.F_GETFL, 0) })
+}
+
+// SetStatusFlags changes the flags that fcntl(2) can change.
+func (h *Host) SetStatusFlags(fd FD, flags int) error {
+	return h.apply(fd, func(d *descriptor) error {
+		_, err := unix.FcntlInt(uintptr(d.kernel), unix.F_SETFL, flags)
+		return err
+	})
+}
+
+// Size returns the length of an open file or block device.
+func (h *Host) Size(fd FD) (int64, error) { return query(h, fd, (*descriptor).size) }
+
+func (d *descriptor) size() (int64, error) {
+	var stat unix.Stat_t
+	if err := unix.Fstat(d.kernel, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFBLK {
+		return stat.Size, err
+	}
+	size, err := unix.IoctlGetInt(d.kernel, unix.BLKGETSIZE64)
+	return int64(size), err
+}
+
+// Truncate sets the length of an open file.
+func (h *Host) Truncate(fd FD, size int64) error {
+	return h.apply(fd, func(d *descriptor) error { return unix.Ftruncate(d.kernel, size) })
+}
+
+// Sync writes a file's data, and if asked its metadata, through to the device.
+func (h *Host) Sync(fd FD, metadata bool) error {
+	return h.apply(fd, func(d *descriptor) error {
+		if metadata {
+			return unix.Fsync(d.kernel)
+		}
+		return unix.Fdatasync(d.kernel)
+	})
+}
+
+// Advise tells the kernel how a file will be read, as posix_fadvise(2) does.
+func (h *Host) Advise(fd FD, offset, length int64, advice int) error {
+	return h.apply(fd, func(d *descriptor) error { return unix.Fadvise(d.kernel, offset, length, advice) })
+}
+
+// LockKind is the state of a range of a file.
+type LockKind int16
+
+// The kinds of lock.
+const (
+	SharedLock    LockKind = unix.F_RDLCK
+	ExclusiveLock LockKind = unix.F_WRLCK
+	Unlocked      LockKind = unix.F_UNLCK
+)
+
+// Lock sets the state of a range, where length 0 means to the end of any file.
+// It returns ErrWouldBlock if somebody else's lock is in the way.
+//
+// Locks belong to the open file rather than to the process, so that machines
+// in one process exclude each other as separate programs would.
+func (h *Host) Lock(fd FD, kind LockKind, start, length int64) error {
+	return h.apply(fd, func(d *descriptor) error {
+		lock := unix.Flock_t{Type: int16(kind), Whence: io.SeekStart, Start: start, Len: length}
+		err := unix.FcntlFlock(uintptr(d.kernel), unix.F_OFD_SETLK, &lock)
+		if errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EACCES) {
+			return ErrWouldBlock
+		}
+		return err
+	})
+}
+
+// NextEntry returns the next name in an open directory, or "" after the last.
+// It leaves out "." and "..".
+func (h *Host) NextEntry(fd FD) (string, error) {
+	return query(h, fd, func(d *descriptor) (string, error) {
+		for len(d.entries) == 0 {
+			var records [8192]byte
+			n, err := unix.ReadDirent(d.kernel, records[:])
+			if n <= 0 {
+				return "", err
+			}
+			_, _, d.entries = unix.ParseDirent(records[:n], -1, nil)
+		}
+		name := d.entries[0]
+		d.entries = d.entries[1:]
+		return name, nil
+	})
+}
+
+// ReadFile returns the whole of a small file, such as one under /proc or /etc.
+func (h *Host) ReadFile(name string) ([]byte, error) {
+	fd, err := h.Open(At(name), unix.O_RDONLY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = h.CloseFD(fd) }()
+	var content []byte
+	for {
+		content = slices.Grow(content, 4096)
+		n, err := h.Read(fd, content[len(content):cap(content)])
+		if n <= 0 {
+			return content, err
+		}
+		content = content[:len(content)+n]
+	}
+}
+
+// ReadDir returns the names in a directory, in the file system's order.
+func (h *Host) ReadDir(name string) ([]string, error) {
+	fd, err := h.Open(At(name), unix.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = h.CloseFD(fd) }()
+	var names []string
+	for {
+		entry, err := h.NextEntry(fd)
+		if entry == "" {
+			return names, err
+		}
+		names = append(names, entry)
+	}
+}
+
+// GetAttribute reads an extended attribute; with no room in value it returns the size.
+func (h *Host) GetAttribute(fd FD, name string, value []byte) (int, error) {
+	return query(h, fd, func(d *descriptor) (int, error) { return unix.Fgetxattr(d.kernel, name, value) })
+}
+
+// SetAttribute writes an extended attribute.
+func (h *Host) SetAttribute(fd FD, name string, value []byte) error {
+	return h.apply(fd, func(d *descriptor) error { return unix.Fsetxattr(d.kernel, name, value, 0) })
+}
+
+// RemoveAttribute removes an extended attribute.
+func (h *Host) RemoveAttribute(fd FD, name string) error {
+	return h.apply(fd, func(d *descriptor) error { return unix.Fremovexattr(d.kernel, name) })
+}
+
+// ListAttributes writes the names of the extended attributes, each ended by a zero byte.
+func (h *Host) ListAttributes(fd FD, names []byte) (int, error) {
+	return query(h, fd, func(d *descriptor) (int, error) { return unix.Flistxattr(d.kernel, names) })
+}

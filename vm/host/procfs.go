@@ -1,0 +1,96 @@
+package host
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// clockTick is USER_HZ, the unit of times under /proc on every Linux port we run on.
+const clockTick = 10 * time.Millisecond
+
+// ProcessStatus holds the facts that are cheap to learn about any process.
+type ProcessStatus struct {
+	Parent  PID
+	Started time.Time
+	CPU     time.Duration
+}
+
+// ProcessCommand says what a process runs, as far as we may know.
+type ProcessCommand struct {
+	Executable string
+	Args       []string
+	User       uint32
+}
+
+// PID returns the program's own process id.
+func (h *Host) PID() PID { return PID(os.Getpid()) }
+
+// Processes lists the processes of the system.
+func (h *Host) Processes() ([]PID, error) {
+	names, err := h.ReadDir("/proc")
+	var pids []PID
+	for _, name := range names {
+		if pid, err := strconv.Atoi(name); err == nil {
+			pids = append(pids, PID(pid))
+		}
+	}
+	return pids, err
+}
+
+// ProcessStatus reads /proc/PID/stat.
+func (h *Host) ProcessStatus(pid PID) (ProcessStatus, error) {
+	stat, err := h.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	if err != nil {
+		return ProcessStatus{}, err
+	}
+	// proc(5) counts fields from 1; the second, the name, may hold anything.
+	const afterName, parent, userTime, systemTime, startTime = 3, 4, 14, 15, 22
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= startTime-afterName {
+		return ProcessStatus{}, unix.ESRCH
+	}
+	number := func(field int) time.Duration {
+		n, _ := strconv.ParseInt(fields[field-afterName], 10, 64)
+		return time.Duration(n)
+	}
+	booted, err := h.booted()
+	return ProcessStatus{
+		Parent:  PID(number(parent)),
+		Started: booted.Add(number(startTime) * clockTick),
+		CPU:     (number(userTime) + number(systemTime)) * clockTick,
+	}, err
+}
+
+// readBootTime is called once for a host: the kernel's answer moves with the
+// time of day, and start times must stay comparable.
+func readBootTime() (time.Time, error) {
+	stat, err := os.ReadFile("/proc/stat")
+	if err != nil {
+		return time.Time{}, bareErrno(err)
+	}
+	_, after, _ := strings.Cut(string(stat), "\nbtime ")
+	var seconds int64
+	_, err = fmt.Sscan(after, &seconds)
+	return time.Unix(seconds, 0), err
+}
+
+// ProcessCommand reads a process's command line and owner.
+func (h *Host) ProcessCommand(pid PID) (ProcessCommand, error) {
+	dir := fmt.Sprintf("/proc/%d", pid)
+	info, err := h.Stat(At(dir))
+	if err != nil {
+		return ProcessCommand{}, err
+	}
+	command := ProcessCommand{User: info.Uid}
+	command.Executable, _ = h.ReadLink(dir + "/exe") // hidden for other users' processes
+	if line, _ := h.ReadFile(dir + "/cmdline"); len(line) > 0 {
+		command.Args = strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
+	}
+	return command, nil
+}

@@ -1,0 +1,170 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Events is a set of poll(2) conditions.
+type Events int16
+
+// The conditions that calls wait for.
+const (
+	Readable Events = unix.POLLIN
+	Writable Events = unix.POLLOUT
+)
+
+// Interest names a descriptor and the conditions wanted of it.
+type Interest struct {
+	FD     FD
+	Events Events
+}
+
+// Forever is the timeout of a watch that has none.
+const Forever time.Duration = -1
+
+// Outcome says why a watch ended.
+type Outcome int
+
+// The outcomes of a watch.
+const (
+	Ready       Outcome = iota // a descriptor may be ready: try again
+	TimedOut                   // the timeout has passed
+	Interrupted                // Interrupt was called, or the host was closed
+	Closed                     // a watched descriptor was closed or replaced
+)
+
+// A Watch is one wait for descriptors. It is made before the waiting goroutine
+// starts, so that a close in between is not missed.
+//
+// Each watch has an epoll instance of its own, which Go's poller watches in
+// turn. That works for descriptors that must stay blocking, and needs no thread.
+type Watch struct {
+	host    *Host
+	timeout time.Duration
+	epoll   *os.File // nil when only the timeout is awaited
+	watched []*descriptor
+	life    context.Context
+	end     context.CancelCauseFunc
+}
+
+var errDescriptorClosed = errors.New("descriptor closed")
+
+// Watch prepares to wait until one of the interests is met or the timeout has passed.
+func (h *Host) Watch(timeout time.Duration, interests ...Interest) (*Watch, error) {
+	w := &Watch{host: h, timeout: timeout}
+	w.life, w.end = context.WithCancelCause(h.life)
+	if len(interests) == 0 {
+		return w, nil
+	}
+	if err := w.register(interests); err != nil {
+		w.release()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *Watch) register(interests []Interest) error {
+	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	_ = unix.SetNonblock(epoll, true) // makes os.NewFile hand it to Go's poller
+	w.epoll = os.NewFile(uintptr(epoll), "watch")
+	w.host.mu.Lock()
+	defer w.host.mu.Unlock()
+	for _, interest := range interests {
+		d := w.host.find(interest.FD)
+		if d == nil {
+			return unix.EBADF
+		}
+		event := unix.EpollEvent{Events: uint32(interest.Events)}
+		if err := unix.EpollCtl(epoll, unix.EPOLL_CTL_ADD, d.kernel, &event); err != nil {
+			return err
+		}
+		if d.watches == nil {
+			d.watches = map[*Watch]struct{}{}
+		}
+		d.watches[w] = struct{}{}
+		w.watched = append(w.watched, d)
+	}
+	return nil
+}
+
+// Wait blocks until the watch ends. It must be called exactly once.
+func (w *Watch) Wait() Outcome {
+	defer w.release()
+	life := w.life
+	if w.timeout >= 0 {
+		var cancel context.CancelFunc
+		life, cancel = context.WithTimeout(life, w.timeout)
+		defer cancel()
+	}
+	if w.epoll == nil {
+		<-life.Done()
+	} else {
+		w.awaitEpoll(life)
+	}
+	switch cause := context.Cause(life); {
+	case cause == nil:
+		return Ready
+	case errors.Is(cause, context.DeadlineExceeded):
+		return TimedOut
+	case errors.Is(cause, errDescriptorClosed):
+		return Closed
+	}
+	return Interrupted
+}
+
+func (w *Watch) awaitEpoll(life context.Context) {
+	stop := context.AfterFunc(life, func() { _ = w.epoll.SetReadDeadline(time.Unix(0, 1)) })
+	defer stop()
+	if raw, err := w.epoll.SyscallConn(); err == nil {
+		// The only error is the deadline above, whose cause life holds.
+		_ = raw.Read(func(epoll uintptr) bool { return pollKernel(int(epoll), Readable) != 0 })
+	}
+}
+
+// Interrupt ends the watch early.
+func (w *Watch) Interrupt() { w.end(nil) }
+
+func (w *Watch) release() {
+	w.end(nil)
+	if w.epoll != nil {
+		_ = w.epoll.Close()
+	}
+	w.host.mu.Lock()
+	defer w.host.mu.Unlock()
+	for _, d := range w.watched {
+		delete(d.watches, w)
+	}
+}
+
+func (d *descriptor) endWatches() {
+	for w := range d.watches {
+		w.end(errDescriptorClosed)
+	}
+}
+
+// Poll returns the conditions that hold now, among those wanted and the errors.
+func (h *Host) Poll(interest Interest) Events {
+	events, err := query(h, interest.FD, func(d *descriptor) (Events, error) {
+		return pollKernel(d.kernel, interest.Events), nil
+	})
+	if err != nil {
+		return unix.POLLNVAL
+	}
+	return events
+}
+
+func pollKernel(kernel int, events Events) Events {
+	fds := []unix.PollFd{{Fd: int32(kernel), Events: int16(events)}}
+	if _, err := uninterrupted(func() (int, error) { return unix.Poll(fds, 0) }); err != nil {
+		return unix.POLLERR
+	}
+	return Events(fds[0].Revents)
+}
