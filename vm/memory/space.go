@@ -1,0 +1,99 @@
+package memory
+
+import (
+	"fmt"
+
+	"golang.org/x/sys/unix"
+)
+
+// The map of a Space. Everything that compiled code names lies in the first 2 GiB, so that one base
+// register and a 32-bit displacement reach it. The first page stays unmapped to catch null.
+const (
+	ContextStart Offset = 0x10000 // the interpreter's and compiled code's shared registers
+	CursorStart  Offset = 0x10800 // the allocation cursor
+	RootsStart   Offset = 0x20000
+	CardsStart   Offset = 64 << 20
+	StartsStart  Offset = 128 << 20
+	RecordsStart Offset = 384 << 20
+	HeapStart    Offset = 1 << 30
+
+	// HeapEnd is as far as a 32-bit reference to 8-byte-aligned objects reaches.
+	HeapEnd = 32 << 30
+
+	stacksSize  = 32 << 30
+	offHeapSize = 64 << 30
+
+	// OffHeapStart and Size bound the blocks that the program allocates outside the heap.
+	OffHeapStart = HeapEnd + stacksSize
+	Size         = OffHeapStart + offHeapSize
+)
+
+// Space is one reservation of address space. Pages cost memory only once they are touched.
+type Space struct {
+	Base    Addr
+	Stacks  *Blocks
+	OffHeap *Blocks
+
+	mapping    []byte
+	nextRecord Offset
+}
+
+// LimitError says that a fixed part of a Space is full. It is raised as a panic, since no caller
+// can go on without the memory.
+type LimitError string
+
+func (e LimitError) Error() string { return string(e) }
+
+// Reserve maps a new Space.
+func Reserve() (*Space, error) {
+	mapping, err := unix.Mmap(-1, 0, Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		return nil, fmt.Errorf("cannot reserve %d GiB of address space (is `ulimit -v` set?): %w", Size>>30, err)
+	}
+	if err := unix.Mprotect(mapping[:ContextStart], unix.PROT_NONE); err != nil {
+		return nil, fmt.Errorf("cannot protect the null page: %w", err)
+	}
+	base := AddrOf(mapping)
+	// Both are only advice, which a kernel without huge pages refuses.
+	_ = unix.Madvise(mapping, unix.MADV_NOHUGEPAGE)
+	_ = unix.Madvise(mapping[HeapStart:HeapEnd], unix.MADV_HUGEPAGE)
+	return &Space{
+		Base:       base,
+		Stacks:     newBlocks(base+HeapEnd, stacksSize),
+		OffHeap:    newBlocks(base+OffHeapStart, offHeapSize),
+		mapping:    mapping,
+		nextRecord: RecordsStart,
+	}, nil
+}
+
+// Close unmaps the Space.
+func (s *Space) Close() error { return unix.Munmap(s.mapping) }
+
+// Addr is the address of the record at o.
+func (s *Space) Addr(o Offset) Addr { return s.Base + Addr(o) }
+
+// NewRecord returns size zeroed bytes, 8-byte-aligned, that last as long as the Space.
+func (s *Space) NewRecord(size int) Offset {
+	record := s.nextRecord
+	if size > int(HeapStart-record) {
+		panic(LimitError(fmt.Sprintf("the program's classes and methods take more than the limit of %d MiB", (HeapStart-RecordsStart)>>20)))
+	}
+	s.nextRecord += Offset(size+7) &^ 7
+	return record
+}
+
+// RecordBytes is how much the records take.
+func (s *Space) RecordBytes() int64 { return int64(s.nextRecord - RecordsStart) }
+
+// Discard zeroes size bytes at a and gives their whole pages back to the system.
+func Discard(a Addr, size int) {
+	page := Addr(unix.Getpagesize())
+	end := a + Addr(size)
+	first, last := (a+page-1)&^(page-1), end&^(page-1)
+	if first >= last || unix.Madvise(first.Bytes(int(last-first)), unix.MADV_DONTNEED) != nil {
+		clear(a.Bytes(size))
+		return
+	}
+	clear(a.Bytes(int(first - a)))
+	clear(last.Bytes(int(end - last)))
+}
