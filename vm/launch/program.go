@@ -1,0 +1,123 @@
+// Package launch turns a java command line into a description of the program
+// to run, following the conventions of the JDK's launcher. It is not offered as API.
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm/classpath"
+)
+
+// A Program is everything that a command line says about what to run, and how.
+type Program struct {
+	JDK  *classpath.JDK
+	Mode Mode
+	// Main is a class name, a jar's path or module[/class], as
+	// sun.launcher.LauncherHelper.checkAndLoadMain wants it.
+	Main string
+	Args []string
+
+	// ClassPath is the value of java.class.path, with wildcards expanded. As
+	// with java, an empty one means the current folder, except in Module mode.
+	ClassPath string
+	// Properties are the system properties that the launcher and the options
+	// give, each key once. They override the VM's own defaults.
+	Properties []Property
+
+	// Assertions are in command-line order: a later one overrides an earlier one.
+	Assertions                       []Assertion
+	UserAssertions, SystemAssertions bool
+	Preview                          bool
+
+	MaxHeap, StackSize int64 // in bytes; 0 leaves the choice to the VM
+	Execution          Execution
+
+	VMArguments []string // what RuntimeMXBean.getInputArguments reports
+	SourceDirs  []string // where the sources of a .java argument are
+	Notes       []string // lines for standard error, such as options taken from the environment
+}
+
+// A Mode says what Program.Main names. The values are LauncherHelper's own.
+type Mode int
+
+// The ways to name a program. A .java file is compiled, and runs as a Class.
+const (
+	Class Mode = 1 + iota
+	Jar
+	Module
+)
+
+// An Execution says when methods are compiled.
+type Execution int
+
+// The execution modes: the default, -Xint and -Xcomp.
+const (
+	Mixed Execution = iota
+	InterpretOnly
+	CompileAlways
+)
+
+// A Property is a system property.
+type Property struct{ Key, Value string }
+
+// An Assertion switches assertions for a class, or for a package and those
+// below it. Name has dots, and is empty for the unnamed package.
+type Assertion struct {
+	Name             string
+	Package, Enabled bool
+}
+
+// Property returns the value that the command line gives to a system property.
+func (p *Program) Property(key string) (value string, ok bool) {
+	if i := p.propertyIndex(key); i >= 0 {
+		return p.Properties[i].Value, true
+	}
+	return "", false
+}
+
+func (p *Program) propertyIndex(key string) int {
+	return slices.IndexFunc(p.Properties, func(q Property) bool { return q.Key == key })
+}
+
+// OpenPath indexes the user's classes: those on the module path and on the class path.
+func (p *Program) OpenPath() *classpath.Path {
+	var elements []string
+	modulePath, _ := p.Property(modulePathKey)
+	for _, element := range filepath.SplitList(modulePath) {
+		elements = append(elements, modulesIn(element)...)
+	}
+	if p.ClassPath != "" || p.Mode != Module {
+		elements = append(elements, p.ClassPath)
+	}
+	if len(elements) == 0 {
+		return &classpath.Path{}
+	}
+	return classpath.OpenPath(strings.Join(elements, ":"), p.JDK.Release)
+}
+
+// modulesIn lists an element of a module path, which is a module or a folder of them.
+func modulesIn(element string) []string {
+	if isModule(element) {
+		return []string{element}
+	}
+	var modules []string
+	files, _ := os.ReadDir(element)
+	for _, file := range files {
+		if path := filepath.Join(element, file.Name()); isModule(path) {
+			modules = append(modules, path)
+		}
+	}
+	return modules
+}
+
+func isModule(path string) bool {
+	return strings.HasSuffix(path, ".jar") || isFile(filepath.Join(path, "module-info.class"))
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
