@@ -97,10 +97,11 @@ func (p *Path) addJar(path string, release int, seen map[string]bool) error {
 	if err != nil {
 		return errors.Join(err, jar.Close())
 	}
-	if !strings.EqualFold(attributes["multi-release"], "true") {
-		release = 0
+	newest := 0
+	if strings.EqualFold(attributes["multi-release"], "true") {
+		newest = release
 	}
-	p.entries = append(p.entries, entry{path, jar, indexJar(jar.File, release)})
+	p.entries = append(p.entries, entry{path, jar, indexJar(jar.File, newest)})
 	base := &url.URL{Scheme: "file", Path: path}
 	for reference := range strings.FieldsSeq(attributes["class-path"]) {
 		if target, err := base.Parse(reference); err == nil && target.Scheme == "file" {

@@ -1,0 +1,53 @@
+version: "3"
+
+silent: true
+
+env:
+  CGO_ENABLED: "0"
+
+tasks:
+  default:
+    cmds:
+      - ./task --list
+
+  demo:
+    desc: Open the debugger on a built-in example (./task demo -- NAME picks one)
+    interactive: true
+    cmds:
+      - .ci/setup jdk
+      - task: build
+      - bin/vmdbg demo {{.CLI_ARGS}}
+
+  build:
+    desc: Build bin/vmdbg
+    cmds:
+      - go build -o bin/vmdbg ./cmd/vmdbg
+
+  test:
+    desc: Run the tests, on JDK 17
+    cmds:
+      - .ci/setup jdk17 sources gcc
+      - go test {{.CLI_ARGS}} ./...
+
+  test:long:
+    desc: Run the slow tests, on JDK 17, 21 and 25 and on real programs
+    cmds:
+      - .ci/setup jdk17 jdk21 jdk25 sources gcc workloads
+      # The slow tests have the build tag long and names that start with TestLong.
+      - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
+
+  lint:
+    desc: Check formatting and run go vet and golangci-lint, on tests too
+    cmds:
+      - |
+        unformatted=$(gofmt -l .)
+        [ -z "$unformatted" ] || { echo "gofmt would change:"; echo "$unformatted"; exit 1; }
+      - go vet -tags long ./...
+      - GOARCH=arm64 go build ./...
+      - go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
+
+  bench:
+    desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections)
+    cmds:
+      - .ci/setup jdk17 zero workloads
+      - go run ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
