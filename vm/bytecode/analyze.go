@@ -65,11 +65,7 @@ func (f *Flow) At(index int) (locals, stack []Kind) {
 	if code.Instrs[index].Depth < 0 {
 		return make([]Kind, code.MaxLocals), nil
 	}
-	b := f.frames.blockAt(index)
-	frame := append(make([]Kind, 0, code.MaxLocals+code.MaxStack), f.frames.entry(b)...)
-	for i := int(f.frames.blocks[b].start); i < index; i++ {
-		frame = f.rules.step(frame, i)
-	}
+	frame := f.frames.replay(&f.rules, index)
 	return frame[:code.MaxLocals:code.MaxLocals], frame[code.MaxLocals:]
 }
 
@@ -97,14 +93,7 @@ func (r *kindRules) step(frame []Kind, index int) []Kind {
 	return pushKinds(frame[:len(frame)-pops], pushes)
 }
 
-func (*kindRules) merge(into, from []Kind, _ int) (changed bool) {
-	for i, kind := range into {
-		if kind != from[i] && kind != Unusable {
-			into[i], changed = Unusable, true
-		}
-	}
-	return changed
-}
+func (*kindRules) merge(into, from []Kind, _ int) bool { return keepCommon(into, from) }
 
 func (*kindRules) caught(Handler) Kind { return Reference }
 

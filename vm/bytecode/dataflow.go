@@ -47,6 +47,17 @@ func store[T slot](frame []T, index int32, width int) []T {
 	return frame[:top]
 }
 
+// keepCommon makes each slot of into unusable unless from agrees with it.
+func keepCommon[T slot](into, from []T) (changed bool) {
+	var unusable T
+	for i, old := range into {
+		if old != from[i] && old != unusable {
+			into[i], changed = unusable, true
+		}
+	}
+	return changed
+}
+
 // block is a run of instructions that is entered only at its start.
 type block struct {
 	start, offset    int32 // the first instruction, and where its frame begins
@@ -106,6 +117,16 @@ func (s *solution[T]) blockAt(index int) int {
 func (s *solution[T]) entry(b int) []T {
 	block := s.blocks[b]
 	return s.slots[block.offset:][:s.locals+int(s.code.Instrs[block.start].Depth)]
+}
+
+// replay returns a new copy of the frame before a reachable instruction.
+func (s *solution[T]) replay(r rules[T], index int) []T {
+	b := s.blockAt(index)
+	frame := append(make([]T, 0, s.locals+s.code.MaxStack), s.entry(b)...)
+	for i := int(s.blocks[b].start); i < index; i++ {
+		frame = r.step(frame, i)
+	}
+	return frame
 }
 
 type solver[T slot] struct {
@@ -178,6 +199,5 @@ func (s *solver[T]) run(b int, frame []T) {
 			s.flowTo(i+1, frame)
 			return
 		}
-		changed = changed || in.Op == Invokespecial
 	}
 }

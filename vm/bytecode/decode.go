@@ -117,21 +117,14 @@ func (d *decoder) failf(bci uint16, format string, args ...any) error {
 // Decode decodes a method. It checks all that needs no types: instruction boundaries, the range of
 // locals, the kinds of constants, and that each instruction has one stack depth, within max_stack.
 func Decode(class *classfile.Class, m *classfile.Method) (*Code, error) {
-	d, err := decodeFlat(class, m)
-	if err == nil && d.hasSubroutines {
-		err = d.inlineSubroutines()
-	}
-	if err == nil {
-		err = d.measureDepths()
-	}
+	d, err := decode(class, m)
 	if err != nil {
 		return nil, err
 	}
 	return d.Code, nil
 }
 
-// decodeFlat yields one Instr for each instruction of the file, with no depths and no targets for Ret.
-func decodeFlat(class *classfile.Class, m *classfile.Method) (decoder, error) {
+func decode(class *classfile.Class, m *classfile.Method) (decoder, error) {
 	d := decoder{class: class, method: m}
 	if m.Code == nil {
 		return d, d.failf(0, "the method has no code")
@@ -146,6 +139,12 @@ func decodeFlat(class *classfile.Class, m *classfile.Method) (decoder, error) {
 	}
 	if err == nil {
 		err = d.resolveHandlers()
+	}
+	if err == nil && d.hasSubroutines {
+		err = d.inlineSubroutines()
+	}
+	if err == nil {
+		err = d.measureDepths()
 	}
 	return d, err
 }

@@ -1,7 +1,14 @@
 package bytecode
 
+// maxHandlerPairs bounds instructions times handlers, which every analysis has to visit.
+const maxHandlerPairs = 1 << 28
+
 // measureDepths sets the Depth of every reachable instruction.
 func (d *decoder) measureDepths() (err error) {
+	if len(d.Instrs)*len(d.Handlers) > maxHandlerPairs {
+		return d.failf(0, "%d exception handlers are too many for %d instructions (the limit on their product is %d)",
+			len(d.Handlers), len(d.Instrs), maxHandlerPairs)
+	}
 	pending := make([]int, 0, 32)
 	// arrive records a depth and reports whether the instruction was unvisited.
 	arrive := func(index int, depth int32) bool {
