@@ -195,6 +195,11 @@ func (d *decoder) checkOperands(in Instr) error {
 		if width := max(len(info.pops), len(info.pushes), 1); int(in.A)+width > d.MaxLocals {
 			return fmt.Errorf("%v uses local %d but max_locals is %d", in.Op, int(in.A)+width-1, d.MaxLocals)
 		}
+	case jumpTable:
+		padding := d.method.Code.Bytes[in.BCI+1 : switchBody(int(in.BCI))]
+		if d.class.Major < classfile.Java7 && slices.ContainsFunc(padding, func(b byte) bool { return b != 0 }) {
+			return fmt.Errorf("the padding of %v is not zero", in.Op)
+		}
 	case elementType:
 		if ElementDescriptor(in.A) == "" {
 			return fmt.Errorf("newarray has the undefined element type %d", in.A)
