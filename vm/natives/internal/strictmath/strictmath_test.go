@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"testing"
+
+	"example.com/vmdbg/vm/javatest"
 )
 
 func unary(f func(float64) float64) func(x, y float64) float64 {
@@ -56,7 +58,7 @@ func arguments() []float64 {
 func TestAgreesWithJavaBitForBit(t *testing.T) {
 	pairs := arguments()
 	input, _ := binary.Append(nil, binary.BigEndian, pairs)
-	java := exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "testdata/Oracle.java")
+	java := exec.CommandContext(t.Context(), javatest.JDK(t, 17).Tool("java"), "-XX:TieredStopAtLevel=1", "testdata/Oracle.java")
 	java.Stdin = bytes.NewReader(input)
 	output, err := java.Output()
 	if err != nil || len(output) != len(pairs)/2*len(functions)*8 {
