@@ -8,7 +8,7 @@ public class Reflective {
     abstract static class Box<T extends Comparable<T>> extends AbstractList<T> implements Cloneable {
         protected Map<String, ? super T[]> index;
         private static volatile long count;
-        Box(int size, T... items) throws java.io.IOException {}
+        @SafeVarargs Box(int size, T... items) throws java.io.IOException {}
         abstract <E extends Exception> T pick(List<? extends T> from) throws E;
     }
 

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func TestArgfileExpansion(t *testing.T) {
 }
 
 func TestAnyArgumentSurvivesQuoting(t *testing.T) {
+	must(t, flag.Set("rapid.seed", "1"))
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 	rapid.Check(t, func(t *rapid.T) {
 		args := rapid.SliceOf(rapid.StringOf(rapid.RuneFrom([]rune("an é\\\"'#@\t\r\n")))).Draw(t, "args")

@@ -170,6 +170,9 @@ func (p *parser) set(key, value string) {
 // locateMain settles the class path, which depends on how the program is named.
 func (p *parser) locateMain() error {
 	p.ClassPath, _ = p.Property(classPathKey)
+	if p.Mode == Class {
+		p.ClassPath = cmp.Or(p.ClassPath, ".")
+	}
 	switch {
 	case p.Mode == Module:
 		module, _, _ := strings.Cut(p.Main, "/")
@@ -184,12 +187,12 @@ func (p *parser) locateMain() error {
 			return fmt.Errorf("%s has no Main-Class in its manifest: use -cp and name the class", p.Main)
 		}
 	case p.sourceRelease != "" || strings.HasSuffix(p.Main, ".java"):
-		built, err := compileSource(p.JDK, p.Main, cmp.Or(p.ClassPath, "."), p.compilerOptions())
+		built, err := compileSource(p.JDK, p.Main, p.ClassPath, p.compilerOptions())
 		if err != nil {
 			return err
 		}
 		p.Main, p.SourceDirs = built.mainClass, built.sourceDirs
-		p.ClassPath = built.classDir + ":" + cmp.Or(p.ClassPath, ".")
+		p.ClassPath = built.classDir + ":" + p.ClassPath
 	}
 	return nil
 }

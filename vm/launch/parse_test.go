@@ -99,6 +99,9 @@ func TestModuleOptions(t *testing.T) {
 func TestClassPathPrecedence(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeJar(t, "lib/app.jar", "Main-Class: Main\n")
+	if p := parse(t, "Main"); p.ClassPath != "." {
+		t.Errorf("the default class path is %q", p.ClassPath)
+	}
 	for line, want := range map[string]string{
 		"Main":                            "env:lib/app.jar",
 		"-classpath a --class-path=b M":   "b",

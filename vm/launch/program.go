@@ -20,8 +20,8 @@ type Program struct {
 	Main string
 	Args []string
 
-	// ClassPath is the value of java.class.path, with wildcards expanded. As
-	// with java, an empty one means the current folder, except in Module mode.
+	// ClassPath is the value of java.class.path, with wildcards expanded. It
+	// can be empty only in Module mode.
 	ClassPath string
 	// Properties are the system properties that the launcher and the options
 	// give, each key once. They override the VM's own defaults.
@@ -89,7 +89,7 @@ func (p *Program) OpenPath() *classpath.Path {
 	for _, element := range filepath.SplitList(modulePath) {
 		elements = append(elements, modulesIn(element)...)
 	}
-	if p.ClassPath != "" || p.Mode != Module {
+	if p.ClassPath != "" {
 		elements = append(elements, p.ClassPath)
 	}
 	if len(elements) == 0 {

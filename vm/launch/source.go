@@ -36,6 +36,8 @@ type sourceFile struct {
 	text string
 	stem string // the name under which javac must see it, without .java
 	root string // where its package's tree starts
+	// needsCopy says that javac would refuse the file for its name or its byte order mark.
+	needsCopy bool
 }
 
 func readSource(name string) (*sourceFile, error) {
@@ -47,7 +49,7 @@ func readSource(name string) (*sourceFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
 	}
-	s := &sourceFile{path: path, text: string(data), stem: strings.TrimSuffix(filepath.Base(path), ".java")}
+	s := &sourceFile{path: path, text: strings.TrimPrefix(string(data), "\ufeff"), stem: strings.TrimSuffix(filepath.Base(path), ".java")}
 	if strings.HasPrefix(s.text, "#!") && !strings.HasSuffix(path, ".java") {
 		s.text = "//" + s.text[2:]
 	}
@@ -56,11 +58,9 @@ func readSource(name string) (*sourceFile, error) {
 		s.stem = s.publicType
 	}
 	s.root = strings.TrimSuffix(filepath.Dir(path), "/"+strings.ReplaceAll(s.pkg, ".", "/")) + "/"
+	s.needsCopy = filepath.Base(path) != s.stem+".java" || s.text != string(data)
 	return s, nil
 }
-
-// misnamed says that java would take the file but javac only under another name.
-func (s *sourceFile) misnamed() bool { return filepath.Base(s.path) != s.stem+".java" }
 
 func compileSource(jdk *classpath.JDK, name, classPath string, options []string) (compiled, error) {
 	source, err := readSource(name)
@@ -113,7 +113,7 @@ func compileSource(jdk *classpath.JDK, name, classPath string, options []string)
 		classDir:   dir,
 		sourceDirs: slices.Compact([]string{filepath.Clean(source.root), filepath.Dir(source.path)}),
 	}
-	if source.misnamed() {
+	if source.needsCopy {
 		built.sourceDirs = slices.Insert(built.sourceDirs, 0, dir)
 	}
 	return built, nil
@@ -124,7 +124,7 @@ func (s *sourceFile) javac(jdk *classpath.JDK, out string, options []string) err
 		return fmt.Errorf("%s has no javac: install a whole JDK, or give vmdbg compiled classes", jdk.Home)
 	}
 	input := s.path
-	if s.misnamed() {
+	if s.needsCopy {
 		input = filepath.Join(out, strings.ReplaceAll(s.pkg, ".", "/"), s.stem+".java")
 		if err := errors.Join(os.MkdirAll(filepath.Dir(input), 0o700), os.WriteFile(input, []byte(s.text), 0o600)); err != nil {
 			return err

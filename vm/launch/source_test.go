@@ -34,7 +34,7 @@ func TestSourceIsCompiledOnlyWhenItChanges(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	root := t.TempDir() + "/my sources é"
 	write(t, root+"/shop/Prices.java", "package shop; class Prices { static final int TEA = 3; }")
-	write(t, root+"/shop/try-it.java", `package shop;
+	write(t, root+"/shop/try-it.java", "\ufeff"+`package shop;
 		public class Till { public static void main(String[] args) { System.out.print(Prices.TEA); } }`)
 	launch := func(want string) *Program {
 		p, err := Parse([]string{root + "/shop/try-it.java"}, nil, environment(t))

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"example.com/vmdbg/vm/javatest"
+)
+
+// kernelHeap is the same for both sides. Without a limit HotSpot spends most of
+// Trees touching fresh pages, which would flatter vmdbg.
+const kernelHeap = "-Xmx256m"
+
+func (b *bench) compiledKernels()    { b.kernels("10", "-Xmixed", "-XX:TieredStopAtLevel=1") }
+func (b *bench) interpretedKernels() { b.kernels("1", "-Xint", "-zero") }
+
+// kernels checks each checksum against the one that plain java prints.
+func (b *bench) kernels(scale, ourOption, peerOption string) {
+	sources := javatest.Glob(b, "bench/kernels/*.java")
+	classes := javatest.Compile(b, sources...)
+	header("Kernel, at scale "+scale, fmt.Sprintf("`vmdbg run %s`", ourOption), fmt.Sprintf("`java %s`", peerOption), "Ratio")
+	var ratios []float64
+	for _, source := range sources {
+		name := strings.TrimSuffix(filepath.Base(source), ".java")
+		if !b.wants(name) {
+			continue
+		}
+		checksum := equals(javatest.Java(b, kernelHeap, "-cp", classes, name, scale).Stdout)
+		best := b.compare(
+			b.command("", checksum, b.vmdbg, "run", ourOption, kernelHeap, "-cp", classes, name, scale),
+			b.command("", checksum, b.java, peerOption, kernelHeap, "-cp", classes, name, scale),
+		)
+		ours, peer := best[0], best[1]
+		ratios = append(ratios, ours.seconds/peer.seconds)
+		row(name, ours.time(), peer.time(), ratio(ours.seconds/peer.seconds))
+	}
+	if len(ratios) > 1 {
+		row("Geometric mean", "", "", ratio(geometricMean(ratios)))
+	}
+}
