@@ -86,7 +86,7 @@ func readArgfile(name string) ([]string, error) {
 
 // splitArgfile splits at blanks. Quotes may cover any part of an argument and
 // end with their line; only inside them is a backslash an escape. Outside them
-// # starts a comment.
+// # starts a comment, which as in java also swallows a word that touches it.
 func splitArgfile(text string) []string {
 	var args []string
 	var arg []byte
@@ -108,7 +108,7 @@ func splitArgfile(text string) []string {
 			if end < 0 {
 				end = len(text)
 			}
-			text = text[end:]
+			text, arg, started = text[end:], arg[:0], false
 		case c == '"' || c == '\'':
 			arg, text = appendQuoted(arg, text, c)
 			started = true

@@ -16,7 +16,7 @@ func TestArgfileIsSplitAsJavaDoes(t *testing.T) {
 		public static void main(String[] args) { System.out.print(String.join("\0", args)); }
 	}`)
 	const text = "# a comment\r\n\r\n  -ea Echo plain\tc:\\dir\f\"two words\" 'it\"s' mid\" \"dle \"\" # trailing 'comment\n" +
-		`"a\tb\n\\\q#" "con\` + "\r\n     \ttinued\" \"open quote\n@nested @@twice é\rlast"
+		`"a\tb\n\\\q#" "con\` + "\r\n     \ttinued\" \"open quote\n@nested @@twice é\rcut#short\nlast"
 	t.Chdir(t.TempDir())
 	write(t, "args", text)
 	want := strings.Split(javatest.Java(t, "-cp", classes, "@args", "@after").Stdout, "\x00")
@@ -34,8 +34,8 @@ func TestArgfileExpansion(t *testing.T) {
 	for line, want := range map[string][2]string{
 		"@empty -cp @path Main":  {"a:b", "Main"},
 		"-cp @@path @marked":     {"@path", "Main"},
-		"@wide":                  {"", "Main"},
-		"--disable-@files @path": {"", "@path"},
+		"@wide":                  {".", "Main"},
+		"--disable-@files @path": {".", "@path"},
 	} {
 		if p := parse(t, line); [2]string{p.ClassPath, p.Main} != want {
 			t.Errorf("%s: got %q and %q, want %q", line, p.ClassPath, p.Main, want)
