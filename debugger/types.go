@@ -1,0 +1,219 @@
+package debugger
+
+// The types in this file are plain values: they stay as they are when the program runs on. Their
+// strings hold the program's own text unchanged, so pass them through Escape on the way to a terminal.
+
+// A State says what the program is doing.
+type State string
+
+// The states of a session.
+const (
+	Starting State = "starting" // the class library is booting
+	Running  State = "running"
+	Stopped  State = "stopped"
+	Exited   State = "exited"
+)
+
+// Status is the session at a glance.
+type Status struct {
+	Program    string `json:"program"` // the main class, jar or module, as it was given
+	JDK        string `json:"jdk"`     // the class library's version
+	State      State  `json:"state"`
+	HeapUsed   int64  `json:"heapUsed"` // in bytes
+	HeapLimit  int64  `json:"heapLimit"`
+	Classes    int    `json:"classes"` // loaded so far
+	Regions    int    `json:"regions"` // of compiled code in use
+	FramePops  bool   `json:"framePopEvents"`
+	LatestStop *Stop  `json:"-"` // nil before the first
+}
+
+// A Reason says why the program stopped.
+type Reason string
+
+// The reasons for a stop.
+const (
+	ReasonEntry      Reason = "entry"
+	ReasonBreakpoint Reason = "breakpoint"
+	ReasonStep       Reason = "step"
+	ReasonFramePop   Reason = "framepop"
+	ReasonPause      Reason = "pause"
+	ReasonExit       Reason = "exit" // the program has ended: only ExitCode is set
+)
+
+// A Stop is the end of a run.
+type Stop struct {
+	Reason      Reason
+	Thread      string
+	ThreadID    ThreadID
+	Frame       *Frame         // the newest frame; nil if the thread has none
+	Breakpoints []BreakpointID // those that were hit here
+	// Value is what Frame is about to return or throw, at a frame pop or an exit breakpoint, and what
+	// the finished frame returned or threw, after a step out of it. It is nil for void.
+	Value       *Value
+	ByException bool // Value is an exception
+	ExitCode    int
+}
+
+// A ThreadID names a thread for the whole session. The first thread is 1.
+type ThreadID int
+
+// A Thread is a live Java thread.
+type Thread struct {
+	ID       ThreadID `json:"id"`
+	Name     string   `json:"name"`
+	State    string   `json:"state"`              // running, runnable, blocked, waiting or sleeping
+	WaitsFor string   `json:"waitsFor,omitempty"` // in a few words, such as "monitor of Ledger#3"
+	Daemon   bool     `json:"daemon"`
+	Frame    *Frame   `json:"frame,omitempty"` // the newest
+}
+
+// A FrameID names a frame until the program runs again. The newest frame has depth 0.
+type FrameID struct {
+	Thread ThreadID
+	Depth  int
+}
+
+// A FrameKind says how a frame is being executed.
+type FrameKind string
+
+// The kinds of frame.
+const (
+	Interpreted FrameKind = "interpreted"
+	Compiled    FrameKind = "compiled"
+	Inlined     FrameKind = "inlined"
+	Native      FrameKind = "native"
+)
+
+// A Frame is one activation of a method.
+type Frame struct {
+	Method   Method    `json:"method"`
+	Kind     FrameKind `json:"kind"`
+	BCI      int       `json:"bci"`            // -1 in a native frame
+	Line     int       `json:"line"`           // -1 if unknown
+	File     string    `json:"file,omitempty"` // such as Main.java
+	Depth    int       `json:"depth"`
+	Hidden   bool      `json:"hidden,omitempty"`   // generated glue that Java's stack traces leave out
+	FramePop bool      `json:"framePop,omitempty"` // a frame pop is requested
+}
+
+// A Stack is a slice of a thread's frames, newest first.
+type Stack struct {
+	Count  int     `json:"count"` // the whole stack's depth
+	Frames []Frame `json:"frames"`
+}
+
+// An ObjectID names an object for as long as it lives. The first is 1.
+type ObjectID int
+
+// A Value is a Java value, read from the heap without running any of the program's code.
+type Value struct {
+	Name string `json:"name,omitempty"` // of the local, field or element
+	Type string `json:"type"`           // as in Java source: int[], java.lang.String
+	Text string `json:"value"`          // a number, a string's own characters, null, or Cell#17
+	// Summary is a glimpse of an object's contents, such as {x: 1, y: 2}.
+	Summary   string   `json:"summary,omitempty"`
+	Truncated bool     `json:"truncated,omitempty"` // Text is only the start of a long string
+	Object    ObjectID `json:"id,omitempty"`        // 0 for primitives and null
+	Children  int      `json:"children,omitempty"`  // how many fields or elements Session.Children has for it
+}
+
+// Source is the text of a source file.
+type Source struct {
+	Name        string       // such as Main.java
+	Path        string       // where it was found
+	Lines       []string     // line n is Lines[n-1]; shared, so do not write to it
+	Breakpoints map[int]Mark // by line number
+}
+
+// A Mark is a breakpoint as a listing shows it. The zero Mark is no breakpoint.
+type Mark struct {
+	ID      BreakpointID `json:"id"`
+	Enabled bool         `json:"enabled"`
+}
+
+// An Instruction is one bytecode, as it stands in the class file.
+type Instruction struct {
+	BCI        int    `json:"bci"`
+	Line       int    `json:"line"` // -1 if unknown
+	Op         string `json:"op"`
+	Operands   string `json:"operands,omitempty"` // with constants and locals' names resolved
+	Targets    []int  `json:"targets,omitempty"`  // where it may jump
+	Meaning    string `json:"-"`                  // what the opcode does, in one line
+	Breakpoint Mark   `json:"breakpoint,omitzero"`
+}
+
+// An Address is a place in machine code.
+type Address uint64
+
+// A Region is the machine code of one compilation.
+type Region struct {
+	Method  Method   `json:"method"`
+	Start   Address  `json:"start"`
+	Size    int      `json:"size"`
+	Tier    int      `json:"tier"`
+	Inlined []Method `json:"inlined,omitempty"`
+	Why     string   `json:"why"`               // it was compiled
+	Dropped string   `json:"dropped,omitempty"` // why it is no longer entered
+}
+
+// MachineCode is a region's instructions, in address order.
+type MachineCode struct {
+	Region       Region               `json:"region"`
+	Instructions []MachineInstruction `json:"instructions"`
+}
+
+// A MachineInstruction is one instruction of a region.
+type MachineInstruction struct {
+	Address Address `json:"address"`
+	Text    string  `json:"text"`
+	BCI     int     `json:"bci"` // of the bytecode that it belongs to; -1 for entry code and the like
+}
+
+// A BreakpointID names a breakpoint for the whole session. The first is 1.
+type BreakpointID int
+
+// A BreakpointRequest says where to stop.
+type BreakpointRequest struct {
+	// Location is Class.method, Class.method(int,String), Class.method(I)I, Class.method@12,
+	// File.java:42, Class:42, or a glob such as com.acme.*.save*.
+	Location  string `json:"location"`
+	Exit      bool   `json:"exit,omitempty"`      // stop when the method is about to pop
+	Temporary bool   `json:"temporary,omitempty"` // delete at the first stop
+}
+
+// A Breakpoint is a request and what has become of it.
+type Breakpoint struct {
+	ID BreakpointID `json:"id"`
+	BreakpointRequest
+	Enabled bool   `json:"enabled"`
+	Hits    int    `json:"hits"`
+	Pending bool   `json:"pending"`           // no class that it names is loaded yet
+	Sites   []Site `json:"sites"`             // where it is installed
+	Warning string `json:"warning,omitempty"` // why it may never be hit
+}
+
+// A Site is a place where a breakpoint is installed.
+type Site struct {
+	Method Method `json:"method"`
+	BCI    int    `json:"bci"`  // -1 in a native method
+	Line   int    `json:"line"` // -1 if unknown
+}
+
+// A FramePop is a request to stop when one activation is about to pop.
+type FramePop struct {
+	Thread   string   `json:"thread"`
+	ThreadID ThreadID `json:"threadId"`
+	Frame    Frame    `json:"frame"`
+}
+
+// A StepKind says how far Session.Step goes.
+type StepKind int
+
+// The kinds of step.
+const (
+	StepInstruction StepKind = iota // one bytecode, into calls
+	NextInstruction                 // one bytecode, over calls
+	StepLine                        // one source line, into calls of the program's own code
+	NextLine                        // one source line, over calls
+	StepOut                         // out of the selected frame
+)
