@@ -160,3 +160,6 @@ func (s *Session) DeliverFramePops(on bool) {}
 
 // CompleteLocation returns the class and method names that begin with prefix, sorted.
 func (s *Session) CompleteLocation(prefix string) []string { return nil }
+
+// Locate returns the first place that a location names. A line need not have code.
+func (s *Session) Locate(location string) (Site, error) { return Site{}, errNoMachine }

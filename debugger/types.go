@@ -42,16 +42,16 @@ const (
 
 // A Stop is the end of a run.
 type Stop struct {
-	Reason      Reason
-	Thread      string
-	ThreadID    ThreadID
-	Frame       *Frame         // the newest frame; nil if the thread has none
-	Breakpoints []BreakpointID // those that were hit here
+	Reason      Reason         `json:"reason"`
+	Thread      string         `json:"thread"`
+	ThreadID    ThreadID       `json:"threadId"`
+	Frame       *Frame         `json:"frame,omitempty"`       // the newest frame; nil if the thread has none
+	Breakpoints []BreakpointID `json:"breakpoints,omitempty"` // those that were hit here
 	// Value is what Frame is about to return or throw, at a frame pop or an exit breakpoint, and what
 	// the finished frame returned or threw, after a step out of it. It is nil for void.
-	Value       *Value
-	ByException bool // Value is an exception
-	ExitCode    int
+	Value       *Value `json:"value,omitempty"`
+	ByException bool   `json:"byException"` // Value is an exception
+	ExitCode    int    `json:"-"`
 }
 
 // A ThreadID names a thread for the whole session. The first thread is 1.

@@ -1,12 +1,20 @@
 // Package command is the debugger's command language: one table that serves the screen, the prompt,
 // scripts, completion, help and the reference page. It is not offered as API.
+//
+// To add a command, write its row, handler and result type in the file of its topic, and name a new
+// topic's rows in Table. Then run the tests with -update to regenerate docs/commands.md.
 package command
 
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/internal/spelling"
 )
 
 // A Result is what a command gives. It marshals to the fields of its JSON event.
@@ -23,58 +31,139 @@ type Outcome struct {
 }
 
 // Text is the result or the error, for a terminal.
-func (o Outcome) Text() string { return "" }
-
-// Stopped is the result of a command that ran the program.
-type Stopped struct{ *debugger.Stop }
-
-// Text says why and where the program stopped.
-func (s Stopped) Text() string { return "" }
-
-// Quit is the result of quit: the caller ends the session.
-type Quit struct{}
-
-// Text is empty.
-func (Quit) Text() string { return "" }
+func (o Outcome) Text() string {
+	switch {
+	case o.Err != nil:
+		return "error: " + escapeLines(o.Err.Error())
+	case o.Result != nil:
+		return o.Result.Text()
+	}
+	return ""
+}
 
 // An Interpreter runs commands on a session. Like the session, it is for one goroutine at a time.
-type Interpreter struct{ session *debugger.Session }
+type Interpreter struct {
+	session  *debugger.Session
+	commands map[string]*Command // by name and alias; never changed
+	repeat   string              // what an empty line does
+}
 
 // New returns an interpreter for a session.
-func New(session *debugger.Session) *Interpreter { return &Interpreter{session} }
+func New(session *debugger.Session) *Interpreter {
+	in := &Interpreter{session: session, commands: map[string]*Command{}}
+	for _, c := range Table() {
+		for _, name := range append([]string{c.Name}, c.Aliases...) {
+			in.commands[name] = &c
+		}
+	}
+	return in
+}
 
 // Session is the session that the commands act on.
 func (in *Interpreter) Session() *debugger.Session { return in.session }
 
 // Start runs the program to its first stop. The result is a Stopped.
-func (in *Interpreter) Start(ctx context.Context) Outcome { return Outcome{Err: errors.ErrUnsupported} }
+func (in *Interpreter) Start(ctx context.Context) Outcome {
+	stop, err := in.session.Start(ctx)
+	if err != nil {
+		return Outcome{Command: "start", Err: err}
+	}
+	return Outcome{Command: "start", Result: in.stopped(stop, false)}
+}
+
+// lookup splits a line into its command, or nil, and the arguments.
+func (in *Interpreter) lookup(line string) (c *Command, args string) {
+	first, args := cutWord(line)
+	second, rest := cutWord(args)
+	if c := in.commands[strings.ToLower(first+" "+second)]; c != nil {
+		return c, rest
+	}
+	return in.commands[strings.ToLower(first)], args
+}
+
+func (in *Interpreter) unknown(word string) error {
+	hint := spelling.Hint(word, func(yield func(string) bool) {
+		for name := range in.commands {
+			if len(name) > 2 && !yield(name) { // any short word is near a one-letter alias
+				return
+			}
+		}
+	})
+	if hint == "" {
+		hint = "; help lists the commands"
+	}
+	return fmt.Errorf("unknown command %s%s", word, hint)
+}
 
 // Execute runs one line; blank lines and # comments do nothing. If the command runs the program, the
 // end of ctx pauses it.
 func (in *Interpreter) Execute(ctx context.Context, line string) Outcome {
-	return Outcome{Err: errors.ErrUnsupported}
+	word, _ := cutWord(line)
+	if word == "" || word[0] == '#' {
+		return Outcome{}
+	}
+	c, args := in.lookup(line)
+	if c == nil {
+		return Outcome{Command: word, Err: in.unknown(word)}
+	}
+	result, err := c.run(ctx, in, &arguments{text: args})
+	if errors.As(err, new(usageError)) {
+		err = fmt.Errorf("%w; usage: %s", err, c.synopsis())
+	}
+	if err != nil {
+		return Outcome{Command: c.Name, Err: err}
+	}
+	if c.repeats {
+		in.repeat = line
+	} else if c.runs {
+		in.repeat = ""
+	}
+	return Outcome{Command: c.Name, Result: result}
 }
 
 // Interact is Execute for a line that a person typed: an empty one repeats the last step.
 func (in *Interpreter) Interact(ctx context.Context, line string) Outcome {
+	if strings.TrimSpace(line) == "" {
+		line = in.repeat
+	}
 	return in.Execute(ctx, line)
 }
 
-// Complete returns the whole lines that line could be the start of, completing its last word.
-func (in *Interpreter) Complete(line string) []string { return nil }
-
 // Runs reports whether a line's command runs the program. It is safe to call at any time.
-func (in *Interpreter) Runs(line string) bool { return false }
-
-// A Command is one row of the table.
-type Command struct {
-	Name    string
-	Aliases []string
-	Group   string
-	Usage   string // the arguments, such as "[--exit] LOCATION"
-	Summary string // one line
-	Details string // paragraphs; may be empty
+func (in *Interpreter) Runs(line string) bool {
+	c, _ := in.lookup(line)
+	return c != nil && c.runs
 }
 
-// Table lists the commands, in the order of help.
-func Table() []Command { return nil }
+// Complete returns the whole lines that line could be the start of, completing its last word.
+func (in *Interpreter) Complete(line string) []string {
+	split := strings.LastIndexAny(line, " \t") + 1
+	before, word := line[:split], line[split:]
+	var candidates, lines []string
+	if strings.TrimSpace(before) == "" {
+		candidates = commandNames(in, word)
+	} else if c, _ := in.lookup(before); c != nil && c.complete != nil {
+		candidates = c.complete(in, word)
+	}
+	for _, candidate := range candidates {
+		if strings.HasPrefix(candidate, word) && candidate == debugger.Escape(candidate) {
+			lines = append(lines, before+candidate)
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+// commandNames offers aliases only where no name begins with the word.
+func commandNames(in *Interpreter, word string) []string {
+	var names []string
+	for name, c := range in.commands {
+		if name == c.Name && strings.HasPrefix(name, word) {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return slices.Collect(maps.Keys(in.commands))
+	}
+	return names
+}

@@ -1,0 +1,87 @@
+package command
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/vmdbg/debugger"
+)
+
+// maxLine is the most bytes that a command may have.
+const maxLine = 1 << 20
+
+// Lines yields the lines of a script as they arrive. If reading fails, it stores why in *failure.
+func Lines(r io.Reader, failure *error) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		scanner := bufio.NewScanner(r)
+		scanner.Buffer(nil, maxLine)
+		for scanner.Scan() {
+			if !yield(scanner.Text()) {
+				return
+			}
+		}
+		if *failure = scanner.Err(); errors.Is(*failure, bufio.ErrTooLong) {
+			*failure = fmt.Errorf("a command is longer than the limit of %d bytes", maxLine)
+		}
+	}
+}
+
+// ReadScript returns the lines of a file, which may begin with a byte order mark.
+func ReadScript(path string) (lines []string, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	for line := range Lines(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), &err) {
+		lines = append(lines, line)
+	}
+	return lines, err
+}
+
+// A Driver runs a session without a person at the keys.
+type Driver struct {
+	Interpreter *Interpreter
+	Printer     *Printer
+	// Interruptible makes the context for one command, whose end pauses the program.
+	Interruptible func() (context.Context, context.CancelFunc)
+}
+
+// Run starts the program and runs the lines, going on past a command that fails, until they end or
+// one quits. It returns the exit code: 1 if a command failed, else 0; or the program's own, if that
+// ended before its first stop.
+func (d Driver) Run(lines iter.Seq[string]) (code int) {
+	first := d.do(d.Interpreter.Start)
+	if first.Err != nil {
+		return 1
+	}
+	if stop := first.Result.(Stopped); stop.Reason == debugger.ReasonExit {
+		return stop.ExitCode
+	}
+	for line := range lines {
+		o := d.do(func(ctx context.Context) Outcome { return d.Interpreter.Execute(ctx, line) })
+		if o.Err != nil {
+			code = 1
+		}
+		if _, quit := o.Result.(Quit); quit || d.Printer.Err() != nil {
+			break
+		}
+	}
+	return code
+}
+
+func (d Driver) do(command func(context.Context) Outcome) Outcome {
+	ctx, cancel := d.Interruptible()
+	defer cancel()
+	o := command(ctx)
+	d.Printer.Print(o)
+	return o
+}

@@ -1,0 +1,234 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/internal/spelling"
+)
+
+func stackCommands() []Command {
+	return []Command{{
+		Name: "bt", Aliases: []string{"backtrace", "where"}, Usage: "[--start N] [--max N] [--all]",
+		Summary: "Show the stack of interpreted, compiled and native frames",
+		Details: "The newest frame is 0. `--start` skips to a frame, and a negative one counts from the oldest: -1 is the oldest frame. " +
+			"`--max` limits the number of frames. `--all` shows the stack of every thread.",
+		run: backtrace, complete: oneOf("--start", "--max", "--all"),
+	}, {
+		Name: "frame", Aliases: []string{"f"}, Usage: "[N]",
+		Summary: "Select a frame, or show the selected one",
+		run:     selectFrame,
+	}, {
+		Name: "up", Usage: "[N]",
+		Summary: "Select the caller",
+		run:     moving(+1),
+	}, {
+		Name: "down", Usage: "[N]",
+		Summary: "Select the callee",
+		run:     moving(-1),
+	}, {
+		Name: "threads", Aliases: []string{"info threads"},
+		Summary: "List the Java threads, with what each is waiting for",
+		run:     listThreads,
+	}, {
+		Name: "thread", Aliases: []string{"t"}, Usage: "NAME|ID",
+		Summary: "Select a thread",
+		run:     selectThread, complete: threadNames,
+	}}
+}
+
+// Backtrace is the result of bt: the selected thread's stack, and with --all every thread's.
+type Backtrace struct {
+	debugger.Stack
+	Threads  []ThreadStack `json:"threads,omitempty"`
+	selected debugger.FrameID
+}
+
+// A ThreadStack is one thread's part of bt --all.
+type ThreadStack struct {
+	debugger.Thread
+	debugger.Stack
+}
+
+// Text has a row for each frame.
+func (r Backtrace) Text() string {
+	if r.Threads == nil {
+		return stackText(r.Stack, r.selected.Depth)
+	}
+	var parts []string
+	for _, t := range r.Threads {
+		selected := -1
+		if t.ID == r.selected.Thread {
+			selected = r.selected.Depth
+		}
+		title := debugger.Escape(fmt.Sprintf("Thread %d, %s: %s", t.ID, t.Name, threadState(t.Thread)))
+		parts = append(parts, title+"\n"+stackText(t.Stack, selected))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+func stackText(stack debugger.Stack, selected int) string {
+	var c columns
+	for _, f := range stack.Frames {
+		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.FramePop, " (frame pop)"))
+		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f), notes)
+	}
+	return c.or("No frames.") + when(len(stack.Frames) < stack.Count, fmt.Sprintf("\n%d of %d frames.", len(stack.Frames), stack.Count))
+}
+
+func backtrace(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+	start, limit, all := 0, -1, false
+	for args.more() {
+		switch {
+		case args.option("--start"):
+			start = args.integer("--start", math.MinInt)
+		case args.option("--max"):
+			limit = args.integer("--max", 0)
+		case args.take("--all") || args.take("all"):
+			all = true
+		default:
+			args.reject()
+		}
+	}
+	err := args.end()
+	if err != nil {
+		return nil, err
+	}
+	r := Backtrace{selected: in.session.Selected()}
+	if r.Stack, err = in.session.Stack(r.selected.Thread, start, limit); err != nil || !all {
+		return r, err
+	}
+	for _, t := range in.session.Threads() {
+		stack, err := in.session.Stack(t.ID, start, limit)
+		if err != nil { // the slice lies outside this thread's stack
+			if stack, err = in.session.Stack(t.ID, 0, 0); err != nil {
+				return nil, err
+			}
+		}
+		r.Threads = append(r.Threads, ThreadStack{t, stack})
+	}
+	return r, nil
+}
+
+// Selection is the result of the commands that select a thread or a frame.
+type Selection struct {
+	Thread   string            `json:"thread"`
+	ThreadID debugger.ThreadID `json:"threadId"`
+	Frame    *debugger.Frame   `json:"frame,omitempty"`
+	excerpt  string
+}
+
+// Text shows the frame and its current line.
+func (r Selection) Text() string {
+	if r.Frame == nil {
+		return debugger.Escape(fmt.Sprintf("[%s] no frames", r.Thread))
+	}
+	text := debugger.Escape(fmt.Sprintf("[%s] frame %d in %s", r.Thread, r.Frame.Depth, describe(*r.Frame)))
+	return strings.TrimSuffix(text+"\n"+r.excerpt, "\n")
+}
+
+func (in *Interpreter) choose(id debugger.FrameID) (Result, error) {
+	if err := in.session.Select(id); err != nil {
+		return nil, err
+	}
+	r := Selection{ThreadID: id.Thread}
+	for _, t := range in.session.Threads() {
+		if t.ID == id.Thread {
+			r.Thread = t.Name
+		}
+	}
+	if f, err := in.session.Frame(id); err == nil {
+		r.Frame, r.excerpt = &f, in.excerpt(f, false)
+	}
+	return r, nil
+}
+
+func selectFrame(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+	id := in.session.Selected()
+	if args.more() {
+		id.Depth = args.integer("the frame's number", 0)
+	}
+	if err := args.end(); err != nil {
+		return nil, err
+	}
+	return in.choose(id)
+}
+
+func moving(direction int) handler {
+	return func(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+		id := in.session.Selected()
+		id.Depth += direction * args.count()
+		if err := args.end(); err != nil {
+			return nil, err
+		}
+		return in.choose(id)
+	}
+}
+
+// Threads is the result of threads.
+type Threads struct {
+	Threads  []debugger.Thread `json:"threads"`
+	Selected debugger.ThreadID `json:"selected"`
+}
+
+// Text has a row for each thread.
+func (r Threads) Text() string {
+	var c columns
+	for _, t := range r.Threads {
+		where := ""
+		if t.Frame != nil {
+			where = position(t.Frame.Method, t.Frame.BCI)
+		}
+		c.add(fmt.Sprint(gutter(debugger.Mark{}, t.ID == r.Selected)[1:], " ", t.ID), t.Name, when(t.Daemon, "daemon"), threadState(t), where)
+	}
+	return c.or("No threads.")
+}
+
+func threadState(t debugger.Thread) string {
+	return t.State + when(t.WaitsFor != "", " ("+t.WaitsFor+")")
+}
+
+func listThreads(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+	if in.session.Status().State == debugger.Exited {
+		return nil, debugger.ErrExited
+	}
+	return Threads{orEmpty(in.session.Threads()), in.session.Selected().Thread}, args.end()
+}
+
+func selectThread(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+	name := args.text
+	if name == "" {
+		return nil, usagef("name a thread")
+	}
+	if in.session.Status().State == debugger.Exited {
+		return nil, debugger.ErrExited
+	}
+	var named []debugger.ThreadID
+	for _, t := range in.session.Threads() {
+		if fmt.Sprint(t.ID) == name {
+			return in.choose(debugger.FrameID{Thread: t.ID})
+		}
+		if t.Name == name || `"`+t.Name+`"` == name {
+			named = append(named, t.ID)
+		}
+	}
+	switch len(named) {
+	case 0:
+		return nil, errors.New("there is no thread " + name + spelling.Hint(name, slices.Values(threadNames(in, ""))))
+	case 1:
+		return in.choose(debugger.FrameID{Thread: named[0]})
+	}
+	return nil, fmt.Errorf("%d threads are named %s: give an ID, such as %d", len(named), name, named[0])
+}
+
+func threadNames(in *Interpreter, _ string) (names []string) {
+	for _, t := range in.session.Threads() {
+		names = append(names, t.Name)
+	}
+	return names
+}

@@ -1,0 +1,160 @@
+package location
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+)
+
+// A Fit says how well a class's name fits a location. Where several classes fit, the best are meant.
+type Fit int
+
+// The fits, from worst.
+const (
+	None      Fit = iota
+	Tail          // the name without the outer class, or with a part of the package
+	Unpackage     // the name without the package
+	Whole
+)
+
+// Fit compares an internal class name with the location. A line may also be in a nested class.
+// For a location with a file, it is a guess from the name: Holds decides.
+func (l *Location) Fit(class string) Fit {
+	if l.File != "" {
+		outer, _, _ := strings.Cut(path.Base(class), "$")
+		if strings.TrimSuffix(outer, "Kt") == l.Stem() {
+			return l.folderFit(class)
+		}
+		return None
+	}
+	fit := l.nameFit(class)
+	for l.Line > 0 {
+		dollar := strings.LastIndexByte(class, '$')
+		if dollar <= 0 {
+			break
+		}
+		class = class[:dollar]
+		fit = max(fit, l.nameFit(class))
+	}
+	return fit
+}
+
+// Holds is Fit for a class whose file is at hand.
+func (l *Location) Holds(c *classfile.Class) Fit {
+	switch {
+	case l.File == "":
+		return l.Fit(c.Name)
+	case c.SourceFile == path.Base(l.File):
+		return l.folderFit(c.Name)
+	case c.SourceFile == "":
+		return l.Fit(c.Name)
+	}
+	return None
+}
+
+// Stem is the last part of the class's name, or the file's name without folder and extension.
+func (l *Location) Stem() string {
+	if l.File != "" {
+		return strings.TrimSuffix(path.Base(l.File), path.Ext(l.File))
+	}
+	return l.dotted[strings.LastIndexByte(l.dotted, '.')+1:]
+}
+
+// folderFit compares a file's folders with a class's package: one must be the end of the other.
+func (l *Location) folderFit(class string) Fit {
+	folder, pkg := "/"+path.Dir(l.File), "/"+path.Dir(class)
+	switch {
+	case strings.HasSuffix(folder, pkg):
+		return Whole
+	case folder == "/." || pkg == "/." || strings.HasSuffix(pkg, folder):
+		return Unpackage
+	}
+	return None
+}
+
+func (l *Location) nameFit(class string) Fit {
+	if tail := l.dotted[strings.LastIndexAny(l.dotted, ".*?")+1:]; !strings.HasSuffix(class, tail) {
+		return None // spares nearly every class the work below
+	}
+	name := separators.Replace(class)
+	switch {
+	case glob(l.dotted, name):
+		return Whole
+	case glob(l.dotted, name[strings.LastIndexByte(class, '/')+1:]):
+		return Unpackage
+	case glob("*."+l.dotted, name):
+		return Tail
+	}
+	return None
+}
+
+// glob matches name against a pattern in which * is any run of characters and ? is any one.
+func glob(pattern, name string) bool {
+	matched, err := path.Match(pattern, name)
+	return matched && err == nil
+}
+
+// IsGlob reports whether the location has wildcards.
+func (l *Location) IsGlob() bool { return strings.ContainsAny(l.Class+l.Method, "*?") }
+
+// Names reports whether the location names a method of a class that fits. A line names the
+// methods that have code on it.
+func (l *Location) Names(c *classfile.Class, m *classfile.Method) bool {
+	switch {
+	case l.descriptor != "":
+		return m.Descriptor == l.descriptor && l.namesMethod(c, m)
+	case m.Flags.Has(classfile.Bridge): // it only passes the call on
+		return false
+	case l.Line > 0:
+		return m.Code != nil && slices.ContainsFunc(m.Code.Lines(), func(e classfile.Line) bool { return e.Line == l.Line })
+	}
+	return l.namesMethod(c, m) && l.takesParams(m)
+}
+
+func (l *Location) namesMethod(c *classfile.Class, m *classfile.Method) bool {
+	if m.Name == "<init>" && (l.Method == "new" || l.Method == c.Name[strings.LastIndexAny(c.Name, "/$")+1:]) {
+		return true
+	}
+	return glob(l.Method, m.Name)
+}
+
+func (l *Location) takesParams(m *classfile.Method) bool {
+	if l.params == nil {
+		return true
+	}
+	params, _ := classfile.ParseMethodDescriptor(m.Descriptor)
+	return slices.EqualFunc(params, l.params, func(descriptor, typed string) bool {
+		return strings.HasSuffix("."+separators.Replace(classfile.SourceName(descriptor)), "."+typed)
+	})
+}
+
+// BCIs returns the bytecodes that the location stands for in a method that it names and that has
+// code. A line has one for each copy of its statements, as in a finally block or a loop's head, but
+// none where a statement that spans lines comes back to it.
+func (l *Location) BCIs(c *classfile.Class, m *classfile.Method) []int {
+	code, err := bytecode.Decode(c, m)
+	if err != nil {
+		return nil
+	}
+	starts := map[int]bool{max(l.BCI, 0): true}
+	if l.Line > 0 {
+		clear(starts)
+		for _, entry := range m.Code.Lines() {
+			starts[entry.BCI] = starts[entry.BCI] || entry.Line == l.Line
+		}
+	}
+	var bcis []int
+	for i, in := range code.Instrs {
+		if !starts[int(in.BCI)] || slices.Contains(bcis, int(in.BCI)) {
+			continue
+		}
+		catches := slices.ContainsFunc(code.Handlers, func(h bytecode.Handler) bool { return h.Target == i })
+		if len(bcis) == 0 || in.Depth == 0 || catches {
+			bcis = append(bcis, int(in.BCI))
+		}
+	}
+	return bcis
+}

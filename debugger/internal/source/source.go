@@ -1,0 +1,136 @@
+// Package source finds the source files of classes. It is not offered as API.
+package source
+
+import (
+	"archive/zip"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// A File is the text of a source file.
+type File struct {
+	Path  string // for a file in an archive, archive!/name
+	Lines []string
+}
+
+// A Class is what is known of a class whose source is wanted.
+type Class struct {
+	Name       string // internal
+	SourceFile string
+	Module     string // the JDK's module that holds it, if any
+	Origin     string // the folder or jar that holds it, if known
+}
+
+// A Finder searches for source, and remembers what it has read.
+type Finder struct {
+	given    []string
+	jdkHome  string
+	archives map[string]*zip.ReadCloser // nil for a path that is no archive
+	files    map[Class]*File            // nil for a class without source
+}
+
+// NewFinder returns a finder that tries the given folders and jars first.
+func NewFinder(given []string, jdkHome string) *Finder {
+	return &Finder{given: given, jdkHome: jdkHome, archives: map[string]*zip.ReadCloser{}, files: map[Class]*File{}}
+}
+
+// Close closes the archives.
+func (f *Finder) Close() (err error) {
+	for _, archive := range f.archives {
+		if archive != nil {
+			err = errors.Join(err, archive.Close())
+		}
+	}
+	clear(f.archives)
+	return err
+}
+
+// Find returns a class's source, or nil.
+func (f *Finder) Find(c Class) *File {
+	file, known := f.files[c]
+	if !known {
+		file = f.search(c)
+		f.files[c] = file
+	}
+	return file
+}
+
+func (f *Finder) search(c Class) *File {
+	base := path.Base(c.SourceFile) // the class file may say anything
+	name := path.Join(path.Dir(c.Name), base)
+	if c.Module != "" {
+		roots := append(f.given[:len(f.given):len(f.given)], filepath.Join(f.jdkHome, "lib", "src.zip"))
+		return f.first(roots, path.Join(c.Module, name), name)
+	}
+	if file := f.first(f.given, name, base); file != nil {
+		return file
+	}
+	return f.first(append(rootsNear(c.Origin), projectRoots(".")...), name)
+}
+
+func (f *Finder) first(roots []string, names ...string) *File {
+	for _, name := range names {
+		for _, root := range roots {
+			files, where := f.open(root, name)
+			if text, err := fs.ReadFile(files, name); err == nil {
+				return &File{Path: where, Lines: splitLines(string(text))}
+			}
+		}
+	}
+	return nil
+}
+
+func (f *Finder) open(root, name string) (files fs.FS, where string) {
+	archive, known := f.archives[root]
+	if !known {
+		archive, _ = zip.OpenReader(root) // anything else is read as a folder
+		f.archives[root] = archive
+	}
+	if archive != nil {
+		return archive, root + "!/" + name
+	}
+	return os.DirFS(root), filepath.Join(root, name)
+}
+
+// splitLines breaks lines where javac does.
+func splitLines(text string) []string {
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+// projectDepth is how far below a project its build tool puts classes: build/classes/java/main.
+const projectDepth = 4
+
+// rootsNear lists the places where builds keep the source of a folder or jar of classes.
+func rootsNear(origin string) []string {
+	if origin == "" {
+		return nil
+	}
+	roots := []string{origin}
+	if stem, isJar := strings.CutSuffix(origin, ".jar"); isJar {
+		roots = append(roots, stem+"-sources.jar")
+		// Gradle's cache gives each file of an artifact a folder of its own.
+		artifact := filepath.Dir(filepath.Dir(origin))
+		folders, _ := os.ReadDir(artifact)
+		for _, folder := range folders {
+			roots = append(roots, filepath.Join(artifact, folder.Name(), filepath.Base(stem)+"-sources.jar"))
+		}
+	}
+	for range projectDepth {
+		origin = filepath.Dir(origin)
+		roots = append(roots, projectRoots(origin)...)
+	}
+	return roots
+}
+
+func projectRoots(project string) []string {
+	var roots []string
+	for _, folder := range []string{"src/main/java", "src/test/java", "src/main/kotlin", "src/test/kotlin", "src", "."} {
+		roots = append(roots, filepath.Join(project, folder))
+	}
+	return roots
+}
