@@ -1,0 +1,63 @@
+package amd64
+
+// FloatOp is a scalar operation on floats or doubles.
+type FloatOp uint8
+
+// ConvertFloat turns the size that it is given into the other one.
+const (
+	LoadFloat    FloatOp = 0x10
+	SqrtFloat    FloatOp = 0x51
+	AddFloat     FloatOp = 0x58
+	MulFloat     FloatOp = 0x59
+	ConvertFloat FloatOp = 0x5A
+	SubFloat     FloatOp = 0x5C
+	DivFloat     FloatOp = 0x5E
+)
+
+// Float is op dst, src.
+func (a *Assembler) Float(op FloatOp, size Size, dst Reg, src Operand) {
+	a.encode(opcode(op).scalar(size), dst, src)
+}
+
+// StoreFloat is movss or movsd.
+func (a *Assembler) StoreFloat(size Size, dst Operand, src Reg) {
+	a.encode(opcode(0x11).scalar(size), src, dst)
+}
+
+// CompareFloat is ucomiss or ucomisd. A NaN sets Unordered, Below and Equal.
+func (a *Assembler) CompareFloat(size Size, left Reg, right Operand) {
+	op := escape | 0x2E
+	if size == Qword {
+		op |= prefix66
+	}
+	a.encode(op, left, right)
+}
+
+// IntToFloat is cvtsi2ss or cvtsi2sd.
+func (a *Assembler) IntToFloat(to, from Size, dst Reg, src Operand) {
+	a.encode(opcode(0x2A).scalar(to).sized(from), dst, src)
+}
+
+// Truncate is cvttss2si or cvttsd2si. What does not fit becomes the most negative number.
+func (a *Assembler) Truncate(to, from Size, dst Reg, src Operand) {
+	a.encode(opcode(0x2C).scalar(from).sized(to), dst, src)
+}
+
+// ToVector is movd or movq from a general register.
+func (a *Assembler) ToVector(size Size, dst, src Reg) {
+	a.encode((prefix66 | escape | 0x6E).sized(size), dst, Direct(src))
+}
+
+// FromVector is movd or movq to a general register.
+func (a *Assembler) FromVector(size Size, dst, src Reg) {
+	a.encode((prefix66 | escape | 0x7E).sized(size), src, Direct(dst))
+}
+
+// LoadVector is movups dst, src.
+func (a *Assembler) LoadVector(dst Reg, src Operand) { a.encode(escape|0x10, dst, src) }
+
+// StoreVector is movups dst, src.
+func (a *Assembler) StoreVector(dst Operand, src Reg) { a.encode(escape|0x11, src, dst) }
+
+// XorVector is xorps dst, src.
+func (a *Assembler) XorVector(dst, src Reg) { a.encode(escape|0x57, dst, Direct(src)) }
