@@ -6,6 +6,8 @@
 package interp
 
 import (
+	"unsafe"
+
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/memory"
 )
@@ -134,3 +136,6 @@ func (w *LockWord) TryUnlock(owner LockWord) bool {
 	}
 	return true
 }
+
+// DisplayStart is the offset of Class.Display.
+const DisplayStart = uint32(unsafe.Offsetof(Class{}.Display))

@@ -1,0 +1,191 @@
+package vm
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// ClassState is how far a class has come (JVMS 5.5).
+type ClassState uint8
+
+// The states, in order.
+const (
+	Loaded ClassState = iota
+	Linked
+	Initializing
+	Initialized
+	Erroneous
+)
+
+// Class is a loaded class, interface, array class or primitive type. Classes are never unloaded.
+type Class struct {
+	// Name is in internal form and modified UTF-8: java/lang/String, [I, int. That of a hidden class
+	// ends in "+0x" and a number.
+	Name       string
+	File       *classfile.Class // nil for arrays and primitives
+	Flags      classfile.Flags
+	Loader     *Loader
+	Super      *Class // Object for an interface or an array; nil for Object and primitives
+	Interfaces []*Class
+	Element    *Class // of an array
+	Primitive  byte   // the descriptor of a primitive type, or zero
+	Fields     []Field
+	Methods    []Method
+	Hidden     bool
+	State      ClassState
+	Offset     memory.Offset
+
+	machine       *Machine
+	record        *interp.Class
+	array         *Class
+	allInterfaces []*Class
+	depth         int
+	fieldsEnd     uint32
+	vtableSize    int
+	cacheCount    int
+	finalizable   bool
+	// trusted classes are the JDK's own and those it generates for reflection: they are neither
+	// verified nor checked for access.
+	trusted  bool
+	nestHost *Class
+
+	verified    bool
+	constraints []bytecode.Constraint
+	initializer *Thread
+	initWaiters []*Thread
+	initFailure heap.Handle
+	constants   map[classfile.Index]constant
+}
+
+// Record is the part of the class that running code reads.
+func (c *Class) Record() *interp.Class { return c.record }
+
+// Mirror is the class's java.lang.Class.
+func (c *Class) Mirror() heap.Ref { return c.machine.Heap.Get(c.record.Mirror) }
+
+// IsInterface reports whether the class is an interface.
+func (c *Class) IsInterface() bool { return c.Flags.Has(classfile.Interface) }
+
+// IsArray reports whether the class is an array class.
+func (c *Class) IsArray() bool { return c.Element != nil }
+
+// Innermost is the class itself, or what an array holds below all its dimensions.
+func (c *Class) Innermost() *Class {
+	for c.Element != nil {
+		c = c.Element
+	}
+	return c
+}
+
+// JavaName is what Class.getName returns.
+func (c *Class) JavaName() string {
+	name := strings.ReplaceAll(c.Name, "/", ".")
+	if c.Innermost().Hidden {
+		plus := strings.LastIndexByte(name, '+')
+		return name[:plus] + "/" + name[plus+1:]
+	}
+	return name
+}
+
+// SourceName is the type as Java source spells it, such as int[].
+func (c *Class) SourceName() string {
+	if c.IsArray() {
+		return c.Element.SourceName() + "[]"
+	}
+	return c.JavaName()
+}
+
+// Descriptor is the class's field descriptor.
+func (c *Class) Descriptor() string {
+	switch {
+	case c.Primitive != 0:
+		return string(c.Primitive)
+	case c.IsArray():
+		return c.Name
+	}
+	return "L" + c.Name + ";"
+}
+
+// Package is the class's package in internal form.
+func (c *Class) Package() string { return packageOf(c.Innermost().Name) }
+
+func packageOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+func (c *Class) samePackage(other *Class) bool {
+	return c.Loader == other.Loader && c.Package() == other.Package()
+}
+
+// IsSubtypeOf reports whether a c may be assigned to an other.
+func (c *Class) IsSubtypeOf(other *Class) bool {
+	switch {
+	case c == other:
+		return true
+	case other.IsInterface():
+		return slices.Contains(c.allInterfaces, other)
+	case other.IsArray():
+		return c.IsArray() && c.Element.Primitive == 0 && c.Element.IsSubtypeOf(other.Element)
+	}
+	for c != nil && c.depth > other.depth {
+		c = c.Super
+	}
+	return c == other
+}
+
+// Extends reports whether the class is, or descends from, the class with the given name.
+func (c *Class) Extends(name string) bool {
+	for ; c != nil; c = c.Super {
+		if c.Name == name {
+			return true
+		}
+	}
+	return false
+}
+
+// Initializer is the thread that is initialising the class, or nil.
+func (c *Class) Initializer() *Thread { return c.initializer }
+
+// remember adds an entry to the cache that running code consults for interface calls and subtype
+// tests. The table is kept at most half full.
+func (c *Class) remember(key, value memory.Offset) {
+	space, record := c.machine.Space, c.record
+	entries := func() []interp.CacheEntry {
+		return memory.Slice[interp.CacheEntry](space.Addr(record.Cache), int(record.CacheMask/8+1))
+	}
+	if old := entries(); 2*(c.cacheCount+1) > len(old) {
+		size := max(2*len(old), 8)
+		record.Cache, record.CacheMask = space.NewRecord(8*size), uint32(8*(size-1))
+		c.cacheCount = 0
+		for _, entry := range old {
+			if entry.Key != 0 {
+				c.remember(entry.Key, entry.Value)
+			}
+		}
+	}
+	table := entries()
+	for i := interp.CacheHash(key); ; i += 8 {
+		if entry := &table[i&record.CacheMask/8]; entry.Key == 0 || entry.Key == key {
+			*entry = interp.CacheEntry{Key: key, Value: value}
+			c.cacheCount++
+			return
+		}
+	}
+}
+
+// testSubtype is IsSubtypeOf, and leaves the answer where running code will find it.
+func (c *Class) testSubtype(other *Class) bool {
+	is := c.IsSubtypeOf(other)
+	if other.record.DisplayOffset == 0 && interp.Lookup(c.machine.Space.Base, c.Offset, other.Offset) == interp.Unknown {
+		answer := interp.NotSubtype
+		if is {
+			answer = interp.IsSubtype
+		}
+		c.remember(other.Offset, answer)
+	}
+	return is
+}

@@ -1,0 +1,154 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/memory"
+)
+
+// referenceQueue holds the references that the JDK's handler thread has yet to take, linked by their
+// discovered field.
+type referenceQueue struct {
+	head    heap.Ref
+	handler *Thread
+}
+
+// Reserve makes room for size more bytes, or throws OutOfMemoryError. It may collect, so a native
+// method calls it first and reads its references afterwards.
+func (t *Thread) Reserve(size uint64) error {
+	if !t.Heap.Due(size) {
+		return nil
+	}
+	if size <= t.Heap.Size {
+		for depth := t.Heap.NextDepth(size); depth <= heap.ClearSoft; depth++ {
+			if t.Collect(depth); t.Heap.Fits(size) {
+				return nil
+			}
+		}
+	}
+	return t.Throw(outOfMemory, "Java heap space")
+}
+
+// ReserveArray is Reserve for an array of the given class, and also checks its length.
+func (t *Thread) ReserveArray(array *Class, length int32) error {
+	const longest = 1<<31 - 3 // as in HotSpot
+	switch {
+	case length < 0:
+		return t.Throwf("java/lang/NegativeArraySizeException", "%d", length)
+	case length > longest:
+		return t.Throw(outOfMemory, "Requested array size exceeds VM limit")
+	}
+	return t.Reserve(array.record.ArraySize(length))
+}
+
+// NewMultiArray makes nested arrays of the given lengths. It may collect first.
+func (t *Thread) NewMultiArray(array *Class, lengths []int32) (heap.Ref, error) {
+	total, count := 0.0, 1.0
+	for i, c := 0, array; i < len(lengths); i, c = i+1, c.Element {
+		if lengths[i] < 0 {
+			return heap.Null, t.ReserveArray(c, lengths[i])
+		}
+		total += count * float64(c.record.ArraySize(lengths[i]))
+		count *= float64(lengths[i])
+	}
+	if err := t.Reserve(uint64(min(total, 2*heap.MaxSize))); err != nil {
+		return heap.Null, err
+	}
+	return t.nestArrays(array, lengths), nil
+}
+
+func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
+	array := m.Heap.NewArray(c.Offset, lengths[0])
+	for i := 0; len(lengths) > 1 && i < int(lengths[0]); i++ {
+		m.SetElement(array, i, m.nestArrays(c.Element, lengths[1:]))
+	}
+	return array
+}
+
+// Collect runs the collector.
+func (m *Machine) Collect(depth heap.Depth) {
+	pending := m.Heap.Collect(depth, m.visitRoots)
+	m.current.dirty = true
+	for _, reference := range pending {
+		m.SetRefField(reference, "discovered", m.references.head)
+		m.references.head = reference
+	}
+	if handler := m.references.handler; handler != nil && len(pending) > 0 {
+		m.references.handler = nil
+		handler.wake()
+	}
+}
+
+func (m *Machine) visitRoots(youngOnly bool, visit func(*heap.Ref)) {
+	visit(&m.references.head)
+	for _, mon := range m.monitors.all {
+		visit(&mon.object)
+	}
+	for _, t := range m.Threads() {
+		visit(&t.Wait.Object)
+		if t.dirty || !youngOnly {
+			t.dirty = false
+			visit(&t.exception)
+			for frame := range t.Frames() {
+				frame.VisitRefs(visit)
+			}
+		}
+	}
+}
+
+// Touch records that a reference was written into the frames of a thread that is not running.
+func (t *Thread) Touch() { t.dirty = true }
+
+// VisitRefs visits the references that the frame holds.
+func (f Frame) VisitRefs(visit func(*heap.Ref)) {
+	if f.Locked() != heap.Null {
+		visit(&f.at.Header().Locked)
+	}
+	for _, offset := range f.Method.refMap(f.Index) {
+		if f.owns(offset) {
+			visit(memory.At[heap.Ref](memory.Addr(f.at).Plus(offset)))
+		}
+	}
+}
+
+// refMap lists the frame offsets that hold references before an instruction.
+func (m *Method) refMap(index int) []int32 {
+	offsets, ok := m.refMaps[index]
+	if ok {
+		return offsets
+	}
+	locals, stack := m.kindsAt(index)
+	for i, kind := range locals {
+		if kind == bytecode.Reference {
+			offsets = append(offsets, m.Layout.Local(i))
+		}
+	}
+	for i, kind := range stack {
+		if kind == bytecode.Reference {
+			offsets = append(offsets, m.Layout.Operand(i))
+		}
+	}
+	if m.refMaps == nil {
+		m.refMaps = map[int][]int32{}
+	}
+	m.refMaps[index] = offsets
+	return offsets
+}
+
+// HasPendingReferences reports whether the collector has found references for the JDK to handle.
+func (m *Machine) HasPendingReferences() bool { return m.references.head != heap.Null }
+
+// TakePendingReferences returns the head of their list, and empties it.
+func (m *Machine) TakePendingReferences() (head heap.Ref) {
+	head, m.references.head = m.references.head, heap.Null
+	return head
+}
+
+// AwaitPendingReferences blocks until there are some.
+func (t *Thread) AwaitPendingReferences() error {
+	if t.HasPendingReferences() {
+		return nil
+	}
+	t.references.handler = t
+	return t.block(Wait{Kind: WaitReferences})
+}

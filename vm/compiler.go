@@ -1,0 +1,134 @@
+package vm
+
+import (
+	"math"
+
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/launch"
+	"example.com/vmdbg/vm/memory"
+)
+
+// hotness is how many calls and loop rounds make a method worth compiling.
+const hotness = 500
+
+// Compiler is what the machine needs of a JIT.
+type Compiler interface {
+	// Stubs returns the entry of a method without machine code, and Context.ReturnToGo.
+	Stubs() (callGo, returnToGo memory.Addr)
+	// Compile makes m's machine code and sets its Entry, or reports that it cannot.
+	Compile(m *Method, why string) bool
+	// Drop ends m's machine code. No frame is in it any more.
+	Drop(m *Method, why string)
+	// Resume runs frame from an instruction, if m's machine code can be entered there.
+	Resume(m *Method, index int, frame interp.Frame) (interp.Exit, bool)
+	// Return returns from frame into the machine code at its return address.
+	Return(frame interp.Frame, result interp.Slot) interp.Exit
+	// CallSite describes the caller at a return address, and how far above its callee it is.
+	CallSite(returnAddress memory.Addr) (m *Method, index int, distance interp.Link)
+}
+
+// SetCompiler gives the machine a JIT. It must come before the first Run.
+func (m *Machine) SetCompiler(c Compiler) {
+	m.compiler = c
+	m.callGo, m.context.ReturnToGo = c.Stubs()
+}
+
+func (m *Machine) firstBudget() int32 {
+	if m.Program.Execution == launch.CompileAlways {
+		return 0
+	}
+	return hotness
+}
+
+// warm counts a call or a loop round that the interpreter did not, and reports whether the method
+// has machine code.
+func (m *Machine) warm(method *Method, why string) bool {
+	record := method.record
+	switch {
+	case method.compiled:
+		record.Budget = 0
+	case record.Budget > 0:
+		record.Budget--
+	default:
+		if m.Program.Execution == launch.CompileAlways {
+			why = "-Xcomp"
+		}
+		if m.Program.Execution == launch.InterpretOnly || !m.compile(method, why) {
+			record.Budget = math.MaxInt32
+		}
+	}
+	return method.compiled
+}
+
+// considerLoop moves a frame whose loop has become hot into machine code: on-stack replacement.
+func (t *Thread) considerLoop() {
+	header, method := t.top.Header(), t.methodOf(t.top)
+	if method.record.Budget < 0 && t.warm(method, "hot loop") && !t.isStepped() {
+		header.Method |= interp.Compiled
+	}
+}
+
+// considerNative offers a native method to the compiler once, which has bodies for a few.
+func (m *Machine) considerNative(method *Method) {
+	if !method.offered && method.isPlainNative() && m.Program.Execution != launch.InterpretOnly {
+		method.offered = true
+		m.compile(method, "intrinsic")
+	}
+}
+
+func (m *Machine) compile(method *Method, why string) bool {
+	if m.compiler != nil && m.compiler.Compile(method, why) {
+		method.compiled, method.record.Budget = true, 0
+	}
+	return method.compiled
+}
+
+// Compile compiles a method now, and reports whether it has machine code. Its class must be linked.
+func (m *Machine) Compile(method *Method) bool {
+	if method.Code == nil || method.Class.State == Loaded && !method.Class.trusted || method.prepare() != nil {
+		return false
+	}
+	return method.compiled || m.compile(method, "requested")
+}
+
+// Deoptimize drops a method's machine code. Its frames go on in the interpreter, until it is hot again.
+func (m *Machine) Deoptimize(method *Method) {
+	if method.compiled {
+		m.drop(method, "requested")
+		m.eachFrameOf(method, Frame.Deoptimize)
+		if method.Code != nil {
+			method.record.Budget = hotness
+		}
+	}
+}
+
+// recompile replaces a method's machine code under its frames, which stay compiled.
+func (m *Machine) recompile(method *Method, why string) {
+	if !method.compiled {
+		return
+	}
+	m.drop(method, why)
+	if method.offered = false; method.Code != nil {
+		m.compile(method, why)
+	}
+}
+
+func (m *Machine) drop(method *Method, why string) {
+	m.eachFrameOf(method, func(f Frame) {
+		if f.inCall {
+			m.parkCaller(f.callee)
+		}
+	})
+	method.compiled, method.record.Entry = false, m.callGo
+	m.compiler.Drop(method, why)
+}
+
+func (m *Machine) eachFrameOf(method *Method, visit func(Frame)) {
+	for _, t := range m.Threads() {
+		for frame := range t.Frames() {
+			if frame.Method == method {
+				visit(frame)
+			}
+		}
+	}
+}

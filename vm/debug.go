@@ -1,0 +1,74 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+// Hooks tell a debugger what happens. Each may be nil, and each may call Stop. The frames of all
+// threads can be read inside them.
+type Hooks struct {
+	// ClassLoaded comes before any of the class's code runs.
+	ClassLoaded func(*Class)
+	// MainClass comes once the JDK has booted, before the main class is initialised.
+	MainClass func(*Class)
+	// Instruction comes once before an instruction that has a probe or is being stepped, however
+	// many attempts it then takes.
+	Instruction func(t *Thread, probed, stepped bool)
+	// Thrown comes in the frame that throws.
+	Thrown func(t *Thread, exception heap.Ref)
+	// Unwinding comes before an exception pops the top frame.
+	Unwinding func(t *Thread, exception heap.Ref)
+	// ThreadEnded comes when a thread has run its last instruction.
+	ThreadEnded func(*Thread)
+}
+
+// AddProbe asks for the Instruction hook at one instruction, in every tier. Probes are counted. A
+// native method has index 0 for its entry and 1 for its return.
+func (m *Method) AddProbe(index int) {
+	if m.prepare() != nil {
+		return // it will never run
+	}
+	if m.probes == nil {
+		m.probes = map[int]int{}
+	}
+	if m.probes[index]++; m.probes[index] == 1 {
+		m.Instr(index).Op = interp.Probe
+		m.Class.machine.recompile(m, "breakpoint set")
+	}
+}
+
+// RemoveProbe undoes one AddProbe.
+func (m *Method) RemoveProbe(index int) {
+	if m.code == 0 || m.probes[index] == 0 {
+		return
+	}
+	if m.probes[index]--; m.probes[index] == 0 {
+		delete(m.probes, index)
+		instr := m.Instr(index)
+		instr.Op = instr.Real
+		m.Class.machine.recompile(m, "breakpoint removed")
+	}
+}
+
+// Step asks for the Instruction hook at each later instruction of the thread's frames up to a
+// height; zero turns that off. Higher frames run at full speed, and so does linkage that begins
+// after this call. A frame is interpreted from its first stepped instruction on.
+func (t *Thread) Step(height Height) {
+	t.stepHeight, t.stepLinking = height, t.linking
+	if height == 0 || t.top == 0 {
+		return
+	}
+	t.top.Header().Method |= begun
+	for frame := range t.Frames() {
+		if frame.Height <= height {
+			if frame.callee != 0 {
+				t.parkCaller(frame.callee)
+			}
+			return
+		}
+	}
+}
+
+// Exception is the exception that is unwinding the thread's stack, or null.
+func (t *Thread) Exception() heap.Ref { return t.exception }

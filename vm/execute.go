@@ -1,0 +1,175 @@
+package vm
+
+// A thread runs in three gears. Compiled code and the interpreter's loop each go on until they meet
+// something rare, and hand over with an interp.Exit. The third gear is one instruction at a time:
+// for stepping, after a probe, for a second attempt, and for a compiled frame until it comes to a
+// place where machine code can take it up again.
+
+import (
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+func (t *Thread) mayRun() bool { return t.context.Ticks >= 0 && t.state == Runnable && !t.stopped }
+
+// run runs the thread until it blocks, ends, uses up its quantum or is stopped.
+func (t *Thread) run() {
+	t.dirty = true
+	for t.mayRun() {
+		var err error
+		switch {
+		case t.exception != heap.Null:
+			err = t.unwind()
+		case t.top == 0:
+			err = t.next(t)
+		default:
+			err = t.execute()
+		}
+		if err != nil {
+			t.raise(err)
+		}
+	}
+}
+
+func (t *Thread) instrAt(frame interp.Frame) *interp.Instr {
+	return memory.At[interp.Instr](t.Space.Addr(frame.Header().PC))
+}
+
+func (t *Thread) isStepped() bool {
+	return t.height(t.top) <= t.stepHeight && t.linking <= t.stepLinking
+}
+
+func (t *Thread) execute() error {
+	header, stepped := t.top.Header(), t.isStepped()
+	if header.Method&begun == 0 {
+		instr := t.instrAt(t.top)
+		switch probed := instr.Op == interp.Probe; {
+		case instr.Real == interp.LockMethod && stepped, instr.Real == interp.InitSupers:
+		case probed || stepped:
+			header.Method |= begun
+			if t.Hooks.Instruction != nil {
+				t.Hooks.Instruction(t, probed, stepped)
+			}
+			return nil
+		case header.Method&interp.Compiled == 0:
+			return t.serve(interp.Run(t.Space.Base, t.top))
+		default:
+			method := t.methodOf(t.top)
+			if !method.compiled {
+				header.Method &^= interp.Compiled
+				return nil
+			}
+			if exit, ok := t.compiler.Resume(method, method.indexOf(header.PC), t.top); ok {
+				return t.serve(exit)
+			}
+		}
+	}
+	if stepped {
+		header.Method &^= interp.Compiled
+	}
+	exit := interp.Step(t.Space.Base, t.top)
+	if exit == interp.Slow {
+		return t.slowPath()
+	}
+	header.Method &^= begun
+	if exit == interp.Calling {
+		t.context.Frame.Header().Link |= interp.LinkToGo
+	}
+	return t.serve(exit)
+}
+
+// serve deals with an exit. It stays in its loop while compiled code calls native methods.
+func (t *Thread) serve(exit interp.Exit) error {
+	context := t.context
+	for {
+		t.top = context.Frame
+		switch exit {
+		case interp.Slow:
+			if header := t.top.Header(); header.Method&interp.Compiled != 0 {
+				header.Method |= begun // the interpreter may have a fast path for it
+				return nil
+			}
+			return t.slowPath()
+		case interp.Ticked:
+			t.considerLoop()
+			return nil
+		case interp.Calling:
+			method := t.Method(context.Callee)
+			if err := t.enter(method); err != nil || !method.isPlainNative() || t.stepHeight != 0 || t.Heap.Spilled() {
+				return err
+			}
+			t.call.Callee, t.nativeHeight = method, t.height(t.top)
+			if err := method.native(&t.call); err != nil {
+				t.markBegunNative()
+				return err
+			}
+			context.Result = t.call.result
+		case interp.Returning:
+		default:
+			return nil
+		}
+		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || !t.mayRun() {
+			return t.leave(context.Result)
+		}
+		exit = t.compiler.Return(t.top, context.Result)
+	}
+}
+
+// markBegunNative keeps a probe that is set while a native method waits from taking it for a new call.
+func (t *Thread) markBegunNative() {
+	interp.Frame(t.stack.end - memory.Addr(t.nativeHeight)).Header().Method |= begun
+}
+
+// isPlainNative reports whether a call needs nothing but the method's Go body.
+func (m *Method) isPlainNative() bool {
+	return m.native != nil && len(m.probes) == 0 && !m.isSynchronized()
+}
+
+// enter completes the top frame, of which only the arguments and the return address exist.
+func (t *Thread) enter(method *Method) error {
+	if method.code == 0 {
+		if err := method.prepare(); err != nil {
+			t.pop()
+			return t.Throw(verifyError, err.Error())
+		}
+	}
+	if size := method.record.FrameBytes; memory.Addr(t.top).Plus(-size) < t.context.StackLimit &&
+		!t.growStack(uint64(t.height(t.top))+uint64(size)) {
+		t.pop()
+		return t.throwStackOverflow()
+	}
+	t.begin(method)
+	return nil
+}
+
+// begin charges the call of the top frame's method and chooses its tier.
+func (t *Thread) begin(method *Method) {
+	header := t.top.Header()
+	header.Method, header.PC = method.Offset, method.record.Start
+	if method.Code == nil {
+		t.considerNative(method)
+		return
+	}
+	t.context.Ticks--
+	if t.warm(method, "hot") {
+		header.Method |= interp.Compiled
+	}
+}
+
+// leave returns from the top frame.
+func (t *Thread) leave(result interp.Slot) error {
+	if t.pop() {
+		return t.finishUpcall(result, heap.Null)
+	}
+	*t.top.Slot(t.instrAt(t.top).Slot) = result
+	t.advance()
+	return nil
+}
+
+// advance moves the top frame on to its next instruction.
+func (t *Thread) advance() {
+	header := t.top.Header()
+	header.PC += interp.InstrBytes
+	header.Method &^= begun
+}

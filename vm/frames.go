@@ -1,0 +1,246 @@
+package vm
+
+import (
+	"iter"
+	"math"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// Height is a frame's distance from the old end of its stack. A callee is higher than its caller,
+// and a frame keeps its height for life, through stack growth and changes of tier.
+type Height uint32
+
+// AnyHeight is above every frame.
+const AnyHeight Height = math.MaxUint32
+
+// FrameKind is what runs a frame.
+type FrameKind uint8
+
+// The kinds of frame.
+const (
+	InterpretedFrame FrameKind = iota
+	CompiledFrame
+	NativeFrame
+)
+
+// begun, in Header.Method, says that the hooks have heard of the frame's instruction, so that it
+// is next carried out by itself and without telling them again.
+const (
+	begun       memory.Offset = 2
+	methodFlags               = begun | interp.Compiled
+)
+
+// Frame is one activation. It is valid until its thread runs again.
+type Frame struct {
+	Method *Method
+	Index  int // of the instruction in Method.Decoded; -1 before the first
+	Height Height
+
+	thread   *Thread
+	at       interp.Frame
+	callee   interp.Frame // zero in the top frame
+	floor    memory.Addr  // the callee's first argument: the frame's own operands lie above
+	compiled bool
+	// inCall is a compiled frame that only its callee's return address describes.
+	inCall bool
+}
+
+// Value is a local variable or an operand. A long or double is followed by an unusable one.
+type Value struct {
+	Kind bytecode.Kind
+	Slot interp.Slot
+}
+
+func (t *Thread) height(frame interp.Frame) Height { return Height(t.stack.end - memory.Addr(frame)) }
+
+func (m *Machine) methodOf(frame interp.Frame) *Method {
+	return m.Method(frame.Header().Method &^ methodFlags)
+}
+
+func (t *Thread) parkedFrame(at interp.Frame) Frame {
+	header, method := at.Header(), t.methodOf(at)
+	return Frame{
+		Method: method, Index: method.indexOf(header.PC), Height: t.height(at),
+		thread: t, at: at, compiled: header.Method&interp.Compiled != 0,
+	}
+}
+
+func (t *Thread) topFrame() Frame { return t.parkedFrame(t.top) }
+
+// Frames yields the thread's frames, newest first. This is the one stack walker.
+func (t *Thread) Frames() iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		if t.top == 0 {
+			return
+		}
+		for frame := t.topFrame(); yield(frame); {
+			callee, header := frame.at, frame.at.Header()
+			floor := memory.Addr(callee).Plus(frame.Method.record.ArgBytes)
+			if header.Return != t.context.ReturnToGo {
+				method, index, distance := t.compiler.CallSite(header.Return)
+				at := callee + interp.Frame(distance)
+				frame = Frame{Method: method, Index: index, Height: t.height(at), thread: t, at: at, compiled: true, inCall: true}
+			} else if distance := header.Link &^ interp.LinkFlags; distance != 0 {
+				frame = t.parkedFrame(callee + interp.Frame(distance))
+			} else {
+				return
+			}
+			frame.callee, frame.floor = callee, floor
+		}
+	}
+}
+
+// parkCaller takes over the caller of a frame from machine code: it fills in the caller's header
+// and makes the frame return to Go. The caller stays compiled.
+func (m *Machine) parkCaller(callee interp.Frame) {
+	header := callee.Header()
+	if header.Return != m.context.ReturnToGo {
+		method, index, distance := m.compiler.CallSite(header.Return)
+		caller := (callee + interp.Frame(distance)).Header()
+		caller.Method, caller.PC = method.Offset|interp.Compiled, method.PC(index)
+		header.Return, header.Link = m.context.ReturnToGo, distance
+	}
+	header.Link |= interp.LinkToGo
+}
+
+// pop removes the top frame, and reports whether the machine itself had called it.
+func (t *Thread) pop() (wasUpcall bool) {
+	t.parkCaller(t.top)
+	link := t.top.Header().Link
+	if distance := link &^ interp.LinkFlags; distance != 0 {
+		t.top += interp.Frame(distance)
+	} else {
+		t.top = 0
+	}
+	return link&interp.LinkUpcall != 0
+}
+
+// Kind is what runs the frame.
+func (f Frame) Kind() FrameKind {
+	switch {
+	case f.Method.Code == nil:
+		return NativeFrame
+	case f.compiled:
+		return CompiledFrame
+	}
+	return InterpretedFrame
+}
+
+// Instr is the frame's instruction.
+func (f Frame) Instr() *interp.Instr { return f.Method.Instr(f.Index) }
+
+// IsPreamble reports whether the frame has yet to take its lock or to initialise its superclasses.
+func (f Frame) IsPreamble() bool { return f.Index < 0 }
+
+// IsUpcall reports whether the machine pushed the frame, rather than an invoke instruction.
+func (f Frame) IsUpcall() bool {
+	header := f.at.Header()
+	return header.Return == f.thread.context.ReturnToGo && header.Link&interp.LinkUpcall != 0
+}
+
+// BCI is the bytecode index, or -1 in a native method.
+func (f Frame) BCI() int {
+	if f.Method.Code == nil {
+		return -1
+	}
+	return int(f.Instr().BCI)
+}
+
+// Line is the source line, or -1 if that is unknown.
+func (f Frame) Line() int {
+	if f.Method.Code == nil {
+		return -1
+	}
+	return f.Method.Code.LineAt(f.BCI())
+}
+
+// ReturnAddress is where in machine code the frame will go on, or zero if it is not in a compiled call.
+func (f Frame) ReturnAddress() memory.Addr {
+	if !f.inCall {
+		return 0
+	}
+	return f.callee.Header().Return
+}
+
+// Locked is the object that a synchronized method holds, or null.
+func (f Frame) Locked() heap.Ref {
+	if !f.Method.isSynchronized() || f.IsPreamble() {
+		return heap.Null
+	}
+	return f.at.Header().Locked
+}
+
+// Local points at local variable n.
+func (f Frame) Local(n int) *interp.Slot { return f.at.Slot(f.Method.Layout.Local(n)) }
+
+// Operand points at slot n of the operand stack, counted from the bottom.
+func (f Frame) Operand(n int) *interp.Slot { return f.at.Slot(f.Method.Layout.Operand(n)) }
+
+// Locals lists the local variables by slot.
+func (f Frame) Locals() []Value {
+	kinds, _ := f.Method.kindsAt(f.Index)
+	values := make([]Value, len(kinds))
+	for i, kind := range kinds {
+		values[i] = Value{kind, *f.Local(i)}
+	}
+	return values
+}
+
+// Operands lists the operand stack by slot, bottom first. Arguments that a callee has taken are not
+// on it any more.
+func (f Frame) Operands() []Value {
+	_, kinds := f.Method.kindsAt(f.Index)
+	var values []Value
+	for i, kind := range kinds {
+		if !f.owns(f.Method.Layout.Operand(i)) {
+			break
+		}
+		values = append(values, Value{kind, *f.Operand(i)})
+	}
+	return values
+}
+
+func (f Frame) owns(offset int32) bool { return memory.Addr(f.at).Plus(offset) > f.floor }
+
+// ReturnValue is what a frame at a return instruction is about to return.
+func (f Frame) ReturnValue() Value {
+	result := classfile.ResultOf(f.Method.Descriptor)
+	if result == "V" {
+		return Value{}
+	}
+	return Value{bytecode.KindOf(result), returnMode(f.Method).Narrow(*f.at.Slot(f.Instr().Slot))}
+}
+
+// Deoptimize makes the frame go on in the interpreter.
+func (f Frame) Deoptimize() {
+	if f.callee != 0 {
+		f.thread.parkCaller(f.callee)
+	}
+	f.at.Header().Method &^= interp.Compiled
+}
+
+// kindsAt is the kind of each slot before an instruction.
+func (m *Method) kindsAt(index int) (locals, stack []bytecode.Kind) {
+	if m.Code != nil && index >= 0 {
+		return m.Flow().At(index)
+	}
+	if !m.IsStatic() {
+		locals = append(locals, bytecode.Reference)
+	}
+	params, result := classfile.ParseMethodDescriptor(m.Descriptor)
+	for _, param := range params {
+		locals = append(locals, bytecode.KindOf(param))
+		if classfile.Slots(param) == 2 {
+			locals = append(locals, bytecode.Unusable)
+		}
+	}
+	if index > 0 && result != "V" {
+		stack = append(stack, bytecode.KindOf(result))
+	}
+	return locals, stack
+}

@@ -1,0 +1,181 @@
+package vm
+
+// A monitor without waiters is just the lock word in its object's header. One with waiters is
+// inflated into a monitor struct, and deflated as soon as it has none.
+//
+// Leaving a monitor wakes the first waiter but does not give it the monitor: with one processor,
+// that would force a thread switch at every entry. A waiter that wakes only to find the monitor
+// taken again is handed it the next time, so that nobody starves.
+
+import (
+	"slices"
+	"time"
+
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+type monitor struct {
+	object   heap.Ref
+	owner    *Thread
+	count    int // zero with an owner: handed to it, and not yet taken
+	entering []*Thread
+	waiting  []*Thread
+}
+
+type monitorTable struct {
+	all  []*monitor
+	free []interp.LockWord
+}
+
+func (m *Machine) lockWord(object heap.Ref) *interp.LockWord {
+	return heap.Field[interp.LockWord](m.Heap, object, heap.LockOffset)
+}
+
+func (m *Machine) inflate(object heap.Ref) *monitor {
+	word, table := m.lockWord(object), &m.monitors
+	if *word&interp.Inflated != 0 {
+		return table.all[*word&^interp.Inflated]
+	}
+	index := interp.LockWord(len(table.all))
+	if n := len(table.free); n > 0 {
+		index, table.free = table.free[n-1], table.free[:n-1]
+	} else {
+		table.all = append(table.all, &monitor{})
+	}
+	mon := table.all[index]
+	mon.object, mon.owner, mon.count = object, m.numbered[*word>>interp.OwnerShift], 0
+	if mon.owner != nil {
+		mon.count = int(*word&interp.MaxReentry) + 1
+	}
+	*word = interp.Inflated | index
+	return mon
+}
+
+func (m *Machine) deflateIfIdle(mon *monitor) {
+	if len(mon.entering)+len(mon.waiting) > 0 || mon.count > int(interp.MaxReentry) || mon.owner != nil && mon.count == 0 {
+		return
+	}
+	word := m.lockWord(mon.object)
+	m.monitors.free = append(m.monitors.free, *word&^interp.Inflated)
+	if *word = 0; mon.owner != nil {
+		*word = mon.owner.owner + interp.LockWord(mon.count-1)
+	}
+	mon.object, mon.owner = heap.Null, nil
+}
+
+// MonitorOwner is the thread that holds an object's monitor, or nil.
+func (m *Machine) MonitorOwner(object heap.Ref) *Thread {
+	word := *m.lockWord(object)
+	if word&interp.Inflated != 0 {
+		return m.monitors.all[word&^interp.Inflated].owner
+	}
+	return m.numbered[word>>interp.OwnerShift]
+}
+
+// Lock enters an object's monitor.
+func (t *Thread) Lock(object heap.Ref) error {
+	if t.lockWord(object).TryLock(t.owner) {
+		t.overtaken = 0
+		return nil
+	}
+	return t.acquire(t.inflate(object), 1)
+}
+
+func (t *Thread) acquire(mon *monitor, count int) error {
+	if mon.owner != nil && mon.owner != t {
+		t.overtaken++
+		mon.entering = append(mon.entering, t)
+		return t.block(Wait{Kind: WaitMonitor, Object: mon.object})
+	}
+	mon.owner, t.overtaken = t, 0
+	mon.count += count
+	t.deflateIfIdle(mon)
+	return nil
+}
+
+func (t *Thread) checkOwner(object heap.Ref) error {
+	if t.MonitorOwner(object) != t {
+		return t.Throw(illegalMonitor, "current thread is not owner")
+	}
+	return nil
+}
+
+// Unlock leaves an object's monitor.
+func (t *Thread) Unlock(object heap.Ref) error {
+	if t.lockWord(object).TryUnlock(t.owner) {
+		return nil
+	}
+	if err := t.checkOwner(object); err != nil {
+		return err
+	}
+	mon := t.inflate(object)
+	if mon.count--; mon.count == 0 {
+		mon.release()
+	}
+	t.deflateIfIdle(mon)
+	return nil
+}
+
+func (mon *monitor) release() {
+	mon.owner, mon.count = nil, 0
+	if len(mon.entering) == 0 {
+		return
+	}
+	next := mon.entering[0]
+	mon.entering = mon.entering[1:]
+	if next.overtaken > 1 {
+		mon.owner = next
+	}
+	next.overtaken = 1
+	next.wake()
+}
+
+// WaitOn is Object.wait on the call's receiver, for at most timeout unless that is host.Forever.
+func (c *Call) WaitOn(timeout time.Duration) error {
+	if err := c.checkOwner(c.This()); err != nil {
+		return err
+	}
+	if err := c.checkInterrupt(""); err != nil {
+		return err
+	}
+	mon := c.inflate(c.This())
+	count := mon.count
+	mon.waiting, c.notified = append(mon.waiting, c.Thread), false
+	mon.release()
+	var reenter Native
+	reenter = func(c *Call) error {
+		if err := c.acquire(c.inflate(c.This()), count); err != nil {
+			return c.Then(err, reenter)
+		}
+		if c.notified { // throwing now would lose the notification
+			return nil
+		}
+		return c.checkInterrupt("")
+	}
+	return c.Then(c.block(c.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), reenter)
+}
+
+func (t *Thread) leaveWaitSet() {
+	mon := t.inflate(t.Wait.Object)
+	i := slices.Index(mon.waiting, t)
+	mon.waiting = slices.Delete(mon.waiting, i, i+1)
+}
+
+// Notify is Object.notify or notifyAll.
+func (t *Thread) Notify(object heap.Ref, all bool) error {
+	if err := t.checkOwner(object); err != nil || *t.lockWord(object)&interp.Inflated == 0 {
+		return err
+	}
+	for mon := t.inflate(object); len(mon.waiting) > 0; {
+		waiter := mon.waiting[0]
+		mon.waiting, mon.entering = mon.waiting[1:], append(mon.entering, waiter)
+		t.timers.remove(waiter)
+		waiter.notified = true
+		_ = waiter.block(Wait{Kind: WaitMonitor, Object: object}) // it is blocked already
+		if !all {
+			break
+		}
+	}
+	return nil
+}

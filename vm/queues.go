@@ -1,0 +1,65 @@
+package vm
+
+import "container/heap"
+
+// threadQueue is first in, first out.
+type threadQueue struct {
+	threads []*Thread
+	head    int
+}
+
+func (q *threadQueue) push(t *Thread) {
+	if q.head > len(q.threads)/2 {
+		q.threads, q.head = q.threads[:copy(q.threads, q.threads[q.head:])], 0
+	}
+	q.threads = append(q.threads, t)
+}
+
+func (q *threadQueue) pop() *Thread {
+	if q.head == len(q.threads) {
+		return nil
+	}
+	q.head++
+	return q.threads[q.head-1]
+}
+
+// timer is a thread's place in the timerQueue, counted from 1.
+type timer int
+
+// timerQueue orders the threads in timed waits by deadline.
+type timerQueue []*Thread
+
+func (q *timerQueue) add(t *Thread) { heap.Push(q, t) }
+
+func (q *timerQueue) remove(t *Thread) {
+	if t.timer != 0 {
+		heap.Remove(q, int(t.timer)-1)
+	}
+}
+
+func (q timerQueue) Len() int { return len(q) }
+
+func (q timerQueue) Less(i, j int) bool {
+	if a, b := q[i].Wait.Deadline, q[j].Wait.Deadline; a != b {
+		return a < b
+	}
+	return q[i].ID < q[j].ID
+}
+
+func (q timerQueue) Swap(i, j int) {
+	q[i], q[j] = q[j], q[i]
+	q[i].timer, q[j].timer = timer(i+1), timer(j+1)
+}
+
+func (q *timerQueue) Push(thread any) {
+	t := thread.(*Thread) //nolint:errcheck,forcetypeassert // only add pushes
+	*q = append(*q, t)
+	t.timer = timer(len(*q))
+}
+
+func (q *timerQueue) Pop() any {
+	last := len(*q) - 1
+	t := (*q)[last]
+	*q, t.timer = (*q)[:last], 0
+	return t
+}

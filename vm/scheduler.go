@@ -1,0 +1,174 @@
+package vm
+
+// Threads are green, and one runs at a time. A thread's quantum is a number of ticks, which are
+// method entries and backward branches; they are the same in every tier, so the schedule does not
+// depend on what is compiled. Between quanta the scheduler takes in what other goroutines have
+// posted and wakes the threads whose timeouts have passed.
+//
+// A stop leaves the running thread its unused ticks, so being watched does not change the schedule.
+
+import (
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const quantum = 20_000
+
+type scheduler struct {
+	threads     []*Thread
+	numbered    []*Thread // by the number in their lock word, which starts at 1
+	freeNumbers []int
+	started     int
+	ended       int // how many of threads have ended
+	nonDaemons  int
+	pendingIO   int
+
+	ready   threadQueue
+	timers  timerQueue
+	current *Thread
+	// midQuantum says that current has been stopped, and goes on when the machine does.
+	midQuantum bool
+
+	stopped      bool
+	exited       bool
+	shuttingDown bool
+	exitCode     int
+	failure      error
+	traceBuffer  []TraceEntry
+
+	pauseWanted atomic.Bool
+	hasPosted   atomic.Bool
+	postedMutex sync.Mutex
+	posted      []func()
+	doorbell    chan struct{}
+}
+
+func (s *scheduler) init() {
+	s.numbered = []*Thread{nil}
+	s.doorbell = make(chan struct{}, 1)
+}
+
+// Run runs the program until it exits, a hook calls Stop, or Pause is called. An error ends the
+// machine: it is a *Fault if vmdbg is to blame.
+func (m *Machine) Run() (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.fail(m.newFault(cause))
+		}
+		err = m.failure
+	}()
+	for m.stopped = m.exited; !m.stopped; {
+		if !m.midQuantum && !m.dispatch() {
+			return nil
+		}
+		t := m.current
+		t.run()
+		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
+			m.ready.push(t)
+		}
+	}
+	return nil
+}
+
+// dispatch chooses the next thread, waiting for one if need be. It reports false for a pause.
+func (m *Machine) dispatch() bool {
+	for {
+		if m.hasPosted.Load() {
+			m.runPosted()
+		}
+		if m.pauseWanted.Load() && m.pauseWanted.Swap(false) || m.stopped {
+			return false
+		}
+		if len(m.timers) > 0 {
+			for now := m.Nanotime(); len(m.timers) > 0 && m.timers[0].Wait.Deadline <= now; {
+				m.timers[0].cutShort()
+			}
+		}
+		if t := m.ready.pop(); t != nil {
+			m.switchTo(t)
+			return true
+		}
+		m.idle()
+	}
+}
+
+func (m *Machine) switchTo(t *Thread) {
+	m.current = t
+	context := m.context
+	context.Ticks, context.Owner, context.Thread, context.StackLimit = quantum, t.owner, t.object, t.stack.limit()
+}
+
+func (m *Machine) idle() {
+	if len(m.timers) == 0 {
+		<-m.doorbell
+		return
+	}
+	timer := time.NewTimer(time.Duration(m.timers[0].Wait.Deadline - m.Nanotime()))
+	defer timer.Stop()
+	select {
+	case <-m.doorbell:
+	case <-timer.C:
+	}
+}
+
+// Post has the machine's goroutine call work between two quanta. Any goroutine may call it.
+func (m *Machine) Post(work func()) {
+	m.postedMutex.Lock()
+	m.posted = append(m.posted, work)
+	m.hasPosted.Store(true)
+	m.postedMutex.Unlock()
+	m.ring()
+}
+
+func (m *Machine) runPosted() {
+	m.postedMutex.Lock()
+	posted := m.posted
+	m.posted = nil
+	m.hasPosted.Store(false)
+	m.postedMutex.Unlock()
+	for _, work := range posted {
+		work()
+	}
+}
+
+func (m *Machine) ring() {
+	select {
+	case m.doorbell <- struct{}{}:
+	default:
+	}
+}
+
+// Pause makes Run return at the end of the current quantum. Any goroutine may call it.
+func (m *Machine) Pause() {
+	m.pauseWanted.Store(true)
+	m.ring()
+}
+
+// CancelPause forgets a Pause that Run has not yet acted on.
+func (m *Machine) CancelPause() { m.pauseWanted.Store(false) }
+
+// Stop makes Run return before another instruction is carried out. It is for hooks.
+func (m *Machine) Stop() { m.stopped = true }
+
+// Halt ends the program at once.
+func (m *Machine) Halt(code int) { m.exitCode, m.exited, m.stopped = code, true, true }
+
+func (m *Machine) fail(err error) {
+	m.failure = err
+	m.Halt(1)
+}
+
+// Exited reports whether the program has ended, and with what status.
+func (m *Machine) Exited() (code int, exited bool) { return m.exitCode, m.exited }
+
+// Current is the thread that ran last.
+func (m *Machine) Current() *Thread { return m.current }
+
+// Nanotime is the program's monotonic clock.
+func (m *Machine) Nanotime() int64 { return m.host.Nanotime() }
+
+// Now is the program's wall clock.
+func (m *Machine) Now() time.Time { return m.host.Now() }

@@ -1,0 +1,263 @@
+package vm
+
+import (
+	"slices"
+
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+// ThreadState is a thread's place in the scheduler.
+type ThreadState uint8
+
+// The states of a thread that has been started.
+const (
+	Runnable ThreadState = iota
+	Blocked
+	Ended
+)
+
+// The bits of Thread.threadStatus, which are JVMTI's.
+const (
+	statusAlive      = 0x1
+	statusTerminated = 0x2
+	statusRunnable   = 0x4
+	statusIndefinite = 0x10
+	statusTimed      = 0x20
+	statusSleeping   = 0x40
+	statusWaiting    = 0x80
+	statusInWait     = 0x100
+	statusParked     = 0x200
+	statusBlocked    = 0x400
+
+	maxThreads = int(interp.Inflated>>interp.OwnerShift) - 1
+)
+
+// task is what a thread does when it has no frames. Like an instruction, it is tried again unless
+// it has set the thread's next task.
+type task func(t *Thread) error
+
+// Thread is a green thread.
+type Thread struct {
+	*Machine
+	// ID counts threads in the order of their starting, from 1.
+	ID     int
+	Daemon bool
+	// Wait is what the thread is blocked on.
+	Wait Wait
+
+	state  ThreadState
+	owner  interp.LockWord
+	object heap.Handle
+	permit bool // of LockSupport
+	notified bool
+	overtaken int // how often it has found the monitor that it wants taken
+	timer  timer
+	// status and holder lead from the object to its threadStatus.
+	status, holder *Field
+	lastName       string
+
+	stack   stack
+	top     interp.Frame // zero when there are no frames
+	dirty   bool         // its stack has changed since the last collection
+	upcalls []upcall
+	rests   []nativeRest
+	next    task
+	escaped func(t *Thread, exception heap.Ref) error
+
+	call         Call
+	nativeHeight Height
+
+	exception       heap.Ref
+	nextHandler     int
+	unwindAnnounced bool
+
+	stepHeight           Height
+	linking, stepLinking int
+}
+
+func (m *Machine) newThread(daemon bool) *Thread {
+	m.started++
+	t := &Thread{
+		Machine: m, ID: m.started, Daemon: daemon,
+		object: m.Heap.NewHandle(heap.Null), stack: stack{most: m.stackLimitFor(0)}, escaped: dispatchUncaught,
+	}
+	t.call.Thread = t
+	number := len(m.numbered)
+	if n := len(m.freeNumbers); n > 0 {
+		number, m.freeNumbers = m.freeNumbers[n-1], m.freeNumbers[:n-1]
+		m.numbered[number] = t
+	} else {
+		m.numbered = append(m.numbered, t)
+	}
+	t.owner = interp.LockWord(number) << interp.OwnerShift
+	if !daemon {
+		m.nonDaemons++
+	}
+	m.threads = append(m.threads, t)
+	m.ready.push(t)
+	return t
+}
+
+// Threads lists the live threads in the order of their starting.
+func (m *Machine) Threads() []*Thread {
+	if m.ended > 0 {
+		m.threads, m.ended = slices.DeleteFunc(slices.Clone(m.threads), func(t *Thread) bool { return t.state == Ended }), 0
+	}
+	return m.threads
+}
+
+// ThreadOf is the Thread of a java.lang.Thread, or nil unless that is alive.
+func (m *Machine) ThreadOf(object heap.Ref) *Thread {
+	return m.numbered[m.known.threadNumber.Get(object)]
+}
+
+// State is the thread's place in the scheduler.
+func (t *Thread) State() ThreadState { return t.state }
+
+// Object is the java.lang.Thread. It is null early in the boot and after the thread's end.
+func (t *Thread) Object() heap.Ref {
+	if t.state == Ended {
+		return heap.Null
+	}
+	return t.Heap.Get(t.object)
+}
+
+// Name is the thread's name.
+func (t *Thread) Name() string {
+	if t.Object() == heap.Null {
+		return t.lastName
+	}
+	return t.GoString(t.BootClass("java/lang/Thread").FindField("name", "").Get(t.Object()).Ref())
+}
+
+// ThreadFields is the object that has a java.lang.Thread's status, priority, group and daemon flag.
+// It is null while the thread is under construction.
+func (m *Machine) ThreadFields(object heap.Ref) heap.Ref {
+	if m.release.threadHolder && object != heap.Null {
+		return m.RefField(object, "holder")
+	}
+	return object
+}
+
+func (t *Thread) setStatus(status int32) {
+	if t.status == nil {
+		if fields := t.ThreadFields(t.Object()); fields != heap.Null {
+			t.status = t.field(fields, "threadStatus")
+			t.holder = t.jdkField(t.Object(), "holder")
+		} else {
+			return
+		}
+	}
+	fields := t.Object()
+	if t.holder != nil {
+		fields = t.holder.Get(fields).Ref()
+	}
+	t.status.Set(fields, interp.IntSlot(status))
+}
+
+func (t *Thread) attach(object heap.Ref) {
+	t.Heap.Set(t.object, object)
+	t.known.threadNumber.Set(object, interp.Slot(t.owner>>interp.OwnerShift))
+	t.setStatus(statusAlive | statusRunnable)
+}
+
+// StartThread starts a java.lang.Thread.
+func (t *Thread) StartThread(object heap.Ref) error {
+	if len(t.numbered)-len(t.freeNumbers) > maxThreads {
+		return t.Throwf(outOfMemory, "unable to create thread: the limit is %d", maxThreads)
+	}
+	run, err := t.Select(t.ClassOf(object), t.bootMethod("java/lang/Thread", "run", "()V"))
+	if err != nil {
+		return err
+	}
+	fields := t.ThreadFields(object)
+	started := t.newThread(t.BoolField(fields, "daemon"))
+	started.stack.most = t.stackLimitFor(t.LongField(fields, "stackSize"))
+	started.attach(object)
+	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
+	return nil
+}
+
+// Spawn starts a thread of the machine's own, which calls a static method and ends. The arguments
+// must not be references.
+func (m *Machine) Spawn(name string, daemon bool, method *Method, args ...interp.Slot) *Thread {
+	t := m.newThread(daemon)
+	t.next = newThreadObject(name, func(t *Thread) error {
+		if err := t.Initialize(method.Class); err != nil {
+			return err
+		}
+		return t.callThen(Reflective, method, args, endThread)
+	})
+	return t
+}
+
+// newThreadObject gives a thread that Java did not start its java.lang.Thread, in the main group.
+func newThreadObject(name string, then task) task {
+	return func(t *Thread) error {
+		object := t.NewObject("java/lang/Thread")
+		if !t.release.threadHolder {
+			t.SetIntField(object, "priority", 5) // the constructor inherits it from the current thread
+		}
+		t.attach(object)
+		constructor := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.mainGroup), t.NewString(name)), func(t *Thread) error {
+			t.SetBoolField(t.ThreadFields(t.Object()), "daemon", t.Daemon)
+			t.setStatus(statusAlive | statusRunnable)
+			t.next = then
+			return nil
+		})
+	}
+}
+
+// callThen calls a method from a task, and makes then the next task.
+func (t *Thread) callThen(purpose Purpose, method *Method, args []interp.Slot, then task) error {
+	return t.upcall(purpose, method, args, onSuccess(func(t *Thread, _ interp.Slot) error {
+		t.next = then
+		return nil
+	}))
+}
+
+func dispatchUncaught(t *Thread, exception heap.Ref) error {
+	t.next = exitThread
+	t.escaped = func(*Thread, heap.Ref) error { return nil } // one from the handler is dropped
+	dispatch := t.bootMethod("java/lang/Thread", "dispatchUncaughtException", "")
+	return t.upcall(Reflective, dispatch, Refs(t.Object(), exception), rethrow)
+}
+
+func exitThread(t *Thread) error {
+	t.next = endThread
+	t.escaped = func(*Thread, heap.Ref) error { return nil }
+	return t.upcall(Linkage, t.bootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)
+}
+
+// endThread marks the thread dead under its own monitor, which is what join waits on.
+func endThread(t *Thread) error {
+	object := t.Object()
+	if err := t.Lock(object); err != nil {
+		return err
+	}
+	t.setStatus(statusTerminated)
+	t.known.threadNumber.Set(object, 0)
+	if err := t.Notify(object, true); err != nil {
+		return err
+	}
+	if err := t.Unlock(object); err != nil {
+		return err
+	}
+	t.lastName, t.state = t.Name(), Ended
+	t.Heap.FreeHandle(t.object)
+	t.Space.Stacks.Free(t.stack.start)
+	number := int(t.owner >> interp.OwnerShift)
+	t.numbered[number], t.freeNumbers = nil, append(t.freeNumbers, number)
+	if t.ended++; t.ended > len(t.threads)/2 {
+		t.Threads()
+	}
+	if t.Hooks.ThreadEnded != nil {
+		t.Hooks.ThreadEnded(t)
+	}
+	if !t.Daemon {
+		t.nonDaemonEnded()
+	}
+	return nil
+}

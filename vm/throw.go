@@ -1,0 +1,205 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/memory"
+)
+
+const (
+	nullPointer        = "java/lang/NullPointerException"
+	noClassDef         = "java/lang/NoClassDefFoundError"
+	classNotFound      = "java/lang/ClassNotFoundException"
+	classFormat        = "java/lang/ClassFormatError"
+	verifyError        = "java/lang/VerifyError"
+	incompatibleChange = "java/lang/IncompatibleClassChangeError"
+	illegalAccess      = "java/lang/IllegalAccessError"
+	illegalMonitor     = "java/lang/IllegalMonitorStateException"
+	interrupted        = "java/lang/InterruptedException"
+	outOfMemory        = "java/lang/OutOfMemoryError"
+
+	maxTraceDepth = 1024
+)
+
+// errNotYet says that the thread has blocked or must run other Java code first.
+var errNotYet = errors.New("the operation must be tried again")
+
+// Thrown is a Java exception on its way to being thrown.
+type Thrown struct{ Exception heap.Ref }
+
+func (Thrown) Error() string { return "a Java exception" }
+
+// NewThrowable makes an exception of a bootstrap class, with the thread's stack trace and with a
+// message unless that is empty. It runs no constructor, so it works with no stack or heap to spare.
+func (t *Thread) NewThrowable(class, message string) heap.Ref {
+	exception := t.NewObject(class)
+	if message != "" {
+		t.SetRefField(exception, "detailMessage", t.NewString(message))
+	}
+	t.SetRefField(exception, "cause", exception)
+	t.SetRefField(exception, "stackTrace", t.Static("java/lang/Throwable", "UNASSIGNED_STACK").Get(heap.Null).Ref())
+	t.SetRefField(exception, "suppressedExceptions", t.Static("java/lang/Throwable", "SUPPRESSED_SENTINEL").Get(heap.Null).Ref())
+	t.FillStackTrace(exception, 0)
+	return exception
+}
+
+// Throw throws a new exception of a bootstrap class. An empty message stands for null.
+func (t *Thread) Throw(class, message string) error { return Thrown{t.NewThrowable(class, message)} }
+
+// Throwf is Throw with a formatted message.
+func (t *Thread) Throwf(class, format string, args ...any) error {
+	return t.Throw(class, fmt.Sprintf(format, args...))
+}
+
+// ThrowCaused is Throw with a cause.
+func (t *Thread) ThrowCaused(class, message string, cause heap.Ref) error {
+	holder := t.NewThrowable(class, message)
+	t.SetRefField(holder, "cause", cause)
+	return Thrown{holder}
+}
+
+// ThrowNull throws NullPointerException.
+func (t *Thread) ThrowNull() error {
+	exception := t.NewThrowable(nullPointer, "")
+	t.SetIntField(exception, "extendedMessageState", 1) // the message is worked out when asked for
+	return Thrown{exception}
+}
+
+// TraceEntry is one frame of a stack trace. A backtrace is a long[] of them.
+type TraceEntry struct {
+	Method memory.Offset
+	BCI    uint16
+	// BelowHidden marks the first entry when hidden frames were left out above it.
+	BelowHidden bool
+	_           byte
+}
+
+// NewBacktrace records the thread's stack, without hidden frames and without the newest skip.
+func (t *Thread) NewBacktrace(skip int) heap.Ref {
+	entries, hidden := t.traceBuffer[:0], false
+	for frame := range t.Frames() {
+		switch {
+		case skip > 0:
+			skip--
+		case frame.Method.Hidden || frame.IsPreamble() && frame.Method.Name == "<clinit>":
+			hidden = true
+		default:
+			entries = append(entries, TraceEntry{Method: frame.Method.Offset, BCI: frame.Instr().BCI, BelowHidden: hidden && len(entries) == 0})
+		}
+		if len(entries) == maxTraceDepth {
+			break
+		}
+	}
+	t.traceBuffer = entries
+	return newPrimitives(t.Machine, 'J', entries)
+}
+
+// Backtrace views a backtrace.
+func (m *Machine) Backtrace(backtrace heap.Ref) []TraceEntry {
+	if backtrace == heap.Null {
+		return nil
+	}
+	return heap.Elements[TraceEntry](m.Heap, backtrace)
+}
+
+// FillStackTrace gives an exception the thread's stack, without the newest skip frames.
+func (t *Thread) FillStackTrace(exception heap.Ref, skip int) {
+	backtrace := t.NewBacktrace(skip)
+	t.SetRefField(exception, "backtrace", backtrace)
+	t.SetIntField(exception, "depth", int32(t.Heap.Length(backtrace)))
+}
+
+// Describe is an exception's class and message, and those of its causes. It runs no Java.
+func (m *Machine) Describe(exception heap.Ref) string {
+	const mostCauses = 8
+	text := ""
+	for range mostCauses {
+		text += m.ClassOf(exception).JavaName()
+		if message := m.RefField(exception, "detailMessage"); message != heap.Null {
+			text += ": " + m.GoString(message)
+		}
+		cause := m.RefField(exception, "cause")
+		if cause == heap.Null || cause == exception {
+			break
+		}
+		text, exception = text+", caused by ", cause
+	}
+	return text
+}
+
+// raise acts on the error with which an instruction, a native method or a continuation ended.
+func (t *Thread) raise(err error) {
+	if err == errNotYet { //nolint:errorlint // never wrapped
+		return
+	}
+	var thrown Thrown
+	if !errors.As(err, &thrown) {
+		t.fail(err)
+		return
+	}
+	t.exception, t.unwindAnnounced, t.nextHandler = thrown.Exception, false, 0
+	if t.top != 0 {
+		t.takeRest()
+		if t.Hooks.Thrown != nil {
+			t.Hooks.Thrown(t, t.exception)
+		}
+	}
+}
+
+// unwind takes the pending exception one step: into a handler of the top frame, or out of that frame.
+func (t *Thread) unwind() error {
+	if t.top == 0 {
+		exception := t.exception
+		t.exception = heap.Null
+		return t.escaped(t, exception)
+	}
+	frame := t.topFrame()
+	method, header := frame.Method, t.top.Header()
+	header.Method &^= begun
+	for ; t.nextHandler < len(method.handlers); t.nextHandler++ {
+		handler := method.handlers[t.nextHandler]
+		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !t.Catches(method.Class, handler.CatchType, t.exception) {
+			continue
+		}
+		*t.top.Slot(method.Layout.Operand(0)) = RefSlot(t.exception)
+		header.PC, t.exception = method.PC(handler.Target), heap.Null
+		return nil
+	}
+	if t.Hooks.Unwinding != nil && !t.unwindAnnounced && !frame.IsPreamble() {
+		t.unwindAnnounced = true
+		t.Hooks.Unwinding(t, t.exception)
+		return nil
+	}
+	t.unwindAnnounced, t.nextHandler = false, 0
+	if locked := frame.Locked(); locked != heap.Null {
+		// The exception under way matters more than a monitor that the method has left by itself.
+		_ = t.Unlock(locked)
+	}
+	if !t.pop() {
+		return nil
+	}
+	exception := t.exception
+	t.exception = heap.Null
+	err := t.finishUpcall(0, exception)
+	if (err == Thrown{exception}) { // not thrown anew, but on its way
+		t.exception = exception
+		if t.top != 0 {
+			t.takeRest()
+		}
+		return nil
+	}
+	return err
+}
+
+// Catches reports whether a handler of class, for the type at a pool index, catches an exception.
+// Verification has loaded the type, or else its name can mean only one class; so this loads nothing.
+func (m *Machine) Catches(class *Class, catchType classfile.Index, exception heap.Ref) bool {
+	name := class.File.Pool.ClassName(catchType)
+	if caught := class.Loader.classes[name]; caught != nil {
+		return m.ClassOf(exception).IsSubtypeOf(caught)
+	}
+	return m.ClassOf(exception).Extends(name)
+}

@@ -1,0 +1,107 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// Purpose is why the machine itself calls a method.
+type Purpose uint8
+
+const (
+	// Linkage is class loading, linking and other work that stepping passes over.
+	Linkage Purpose = iota
+	// Initialization runs a class initialiser.
+	Initialization
+	// Reflective is a call on the program's behalf: by a native method, or of a thread's body.
+	Reflective
+)
+
+// Continuation runs when a method that the machine called has ended, with thrown null unless it
+// threw. If it returns nil, the frame below tries its instruction again.
+type Continuation func(t *Thread, result interp.Slot, thrown heap.Ref) error
+
+type upcall struct {
+	purpose Purpose
+	then    Continuation
+	defines *Class // whose supertypes it loads
+}
+
+// rethrow is the continuation of a call that matters only for its effects.
+func rethrow(_ *Thread, _ interp.Slot, thrown heap.Ref) error {
+	if thrown != heap.Null {
+		return Thrown{thrown}
+	}
+	return nil
+}
+
+// onSuccess makes a continuation that lets exceptions pass.
+func onSuccess(then func(t *Thread, result interp.Slot) error) Continuation {
+	return func(t *Thread, result interp.Slot, thrown heap.Ref) error {
+		if thrown != heap.Null {
+			return Thrown{thrown}
+		}
+		return then(t, result)
+	}
+}
+
+// Upcall calls exactly method on top of whatever the thread is doing, with one Slot for the receiver
+// and each parameter. It returns an error to pass up.
+func (t *Thread) Upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
+	return t.upcall(purpose, method, args, then)
+}
+
+func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
+	if err := method.prepare(); err != nil {
+		return t.Throw(verifyError, err.Error())
+	}
+	height := uint64(interp.SlotBytes + method.record.ArgBytes)
+	if t.top != 0 {
+		height += uint64(t.height(t.top)) + uint64(t.methodOf(t.top).record.FrameBytes)
+	}
+	if !t.growStack(height + uint64(method.record.FrameBytes)) {
+		return t.throwStackOverflow()
+	}
+	frame := interp.Frame(t.stack.end - memory.Addr(height))
+	offset := method.record.ArgBytes
+	if !method.IsStatic() {
+		*frame.Slot(offset), args, offset = args[0], args[1:], offset-interp.SlotBytes
+	}
+	params := classfile.ParamsOf(method.Descriptor)
+	for _, arg := range args {
+		var param string
+		param, params = classfile.NextType(params)
+		*frame.Slot(offset) = arg
+		offset -= int32(classfile.Slots(param)) * interp.SlotBytes
+	}
+	header := frame.Header()
+	header.Return, header.Link = t.context.ReturnToGo, interp.LinkUpcall
+	if t.top != 0 {
+		header.Link |= interp.Link(t.top - frame)
+	}
+	t.top, t.dirty = frame, true
+	t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then})
+	if purpose == Linkage {
+		t.linking++
+	}
+	t.begin(method)
+	return errNotYet
+}
+
+// finishUpcall runs the continuation of the upcall whose frame has just been popped.
+func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
+	last := len(t.upcalls) - 1
+	u := t.upcalls[last]
+	t.upcalls[last] = upcall{}
+	t.upcalls = t.upcalls[:last]
+	if u.purpose == Linkage {
+		t.linking--
+		t.stepLinking = min(t.stepLinking, t.linking)
+	}
+	return u.then(t, result, thrown)
+}
+
+// IsLinking reports whether the thread is loading or linking at the machine's request.
+func (t *Thread) IsLinking() bool { return t.linking > 0 }
