@@ -22,7 +22,6 @@ type Definition struct {
 	NestHost         *Class // whose nest a hidden class joins, or nil
 }
 
-
 // DefineClass derives a class from a class file (JVMS 5.3.5).
 func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	file, err := t.parse(d)

@@ -197,4 +197,6 @@ func (m *Machine) Static(class, name string) *Field {
 }
 
 // StaticInt reads a static int field of a bootstrap class.
-func (m *Machine) StaticInt(class, name string) int32 { return m.Static(class, name).Get(heap.Null).Int() }
+func (m *Machine) StaticInt(class, name string) int32 {
+	return m.Static(class, name).Get(heap.Null).Int()
+}

@@ -46,13 +46,13 @@ type Thread struct {
 	// Wait is what the thread is blocked on.
 	Wait Wait
 
-	state  ThreadState
-	owner  interp.LockWord
-	object heap.Handle
-	permit bool // of LockSupport
-	notified bool
+	state     ThreadState
+	owner     interp.LockWord
+	object    heap.Handle
+	permit    bool // of LockSupport
+	notified  bool
 	overtaken int // how often it has found the monitor that it wants taken
-	timer  timer
+	timer     timer
 	// status and holder lead from the object to its threadStatus.
 	status, holder *Field
 	lastName       string

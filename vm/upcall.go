@@ -105,3 +105,20 @@ func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 
 // IsLinking reports whether the thread is loading or linking at the machine's request.
 func (t *Thread) IsLinking() bool { return t.linking > 0 }
+
+// upcallKeeping is an upcall for linkage whose continuation gets an object back, wherever it has moved.
+func (t *Thread) upcallKeeping(kept heap.Ref, method *Method, args []interp.Slot, then func(t *Thread, result interp.Slot, kept heap.Ref) error) error {
+	handle := t.Heap.NewHandle(kept)
+	err := t.upcall(Linkage, method, args, func(t *Thread, result interp.Slot, thrown heap.Ref) error {
+		kept := t.Heap.Get(handle)
+		t.Heap.FreeHandle(handle)
+		if thrown != heap.Null {
+			return Thrown{thrown}
+		}
+		return then(t, result, kept)
+	})
+	if err != errNotYet { //nolint:errorlint // never wrapped
+		t.Heap.FreeHandle(handle)
+	}
+	return err
+}

@@ -1,0 +1,102 @@
+package vm
+
+import (
+	"fmt"
+	"os"
+
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// bootSteps brings the JDK up. Each step is tried again until it returns nil or has called next.
+func bootSteps() []func(t *Thread, next task) error {
+	return []func(*Thread, task) error{
+		func(t *Thread, _ task) error {
+			t.escaped = func(t *Thread, exception heap.Ref) error {
+				return fmt.Errorf("the JDK at %s did not boot: %s%s", t.Program.JDK.Home, t.Describe(exception), t.traceText(exception))
+			}
+			t.loadKnownClasses()
+			return nil
+		},
+		initializing("jdk/internal/misc/UnsafeConstants"),
+		setUnsafeConstants,
+		initializing("java/lang/String", "java/lang/System", "java/lang/Class", "java/lang/ThreadGroup"),
+		newSystemGroup,
+		newMainGroup,
+		initializing("java/lang/Thread"),
+		func(t *Thread, next task) error { return newThreadObject("main", next)(t) },
+		initializing("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"),
+		callingSystem("initPhase1"),
+		initializing("java/lang/Throwable", "java/lang/OutOfMemoryError", "java/lang/StackOverflowError", "java/lang/NullPointerException"),
+		bootModules,
+		callingSystem("initPhase3"),
+		loadMainClass,
+	}
+}
+
+func bootStep(n int) task {
+	return func(t *Thread) error {
+		next := bootStep(n + 1)
+		err := bootSteps()[n](t, next)
+		if err == nil {
+			t.next = next
+		}
+		return err
+	}
+}
+
+func (m *Machine) traceText(exception heap.Ref) (text string) {
+	for _, entry := range m.Backtrace(m.RefField(exception, "backtrace")) {
+		text += fmt.Sprintf("\n\tin %s at bytecode index %d", m.Method(entry.Method), entry.BCI)
+	}
+	return text
+}
+
+func initializing(names ...string) func(*Thread, task) error {
+	return func(t *Thread, _ task) error {
+		for _, name := range names {
+			if err := t.Initialize(t.BootClass(name)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func callingSystem(name string) func(*Thread, task) error {
+	return func(t *Thread, next task) error {
+		return t.callThen(Linkage, t.bootMethod("java/lang/System", name, ""), nil, next)
+	}
+}
+
+func setUnsafeConstants(t *Thread, _ task) error {
+	const class = "jdk/internal/misc/UnsafeConstants"
+	t.Static(class, "ADDRESS_SIZE0").Set(heap.Null, interp.Slot(memory.SizeOf[memory.Addr]()))
+	t.Static(class, "PAGE_SIZE").Set(heap.Null, interp.Slot(os.Getpagesize()))
+	t.Static(class, "UNALIGNED_ACCESS").Set(heap.Null, interp.BoolSlot(true))
+	return nil
+}
+
+func newSystemGroup(t *Thread, next task) error {
+	t.mainGroup = t.Heap.NewHandle(t.NewObject("java/lang/ThreadGroup"))
+	return t.callThen(Linkage, t.bootMethod("java/lang/ThreadGroup", "<init>", "()V"), Refs(t.Heap.Get(t.mainGroup)), next)
+}
+
+func newMainGroup(t *Thread, next task) error {
+	system, group := t.Heap.Get(t.mainGroup), t.NewObject("java/lang/ThreadGroup")
+	t.Heap.Set(t.mainGroup, group)
+	constructor := t.bootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+	return t.callThen(Linkage, constructor, Refs(group, heap.Null, system, t.NewString("main")), next)
+}
+
+func bootModules(t *Thread, next task) error {
+	toStandardError, withStackTrace := interp.BoolSlot(true), interp.BoolSlot(false)
+	return t.upcall(Linkage, t.bootMethod("java/lang/System", "initPhase2", ""), []interp.Slot{toStandardError, withStackTrace},
+		onSuccess(func(t *Thread, status interp.Slot) error {
+			if t.next = next; status.Int() != 0 {
+				t.Halt(1) // the JDK has said why
+			}
+			return nil
+		}))
+}

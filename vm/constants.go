@@ -1,0 +1,183 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+const handleNatives = "java/lang/invoke/MethodHandleNatives"
+
+// constant is a method handle or dynamic constant that Java code has resolved, or failed to.
+type constant struct {
+	value  heap.Handle
+	failed bool // and value holds the error
+}
+
+func (t *Thread) resolveLoad(from *Class, index classfile.Index, in *interp.Instr) error {
+	handle, err := t.resolveConstant(from, index, 0)
+	if err != nil {
+		return err
+	}
+	if pool := &from.File.Pool; pool.Tag(index) == classfile.TagDynamic {
+		if _, _, descriptor := pool.Dynamic(index); !isReference(descriptor) {
+			_, value := t.Unbox(t.Heap.Get(handle))
+			rewrite(in, interp.Const, 0, memory.Offset(value), memory.Offset(value>>32))
+			return nil
+		}
+	}
+	rewrite(in, interp.Root, 0, memory.Offset(handle), 0)
+	return nil
+}
+
+// ResolveConstant resolves a loadable constant, and boxes a number.
+func (t *Thread) ResolveConstant(from *Class, index classfile.Index) (heap.Ref, error) {
+	return t.constantObject(from, index, 0)
+}
+
+func (t *Thread) constantObject(from *Class, index classfile.Index, depth int) (heap.Ref, error) {
+	if tag := from.File.Pool.Tag(index); tag >= classfile.TagInteger && tag <= classfile.TagDouble {
+		return t.Box("IFJD"[tag-classfile.TagInteger], interp.Slot(from.File.Pool.Bits(index))), nil
+	}
+	handle, err := t.resolveConstant(from, index, depth)
+	if err != nil {
+		return heap.Null, err
+	}
+	return t.Heap.Get(handle), nil
+}
+
+// resolveConstant finds the root that holds a constant. Depth counts the dynamic constants that
+// wait for this one as an argument.
+func (t *Thread) resolveConstant(from *Class, index classfile.Index, depth int) (heap.Handle, error) {
+	pool := &from.File.Pool
+	switch pool.Tag(index) {
+	case classfile.TagString:
+		return t.literal(pool.String(index)), nil
+	case classfile.TagClass:
+		class, err := t.ResolveClass(from, index)
+		if err != nil {
+			return 0, err
+		}
+		return class.record.Mirror, nil
+	case classfile.TagMethodType:
+		return t.methodType(from.Loader, pool.MethodType(index))
+	}
+	if known, ok := from.constants[index]; ok {
+		if known.failed {
+			return 0, Thrown{t.Heap.Get(known.value)}
+		}
+		return known.value, nil
+	}
+	if depth > len(from.File.Bootstraps) { // only a cycle goes deeper
+		return 0, t.throwStackOverflow()
+	}
+	link, args, err := t.constantLinker(from, index, depth)
+	if err != nil {
+		return 0, err
+	}
+	return 0, t.callLinker(link, args, func(t *Thread, result interp.Slot, thrown heap.Ref) error {
+		if thrown != heap.Null {
+			if !t.ClassOf(thrown).Extends("java/lang/LinkageError") {
+				return Thrown{thrown}
+			}
+			result = RefSlot(thrown)
+		}
+		if from.constants == nil {
+			from.constants = map[classfile.Index]constant{}
+		}
+		if _, ok := from.constants[index]; !ok {
+			from.constants[index] = constant{t.Heap.NewHandle(result.Ref()), thrown != heap.Null}
+		}
+		return nil
+	})
+}
+
+// constantLinker is the call that resolves a method handle or dynamic constant.
+func (t *Thread) constantLinker(from *Class, index classfile.Index, depth int) (method string, args []interp.Slot, err error) {
+	pool := &from.File.Pool
+	if pool.Tag(index) == classfile.TagDynamic {
+		args, err = t.bootstrapArguments(from, index, depth)
+		return "linkDynamicConstant", args, err
+	}
+	kind, member := pool.MethodHandle(index)
+	ref := pool.Member(member)
+	class, err := t.ResolveClass(from, ref.ClassIndex)
+	if err != nil {
+		return "", nil, err
+	}
+	typ, err := t.typeObject(from.Loader, ref.Descriptor)
+	if err != nil {
+		return "", nil, err
+	}
+	args = []interp.Slot{RefSlot(from.Mirror()), interp.Slot(kind), RefSlot(class.Mirror()), RefSlot(t.InternName(ref.Name)), RefSlot(typ)}
+	return "linkMethodHandleConstant", args, nil
+}
+
+// bootstrapArguments are the first arguments of linkCallSite and linkDynamicConstant.
+func (t *Thread) bootstrapArguments(from *Class, index classfile.Index, depth int) ([]interp.Slot, error) {
+	number, name, descriptor := from.File.Pool.Dynamic(index)
+	bootstrap := from.File.Bootstraps[number]
+	method, err := t.constantObject(from, bootstrap.Method, depth+1)
+	if err != nil {
+		return nil, err
+	}
+	typ, err := t.typeObject(from.Loader, descriptor)
+	if err != nil {
+		return nil, err
+	}
+	statics := make([]heap.Ref, len(bootstrap.Args))
+	for i, arg := range bootstrap.Args {
+		if statics[i], err = t.constantObject(from, arg, depth+1); err != nil {
+			return nil, err
+		}
+	}
+	array := heap.Null
+	if len(statics) > 0 {
+		array = t.NewRefArray("java/lang/Object", statics...)
+	}
+	args := Refs(from.Mirror())
+	if t.release.linkTakesIndex {
+		args = append(args, interp.Slot(index))
+	}
+	return append(args, Refs(method, t.InternName(name), typ, array)...), nil
+}
+
+// typeObject is the MethodType or Class of a descriptor.
+func (t *Thread) typeObject(l *Loader, descriptor string) (heap.Ref, error) {
+	if descriptor[0] != '(' {
+		class, err := t.LoadType(l, descriptor)
+		if err != nil {
+			return heap.Null, err
+		}
+		return class.Mirror(), nil
+	}
+	handle, err := t.methodType(l, descriptor)
+	if err != nil {
+		return heap.Null, err
+	}
+	return t.Heap.Get(handle), nil
+}
+
+func (t *Thread) methodType(l *Loader, descriptor string) (heap.Handle, error) {
+	if handle, ok := l.methodTypes[descriptor]; ok {
+		return handle, nil
+	}
+	params, result, err := t.LoadSignature(l, descriptor)
+	if err != nil {
+		return 0, err
+	}
+	return 0, t.callLinker("findMethodHandleType", Refs(result.Mirror(), t.NewClassArray(params)), onSuccess(func(t *Thread, result interp.Slot) error {
+		l.methodTypes[descriptor] = t.Heap.NewHandle(result.Ref())
+		return nil
+	}))
+}
+
+// callLinker calls a method of MethodHandleNatives.
+func (t *Thread) callLinker(name string, args []interp.Slot, then Continuation) error {
+	method := t.bootMethod(handleNatives, name, "")
+	if err := t.Initialize(method.Class); err != nil {
+		return err
+	}
+	return t.upcall(Linkage, method, args, then)
+}

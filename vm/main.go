@@ -1,0 +1,91 @@
+package vm
+
+import (
+	"fmt"
+
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+// loadMainClass does what the java launcher does, with the JDK's help and the JDK's messages.
+func loadMainClass(t *Thread, _ task) error {
+	t.escaped = func(t *Thread, exception heap.Ref) error {
+		t.exitCode = 1
+		return dispatchUncaught(t, exception)
+	}
+	load := t.bootMethod("sun/launcher/LauncherHelper", "checkAndLoadMain", "")
+	if err := t.Initialize(load.Class); err != nil {
+		return err
+	}
+	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.Program.Mode), RefSlot(t.NewString(t.Program.Main))}
+	return t.upcall(Linkage, load, args, onSuccess(func(t *Thread, mirror interp.Slot) error {
+		class := t.ClassOfMirror(mirror.Ref())
+		t.next = func(t *Thread) error { return t.callMain(class) }
+		if t.stress {
+			t.Heap.Stress()
+		}
+		if t.Hooks.MainClass != nil {
+			t.Hooks.MainClass(class)
+		}
+		return nil
+	}))
+}
+
+// MainMethod is the method that starts a program whose main class is c, or nil.
+func (c *Class) MainMethod() *Method {
+	for _, descriptor := range []string{"([Ljava/lang/String;)V", "()V"} {
+		if m := c.FindMethod("main", descriptor); m != nil && !m.Flags.Has(classfile.Private) {
+			return m
+		}
+	}
+	return nil
+}
+
+func (t *Thread) callMain(class *Class) error {
+	if err := t.Initialize(class); err != nil {
+		return err
+	}
+	main := class.MainMethod()
+	if main == nil {
+		return fmt.Errorf("class %s has no main method", class.JavaName())
+	}
+	call := func(t *Thread, args []interp.Slot) error {
+		if main.Descriptor != "()V" {
+			array := t.NewArray(t.known.string, len(t.Program.Args))
+			for i, arg := range t.Program.Args {
+				t.SetElement(array, i, t.NewString(arg))
+			}
+			args = append(args, RefSlot(array))
+		}
+		return t.callThen(Reflective, main, args, exitThread)
+	}
+	if main.IsStatic() {
+		return call(t, nil)
+	}
+	instance := t.Heap.NewHandle(t.Heap.New(class.Offset))
+	return t.callThen(Reflective, class.DeclaredMethod("<init>", "()V"), Refs(t.Heap.Get(instance)), func(t *Thread) error {
+		return call(t, Refs(t.Heap.Get(instance)))
+	})
+}
+
+// nonDaemonEnded shuts the program down after its last non-daemon thread, hooks first.
+func (m *Machine) nonDaemonEnded() {
+	if m.nonDaemons--; m.nonDaemons > 0 || m.shuttingDown {
+		return
+	}
+	m.shuttingDown = true
+	halt := func(t *Thread) error {
+		t.Halt(t.exitCode)
+		return nil
+	}
+	t := m.newThread(false)
+	t.escaped = func(t *Thread, _ heap.Ref) error { return halt(t) }
+	t.next = newThreadObject("DestroyJavaVM", func(t *Thread) error {
+		shutdown := t.bootMethod("java/lang/Shutdown", "shutdown", "()V")
+		if err := t.Initialize(shutdown.Class); err != nil {
+			return err
+		}
+		return t.callThen(Reflective, shutdown, nil, halt)
+	})
+}

@@ -1,0 +1,193 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// rewrite replaces a Resolve instruction by one that takes the given number of operand slots.
+func rewrite(in *interp.Instr, op interp.Op, pops int, a, b memory.Offset) {
+	if in.Real != interp.Resolve {
+		return // another thread was first
+	}
+	if in.Op != interp.Probe {
+		in.Op = op
+	}
+	in.Real, in.Slot, in.A, in.B = op, in.Slot+int32(pops)*interp.SlotBytes, int32(a), int32(b)
+}
+
+// resolve links an instruction that names a constant, on its first execution (JVMS 5.4.3).
+func (t *Thread) resolve(method *Method, in *interp.Instr) error {
+	from, index := method.Class, classfile.Index(in.A)
+	switch op := bytecode.Op(in.B); op {
+	case bytecode.Ldc, bytecode.Ldc2W:
+		return t.resolveLoad(from, index, in)
+	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
+		return t.resolveAccess(from, op, index, in)
+	case bytecode.Invokedynamic:
+		return t.linkCallSite(method, in)
+	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
+		return t.resolveCall(from, op, index, in)
+	}
+	class, err := t.ResolveClass(from, index)
+	if err != nil {
+		return err
+	}
+	switch dimensions := int(in.B >> 8); bytecode.Op(in.B) {
+	case bytecode.New:
+		switch {
+		case class.Flags.Has(classfile.Abstract | classfile.Interface):
+			return t.Throw("java/lang/InstantiationError", class.JavaName())
+		case class.finalizable:
+			rewrite(in, interp.NewFinalized, 0, class.Offset, 0)
+		default:
+			rewrite(in, interp.New, 0, class.Offset, 0)
+		}
+	case bytecode.Anewarray:
+		rewrite(in, interp.NewArray, 1, class.ArrayClass().Offset, 0)
+	case bytecode.Multianewarray:
+		rewrite(in, interp.NewMultiArray, dimensions, class.Offset, memory.Offset(dimensions))
+	case bytecode.Checkcast:
+		rewrite(in, interp.CheckCast, 1, class.Offset, 0)
+	default:
+		rewrite(in, interp.InstanceOf, 1, class.Offset, 0)
+	}
+	return nil
+}
+
+// loadFrom loads a class that from names. A hidden class knows itself by the name in its file.
+func (t *Thread) loadFrom(from *Class, name string) (*Class, error) {
+	if name == from.File.Name {
+		return from, nil
+	}
+	return t.LoadClass(from.Loader, name)
+}
+
+// ResolveClass resolves a class constant.
+func (t *Thread) ResolveClass(from *Class, index classfile.Index) (*Class, error) {
+	class, err := t.loadFrom(from, from.File.Pool.ClassName(index))
+	if err != nil {
+		return nil, err
+	}
+	return class, t.checkClassAccess(from, class)
+}
+
+func (t *Thread) resolveAccess(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+	ref := from.File.Pool.Member(index)
+	class, err := t.ResolveClass(from, ref.ClassIndex)
+	if err != nil {
+		return err
+	}
+	field := class.FindField(ref.Name, ref.Descriptor)
+	if field == nil {
+		return t.Throw("java/lang/NoSuchFieldError", ref.Name)
+	}
+	if err := t.checkMemberAccess(from, field.Class, field.Flags, "field", field.String); err != nil {
+		return err
+	}
+	static, put := op == bytecode.Getstatic || op == bytecode.Putstatic, op == bytecode.Putstatic || op == bytecode.Putfield
+	switch {
+	case field.IsStatic() != static:
+		return t.Throwf(incompatibleChange, "Expected %s field %s", staticness(static), field)
+	case put && field.Flags.Has(classfile.Final) && field.Class != from && !from.trusted:
+		return t.Throwf(illegalAccess, "Update to %s final field %s attempted from a different class (%s) than the field's declaring class",
+			staticness(static), field, from.JavaName())
+	}
+	access, pops := accessOp(field.Descriptor[0], put), 0
+	if put {
+		pops = classfile.Slots(field.Descriptor)
+	}
+	switch {
+	case static:
+		access += interp.GetStaticByte - interp.GetByte
+	case put && field.IsReference():
+		access, pops = interp.PutRef, pops+1
+	default:
+		pops++
+	}
+	rewrite(in, access, pops, memory.Offset(field.Offset), field.Class.Offset)
+	return nil
+}
+
+func staticness(static bool) string {
+	if static {
+		return "static"
+	}
+	return "non-static"
+}
+
+func accessOp(descriptor byte, put bool) interp.Op {
+	get, store := interp.Get32, interp.Put32
+	switch descriptor {
+	case 'Z':
+		get, store = interp.GetByte, interp.PutBool
+	case 'B':
+		get, store = interp.GetByte, interp.PutByte
+	case 'C':
+		get, store = interp.GetChar, interp.Put16
+	case 'S':
+		get, store = interp.GetShort, interp.Put16
+	case 'J', 'D':
+		get, store = interp.Get64, interp.Put64
+	}
+	if put {
+		return store
+	}
+	return get
+}
+
+func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+	pool := &from.File.Pool
+	ref := pool.Member(index)
+	class, err := t.ResolveClass(from, ref.ClassIndex)
+	if err != nil {
+		return err
+	}
+	if class.IsInterface() != (pool.Tag(index) == classfile.TagInterfaceMethodref) {
+		if class.IsInterface() {
+			return t.Throwf(incompatibleChange, "Found interface %s, but class was expected", class.JavaName())
+		}
+		return t.Throwf(incompatibleChange, "Found class %s, but interface was expected", class.JavaName())
+	}
+	method := class.PolymorphicMethod(ref.Name)
+	polymorphic := method != nil
+	if !polymorphic {
+		method = class.FindMethod(ref.Name, ref.Descriptor)
+	}
+	if method == nil || method.Name == "<init>" && method.Class != class {
+		return t.Throwf("java/lang/NoSuchMethodError", "'%s'", signature(class, ref.Name, ref.Descriptor))
+	}
+	if !class.IsArray() || method.Name != "clone" {
+		if err := t.checkMemberAccess(from, method.Class, method.Flags, "method", func() string { return "'" + method.Signature() + "'" }); err != nil {
+			return err
+		}
+	}
+	if static := op == bytecode.Invokestatic; method.IsStatic() != static {
+		return t.Throwf(incompatibleChange, "Expected %s method '%s'", staticness(static), method.Signature())
+	}
+	if polymorphic {
+		return t.linkPolymorphic(from, method, ref.Descriptor, in)
+	}
+	pops := method.Layout.ArgSlots
+	switch {
+	case op == bytecode.Invokestatic:
+		rewrite(in, interp.InvokeStatic, pops, method.Offset, method.Class.Offset)
+	case op == bytecode.Invokespecial:
+		if method.Name != "<init>" && class != from && !class.IsInterface() && from.IsSubtypeOf(class) {
+			method = from.Super.FindMethod(ref.Name, ref.Descriptor)
+		}
+		if method.IsStatic() {
+			return t.Throwf(incompatibleChange, "Expected non-static method '%s'", method.Signature())
+		}
+		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
+	case op == bytecode.Invokeinterface || method.Class.IsInterface():
+		rewrite(in, interp.InvokeInterface, pops, method.Offset, class.Offset)
+	case method.IsFinal():
+		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
+	default:
+		rewrite(in, interp.InvokeVirtual, pops, method.Offset, memory.Offset(memory.SizeOf[interp.Class]()+4*method.vtableSlot))
+	}
+	return nil
+}
