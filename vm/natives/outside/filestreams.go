@@ -1,0 +1,250 @@
+package outside
+
+import (
+	"io"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
+)
+
+func (w *world) registerFileStreams(table vm.Natives) {
+	define(table, "java/io/FileDescriptor", vm.Natives{
+		"getHandle":  func(c *vm.Call) error { return c.ReturnLong(-1) }, // handles are for Windows
+		"getAppend":  isAppending,
+		"close0":     closeDescriptor,
+		"sync sync0": syncDescriptor,
+	})
+	define(table, "java/io/FileCleanable", vm.Natives{"cleanupClose0": closeRaw})
+	define(table, "java/io/FileInputStream java/io/RandomAccessFile", vm.Natives{
+		"read0":                    w.readByte,
+		"readBytes readBytes0":     w.readBytes,
+		"length length0":           onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().Size(fd) }),
+		"position0 getFilePointer": onStream(position),
+	})
+	define(table, "java/io/FileOutputStream java/io/RandomAccessFile", vm.Natives{
+		"write write0":           w.writeByte,
+		"writeBytes writeBytes0": w.writeBytes,
+	})
+	define(table, "java/io/FileInputStream", vm.Natives{
+		"open0":          func(c *vm.Call) error { return w.openStream(c, unix.O_RDONLY) },
+		"skip0":          onStream(skip),
+		"available0":     onStream(available),
+		"isRegularFile0": func(c *vm.Call) error { return c.ReturnBool(kindOf(c, host.Opened(ownFD(c))) == unix.S_IFREG) },
+	})
+	define(table, "java/io/FileOutputStream", vm.Natives{"open0": w.openOutput})
+	define(table, "java/io/RandomAccessFile", vm.Natives{
+		"open0":                w.openRandomAccess,
+		"seek0":                onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().SetPosition(fd, c.Long(0), io.SeekStart) }),
+		"setLength setLength0": onStream(setLength),
+	})
+}
+
+// kindOf returns the S_IFMT bits of a file, or 0 if there is no such file.
+func kindOf(c *vm.Call, path host.Path) uint16 {
+	info, _ := c.Host().Stat(path)
+	return info.Mode & unix.S_IFMT
+}
+
+func isAppending(c *vm.Call) error {
+	flags, err := c.Host().StatusFlags(rawFD(c, 0))
+	return c.ReturnBool(err == nil && flags&unix.O_APPEND != 0)
+}
+
+func closeDescriptor(c *vm.Call) error {
+	fd := fdIn(c, c.This())
+	c.SetIntField(c.This(), "fd", int32(noFD))
+	if fd < 0 || fd > 2 {
+		return closeIfOpen(c, fd)
+	}
+	// The standard numbers stay taken, or the next file opened would receive their traffic.
+	null, err := c.Host().Open(host.At("/dev/null"), unix.O_WRONLY, 0)
+	if err != nil {
+		return throwIO(c, err)
+	}
+	defer func() { _ = c.Host().CloseFD(null) }()
+	return throwIO(c, c.Host().Dup2(null, fd))
+}
+
+func closeRaw(c *vm.Call) error { return closeIfOpen(c, rawFD(c, 0)) }
+
+func closeIfOpen(c *vm.Call, fd host.FD) error {
+	if fd == noFD {
+		return nil
+	}
+	return throwIO(c, c.Host().CloseFD(fd))
+}
+
+func syncDescriptor(c *vm.Call) error {
+	if c.Host().Sync(fdIn(c, c.This()), true) != nil {
+		return c.Throw("java/io/SyncFailedException", "sync failed")
+	}
+	return nil
+}
+
+func (w *world) openOutput(c *vm.Call) error {
+	if c.Bool(1) {
+		return w.openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_APPEND)
+	}
+	return w.openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+}
+
+func (w *world) openRandomAccess(c *vm.Call) error {
+	const readWrite, syncAll, syncData = 2, 4, 8
+	flags := unix.O_RDONLY
+	for bit, flag := range map[int32]int{readWrite: unix.O_RDWR | unix.O_CREAT, syncAll: unix.O_SYNC, syncData: unix.O_DSYNC} {
+		if c.Int(1)&bit != 0 {
+			flags |= flag
+		}
+	}
+	return w.openStream(c, flags)
+}
+
+func (w *world) openStream(c *vm.Call, flags int) error {
+	name := stringArg(c, 0)
+	if trimmed := strings.TrimRight(name, "/"); trimmed != "" {
+		name = trimmed
+	}
+	fd, err := c.Host().Open(host.At(name), flags, 0o666)
+	if wouldBlock(err) {
+		return w.await(c, toOpen(name), func(c *vm.Call, _ host.Outcome) error { return w.openStream(c, flags) })
+	}
+	if err == nil && kindOf(c, host.Opened(fd)) == unix.S_IFDIR {
+		_, err = c.Host().CloseFD(fd), unix.EISDIR
+	}
+	if err != nil {
+		return c.Throw("java/io/FileNotFoundException", name+" ("+strerror(err)+")")
+	}
+	descriptor := c.RefField(c.This(), "fd")
+	c.SetIntField(descriptor, "fd", int32(fd))
+	c.SetBoolField(descriptor, "append", flags&unix.O_APPEND != 0)
+	return nil
+}
+
+func toOpen(name string) wait { return until("find a reader for the named pipe "+name, noFD, 0) }
+
+func throwStreamClosed(c *vm.Call) error { return c.Throw(ioException, "Stream Closed") }
+
+// onStream makes a native of an operation on the stream's open descriptor.
+func onStream(operation func(c *vm.Call, fd host.FD) (int64, error)) vm.Native {
+	return func(c *vm.Call) error {
+		fd := ownFD(c)
+		if fd == noFD {
+			return throwStreamClosed(c)
+		}
+		result, err := operation(c, fd)
+		if err != nil {
+			return throwIO(c, err)
+		}
+		return returnNumber(c, result)
+	}
+}
+
+func position(c *vm.Call, fd host.FD) (int64, error) {
+	return c.Host().SetPosition(fd, 0, io.SeekCurrent)
+}
+
+func skip(c *vm.Call, fd host.FD) (int64, error) {
+	before, err := position(c, fd)
+	if err != nil {
+		return 0, err
+	}
+	after, err := c.Host().SetPosition(fd, c.Long(0), io.SeekCurrent)
+	return after - before, err
+}
+
+func available(c *vm.Call, fd host.FD) (int64, error) {
+	n, err := c.Host().Available(fd)
+	return min(n, 1<<31-1), err
+}
+
+func setLength(c *vm.Call, fd host.FD) (int64, error) {
+	if err := c.Host().Truncate(fd, c.Long(0)); err != nil {
+		return 0, err
+	}
+	at, err := position(c, fd)
+	if at > c.Long(0) {
+		return c.Host().SetPosition(fd, 0, io.SeekEnd)
+	}
+	return at, err
+}
+
+// arrayRange checks and views the parameters (byte[] b, int off, int len).
+func arrayRange(c *vm.Call) ([]byte, error) {
+	if c.Ref(0) == heap.Null {
+		return nil, c.Throw("java/lang/NullPointerException", "")
+	}
+	array, offset, length := c.Bytes(c.Ref(0)), int(c.Int(1)), int(c.Int(2))
+	if offset < 0 || length < 0 || offset+length > len(array) {
+		return nil, c.Throw("java/lang/IndexOutOfBoundsException", "")
+	}
+	return array[offset : offset+length], nil
+}
+
+func (w *world) readByte(c *vm.Call) error {
+	var b [1]byte
+	return w.readStream(c, b[:], w.readByte, func(int) int { return int(b[0]) })
+}
+
+func (w *world) readBytes(c *vm.Call) error {
+	b, err := arrayRange(c)
+	if err != nil {
+		return err
+	}
+	if len(b) == 0 {
+		return c.ReturnInt(0)
+	}
+	return w.readStream(c, b, w.readBytes, func(n int) int { return n })
+}
+
+func (w *world) readStream(c *vm.Call, b []byte, again vm.Native, result func(n int) int) error {
+	fd := ownFD(c)
+	if fd == noFD {
+		return throwStreamClosed(c)
+	}
+	n, err := c.Host().Read(fd, b)
+	switch {
+	case wouldBlock(err):
+		return w.await(c, toRead(fd), func(c *vm.Call, _ host.Outcome) error {
+			// On HotSpot a read outlives a close, and ends when Process.destroy has done its work.
+			if ownFD(c) == noFD {
+				return c.ReturnInt(statusEOF)
+			}
+			return again(c)
+		})
+	case n == 0 && err == nil:
+		return c.ReturnInt(statusEOF)
+	}
+	return returnInt(c, throwIO, result(n), err)
+}
+
+func (w *world) writeByte(c *vm.Call) error {
+	return w.writeStream(c, 0, func(c *vm.Call) ([]byte, error) { return []byte{byte(c.Int(0))}, nil })
+}
+
+func (w *world) writeBytes(c *vm.Call) error { return w.writeStream(c, 0, arrayRange) }
+
+// writeStream writes all of the source but its first done bytes.
+func (w *world) writeStream(c *vm.Call, done int, source func(*vm.Call) ([]byte, error)) error {
+	b, err := source(c)
+	if err != nil {
+		return err
+	}
+	for fd := ownFD(c); done < len(b); {
+		if fd == noFD {
+			return throwStreamClosed(c)
+		}
+		n, err := c.Host().Write(fd, b[done:])
+		if wouldBlock(err) {
+			return w.await(c, toWrite(fd), func(c *vm.Call, _ host.Outcome) error { return w.writeStream(c, done, source) })
+		}
+		if err != nil {
+			return throwIO(c, err)
+		}
+		done += n
+	}
+	return nil
+}

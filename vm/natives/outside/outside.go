@@ -1,0 +1,76 @@
+// Package outside holds the JDK's native methods that reach files, sockets and
+// processes. Each turns its arguments into a call on vm/host, and the answer
+// into what the JDK's Java code expects. It is not offered as API.
+//
+// A native that has to wait parks its thread on a watch and then runs again
+// from the start, so it must keep no reference across the wait.
+//
+// Releases of the JDK move natives between classes and add a "0" to their
+// names. Each implementation is listed under every name it has had.
+package outside
+
+import (
+	"strings"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/host"
+)
+
+// world is the state that one machine's natives share.
+type world struct {
+	// watches holds what each parked thread waits on, for NativeThread.signal.
+	watches     map[nativeThread]*host.Watch
+	mountTables map[host.FD]*mountTable
+	ipv6        ipv6Support
+}
+
+// Register adds the natives, with fresh state, to one machine's table.
+func Register(table vm.Natives) {
+	w := &world{watches: map[nativeThread]*host.Watch{}, mountTables: map[host.FD]*mountTable{}}
+	for _, register := range []func(vm.Natives){
+		w.registerFileStreams, registerFileSystem, registerConsole,
+		w.registerUnixDispatcher, registerFileAttributes, w.registerMounts, w.registerWatchService,
+		w.registerDispatchers, w.registerFileChannels, registerMappings, w.registerSelectors,
+		w.registerNet, registerSocketOptions, w.registerDatagrams, w.registerUnixSockets, registerInheritedChannel,
+		w.registerNames, w.registerInterfaces,
+		registerProcesses, registerSystem,
+	} {
+		register(table)
+	}
+}
+
+// define adds methods to each of some classes. Both are lists separated by
+// spaces: the classes, and in each key the names of one method.
+func define(table vm.Natives, classes string, methods vm.Natives) {
+	for class := range strings.FieldsSeq(classes) {
+		for names, native := range methods {
+			for name := range strings.FieldsSeq(names) {
+				table[class+"."+name] = native
+			}
+		}
+	}
+}
+
+// nothingToPrepare stands for a native that only sets up the JDK's C code.
+func nothingToPrepare(*vm.Call) error { return nil }
+
+// initializing makes a class's set-up native ready the classes that its other natives instantiate.
+func initializing(classes ...string) vm.Native {
+	return func(c *vm.Call) error {
+		for _, class := range classes {
+			if err := c.Initialize(c.BootClass(class)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// intConstant and boolConstant stand for natives that state a fact about Linux.
+func intConstant(value int32) vm.Native {
+	return func(c *vm.Call) error { return c.ReturnInt(value) }
+}
+
+func boolConstant(value bool) vm.Native {
+	return func(c *vm.Call) error { return c.ReturnBool(value) }
+}
