@@ -1,0 +1,283 @@
+package jit
+
+import (
+	"math"
+	"math/bits"
+
+	"example.com/vmdbg/jit/amd64"
+	"example.com/vmdbg/vm/interp"
+)
+
+func (t *translator) arithmetic(op interp.Op) {
+	switch {
+	case op <= interp.XorInt:
+		t.integer(op, dword)
+	case op <= interp.XorLong:
+		t.integer(op-interp.AddLong+interp.AddInt, qword)
+	case op <= interp.NegFloat:
+		t.floating(op, dword)
+	case op <= interp.NegDouble:
+		t.floating(op-interp.AddDouble+interp.AddFloat, qword)
+	case op <= interp.IntToShort:
+		t.convert(op)
+	case op == interp.CompareLong:
+		t.compareLongs()
+	case op == interp.CompareFloat:
+		t.compareFloats(dword)
+	default:
+		t.compareFloats(qword)
+	}
+}
+
+// integer compiles an operation on ints, or the same one on longs.
+func (t *translator) integer(op interp.Op, size amd64.Size) {
+	switch op {
+	case interp.AddInt:
+		t.binary(amd64.Add, size)
+	case interp.SubInt:
+		t.binary(amd64.Sub, size)
+	case interp.AndInt:
+		t.binary(amd64.And, size)
+	case interp.OrInt:
+		t.binary(amd64.Or, size)
+	case interp.XorInt:
+		t.binary(amd64.Xor, size)
+	case interp.MulInt:
+		t.multiply(size)
+	case interp.DivInt, interp.RemInt:
+		t.divide(size, op == interp.RemInt)
+	case interp.NegInt:
+		r := t.own(t.at, generalRegs, size)
+		t.Unary(amd64.Neg, size, direct(r))
+		t.result(t.at, r, size)
+	case interp.ShlInt:
+		t.shift(amd64.Shl, size)
+	case interp.ShrInt:
+		t.shift(amd64.Sar, size)
+	case interp.UshrInt:
+		t.shift(amd64.Shr, size)
+	}
+}
+
+// commute orders the operands of a commutative operation: best is a constant on the right and, on
+// the left, a register that may be changed.
+func (t *translator) commute(size amd64.Size) (left, right int) {
+	left, right = t.at, t.second(size)
+	if t.stack[left].where == inConstant || t.isIn(right, generalRegs&^t.copies) {
+		return right, left
+	}
+	return left, right
+}
+
+func (t *translator) binary(op amd64.ArithOp, size amd64.Size) {
+	left, right := t.at, t.second(size)
+	if op != amd64.Sub {
+		left, right = t.commute(size)
+	}
+	if constant, ok := t.immediate(right); ok {
+		r := t.own(left, generalRegs, size)
+		t.ArithImm(op, size, direct(r), constant)
+		t.result(t.at, r, size)
+		return
+	}
+	source := t.source(right, generalRegs, size)
+	r := t.own(left, generalRegs, size)
+	t.Arith(op, size, r, source)
+	t.result(t.at, r, size)
+}
+
+func (t *translator) multiply(size amd64.Size) {
+	left, right := t.commute(size)
+	if constant, ok := t.immediate(right); ok {
+		source := t.source(left, generalRegs, size)
+		t.MulImm(size, t.destination(t.at, generalRegs, size), source, constant)
+		return
+	}
+	source := t.source(right, generalRegs, size)
+	r := t.own(left, generalRegs, size)
+	t.Mul(size, r, source)
+	t.result(t.at, r, size)
+}
+
+// shift relies on the processor masking the count just as Java does.
+func (t *translator) shift(op amd64.ShiftOp, size amd64.Size) {
+	r := t.own(t.at, generalRegs, size)
+	if count, ok := t.immediate(t.second(size)); ok {
+		t.ShiftImm(op, size, r, uint8(count)&(size.Bits()-1))
+	} else {
+		t.loadInto(rcx, t.second(size), dword)
+		t.Shift(op, size, r)
+	}
+	t.result(t.at, r, size)
+}
+
+func (t *translator) divide(size amd64.Size, remainder bool) {
+	if v := t.stack[t.second(size)]; v.where == inConstant && (v.constant < -1 || v.constant > 1) {
+		t.divideByConstant(size, v.constant, remainder)
+		return
+	}
+	divisor := t.fetch(t.second(size), generalRegs, size)
+	t.Test(size, divisor)
+	t.JumpIf(amd64.Equal, t.slow())
+	t.loadInto(rax, t.at, size)
+
+	// The processor faults on the most negative number over -1, where Java overflows.
+	byMinusOne, done := t.NewLabel(), t.NewLabel()
+	t.ArithImm(amd64.Cmp, size, direct(divisor), -1)
+	t.JumpIf(amd64.Equal, byMinusOne)
+	t.SpreadSign(size)
+	t.Unary(amd64.Div, size, direct(divisor))
+	t.Bind(done)
+	t.Switch(amd64.Cold)
+	t.Bind(byMinusOne)
+	t.Unary(amd64.Neg, size, direct(rax))
+	t.LoadImm(rdx, 0)
+	t.Jump(done)
+	t.Switch(amd64.Hot)
+
+	answer := rax
+	if remainder {
+		answer = rdx
+	}
+	t.Move(size, t.destination(t.at, generalRegs, size), answer)
+}
+
+// divideByConstant multiplies by a reciprocal that is rounded up, which gives the floor of the
+// quotient, and adds one for a negative dividend (Granlund and Montgomery 1994, section 5).
+func (t *translator) divideByConstant(size amd64.Size, divisor int64, remainder bool) {
+	magnitude := uint64(max(divisor, -divisor))
+	log := uint8(bits.Len64(magnitude - 1))
+	r := t.own(t.at, generalRegs, size)
+	if size == dword {
+		t.Extend(amd64.SignDword, rdx, direct(r))
+		t.LoadImm(rax, int64(1<<(31+log)/magnitude+1))
+		t.Mul(qword, rdx, direct(rax))
+		t.ShiftImm(amd64.Sar, qword, rdx, 31+log)
+	} else {
+		reciprocal, _ := bits.Div64(1<<(log-1), 0, magnitude)
+		t.LoadImm(rax, int64(reciprocal+1))
+		t.Unary(amd64.MulWide, qword, direct(r))
+		t.Arith(amd64.Add, qword, rdx, direct(r))
+		t.ShiftImm(amd64.Sar, qword, rdx, log-1)
+	}
+	t.Move(size, rax, r)
+	t.ShiftImm(amd64.Sar, size, rax, size.Bits()-1)
+	t.Arith(amd64.Sub, size, rdx, direct(rax))
+
+	if remainder {
+		t.LoadImm(rax, int64(magnitude))
+		t.Mul(size, rdx, direct(rax))
+		t.Arith(amd64.Sub, size, r, direct(rdx))
+	} else {
+		if divisor < 0 {
+			t.Unary(amd64.Neg, size, direct(rdx))
+		}
+		t.Move(size, r, rdx)
+	}
+	t.result(t.at, r, size)
+}
+
+func mostNegative(size amd64.Size) int64 {
+	if size == qword {
+		return math.MinInt64
+	}
+	return 1 << 31
+}
+
+var floatOps = [...]amd64.FloatOp{
+	interp.AddFloat: amd64.AddFloat,
+	interp.SubFloat: amd64.SubFloat,
+	interp.MulFloat: amd64.MulFloat,
+	interp.DivFloat: amd64.DivFloat,
+}
+
+// floating compiles an operation on floats, or the same one on doubles.
+func (t *translator) floating(op interp.Op, size amd64.Size) {
+	r := t.own(t.at, vectorRegs, size)
+	if op == interp.NegFloat {
+		t.LoadImm(rax, mostNegative(size))
+		t.ToVector(size, scratchVector, rax)
+		t.XorVector(r, scratchVector)
+	} else {
+		t.Float(floatOps[op], size, r, t.source(t.second(size), vectorRegs, size))
+	}
+	t.result(t.at, r, size)
+}
+
+func (t *translator) convert(op interp.Op) {
+	switch op {
+	case interp.IntToLong:
+		if t.stack[t.at].where != inConstant {
+			t.extend(amd64.SignDword, qword, dword)
+		}
+	case interp.LongToInt:
+		t.extend(amd64.ZeroDword, dword, qword)
+	case interp.IntToByte:
+		t.extend(amd64.SignByte, dword, dword)
+	case interp.IntToChar:
+		t.extend(amd64.ZeroWord, dword, dword)
+	case interp.IntToShort:
+		t.extend(amd64.SignWord, dword, dword)
+	case interp.IntToFloat:
+		t.toFloat(dword, dword)
+	case interp.IntToDouble:
+		t.toFloat(qword, dword)
+	case interp.LongToFloat:
+		t.toFloat(dword, qword)
+	case interp.LongToDouble:
+		t.toFloat(qword, qword)
+	case interp.FloatToInt:
+		t.truncate(dword, dword)
+	case interp.FloatToLong:
+		t.truncate(qword, dword)
+	case interp.DoubleToInt:
+		t.truncate(dword, qword)
+	case interp.DoubleToLong:
+		t.truncate(qword, qword)
+	case interp.FloatToDouble:
+		t.changePrecision(qword, dword)
+	case interp.DoubleToFloat:
+		t.changePrecision(dword, qword)
+	}
+}
+
+func (t *translator) extend(how amd64.Extension, to, from amd64.Size) {
+	source := t.source(t.at, generalRegs, from)
+	t.Extend(how, t.destination(t.at, generalRegs, to), source)
+}
+
+func (t *translator) toFloat(to, from amd64.Size) {
+	source := t.source(t.at, generalRegs, from)
+	r := t.destination(t.at, vectorRegs, to)
+	t.XorVector(r, r) // or the conversion would wait for the register's old value
+	t.IntToFloat(to, from, r, source)
+}
+
+func (t *translator) changePrecision(to, from amd64.Size) {
+	r := t.own(t.at, vectorRegs, from)
+	t.Float(amd64.ConvertFloat, from, r, direct(r))
+	t.result(t.at, r, to)
+}
+
+// truncate corrects the processor's one answer for all that does not fit: Java wants zero for NaN,
+// and the nearest end of the range for the rest.
+func (t *translator) truncate(to, from amd64.Size) {
+	source := t.fetch(t.at, vectorRegs, from)
+	r := t.destination(t.at, generalRegs, to)
+	outside, done := t.NewLabel(), t.NewLabel()
+	t.Truncate(to, from, r, direct(source))
+	t.ArithImm(amd64.Cmp, to, direct(r), 1)
+	t.JumpIf(amd64.Overflow, outside)
+	t.Bind(done)
+
+	t.Switch(amd64.Cold)
+	t.Bind(outside)
+	t.XorVector(scratchVector, scratchVector)
+	t.CompareFloat(from, scratchVector, direct(source))
+	t.JumpIf(amd64.Above, done)
+	t.Unary(amd64.Not, to, direct(r))
+	t.JumpIf(amd64.Ordered, done)
+	t.LoadImm(r, 0)
+	t.Jump(done)
+	t.Switch(amd64.Hot)
+}

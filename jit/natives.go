@@ -1,0 +1,165 @@
+package jit
+
+// Leaving machine code for a native method costs far more than these few do, so they have bodies
+// of their own. Like the natives they stand for, they charge no tick. Each does only what cannot
+// fail, and otherwise passes the untouched call on to package vm.
+
+import (
+	"strings"
+
+	"example.com/vmdbg/jit/amd64"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+const rbx, rsi, rdi = amd64.RBX, amd64.RSI, amd64.RDI
+
+// nativeBody assembles one body, which returns its result in RAX.
+type nativeBody struct {
+	*amd64.Assembler
+	layout  interp.Layout
+	decline amd64.Label
+}
+
+// assembleNative reports whether m has a body.
+func assembleNative(a *amd64.Assembler, stubs *stubs, m *vm.Method) bool {
+	a.Switch(amd64.Cold)
+	b := nativeBody{a, m.Layout, a.Here()}
+	a.LoadImm(rax, int64(m.Offset))
+	a.Jump(a.External(uintptr(stubs.callGo)))
+	a.Switch(amd64.Hot)
+
+	switch m.Class.Name + "." + m.Name {
+	case "java/lang/Object.getClass":
+		a.Load(dword, rax, b.argument(0))
+		a.Load(dword, rax, inObject(rax, heap.ShapeOffset))
+		b.dereference(inRecord(rax, classMirror))
+	case "java/lang/Object.hashCode", "java/lang/System.identityHashCode":
+		b.loadNonZero(rax, b.argument(0))
+		b.loadNonZero(rax, inObject(rax, heap.HashOffset))
+	case "java/lang/Thread.currentThread":
+		b.dereference(inSpace(contextThread))
+	case "java/lang/Float.floatToRawIntBits", "java/lang/Float.intBitsToFloat",
+		"java/lang/Double.doubleToRawLongBits", "java/lang/Double.longBitsToDouble":
+		a.Load(qword, rax, b.argument(0))
+	case "java/lang/StrictMath.sqrt":
+		a.Float(amd64.LoadFloat, qword, scratchVector, b.argument(0))
+		a.Float(amd64.SqrtFloat, qword, scratchVector, direct(scratchVector))
+		a.FromVector(qword, rax, scratchVector)
+	case "java/lang/System.arraycopy":
+		b.arraycopy()
+	default:
+		if m.Class.Name != "jdk/internal/misc/Unsafe" || !b.unsafe(m.Name) {
+			return false
+		}
+	}
+	a.Ret()
+	return true
+}
+
+func (b nativeBody) argument(slot int) amd64.Operand { return inFrame(b.layout.Local(slot)) }
+
+func (b nativeBody) loadNonZero(r amd64.Reg, from amd64.Operand) {
+	b.Load(dword, r, from)
+	b.Test(dword, r)
+	b.JumpIf(amd64.Equal, b.decline)
+}
+
+// dereference reads a heap.Handle, unless that has not been made yet.
+func (b nativeBody) dereference(handle amd64.Operand) {
+	b.loadNonZero(rax, handle)
+	b.loadNonZero(rax, inRecord(rax, 0))
+}
+
+// unsafeWidths has the types in the names of Unsafe's accessors.
+var unsafeWidths = map[string]width{
+	"Byte":      {amd64.Byte, amd64.SignByte},
+	"Char":      {amd64.Word, amd64.ZeroWord},
+	"Short":     {amd64.Word, amd64.SignWord},
+	"Int":       {dword, amd64.ZeroDword},
+	"Float":     {dword, amd64.ZeroDword},
+	"Reference": {dword, amd64.ZeroDword},
+	"Long":      {qword, amd64.Whole},
+	"Double":    {qword, amd64.Whole},
+}
+
+// The slots of an accessor's arguments.
+const unsafeObject, unsafeOffset, unsafeValue = 1, 2, 4
+
+// unsafe needs no fence or lock prefix, since one thread runs at a time.
+func (b nativeBody) unsafe(name string) bool {
+	if name == "fullFence" || name == "loadFence" || name == "storeFence" {
+		return true
+	}
+	for _, verb := range []string{"get", "put", "compareAndSet", "compareAndExchange"} {
+		typeName, hasVerb := strings.CutPrefix(strings.TrimSuffix(name, "Volatile"), verb)
+		if w, ok := unsafeWidths[typeName]; ok && hasVerb {
+			b.access(verb, w, typeName == "Reference")
+			return true
+		}
+	}
+	return false
+}
+
+func (b nativeBody) access(verb string, w width, isReference bool) {
+	b.locate(isReference)
+	place, slot := inRecord(rdx, 0), unsafeValue
+	if verb != "put" {
+		b.Extend(w.load, rax, place)
+	}
+	if verb == "get" {
+		return
+	}
+	differs := b.NewLabel()
+	if verb != "put" {
+		b.Arith(amd64.Cmp, w.size, rax, b.argument(slot))
+		if verb == "compareAndSet" {
+			b.LoadImm(rax, 0)
+			b.SetIf(amd64.Equal, rax)
+		}
+		b.JumpIf(amd64.NotEqual, differs)
+		if slot++; w.size == qword {
+			slot++
+		}
+	}
+	b.Load(qword, rcx, b.argument(slot))
+	b.Store(w.size, place, rcx)
+	if isReference {
+		markCard(b.Assembler, rdx)
+	}
+	b.Bind(differs)
+}
+
+// locate puts in RDX the offset in the space that an accessor's object and offset name. Without an
+// object the offset is an address. What lies outside the heap and the program's own blocks is
+// declined, since only Go can survive a fault.
+func (b nativeBody) locate(isReference bool) {
+	within := func(start, end int64) {
+		b.LoadImm(rcx, -start)
+		b.Arith(amd64.Add, qword, rcx, direct(rdx))
+		b.LoadImm(rax, end-start-interp.SlotBytes)
+		b.Arith(amd64.Cmp, qword, rcx, direct(rax))
+		b.JumpIf(amd64.Above, b.decline)
+	}
+	absolute := b.NewLabel()
+	b.Load(dword, rax, b.argument(unsafeObject))
+	b.Load(qword, rdx, b.argument(unsafeOffset))
+	b.Test(dword, rax)
+	b.JumpIf(amd64.Equal, absolute)
+	b.Lea(qword, rdx, amd64.Indexed(rdx, rax, heap.RefShift, 0))
+	within(int64(memory.HeapStart), memory.HeapEnd)
+	found := b.Here()
+
+	b.Switch(amd64.Cold)
+	b.Bind(absolute)
+	if isReference {
+		b.Jump(b.decline)
+	} else {
+		b.Arith(amd64.Sub, qword, rdx, direct(spaceReg))
+		within(int64(memory.ContextStart), memory.Size)
+		b.Jump(found)
+	}
+	b.Switch(amd64.Hot)
+}
