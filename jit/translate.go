@@ -234,6 +234,8 @@ func (t *translator) movement(op interp.Op) {
 	case interp.Move:
 		if popped := t.depth - t.depthAfter(); popped > 0 {
 			t.storeLocal(in.Slot, t.operandAt(in.A), sizeOfSlots(popped))
+		} else if from := t.operandAt(in.A); from >= 0 {
+			t.rearrange(from, []int{0, 0})
 		} else {
 			t.replace(t.at, value{where: inLocal, local: in.A})
 		}
