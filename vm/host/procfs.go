@@ -55,15 +55,15 @@ func (h *Host) ProcessStatus(pid PID) (ProcessStatus, error) {
 	if len(fields) <= startTime-afterName {
 		return ProcessStatus{}, unix.ESRCH
 	}
-	number := func(field int) time.Duration {
+	number := func(field int) int64 {
 		n, _ := strconv.ParseInt(fields[field-afterName], 10, 64)
-		return time.Duration(n)
+		return n
 	}
 	booted, err := h.booted()
 	return ProcessStatus{
 		Parent:  PID(number(parent)),
-		Started: booted.Add(number(startTime) * clockTick),
-		CPU:     (number(userTime) + number(systemTime)) * clockTick,
+		Started: booted.Add(time.Duration(number(startTime)) * clockTick),
+		CPU:     time.Duration(number(userTime)+number(systemTime)) * clockTick,
 	}, err
 }
 
