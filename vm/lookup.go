@@ -117,7 +117,7 @@ func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
 		}
 		return nil, t.Throwf("java/lang/AbstractMethodError",
 			"Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.",
-			receiver.JavaName(), abstract, signature(nil, resolved.Name, resolved.Descriptor), resolved.Class.kind(), resolved.Class.JavaName())
+			receiver.JavaName(), abstract, Signature(nil, resolved.Name, resolved.Descriptor), resolved.Class.kind(), resolved.Class.JavaName())
 	case len(candidates) > 1:
 		return nil, t.Throwf(incompatibleChange, "Conflicting default methods: %s.%s %s.%s",
 			candidates[0].Class.Name, resolved.Name, candidates[1].Class.Name, resolved.Name)

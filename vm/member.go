@@ -104,8 +104,8 @@ func (m *Method) IsCallerSensitive() bool {
 
 func (m *Method) String() string { return m.Class.JavaName() + "." + m.Name + m.Descriptor }
 
-// signature spells the method as HotSpot's messages do, as a member of class.
-func signature(class *Class, name, descriptor string) string {
+// Signature spells a method as HotSpot's messages do, as a member of class.
+func Signature(class *Class, name, descriptor string) string {
 	params, result := classfile.ParseMethodDescriptor(descriptor)
 	text := classfile.SourceName(result) + " "
 	if class != nil {
@@ -122,7 +122,7 @@ func signature(class *Class, name, descriptor string) string {
 }
 
 // Signature spells the method as HotSpot's messages do: int java.lang.String.indexOf(int, int).
-func (m *Method) Signature() string { return signature(m.Class, m.Name, m.Descriptor) }
+func (m *Method) Signature() string { return Signature(m.Class, m.Name, m.Descriptor) }
 
 // SizeOfType is the number of bytes that a field or element takes, by its descriptor's first byte.
 func SizeOfType(descriptor byte) uint32 {

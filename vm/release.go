@@ -30,6 +30,8 @@ func injectedFields(class string) []injectedField {
 		}
 	case "java/lang/ClassLoader":
 		return []injectedField{{"vmLoader", "I"}}
+	case "java/lang/Thread":
+		return []injectedField{{"vmScopedValues", "[Ljava/lang/Object;"}}
 	case "java/lang/Module":
 		return []injectedField{{"vmModule", "I"}}
 	case "java/lang/invoke/MemberName", "java/lang/invoke/ResolvedMethodName":

@@ -157,7 +157,7 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 		method = class.FindMethod(ref.Name, ref.Descriptor)
 	}
 	if method == nil || method.Name == "<init>" && method.Class != class {
-		return t.Throwf("java/lang/NoSuchMethodError", "'%s'", signature(class, ref.Name, ref.Descriptor))
+		return t.Throwf("java/lang/NoSuchMethodError", "'%s'", Signature(class, ref.Name, ref.Descriptor))
 	}
 	if !class.IsArray() || method.Name != "clone" {
 		if err := t.checkMemberAccess(from, method.Class, method.Flags, "method", func() string { return "'" + method.Signature() + "'" }); err != nil {

@@ -1,0 +1,28 @@
+package natives
+
+import (
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+func registerReference(table vm.Natives) {
+	referent := func(c *vm.Call) *heap.Ref { return heap.Field[heap.Ref](c.Heap, c.This(), c.Heap.ReferentOffset) }
+	ofReferent := vm.Natives{
+		"refersTo0": func(c *vm.Call) error { return c.ReturnBool(*referent(c) == c.Ref(0)) },
+		"clear0": func(c *vm.Call) error {
+			*referent(c) = heap.Null
+			return nil
+		},
+	}
+	define(table, "java/lang/ref/PhantomReference", ofReferent)
+	define(table, "java/lang/ref/Reference", ofReferent)
+	define(table, "java/lang/ref/Reference", vm.Natives{
+		"waitForReferencePendingList":     func(c *vm.Call) error { return c.AwaitPendingReferences() },
+		"hasReferencePendingList":         func(c *vm.Call) error { return c.ReturnBool(c.HasPendingReferences()) },
+		"getAndClearReferencePendingList": func(c *vm.Call) error { return c.ReturnRef(c.TakePendingReferences()) },
+	})
+	define(table, "java/lang/ref/Finalizer", vm.Natives{
+		"isFinalizationEnabled": always(true),
+		"reportComplete":        noWork, // for Flight Recorder
+	})
+}
