@@ -1,0 +1,72 @@
+package natives
+
+import (
+	"golang.org/x/sys/unix"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/interp"
+)
+
+// disposition is what Signal.handle0 takes and returns.
+type disposition int64
+
+const (
+	signalRefused disposition = iota - 1
+	signalDefault
+	signalIgnored
+	signalHandled
+)
+
+type signals struct {
+	dispositions map[host.Signal]disposition
+	listening    bool
+}
+
+func registerSignal(table vm.Natives) {
+	s := &signals{dispositions: map[host.Signal]disposition{}}
+	define(table, "jdk/internal/misc/Signal", vm.Natives{
+		"handle0": s.handle,
+		"findSignal0": func(c *vm.Call) error {
+			if sig := unix.SignalNum("SIG" + c.GoString(c.Ref(0))); sig != 0 {
+				return c.ReturnInt(int32(sig))
+			}
+			return c.ReturnInt(-1)
+		},
+		"raise0": func(c *vm.Call) error {
+			c.Host().RaiseSignal(host.Signal(c.Int(0)))
+			return nil
+		},
+	})
+}
+
+func (s *signals) handle(c *vm.Call) error {
+	sig, wanted := host.Signal(c.Int(0)), disposition(c.Long(1))
+	switch sig {
+	case unix.SIGKILL, unix.SIGSTOP, unix.SIGQUIT, unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL:
+		return c.ReturnLong(int64(signalRefused))
+	}
+	if !s.listening {
+		s.listening = true
+		go s.listen(c.Machine, c.Callee.Class.DeclaredMethod("dispatch", "(I)V"))
+	}
+	old := s.dispositions[sig]
+	s.dispositions[sig] = wanted
+	c.Host().CatchSignal(sig, wanted != signalDefault)
+	return c.ReturnLong(int64(old))
+}
+
+// listen passes signals to the JDK until the host is closed.
+func (s *signals) listen(m *vm.Machine, dispatch *vm.Method) {
+	for {
+		sig, err := m.Host().NextSignal()
+		if err != nil {
+			return
+		}
+		m.Post(func() {
+			if s.dispositions[sig] == signalHandled {
+				m.Spawn("Signal Dispatcher", true, dispatch, interp.IntSlot(int32(sig)))
+			}
+		})
+	}
+}

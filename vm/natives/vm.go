@@ -1,0 +1,82 @@
+package natives
+
+import (
+	"encoding/binary"
+	"os"
+	"time"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+// registerVM answers the JDK's questions about the VM that it runs on.
+func registerVM(table vm.Natives) {
+	identity := func(id func() int) vm.Native { return func(c *vm.Call) error { return c.ReturnLong(int64(id())) } }
+	zero := func(c *vm.Call) error { return c.Return(0) }
+	define(table, "jdk/internal/misc/VM", vm.Natives{
+		"initialize":            noWork,
+		"getNanoTimeAdjustment": nanoTimeAdjustment,
+		"getRuntimeArguments":   runtimeArguments,
+		"getuid":                identity(os.Getuid),
+		"geteuid":               identity(os.Geteuid),
+		"getgid":                identity(os.Getgid),
+		"getegid":               identity(os.Getegid),
+	})
+	// There is no class data archive, to read or to write.
+	define(table, "jdk/internal/misc/CDS", vm.Natives{
+		"isDumpingClassList0":     always(false),
+		"isDumpingArchive0":       always(false),
+		"isSharingEnabled0":       always(false),
+		"needsClassInitBarrier0":  always(false),
+		"getCDSConfigStatus":      zero,
+		"getRandomSeedForDumping": zero,
+		"initializeFromArchive":   noWork,
+		"defineArchivedModules":   noWork,
+		"logLambdaFormInvoker":    noWork,
+		"dumpClassList":           refuse("class data sharing"),
+		"dumpDynamicArchive":      refuse("class data sharing"),
+	})
+	table["jdk/internal/misc/PreviewFeatures.isPreviewEnabled"] = func(c *vm.Call) error { return c.ReturnBool(c.Program.Preview) }
+	// Without continuations the JDK gives each virtual thread a thread of the VM, and those are green.
+	table["jdk/internal/vm/ContinuationSupport.isSupported0"] = always(false)
+	table["jdk/internal/vm/ForeignLinkerSupport.isSupported0"] = always(false)
+	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = always(true)
+	table["jdk/internal/vm/VMSupport.getVMTemporaryDirectory"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("/tmp")) }
+
+	define(table, "jdk/internal/perf/Perf", vm.Natives{
+		"createLong": func(c *vm.Call) error {
+			return returnCounter(c, binary.NativeEndian.AppendUint64(nil, uint64(c.Long(3))), 8)
+		},
+		"createByteArray": func(c *vm.Call) error {
+			if c.Ref(3) == heap.Null {
+				return c.ThrowNull()
+			}
+			return returnCounter(c, c.Bytes(c.Ref(3)), max(int(c.Int(4)), 0)+1)
+		},
+		"highResCounter":   func(c *vm.Call) error { return c.ReturnLong(c.Nanotime()) },
+		"highResFrequency": func(c *vm.Call) error { return c.ReturnLong(int64(time.Second)) },
+		"attach":           refuse("reading a VM's performance counters"),
+		"attach0":          refuse("reading a VM's performance counters"),
+		"detach":           noWork,
+	})
+}
+
+func runtimeArguments(c *vm.Call) error { return c.ReturnRef(stringArray(c, c.Program.VMArguments)) }
+
+// nanoTimeAdjustment is the time since a given second, or -1 if that is too far off to say.
+func nanoTimeAdjustment(c *vm.Call) error {
+	const farthest = 1 << 32
+	now := c.Now()
+	seconds := now.Unix() - c.Long(0)
+	if seconds >= farthest || seconds <= -farthest {
+		return c.ReturnLong(-1)
+	}
+	return c.ReturnLong(seconds*int64(time.Second) + int64(now.Nanosecond()))
+}
+
+// returnCounter makes the buffer of a performance counter, which lasts as long as the machine.
+func returnCounter(c *vm.Call, value []byte, size int) error {
+	start := c.Space.Addr(c.Space.NewRecord(size))
+	copy(start.Bytes(size), value)
+	return returnBuffer(c, start, size)
+}

@@ -1,0 +1,7 @@
+package vm
+
+// Retry lets the other threads run, and then calls the native method again.
+func (c *Call) Retry() error {
+	c.Yield()
+	return errNotYet
+}
