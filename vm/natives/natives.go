@@ -12,6 +12,8 @@ import (
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/natives/compute"
+	"example.com/vmdbg/vm/natives/outside"
 )
 
 // All builds the table for one machine. Some bodies keep state, so machines cannot share one.
@@ -21,6 +23,8 @@ func All() vm.Natives {
 		registerObject, registerSystem, registerProperties, registerVM, registerSignal, registerUnsafe,
 		registerClass, registerMembers, registerAccessors, registerArray, registerConstantPool,
 		registerClassLoader, registerModule, registerLibraries, registerCallers,
+		registerThread, registerThrowable, registerReference, registerInvoke,
+		outside.Register, compute.Register,
 	} {
 		register(table)
 	}
