@@ -119,7 +119,7 @@ func (c *Class) Module() *Module {
 
 // IsJDK reports whether the class comes from the JDK's runtime image or belongs to one that does.
 func (c *Class) IsJDK() bool {
-	return c.Loader == c.machine.Boot || strings.HasPrefix(c.Module().Location, "jrt:/java.") ||
+	return c.Loader == c.Loader.machine.Boot || strings.HasPrefix(c.Module().Location, "jrt:/java.") ||
 		strings.HasPrefix(c.Module().Location, "jrt:/jdk.")
 }
 
