@@ -39,7 +39,7 @@ func assembleNative(a *amd64.Assembler, stubs *stubs, m *vm.Method) bool {
 	case "java/lang/Object.hashCode", "java/lang/System.identityHashCode":
 		b.loadNonZero(rax, b.argument(0))
 		b.loadNonZero(rax, inObject(rax, heap.HashOffset))
-	case "java/lang/Thread.currentThread":
+	case "java/lang/Thread.currentThread", "java/lang/Thread.currentCarrierThread":
 		b.dereference(inSpace(contextThread))
 	case "java/lang/Float.floatToRawIntBits", "java/lang/Float.intBitsToFloat",
 		"java/lang/Double.doubleToRawLongBits", "java/lang/Double.longBitsToDouble":
@@ -133,8 +133,8 @@ func (b nativeBody) access(verb string, w width, isReference bool) {
 }
 
 // locate puts in RDX the offset in the space that an accessor's object and offset name. Without an
-// object the offset is an address. What lies outside the heap and the program's own blocks is
-// declined, since only Go can survive a fault.
+// object the offset is an address. What lies outside the space is declined, since
+// only Go can survive a fault.
 func (b nativeBody) locate(isReference bool) {
 	within := func(start, end int64) {
 		b.LoadImm(rcx, -start)
@@ -154,12 +154,12 @@ func (b nativeBody) locate(isReference bool) {
 
 	b.Switch(amd64.Cold)
 	b.Bind(absolute)
-	if isReference {
-		b.Jump(b.decline)
+	b.Arith(amd64.Sub, qword, rdx, direct(spaceReg))
+	if isReference { // a static field, whose card exists but is never read
+		within(int64(memory.RootsStart), int64(memory.CardsStart))
 	} else {
-		b.Arith(amd64.Sub, qword, rdx, direct(spaceReg))
 		within(int64(memory.ContextStart), memory.Size)
-		b.Jump(found)
 	}
+	b.Jump(found)
 	b.Switch(amd64.Hot)
 }

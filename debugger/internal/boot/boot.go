@@ -4,6 +4,7 @@ package boot
 import (
 	"errors"
 
+	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/launch"
@@ -19,6 +20,8 @@ type Options struct {
 // Runtime is a machine that is ready to run.
 type Runtime struct {
 	Machine *vm.Machine
+	// Compiler is nil under -Xint, and where there is no JIT.
+	Compiler *jit.Compiler
 }
 
 // New makes a Runtime for a program.
@@ -29,11 +32,24 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		outside.Close()
 		return nil, err
 	}
-	return &Runtime{Machine: machine}, nil
+	r := &Runtime{Machine: machine}
+	if program.Execution == launch.InterpretOnly {
+		return r, nil
+	}
+	switch r.Compiler, err = jit.New(machine); {
+	case err == nil:
+		machine.SetCompiler(r.Compiler)
+	case !errors.Is(err, jit.ErrUnsupported) || program.Execution == launch.CompileAlways:
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
 }
 
 // Close ends the program's dealings with the outside world and frees its memory.
 func (r *Runtime) Close() error {
 	r.Machine.Host().Close()
-	return errors.Join(r.Machine.Close())
+	if r.Compiler == nil {
+		return r.Machine.Close()
+	}
+	return errors.Join(r.Machine.Close(), r.Compiler.Close())
 }
