@@ -7,12 +7,21 @@
 package debugger
 
 import (
-	"context"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
+	"slices"
+	"sync"
+	"sync/atomic"
 
+	"example.com/vmdbg/debugger/internal/boot"
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/jit"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -47,119 +56,144 @@ var (
 	ErrNotCompiled = errors.New("not compiled")
 )
 
-var errNoMachine = errors.New("the session is not connected to a machine yet")
-
 // A Session is one program under the debugger.
-type Session struct{}
+type Session struct {
+	program *launch.Program
+	options Options
+	catalog *catalog
+	sources *source.Finder
+
+	// These outlast a restart.
+	breakpoints    []*breakpoint
+	lastBreakpoint BreakpointID
+	deliverPops    bool
+
+	*life
+
+	input   atomic.Pointer[typedInput]
+	mu      sync.Mutex // guards status and running
+	status  Status
+	running *vm.Machine
+}
+
+// A life is one run of the program, from boot to exit or restart.
+type life struct {
+	runtime   *boot.Runtime
+	machine   *vm.Machine
+	compiler  *jit.Compiler // nil if there is none
+	inspector *inspect.Inspector
+	launched  bool // the main class is loaded: from here on, breakpoints are installed
+
+	classes map[string][]*vm.Class // by Method.Class; see loaded
+	indexed int                    // how many of the machine's classes that has
+
+	listings map[Method][]Instruction
+
+	probes    map[site][]*probe
+	framePops map[activation]*framePop
+	popping   []activation // frames whose pop has been reported, until the program runs again
+	unwinding *vm.Thread   // stopped just before an exception pops its top frame
+	step      *step
+	stop      *Stop // what the hooks have found in the current run
+	selected  FrameID
+}
 
 // NewSession prepares a session. It runs nothing: call Start.
-func NewSession(p *Program, options Options) (*Session, error) { return nil, errNoMachine }
-
-// Close ends the program, without running its shutdown hooks, and frees the machine.
-func (s *Session) Close() error { return errNoMachine }
-
-// Start boots the class library and runs to the first bytecode of main, or to the program's exit if
-// it cannot be launched, which the program's standard error then explains.
-func (s *Session) Start(ctx context.Context) (*Stop, error) { return nil, errNoMachine }
-
-// Restart starts the program again from the top, keeping breakpoints.
-func (s *Session) Restart(ctx context.Context) (*Stop, error) { return nil, errNoMachine }
-
-// Continue runs until something stops the program, it exits, or ctx ends.
-func (s *Session) Continue(ctx context.Context) (*Stop, error) { return nil, errNoMachine }
-
-// Step takes count steps in the selected thread. Any other stop ends them early.
-func (s *Session) Step(ctx context.Context, kind StepKind, count int) (*Stop, error) {
-	return nil, errNoMachine
+func NewSession(p *Program, options Options) (*Session, error) {
+	catalog, err := openCatalog(p.launch)
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{
+		program: p.launch, options: options, catalog: catalog, deliverPops: true,
+		sources: source.NewFinder(slices.Concat(options.SourcePath, p.launch.SourceDirs), p.launch.JDK.Home),
+	}
+	if err := s.beginLife(); err != nil {
+		return nil, errors.Join(err, catalog.close())
+	}
+	for _, note := range p.launch.Notes {
+		if options.Stderr != nil {
+			fmt.Fprintln(options.Stderr, note)
+		}
+	}
+	return s, nil
 }
 
-// Status is safe to call at any time. While the program runs, its figures may lag a little.
-func (s *Session) Status() Status { return Status{} }
-
-// Input adds to the program's standard input. It is safe to call at any time, and does not block.
-func (s *Session) Input(text string) error { return errNoMachine }
-
-// CloseInput ends the program's standard input. It is safe to call at any time.
-func (s *Session) CloseInput() error { return errNoMachine }
-
-// Threads lists the live threads, oldest first.
-func (s *Session) Threads() []Thread { return nil }
-
-// Selected is the frame that commands act on. Each stop selects the newest frame of its thread.
-func (s *Session) Selected() FrameID { return FrameID{} }
-
-// Select chooses a thread and one of its frames.
-func (s *Session) Select(frame FrameID) error { return errNoMachine }
-
-// Stack returns at most limit frames of a thread, or all if limit is negative, beginning at depth start.
-// A negative start counts from the oldest frame.
-func (s *Session) Stack(thread ThreadID, start, limit int) (Stack, error) {
-	return Stack{}, errNoMachine
+// beginLife replaces the machine, if there is one, by a new one.
+func (s *Session) beginLife() error {
+	var typed *typedInput
+	stdin := s.options.Stdin
+	if stdin == nil {
+		typed = newTypedInput()
+		stdin = typed
+	}
+	runtime, err := boot.New(s.program, boot.Options{Host: host.Config{Stdin: stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr}})
+	if err != nil {
+		_ = typed.add("", true) // frees any reader
+		return err
+	}
+	err = s.endLife()
+	s.life = &life{
+		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
+		classes: map[string][]*vm.Class{}, listings: map[Method][]Instruction{},
+		probes: map[site][]*probe{}, framePops: map[activation]*framePop{},
+	}
+	s.input.Store(typed)
+	s.connectHooks()
+	for _, b := range s.breakpoints {
+		b.sites, b.probes, b.hits = nil, nil, 0
+	}
+	s.publish(Starting, nil)
+	return err
 }
 
-// Frame describes one frame.
-func (s *Session) Frame(id FrameID) (Frame, error) { return Frame{}, errNoMachine }
-
-// Locals returns the variables in scope. Without debug information they are named for their slots.
-func (s *Session) Locals(id FrameID) ([]Value, error) { return nil, errNoMachine }
-
-// Operands returns the operand stack, bottom first. A long or double is one value.
-func (s *Session) Operands(id FrameID) ([]Value, error) { return nil, errNoMachine }
-
-// Children returns at most limit of an object's fields or elements, beginning with number start.
-func (s *Session) Children(object ObjectID, start, limit int) ([]Value, error) {
-	return nil, errNoMachine
+func (s *Session) endLife() error {
+	if s.life == nil {
+		return nil
+	}
+	_ = s.CloseInput() // it may be closed already, or not be ours
+	err := s.runtime.Close()
+	s.life = nil
+	return err
 }
 
-// FindMethods returns the methods that a location names, whether or not their classes are loaded.
-func (s *Session) FindMethods(location string) ([]Method, error) { return nil, errNoMachine }
-
-// Source returns the file that declares a method, or an error that wraps ErrNoSource.
-func (s *Session) Source(m Method) (Source, error) { return Source{}, errNoMachine }
-
-// Bytecode lists a method's instructions. A native or abstract method has none.
-func (s *Session) Bytecode(m Method) ([]Instruction, error) { return nil, errNoMachine }
-
-// MachineCode returns a method's current compiled code, or an error that wraps ErrNotCompiled.
-func (s *Session) MachineCode(m Method) (MachineCode, error) { return MachineCode{}, errNoMachine }
-
-// Regions lists the compiled code, oldest first.
-func (s *Session) Regions() []Region { return nil }
-
-// Compile compiles a method now.
-func (s *Session) Compile(m Method) error { return errNoMachine }
-
-// Deoptimize drops a method's compiled code and moves its frames to the interpreter.
-func (s *Session) Deoptimize(m Method) error { return errNoMachine }
-
-// Break sets a breakpoint.
-func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
-	return Breakpoint{}, errNoMachine
+// Close ends the program, without running its shutdown hooks, and frees the machine. The session
+// must not be used afterwards.
+func (s *Session) Close() error {
+	if s.life == nil {
+		return nil
+	}
+	return errors.Join(s.endLife(), s.sources.Close(), s.catalog.close())
 }
 
-// Breakpoints lists the breakpoints, oldest first.
-func (s *Session) Breakpoints() []Breakpoint { return nil }
+// Status is safe to call at any time. While the program runs, its figures are those of the previous call.
+func (s *Session) Status() Status {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.running != nil {
+		s.running.Pause() // the run loop publishes fresh figures and goes on
+	}
+	return s.status
+}
 
-// DeleteBreakpoint removes a breakpoint.
-func (s *Session) DeleteBreakpoint(id BreakpointID) error { return errNoMachine }
+// publish brings Status up to date.
+func (s *Session) publish(state State, latest *Stop) {
+	stats := s.machine.Heap.Stats()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.status = Status{
+		Program: s.program.Main, JDK: s.program.JDK.Version, State: state, LatestStop: latest, FramePops: s.deliverPops,
+		HeapUsed: int64(stats.Used), HeapLimit: int64(stats.Size), Classes: len(s.machine.Classes()), Regions: s.liveRegions(),
+	}
+}
 
-// EnableBreakpoint switches a breakpoint on or off.
-func (s *Session) EnableBreakpoint(id BreakpointID, enabled bool) error { return errNoMachine }
+// republish is publish for a call that does not run the program.
+func (s *Session) republish() { s.publish(s.status.State, s.status.LatestStop) }
 
-// RequestFramePop asks for a stop when a frame is about to pop, by return or by exception.
-func (s *Session) RequestFramePop(id FrameID) (FramePop, error) { return FramePop{}, errNoMachine }
-
-// CancelFramePop withdraws the request for one frame.
-func (s *Session) CancelFramePop(id FrameID) error { return errNoMachine }
-
-// FramePops lists the requests of all threads.
-func (s *Session) FramePops() []FramePop { return nil }
-
-// DeliverFramePops switches frame-pop stops on or off. A request ends with its frame either way.
-func (s *Session) DeliverFramePops(on bool) {}
-
-// CompleteLocation returns the class and method names that begin with prefix, sorted.
-func (s *Session) CompleteLocation(prefix string) []string { return nil }
-
-// Locate returns the first place that a location names. A line need not have code.
-func (s *Session) Locate(location string) (Site, error) { return Site{}, errNoMachine }
+// alive returns ErrExited once the program has.
+func (s *Session) alive() error {
+	if _, exited := s.machine.Exited(); exited {
+		return ErrExited
+	}
+	return nil
+}

@@ -166,7 +166,8 @@ type MachineCode struct {
 type MachineInstruction struct {
 	Address Address `json:"address"`
 	Text    string  `json:"text"`
-	BCI     int     `json:"bci"` // of the bytecode that it belongs to; -1 for entry code and the like
+	BCI     int     `json:"bci"`            // of the bytecode that it belongs to; -1 for entry code and the like
+	Cold    bool    `json:"cold,omitempty"` // on a rare path, which is laid out after the common ones
 }
 
 // A BreakpointID names a breakpoint for the whole session. The first is 1.

@@ -29,6 +29,7 @@ const programUsage = "[flags] [java options] PROGRAM [args…]"
 // subcommands lists them for dispatch and for help. The first is the default.
 func subcommands() []subcommand {
 	return []subcommand{
+		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", debugMain},
 		{"run", programUsage, "runs a program as java does", runMain},
 		{"version", "", "names this build and the JDK in use", versionMain},
 		{"help", "[SUBCOMMAND]", "shows this page, or a subcommand's flags", helpMain},
@@ -76,18 +77,24 @@ func newFlags(name string) *flag.FlagSet {
 // parseProgram reads a subcommand's arguments. Without a program, it has said why and gives the exit code.
 func parseProgram(args []string, flags *flag.FlagSet) (*launch.Program, int) {
 	program, err := launch.Parse(args, flags, os.Getenv)
-	var unusable *launch.ProgramError
-	switch {
-	case errors.Is(err, flag.ErrHelp):
-		printFlags(os.Stdout, flags)
-		return nil, 0
-	case errors.As(err, &unusable):
-		return nil, complain(exitFailure, err)
-	case err != nil:
-		return nil, complain(exitUsage, err)
+	if err != nil {
+		return nil, parseFailure(err, flags)
 	}
 	for _, note := range program.Notes {
 		fmt.Fprintln(os.Stderr, note)
 	}
 	return program, 0
+}
+
+// parseFailure answers a command line that gives no program, and returns the exit code.
+func parseFailure(err error, flags *flag.FlagSet) int {
+	var unusable *launch.ProgramError
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		printFlags(os.Stdout, flags)
+		return 0
+	case errors.As(err, &unusable):
+		return complain(exitFailure, err)
+	}
+	return complain(exitUsage, err)
 }

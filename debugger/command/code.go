@@ -212,7 +212,10 @@ func (r Disassembly) interleaved() (lines []string) {
 		index[instruction.BCI] = i
 	}
 	unseen, last := 0, -1
-	for _, m := range r.Machine.Instructions {
+	for n, m := range r.Machine.Instructions {
+		if m.Cold && (n == 0 || !r.Machine.Instructions[n-1].Cold) {
+			lines, last = append(lines, "Rare paths:"), -1
+		}
 		if i, known := index[m.BCI]; known && m.BCI != last {
 			for _, instruction := range r.Instructions[min(unseen, i) : i+1] {
 				lines = append(lines, instructionText(instruction, instruction.BCI == r.Current))

@@ -133,7 +133,7 @@ func (l *Location) takesParams(m *classfile.Method) bool {
 
 // BCIs returns the bytecodes that the location stands for in a method that it names and that has
 // code. A line has one for each copy of its statements, as in a finally block or a loop's head, but
-// none where a statement that spans lines comes back to it.
+// none where a statement that is under way comes back to it.
 func (l *Location) BCIs(c *classfile.Class, m *classfile.Method) []int {
 	code, err := bytecode.Decode(c, m)
 	if err != nil {
@@ -152,7 +152,8 @@ func (l *Location) BCIs(c *classfile.Class, m *classfile.Method) []int {
 			continue
 		}
 		catches := slices.ContainsFunc(code.Handlers, func(h bytecode.Handler) bool { return h.Target == i })
-		if len(bcis) == 0 || in.Depth == 0 || catches {
+		resumesReturn := i+1 < len(code.Instrs) && code.Instrs[i+1].Op.IsReturn() // after a finally block
+		if len(bcis) == 0 || in.Depth == 0 && !resumesReturn || catches {
 			bcis = append(bcis, int(in.BCI))
 		}
 	}

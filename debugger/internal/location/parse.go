@@ -35,7 +35,7 @@ const forms = "write Class.method, Class.method(int,String), Class.method@12, Fi
 var (
 	sourceFile = regexp.MustCompile(`(?i)\.(java|kt|kts|scala|groovy|clj)$`)
 	typeArgs   = regexp.MustCompile(`<[^<>]*>`)
-	separators = strings.NewReplacer("/", ".", "$", ".")
+	separators = strings.NewReplacer("/", ".", "$", ".", "+", ".") // the last is in the names of hidden classes
 )
 
 // Parse reads a location. A method without a class stands for that method in any class.

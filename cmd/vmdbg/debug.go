@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"slices"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
+)
+
+// debugFlags are the flags of a subcommand that opens the debugger.
+type debugFlags struct {
+	json, batch bool
+	commands    []string // of --ex and --script, in their order
+	sourcePath  []string
+}
+
+func (f *debugFlags) define(flags *flag.FlagSet) {
+	flags.BoolVar(&f.json, "json", false, "write only JSON Lines to standard output")
+	flags.BoolVar(&f.batch, "batch", false, "quit after the commands of --ex and --script; exit 1 if one failed")
+	flags.Func("ex", "run `CMD` at the first stop; repeatable", func(line string) error {
+		f.commands = append(f.commands, line)
+		return nil
+	})
+	flags.Func("script", "run the commands in `FILE`, one a line", func(path string) error {
+		lines, err := command.ReadScript(path)
+		f.commands = append(f.commands, lines...)
+		return err
+	})
+	flags.Func("sourcepath", "also look for source in the folders and jars of `PATH`", func(path string) error {
+		for _, entry := range filepath.SplitList(path) {
+			if _, err := os.Stat(entry); err != nil && entry != "" {
+				return err
+			}
+			f.sourcePath = append(f.sourcePath, filepath.Clean(entry))
+		}
+		return nil
+	})
+}
+
+func debugMain(args []string) int {
+	flags := newFlags("debug")
+	var f debugFlags
+	f.define(flags)
+	program, err := debugger.ParseProgram(args, flags)
+	if err != nil {
+		return parseFailure(err, flags)
+	}
+	return f.debug(program)
+}
+
+// debug opens the debugger in the form that the flags and the streams call for.
+func (f *debugFlags) debug(program *debugger.Program) int {
+	return f.printed(program, f.unattended)
+}
+
+// A frontEnd runs a session to its end, and returns the exit code.
+type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
+
+// printed gives a front end a session whose output goes to the standard streams.
+func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
+	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
+	options := debugger.Options{SourcePath: f.sourcePath}
+	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch {
+		options.Stdin = os.Stdin
+	}
+	session, err := debugger.NewSession(program, options)
+	if err != nil {
+		return complain(exitUsage, err)
+	}
+	code, err := front(command.New(session), printer)
+	if err = errors.Join(err, session.Close(), printer.Close()); err != nil {
+		return complain(exitFailure, err)
+	}
+	return code
+}
+
+// unattended runs the given commands and then, unless this is a batch, those on standard input.
+func (f *debugFlags) unattended(in *command.Interpreter, printer *command.Printer) (code int, err error) {
+	driver := command.Driver{Interpreter: in, Printer: printer, Interruptible: func() (context.Context, context.CancelFunc) {
+		return signal.NotifyContext(context.Background(), os.Interrupt)
+	}}
+	code = driver.Run(func(yield func(string) bool) {
+		quit := slices.ContainsFunc(f.commands, func(line string) bool { return !yield(line) })
+		if !quit && !f.batch {
+			command.Lines(os.Stdin, &err)(yield)
+		}
+	})
+	if err != nil {
+		err = fmt.Errorf("cannot read commands: %w", err)
+	}
+	return code, err
+}

@@ -1,0 +1,109 @@
+package debugger
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+)
+
+// Source returns the file that declares a method, or an error that wraps ErrNoSource.
+func (s *Session) Source(m Method) (Source, error) {
+	d, err := s.declarationOf(m)
+	if err != nil {
+		return Source{}, err
+	}
+	if d.class.SourceFile == "" {
+		return Source{}, fmt.Errorf("%w for %s: its class file names none", ErrNoSource, m.Class)
+	}
+	class := source.Class{Name: inspect.UTF8(d.class.Name), SourceFile: inspect.UTF8(d.class.SourceFile), Module: strings.Clone(s.catalog.module(d.class.Name))}
+	if class.Module == "" {
+		class.Origin = s.catalog.origin(d.class.Name)
+	}
+	file := s.sources.Find(class)
+	if file == nil {
+		return Source{}, fmt.Errorf("%w for %s: %s was not found; name its folder or jar with --sourcepath", ErrNoSource, m.Class, class.SourceFile)
+	}
+	return Source{Name: class.SourceFile, Path: file.Path, Lines: file.Lines, Breakpoints: s.lineMarks(d.class)}, nil
+}
+
+// mark notes a breakpoint in a listing, where one that is enabled hides the others.
+func mark(marks map[int]Mark, at int, b *breakpoint) {
+	if old := marks[at]; old.ID == 0 || b.enabled && !old.Enabled {
+		marks[at] = Mark{b.id, b.enabled}
+	}
+}
+
+// lineMarks finds the breakpoints in a class's source file.
+func (s *Session) lineMarks(c *classfile.Class) map[int]Mark {
+	marks := map[int]Mark{}
+	for _, b := range s.breakpoints {
+		if b.scope != nil && b.scope.Line > 0 && s.holds(b.scope, c) {
+			mark(marks, b.scope.Line, b)
+		}
+		for _, at := range b.sites {
+			file := at.method.Class.File
+			if at.bci() >= 0 && file.SourceFile == c.SourceFile && path.Dir(file.Name) == path.Dir(c.Name) {
+				mark(marks, at.method.Code.LineAt(at.bci()), b)
+			}
+		}
+	}
+	return marks
+}
+
+// bytecodeMarks finds the breakpoints in a method that has code.
+func (s *Session) bytecodeMarks(d declaration) map[int]Mark {
+	marks := map[int]Mark{}
+	for _, b := range s.breakpoints {
+		for _, at := range b.sites {
+			if at.method == d.loaded {
+				mark(marks, at.bci(), b)
+			}
+		}
+		if d.loaded == nil && b.scope != nil && !b.request.Exit && s.holds(b.scope, d.class) && b.scope.Names(d.class, d.method) {
+			for _, bci := range b.scope.BCIs(d.class, d.method) {
+				mark(marks, bci, b)
+			}
+		}
+	}
+	return marks
+}
+
+// Bytecode lists a method's instructions. A native or abstract method has none.
+func (s *Session) Bytecode(m Method) ([]Instruction, error) {
+	d, err := s.declarationOf(m)
+	if err != nil || d.method.Code == nil {
+		return nil, err
+	}
+	if s.listings[m] == nil {
+		s.listings[m] = disassemble(d)
+	}
+	instructions := slices.Clone(s.listings[m])
+	for bci, mark := range s.bytecodeMarks(d) {
+		if i, found := slices.BinarySearchFunc(instructions, bci, func(i Instruction, bci int) int { return i.BCI - bci }); found {
+			instructions[i].Breakpoint = mark
+		}
+	}
+	return instructions, nil
+}
+
+func disassemble(d declaration) (instructions []Instruction) {
+	lines := d.method.Code.Lines()
+	slices.SortStableFunc(lines, func(a, b classfile.Line) int { return cmp.Compare(a.BCI, b.BCI) })
+	line := -1
+	for _, l := range bytecode.Disassemble(d.class, d.method) {
+		for ; len(lines) > 0 && lines[0].BCI <= l.BCI; lines = lines[1:] {
+			line = lines[0].Line
+		}
+		instructions = append(instructions, Instruction{
+			BCI: l.BCI, Line: line, Op: l.Mnemonic, Operands: strings.Clone(l.Operands), Targets: l.Targets, Meaning: bytecode.Explain(l.Op),
+		})
+	}
+	return instructions
+}

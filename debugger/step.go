@@ -1,0 +1,196 @@
+package debugger
+
+// A step asks the machine to announce the instructions of its thread's frames up to some height, and
+// decides at each one whether it has arrived. Frames above that height run at full speed, so a step
+// over a call costs nothing, however long the call is.
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+)
+
+// patience is how many of the library's instructions a step into a line watches one by one. After
+// that it pays to put a probe on each of the program's methods, and to let the library run.
+const patience = 200_000
+
+type step struct {
+	kind   StepKind
+	thread *vm.Thread
+	left   int
+
+	// Where the current one of the steps began.
+	method    *vm.Method
+	height    vm.Height
+	line      int
+	inLibrary bool
+
+	passed  int      // instructions at which it could not stop
+	entries []*probe // not nil once it has lost patience
+
+	// How the frame that it steps out of has ended.
+	ended       bool
+	outcome     *Value
+	byException bool
+}
+
+// Step takes count steps in the selected thread. Any other stop ends them early. If the thread ends
+// first, the program runs on.
+func (s *Session) Step(ctx context.Context, kind StepKind, count int) (*Stop, error) {
+	if kind < StepInstruction || kind > StepOut || count < 1 {
+		return nil, fmt.Errorf("cannot take %d steps of kind %d", count, kind)
+	}
+	from := s.selected
+	if kind != StepOut {
+		from.Depth = 0
+	}
+	t, frame, err := s.frame(from)
+	if err != nil {
+		return nil, err
+	}
+	s.step = &step{kind: kind, thread: t, left: count}
+	s.beginStep(frame)
+	return s.run(ctx)
+}
+
+func (s *Session) beginStep(from vm.Frame) {
+	st := s.step
+	s.removeProbes(st.entries)
+	*st = step{
+		kind: st.kind, thread: st.thread, left: st.left,
+		method: from.Method, height: from.Height, line: from.Line(), inLibrary: !s.isOwn(from.Method),
+	}
+	switch st.kind {
+	case StepInstruction, StepLine:
+		st.thread.Step(vm.AnyHeight)
+	case NextInstruction, NextLine:
+		st.thread.Step(from.Height)
+	case StepOut:
+		st.stepBelow(from.Height, func(*vm.Method) bool { return true })
+	}
+}
+
+// stepBelow lets everything run down to the newest suitable frame under a height, or for good if there is none.
+func (st *step) stepBelow(height vm.Height, suits func(*vm.Method) bool) {
+	for f := range st.thread.Frames() {
+		if f.Height < height && suits(f.Method) {
+			st.thread.Step(f.Height)
+			return
+		}
+	}
+	st.thread.Step(0)
+}
+
+func (s *Session) endStep() {
+	if s.step != nil {
+		s.step.thread.Step(0)
+		s.removeProbes(s.step.entries)
+		s.step = nil
+	}
+}
+
+// advance takes the step to an announced instruction.
+func (s *Session) advance(e *event) {
+	st := s.step
+	if !s.arrives(e.frame) {
+		return
+	}
+	if st.left--; st.left > 0 {
+		s.beginStep(e.frame)
+	} else if stop := e.stopFor(ReasonStep); stop.Reason == ReasonStep {
+		stop.Value, stop.ByException = st.outcome, st.byException
+	}
+}
+
+func (s *Session) arrives(f vm.Frame) bool {
+	st := s.step
+	if st.kind == StepOut {
+		s.noteReturn(f)
+	}
+	switch {
+	case st.kind == StepInstruction || st.kind == NextInstruction:
+		return f.Method.Code != nil
+	case !s.suitsStep(f.Method):
+		s.pass(f)
+		return false
+	case st.kind == StepOut:
+		return true
+	}
+	if st.entries != nil { // perhaps a callee of the frame that was being watched
+		st.thread.Step(f.Height)
+	}
+	line := f.Line()
+	return f.Height != st.height || f.Method != st.method || line != st.line || line < 0
+}
+
+// suitsStep reports whether a step by lines, or out of a frame, may end in a method.
+func (s *Session) suitsStep(m *vm.Method) bool {
+	if s.step.inLibrary || s.step.kind == StepOut {
+		return !isGlue(m)
+	}
+	return s.isOwn(m)
+}
+
+// pass goes through a frame in which the step cannot end.
+func (s *Session) pass(f vm.Frame) {
+	st := s.step
+	if st.passed++; st.kind == StepLine && st.passed < patience {
+		return
+	}
+	st.stepBelow(f.Height, s.suitsStep)
+	if st.kind == StepLine && st.entries == nil {
+		st.entries = []*probe{}
+		for _, c := range s.machine.Classes() {
+			s.watchEntries(c)
+		}
+	}
+}
+
+func (s *Session) watchEntries(c *vm.Class) {
+	st := s.step
+	enter := func(e *event) { e.stepped = e.stepped || e.thread == st.thread }
+	for i := range c.Methods {
+		if m := &c.Methods[i]; s.isOwn(m) {
+			st.entries = append(st.entries, s.addProbes([]site{{m, 0}}, enter)...)
+		}
+	}
+}
+
+// noteReturn reads the result of the frame that the step has left from its caller's operand stack.
+func (s *Session) noteReturn(caller vm.Frame) {
+	st := s.step
+	if st.ended {
+		return
+	}
+	st.ended = true
+	operands, result := caller.Operands(), classfile.ResultOf(st.method.Descriptor)
+	slots := classfile.Slots(result)
+	if caller.Method.Code != nil && slots > 0 && len(operands) >= slots {
+		if top := operands[len(operands)-slots]; top.Kind == bytecode.KindOf(result) {
+			st.outcome = new(s.value(inspect.Variable{Descriptor: result, Slot: top.Slot}))
+		}
+	}
+}
+
+func (s *Session) noteUnwinding(e *event) {
+	if st := s.step; st.kind == StepOut && !st.ended && e.frame.Height == st.height {
+		st.ended, st.byException, st.outcome = true, true, new(s.value(inspect.Reference(e.exception)))
+	}
+}
+
+// isGlue reports whether a method has no source line that anyone wrote.
+func isGlue(m *vm.Method) bool {
+	return m.Code == nil || m.Hidden || m.Flags.Has(classfile.Bridge) ||
+		m.Flags.Has(classfile.Synthetic) && strings.HasPrefix(m.Name, "access$") ||
+		m.Class.Super != nil && m.Class.Super.Name == "java/lang/reflect/Proxy"
+}
+
+// isOwn reports whether a method is the program's own code.
+func (s *Session) isOwn(m *vm.Method) bool {
+	return m.Class.Loader != s.machine.Boot && !isGlue(m) && !s.catalog.inLibrary(m.Class.Name)
+}
