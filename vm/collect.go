@@ -67,6 +67,7 @@ func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
 
 // Collect runs the collector.
 func (m *Machine) Collect(depth heap.Depth) {
+	defer m.countCollection()()
 	pending := m.Heap.Collect(depth, m.visitRoots)
 	m.current.dirty = true
 	for _, reference := range pending {

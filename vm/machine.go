@@ -46,6 +46,7 @@ type Machine struct {
 	Space   *memory.Space
 	Heap    *heap.Heap
 	Hooks   Hooks
+	Tally   Tally
 	// Boot is the bootstrap class loader.
 	Boot *Loader
 	// Started is when the machine was made.

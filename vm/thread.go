@@ -44,7 +44,8 @@ type Thread struct {
 	ID     int
 	Daemon bool
 	// Wait is what the thread is blocked on.
-	Wait Wait
+	Wait  Wait
+	Waits WaitTally
 
 	state     ThreadState
 	owner     interp.LockWord
@@ -95,6 +96,7 @@ func (m *Machine) newThread(daemon bool) *Thread {
 		m.nonDaemons++
 	}
 	m.threads = append(m.threads, t)
+	m.countThread()
 	m.ready.push(t)
 	return t
 }

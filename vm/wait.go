@@ -72,6 +72,7 @@ func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 // block takes the thread off the processor. When it is woken it tries its instruction again.
 func (t *Thread) block(w Wait) error {
 	t.state, t.Wait = Blocked, w
+	t.Waits.count(w.Kind)
 	t.setStatus(statusAlive | w.status())
 	if w.Timed {
 		t.timers.add(t)

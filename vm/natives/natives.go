@@ -23,6 +23,7 @@ func All() vm.Natives {
 		registerObject, registerSystem, registerProperties, registerVM, registerSignal, registerUnsafe,
 		registerClass, registerMembers, registerAccessors, registerArray, registerConstantPool,
 		registerClassLoader, registerModule, registerLibraries, registerCallers,
+		registerStackWalker, registerManagement, registerThreadBean, registerSystemBean,
 		registerThread, registerThrowable, registerReference, registerInvoke,
 		outside.Register, compute.Register,
 	} {

@@ -109,15 +109,8 @@ func holdsLock(c *vm.Call) error {
 	return c.ReturnBool(c.MonitorOwner(c.Ref(0)) == c.Thread)
 }
 
-// allThreads lists the platform threads.
 func allThreads(c *vm.Call) error {
-	var objects []heap.Ref
-	for _, t := range c.Threads() {
-		if object := t.Object(); c.ThreadFields(object) != heap.Null && !c.ClassOf(object).Extends("java/lang/BaseVirtualThread") {
-			objects = append(objects, object)
-		}
-	}
-	return c.ReturnRef(c.NewRefArray("java/lang/Thread", objects...))
+	return c.ReturnRef(arrayOf(c, "java/lang/Thread", platformThreads(c), (*vm.Thread).Object))
 }
 
 // stackOf is a thread's StackTraceElement[], or null unless it is alive.

@@ -1,0 +1,179 @@
+package natives
+
+// The management beans of the runtime, class loading and memory. What this VM does not measure, such
+// as a thread's processor time, it reports as unsupported in the way that the beans provide for.
+
+import (
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+const (
+	beanFactory = "sun/management/ManagementFactoryHelper"
+
+	heapPool, recordPool           = "Heap", "Class Records"
+	minorCollector, majorCollector = "Minor", "Major"
+	undefinedAmount                = -1
+)
+
+func registerManagement(table vm.Natives) {
+	define(table, "sun/management/VMManagementImpl", vm.Natives{
+		"getVersion0": func(c *vm.Call) error { return c.ReturnRef(c.NewString("4.0")) },
+		"initOptionalSupportFields": func(c *vm.Call) error {
+			for _, supported := range []string{"objectMonitorUsageSupport", "synchronizerUsageSupport"} {
+				c.Static(c.Callee.Class.Name, supported).Set(heap.Null, interp.BoolSlot(true))
+			}
+			return nil
+		},
+		"isThreadContentionMonitoringEnabled": always(false),
+		"isThreadCpuTimeEnabled":              always(false),
+		"isThreadAllocatedMemoryEnabled":      always(false),
+		"getVerboseClass":                     always(false),
+		"getVerboseGC":                        always(false),
+
+		"getProcessId":           func(c *vm.Call) error { return c.ReturnInt(int32(c.Host().PID())) },
+		"getVmArguments0":        runtimeArguments,
+		"getAvailableProcessors": availableProcessors,
+		"getStartupTime":         func(c *vm.Call) error { return c.ReturnLong(c.Started.UnixMilli()) },
+		"getUptime0":             func(c *vm.Call) error { return c.ReturnLong(c.Now().Sub(c.Started).Milliseconds()) },
+		"getTotalClassCount":     func(c *vm.Call) error { return c.ReturnLong(int64(len(c.Classes()))) },
+		"getUnloadedClassCount":  func(c *vm.Call) error { return c.ReturnLong(0) },
+	})
+	table["sun/management/ClassLoadingImpl.setVerboseClass"] = stayQuiet
+	define(table, "sun/management/MemoryImpl", vm.Natives{
+		"getMemoryPools0":    func(c *vm.Call) error { return returnPools(c, heapPool, recordPool) },
+		"getMemoryManagers0": func(c *vm.Call) error { return returnCollectors(c, minorCollector, majorCollector) },
+		"getMemoryUsage0": func(c *vm.Call) error {
+			used, committed, most := poolUsage(c, c.Bool(0))
+			return returnUsage(c, used, committed, most)
+		},
+		"setVerboseGC": stayQuiet,
+	})
+	table["sun/management/MemoryManagerImpl.getMemoryPools0"] = func(c *vm.Call) error { return returnPools(c, heapPool) }
+	registerPools(table)
+	define(table, "sun/management/GarbageCollectorImpl", vm.Natives{
+		"getCollectionCount": func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Count) },
+		"getCollectionTime":  func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Time.Milliseconds()) },
+	})
+	// This VM has none of HotSpot's -XX options, so asking for one gives "does not exist".
+	none := func(c *vm.Call) error { return c.ReturnInt(0) }
+	define(table, "com/sun/management/internal/Flag", vm.Natives{
+		"initialize":           noWork,
+		"getInternalFlagCount": none,
+		"getFlags":             none,
+		"getAllFlagNames":      func(c *vm.Call) error { return c.ReturnRef(stringArray(c, nil)) },
+	})
+	table["com/sun/management/internal/HotSpotDiagnostic.dumpHeap0"] = refuse("heap dumps")
+}
+
+func stayQuiet(c *vm.Call) error {
+	if c.Bool(0) {
+		return refuse("verbose output")(c)
+	}
+	return nil
+}
+
+func registerPools(table vm.Natives) {
+	isHeap := func(c *vm.Call) bool { return c.BoolField(c.This(), "isHeap") }
+	define(table, "sun/management/MemoryPoolImpl", vm.Natives{
+		"getUsage0": func(c *vm.Call) error {
+			used, committed, most := poolUsage(c, isHeap(c))
+			return returnUsage(c, used, committed, most)
+		},
+		"getPeakUsage0": func(c *vm.Call) error {
+			used, committed, most := poolUsage(c, isHeap(c))
+			if isHeap(c) {
+				used = max(used, int64(c.Tally.PeakHeap))
+			}
+			return returnUsage(c, used, max(used, committed), most)
+		},
+		"resetPeakUsage0": func(c *vm.Call) error {
+			if isHeap(c) {
+				c.Tally.PeakHeap = 0
+			}
+			return nil
+		},
+		"getCollectionUsage0": func(c *vm.Call) error {
+			if !isHeap(c) {
+				return c.ReturnRef(heap.Null)
+			}
+			after := c.Tally.AfterCollection
+			return returnUsage(c, int64(after.Used), int64(after.Committed), int64(c.Heap.Size))
+		},
+		"getMemoryManagers0": func(c *vm.Call) error {
+			if !isHeap(c) {
+				return returnCollectors(c)
+			}
+			return returnCollectors(c, minorCollector, majorCollector)
+		},
+	})
+}
+
+func collectionsOf(c *vm.Call) vm.Collections {
+	if c.GoString(c.RefField(c.This(), "name")) == minorCollector {
+		return c.Tally.Minor
+	}
+	return c.Tally.Major
+}
+
+func poolUsage(c *vm.Call, isHeap bool) (used, committed, most int64) {
+	if !isHeap {
+		return c.Space.RecordBytes(), c.Space.RecordBytes(), undefinedAmount
+	}
+	stats := c.Heap.Stats()
+	return int64(stats.Used), int64(stats.Committed), int64(stats.Size)
+}
+
+func returnUsage(c *vm.Call, used, committed, most int64) error {
+	class := c.BootClass("java/lang/management/MemoryUsage")
+	if err := c.Initialize(class); err != nil {
+		return err
+	}
+	return returnNew(c, class.DeclaredMethod("<init>", "(JJJJ)V"), 0, interp.Slot(used), interp.Slot(committed), interp.Slot(most))
+}
+
+func returnPools(c *vm.Call, names ...string) error {
+	noThreshold := int64(undefinedAmount)
+	return returnBeans(c, "java/lang/management/MemoryPoolMXBean", "createMemoryPool", names, func(c *vm.Call, name string) []interp.Slot {
+		return []interp.Slot{vm.RefSlot(c.NewString(name)), interp.BoolSlot(name == heapPool), interp.Slot(noThreshold), interp.Slot(noThreshold)}
+	})
+}
+
+func returnCollectors(c *vm.Call, names ...string) error {
+	return returnBeans(c, "java/lang/management/MemoryManagerMXBean", "createGarbageCollector", names, func(c *vm.Call, name string) []interp.Slot {
+		return vm.Refs(c.NewString(name), heap.Null)
+	})
+}
+
+// returnBeans returns an array with what one of the JDK's factory methods makes for each name.
+func returnBeans(c *vm.Call, kind, factory string, names []string, args func(*vm.Call, string) []interp.Slot) error {
+	method := c.BootClass(beanFactory).DeclaredMethod(factory, "")
+	if err := c.Initialize(method.Class); err != nil {
+		return err
+	}
+	return fillByCalls(c, c.NewArrayOf(kind, len(names)), func(c *vm.Call, i int, made func(*vm.Call, heap.Ref, heap.Ref) error) error {
+		return c.Invoke(method, args(c, names[i]), func(c *vm.Call, bean interp.Slot, thrown heap.Ref) error { return made(c, bean.Ref(), thrown) })
+	})
+}
+
+// fillByCalls returns an array once Java code has made each of its elements.
+func fillByCalls(c *vm.Call, array heap.Ref, element func(c *vm.Call, i int, made func(c *vm.Call, object, thrown heap.Ref) error) error) error {
+	root := c.Heap.NewHandle(array)
+	var from func(c *vm.Call, i int) error
+	from = func(c *vm.Call, i int) error {
+		if array := c.Heap.Get(root); i == c.Heap.Length(array) {
+			c.Heap.FreeHandle(root)
+			return c.ReturnRef(array)
+		}
+		return element(c, i, func(c *vm.Call, object, thrown heap.Ref) error {
+			if thrown != heap.Null {
+				c.Heap.FreeHandle(root)
+				return vm.Thrown{Exception: thrown}
+			}
+			c.SetElement(c.Heap.Get(root), i, object)
+			return from(c, i+1)
+		})
+	}
+	return from(c, 0)
+}

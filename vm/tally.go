@@ -1,0 +1,54 @@
+package vm
+
+import (
+	"time"
+
+	"example.com/vmdbg/vm/heap"
+)
+
+// Tally is what the machine counts for the management beans, which may reset the peaks.
+type Tally struct {
+	StartedThreads, PeakThreads int
+
+	Minor, Major    Collections
+	PeakHeap        uint64 // the most that was in use before a collection
+	AfterCollection heap.Stats
+}
+
+// Collections counts the collections of one depth.
+type Collections struct {
+	Count int64
+	Time  time.Duration
+}
+
+// WaitTally counts how often a thread has been blocked on a monitor, and has waited, parked or slept.
+type WaitTally struct{ Blocked, Waited int64 }
+
+func (m *Machine) countThread() {
+	m.Tally.StartedThreads++
+	m.Tally.PeakThreads = max(m.Tally.PeakThreads, len(m.threads)-m.ended)
+}
+
+// countCollection is called before a collection, and its result afterwards.
+func (m *Machine) countCollection() (done func()) {
+	before, start := m.Heap.Stats(), m.Nanotime()
+	return func() {
+		tally, after := &m.Tally, m.Heap.Stats()
+		kind := &tally.Minor
+		if after.Major != before.Major {
+			kind = &tally.Major
+		}
+		kind.Count++
+		kind.Time += time.Duration(m.Nanotime() - start)
+		tally.PeakHeap, tally.AfterCollection = max(tally.PeakHeap, before.Used), after
+	}
+}
+
+func (w *WaitTally) count(kind WaitKind) {
+	switch kind {
+	case WaitMonitor:
+		w.Blocked++
+	case WaitNotify, WaitPark, WaitSleep:
+		w.Waited++
+	}
+}
