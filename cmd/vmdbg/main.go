@@ -31,6 +31,7 @@ func subcommands() []subcommand {
 	return []subcommand{
 		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", debugMain},
 		{"run", programUsage, "runs a program as java does", runMain},
+		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
 		{"version", "", "names this build and the JDK in use", versionMain},
 		{"help", "[SUBCOMMAND]", "shows this page, or a subcommand's flags", helpMain},
 	}
