@@ -86,8 +86,8 @@ func newSystemGroup(t *Thread, next task) error {
 func newMainGroup(t *Thread, next task) error {
 	system, group := t.Heap.Get(t.mainGroup), t.NewObject("java/lang/ThreadGroup")
 	t.Heap.Set(t.mainGroup, group)
-	constructor := t.bootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
-	return t.callThen(Linkage, constructor, Refs(group, heap.Null, system, t.NewString("main")), next)
+	constructor := t.bootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+	return t.callThen(Linkage, constructor, Refs(group, system, t.NewString("main")), next)
 }
 
 func bootModules(t *Thread, next task) error {
