@@ -51,3 +51,9 @@ tasks:
     cmds:
       - .ci/setup jdk17 zero workloads
       - go run ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
+
+  screenshot:
+    desc: Make docs/screenshot.svg from the real program
+    cmds:
+      - .ci/setup jdk17
+      - go run ./ui/internal/screenshot docs/screenshot.svg

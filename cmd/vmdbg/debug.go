@@ -16,14 +16,17 @@ import (
 
 // debugFlags are the flags of a subcommand that opens the debugger.
 type debugFlags struct {
-	json, batch bool
-	commands    []string // of --ex and --script, in their order
-	sourcePath  []string
+	json, batch, plain bool
+	commands           []string // of --ex and --script, in their order
+	sourcePath         []string
+	// What to try, for an example.
+	screenHint, promptHint string
 }
 
 func (f *debugFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "write only JSON Lines to standard output")
 	flags.BoolVar(&f.batch, "batch", false, "quit after the commands of --ex and --script; exit 1 if one failed")
+	flags.BoolVar(&f.plain, "plain", false, "a line prompt instead of the full screen")
 	flags.Func("ex", "run `CMD` at the first stop; repeatable", func(line string) error {
 		f.commands = append(f.commands, line)
 		return nil
@@ -57,7 +60,13 @@ func debugMain(args []string) int {
 
 // debug opens the debugger in the form that the flags and the streams call for.
 func (f *debugFlags) debug(program *debugger.Program) int {
-	return f.printed(program, f.unattended)
+	switch {
+	case !f.attended():
+		return f.printed(program, f.unattended)
+	case f.plain || os.Getenv("TERM") == "dumb":
+		return f.printed(program, f.prompted)
+	}
+	return f.fullScreen(program)
 }
 
 // A frontEnd runs a session to its end, and returns the exit code.
@@ -67,7 +76,7 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
 	options := debugger.Options{SourcePath: f.sourcePath}
-	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch {
+	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch || f.attended() {
 		options.Stdin = os.Stdin
 	}
 	session, err := debugger.NewSession(program, options)

@@ -14,7 +14,7 @@ func sessionCommands() []Command {
 	return []Command{{
 		Name: "input", Usage: "TEXT | --eof",
 		Summary: "Give the program a line on its standard input, or end that",
-		Details: "With `--batch`, the program reads vmdbg's own standard input instead.",
+		Details: "With `--batch` or `--plain`, the program reads vmdbg's own standard input instead.",
 		run:     input, complete: oneOf("--eof"),
 	}, {
 		Name:    "status",

@@ -32,7 +32,7 @@ func Table() []Command {
 	return slices.Concat(
 		group("Running", runningCommands()),
 		group("Breakpoints", breakpointCommands(), framePopCommands()),
-		group("Threads and frames", stackCommands()),
+		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Values", valueCommands()),
 		group("Code", codeCommands(), jitCommands()),
 		group("Session", sessionCommands()),

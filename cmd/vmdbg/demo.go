@@ -1,0 +1,101 @@
+package main
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger"
+)
+
+//go:embed demos/*.java
+var demoSources embed.FS
+
+// A demo is a built-in example. Its hint names keys, and its commands do the same at a prompt.
+type demo struct{ name, file, hint, commands string }
+
+// demos lists the examples. The first is the default.
+var demos = []demo{
+	{
+		"tour", "Orders.java",
+		"Press i a few times and watch the operand stack. n runs a line and s steps into it. " +
+			"Move with ↑ ↓, set a breakpoint with b, and continue with c. Other examples: vmdbg demo hotloop, deadlock, recursion.",
+		"stepi 2, stack, break Orders.total, continue, locals",
+	},
+	{
+		"hotloop", "Collatz.java",
+		"Press c, let the loop get hot, and pause it with Ctrl-C: its machine code appears beside the bytecode. l changes the layout.",
+		"continue --for 1s, bt, disasm --machine, jit",
+	},
+	{
+		"deadlock", "Transfers.java",
+		"Press c. When the output stops, pause with Ctrl-C. Press 2 for the threads: each says which lock it waits for and who holds it, and Enter shows where.",
+		"continue --for 1s, threads, thread refund, bt",
+	},
+	{
+		"recursion", "Hanoi.java",
+		"Type :break show, then Enter, Esc and c. u selects a caller, = compares it with its own, and p makes c stop when that frame pops.",
+		"break Hanoi.show, continue, bt, compare 1 2, framepop 2",
+	},
+}
+
+func demoNames() string {
+	var names []string
+	for _, d := range demos {
+		names = append(names, d.name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func demoMain(args []string) int {
+	chosen := demos[0]
+	for _, d := range demos {
+		if i := slices.Index(args, d.name); i >= 0 {
+			chosen, args = d, slices.Delete(slices.Clone(args), i, i+1)
+			break
+		}
+	}
+	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
+		return complain(exitUsage, fmt.Errorf("there is no example %q; choose one of %s", args[0], demoNames()))
+	}
+	path, err := chosen.save()
+	if err != nil {
+		return complain(exitFailure, fmt.Errorf("cannot save the example's source: %w", err))
+	}
+	flags := newFlags("demo")
+	f := debugFlags{screenHint: chosen.hint, promptHint: "Try: " + chosen.commands}
+	f.define(flags)
+	program, err := debugger.ParseProgram(append(slices.Clip(args), path), flags)
+	if err != nil {
+		return parseFailure(err, flags)
+	}
+	return f.debug(program)
+}
+
+// save puts the example's source in the user's cache folder, where it is compiled like any other.
+func (d demo) save() (path string, err error) {
+	text, err := demoSources.ReadFile("demos/" + d.file)
+	if err != nil {
+		return "", err
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	path = filepath.Join(cache, "vmdbg", "demos", d.file)
+	if saved, _ := os.ReadFile(path); bytes.Equal(saved, text) {
+		return path, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	draft := fmt.Sprint(path, ".", os.Getpid()) // another session may be reading the file
+	if err := os.WriteFile(draft, text, 0o600); err != nil {
+		return "", err
+	}
+	return path, os.Rename(draft, path)
+}

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/charmbracelet/x/term"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/prompt"
+	"example.com/vmdbg/ui/tui"
+)
+
+// attended reports whether a person is to type the commands.
+func (f *debugFlags) attended() bool {
+	return !f.batch && !f.json && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd())
+}
+
+// prompted is the front end of --plain.
+func (f *debugFlags) prompted(in *command.Interpreter, printer *command.Printer) (int, error) {
+	if f.promptHint != "" {
+		fmt.Println(f.promptHint)
+	}
+	return prompt.Run(in, printer, f.commands)
+}
+
+func (f *debugFlags) fullScreen(program *debugger.Program) int {
+	var screen tui.Screen
+	session, err := debugger.NewSession(program, debugger.Options{Stdout: screen.Stdout(), Stderr: screen.Stderr(), SourcePath: f.sourcePath})
+	if err != nil {
+		return complain(exitUsage, err)
+	}
+	err = screen.Run(command.New(session), tui.Options{Commands: f.commands, Hint: f.screenHint})
+	var launch *tui.LaunchError
+	var signal *tui.SignalError
+	switch {
+	case errors.As(err, &launch):
+		fmt.Fprint(os.Stderr, launch.Output)
+		return launch.ExitCode
+	case errors.As(err, &signal):
+		return 128 + int(signal.Signal)
+	case err == nil: // after a fault, the session is not to be trusted even with closing
+		err = session.Close()
+	}
+	if err != nil {
+		return complain(exitFailure, err)
+	}
+	return 0
+}

@@ -1,0 +1,53 @@
+// Screenshot runs vmdbg on its hot-loop example in a terminal emulator, and writes the screen as
+// SVG to the file that it is given. It is not offered as API.
+package main
+
+import (
+	"log"
+	"os"
+	"os/exec"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+
+	"example.com/vmdbg/ui/termtest"
+	"example.com/vmdbg/vm/javatest"
+)
+
+type fatal struct{}
+
+func (fatal) Helper()                           {}
+func (fatal) Fatalf(format string, args ...any) { log.Panicf(format, args...) }
+
+func main() {
+	if len(os.Args) != 2 {
+		log.Fatal("usage: screenshot FILE")
+	}
+	var t fatal
+	state, err := os.MkdirTemp("", "vmdbg-screenshot")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(state)
+	cmd := exec.Command(javatest.Binary(t), "demo", "hotloop")
+	cmd.Env = append(javatest.Env(t), "TERM=xterm-256color", "COLORTERM=truecolor", "NO_COLOR=", "XDG_STATE_HOME="+state)
+	term := termtest.Start(t, cmd, termtest.Options{Width: 124, Height: 36})
+	defer term.Close()
+
+	term.Expect("■ entry")
+	term.Type("c")
+	term.Expect("837799 takes")
+	term.Type("\x03")
+	term.Expect("■ pause")
+	term.Type(":break Collatz:17\rcontinue\r")
+	term.Expect("■ breakpoint 1")
+	term.Type("\x1b")
+	term.Expect("c continue")
+	term.Type("4iii")
+	term.Expect(`▶ *\d+ .*land`)
+	time.Sleep(100 * time.Millisecond) // the rest of that frame
+	term.Inspect(func(e *vt.Emulator) { err = os.WriteFile(os.Args[1], []byte(svg(e)), 0o644) })
+	if err != nil {
+		t.Fatalf("%v", err)
+	}
+}

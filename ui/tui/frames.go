@@ -1,0 +1,176 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/vmdbg/debugger"
+)
+
+type framesPane struct {
+	view
+	*snapshot
+}
+
+func (p *framesPane) show(s *snapshot) {
+	if s.selected != p.selected || s.runs != p.runs {
+		p.moveTo(s.selected.Depth)
+	}
+	p.snapshot = s
+}
+
+// firstWanted is the start of a window of frames that has those in view well inside it.
+func (p *framesPane) firstWanted() int {
+	const stride = frameWindow / 3
+	return max(0, p.top/stride-1) * stride
+}
+
+// frameAt is false for a frame outside the snapshot's window. The next snapshot will have it.
+func (p *framesPane) frameAt(depth int) (debugger.Frame, bool) {
+	if i := depth - p.query.firstFrame; i >= 0 && i < len(p.frames) {
+		return p.frames[i], true
+	}
+	return debugger.Frame{}, false
+}
+
+func (p *framesPane) len() int { return p.depth }
+
+func (p *framesPane) caption() caption {
+	c := caption{title: "Frames"}
+	if p.depth > p.height {
+		c.detail = fmt.Sprint(p.depth)
+	}
+	return c
+}
+
+func (p *framesPane) row(i, width int) row {
+	const roomy = 34
+	here := i == p.selected.Depth
+	gutter := pointer(here).add(muted, fmt.Sprintf("%*d ", digits(min(p.depth, p.top+p.height)-1), i))
+	f, ok := p.frameAt(i)
+	if !ok {
+		return row{gutter, styled(muted, "…"), unshaded}
+	}
+	gutter = gutter.join(kindLabel(f.Kind).padTo(7))
+	var where line
+	switch {
+	case f.Line > 0:
+		where = styled(muted, fmt.Sprintf(":%d", f.Line))
+		if width >= roomy {
+			where = where.add(muted, fmt.Sprintf(" @%d", f.BCI))
+		}
+	case f.BCI >= 0:
+		where = styled(muted, fmt.Sprintf(" @%d", f.BCI))
+	}
+	if f.FramePop {
+		where = where.add(bad, " ⚑")
+	}
+	return row{gutter, methodName(f.Method, f.Hidden, width-gutter.width()-where.width()).join(where), shadeIf(here, currentShade)}
+}
+
+func kindLabel(kind debugger.FrameKind) line {
+	switch kind {
+	case debugger.Compiled:
+		return styled(good, "jit")
+	case debugger.Inlined:
+		return styled(typeName, "inline")
+	case debugger.Native:
+		return styled(keyword, "native")
+	}
+	return styled(muted, "interp")
+}
+
+// methodName is Class.method within a width. The class gives way first.
+func methodName(m debugger.Method, dim bool, width int) line {
+	classRole, nameRole := plain, function
+	if dim {
+		classRole, nameRole = muted, muted
+	}
+	short := m.Short()
+	class, name := styled(classRole, short[:len(short)-len(m.Name)-1]), styled(nameRole, m.Name)
+	if room := width - name.width() - 1; room >= min(3, class.width()) {
+		return class.clip(room).add(classRole, ".").join(name)
+	}
+	return name.clip(width)
+}
+
+func (p *framesPane) press(a action) request {
+	f, ok := p.frameAt(p.cursor)
+	id := debugger.FrameID{Thread: p.selected.Thread, Depth: p.cursor}
+	switch {
+	case !ok:
+	case a == open:
+		return func(m *model) { m.submit(selectFrame(id)) }
+	case a == toggleFramePop:
+		return func(m *model) { m.submit(switchFramePop(id)) }
+	case a == compareWithCaller && id != p.selected:
+		return func(m *model) { m.submit(compareFrames(p.selected, id)) }
+	case a == toggleBreakpoint || a == runToCursor:
+		return atLocation(a, f.Method.String(), debugger.Mark{})
+	}
+	return nil
+}
+
+func (p *framesPane) hints() []hint {
+	return []hint{{"Enter", "select"}, {"p", "frame pop"}, {"=", "compare"}}
+}
+
+type threadsPane struct {
+	view
+	*snapshot
+	nameWidth int
+}
+
+func (p *threadsPane) show(s *snapshot) {
+	if s.selected.Thread != p.selected.Thread || s.runs != p.runs {
+		p.moveTo(slices.IndexFunc(s.threads, func(t debugger.Thread) bool { return t.ID == s.selected.Thread }))
+	}
+	p.snapshot, p.nameWidth = s, 0
+	for _, t := range s.threads {
+		if !t.Daemon {
+			p.nameWidth = max(p.nameWidth, len(t.Name))
+		}
+	}
+}
+
+func (p *threadsPane) len() int { return len(p.threads) }
+
+func (p *threadsPane) caption() caption {
+	c := caption{title: "Threads"}
+	if len(p.threads) > p.height {
+		c.detail = fmt.Sprint(len(p.threads))
+	}
+	return c
+}
+
+func (p *threadsPane) row(i, width int) row {
+	t := p.threads[i]
+	nameRole, stateRole := plain, muted
+	switch t.State {
+	case "running", "runnable":
+		stateRole = good
+	case "blocked":
+		stateRole = bad
+	}
+	if t.Daemon {
+		nameRole = muted
+	}
+	here := t.ID == p.selected.Thread
+	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, width/3), width/2)).add(plain, " ").add(stateRole, t.State)
+	switch {
+	case t.WaitsFor != "":
+		text = text.add(muted, " "+t.WaitsFor)
+	case t.Frame != nil:
+		text = text.add(muted, " in "+t.Frame.Method.Short())
+	}
+	return row{pointer(here).add(plain, " "), text, shadeIf(here, currentShade)}
+}
+
+func (p *threadsPane) press(a action) request {
+	if a != open || p.cursor >= len(p.threads) {
+		return nil
+	}
+	return func(m *model) { m.submit(selectFrame(debugger.FrameID{Thread: p.threads[p.cursor].ID})) }
+}
+
+func (p *threadsPane) hints() []hint { return []hint{{"Enter", "select"}} }

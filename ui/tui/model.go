@@ -1,0 +1,277 @@
+package tui
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/internal/history"
+	"example.com/vmdbg/vm"
+)
+
+// A model is the whole screen's state.
+type model struct {
+	screen      *Screen
+	options     Options
+	interpreter *command.Interpreter
+	loader      *loader
+	queue
+	query     query
+	snapshot  *snapshot
+	status    debugger.Status // fresher than the snapshot's while the program runs
+	wantedBCI int             // for the cursor, once the method being browsed has arrived; else -1
+	ticking   bool
+
+	panes   [paneCount]pane
+	code    *codeGroup
+	frames  *framesPane
+	console *consolePane
+
+	theme         *theme
+	width, height int
+	layout        layout
+	slots         []slot
+	focus         paneID
+	zoomed        bool
+	raised        [paneCount]int // when each pane last came to the front of its slot
+	raises        int
+
+	input    input
+	history  *history.History
+	searched string // in lower case
+	notice   line   // takes the place of the key hints until the next key
+	finder   *finder
+	help     *view
+	catalog  *catalog
+
+	drawn   string
+	closing bool
+	err     error
+}
+
+type (
+	tick          struct{}
+	backgroundMsg struct{ dark bool }
+)
+
+// tickInterval paces output and progress while a job is active.
+const tickInterval = 40 * time.Millisecond
+
+func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme, h *history.History) *model {
+	empty := &snapshot{status: in.Session().Status()}
+	m := &model{
+		screen: screen, options: options, interpreter: in, loader: &loader{session: in.Session()},
+		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, focus: sourceID, input: newInput(), history: h,
+		frames: &framesPane{snapshot: empty}, console: &consolePane{},
+	}
+	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
+	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
+	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
+	for side := range empty.sides {
+		m.addPlace(sourceID.onSide(side), func(s *snapshot) place { return s.sides[side] })
+	}
+	m.submit(start())
+	for _, line := range options.Commands {
+		m.waiting = append(m.waiting, typedCommand(in, line))
+	}
+	return m
+}
+
+func (m *model) addPlace(first paneID, pick func(*snapshot) place) *codeGroup {
+	g := newCodeGroup(pick)
+	copy(m.panes[first:], []pane{g.source, g.bytecode, g.machine, newLocalsPane(pick), newOperandsPane(pick)})
+	return g
+}
+
+func (m *model) Init() tea.Cmd { return func() tea.Msg { return tick{} } }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case tea.KeyMsg:
+		cmd = m.keys(msg)
+	case tea.MouseMsg:
+		m.mouse(msg)
+	case tea.ResumeMsg:
+		cmd = tea.Batch(tea.EnableMouseCellMotion, tea.WindowSize())
+	case backgroundMsg:
+		m.theme = newTheme(m.theme.profile, msg.dark)
+	case tick:
+		m.ticking, m.status = false, m.interpreter.Session().Status()
+		m.screen.inbox.emptyInto(&m.console.scrollback)
+	case jobDone:
+		m.finish(msg)
+	case request:
+		msg(m)
+	case fault:
+		m.closing, m.err = true, msg
+	}
+	if m.closing {
+		return m, tea.Quit
+	}
+	m.arrange()
+	cmd = tea.Batch(cmd, m.dispatch())
+	if m.active != nil && !m.ticking {
+		m.ticking = true
+		cmd = tea.Batch(cmd, tea.Tick(tickInterval, func(time.Time) tea.Msg { return tick{} }))
+	}
+	return m, cmd
+}
+
+// arrange lays out the slots and scrolls the panes in them.
+func (m *model) arrange() {
+	if m.width < minWidth || m.height < minHeight {
+		m.slots = nil
+		return
+	}
+	here := m.snapshot.here
+	p := plan{
+		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(),
+		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
+		consoleRows: m.console.answerRows + 4,
+	}
+	m.slots = p.slots()
+	if m.slotOf(m.focus) == nil {
+		m.focus = m.front(m.slots[0])
+	}
+	if m.zoomed {
+		m.slots = []slot{{rect{0, 1, m.width, m.height - 2}, []paneID{m.focus}}}
+	}
+	for _, s := range m.slots {
+		id := m.front(s)
+		if slices.Contains(s.tabs, m.focus) {
+			m.focus = id
+		}
+		if id == consoleID {
+			m.console.arrange(s.w - 2)
+		}
+		m.panes[id].viewport().settle(m.panes[id].len(), m.rowsIn(s))
+	}
+	m.query.firstFrame = m.frames.firstWanted()
+}
+
+// rowsIn is how many of its pane's rows a slot has room for.
+func (m *model) rowsIn(s slot) int {
+	if m.front(s) == consoleID {
+		return max(0, s.h-3) // the command line has one
+	}
+	return max(0, s.h-2)
+}
+
+func (m *model) slotOf(id paneID) *slot {
+	for i, s := range m.slots {
+		if slices.Contains(s.tabs, id) {
+			return &m.slots[i]
+		}
+	}
+	return nil
+}
+
+// front is the tab that a slot shows: the one that the user chose last, or else the first.
+func (m *model) front(s slot) paneID {
+	return slices.MaxFunc(s.tabs, func(a, b paneID) int { return cmp.Compare(m.raised[a], m.raised[b]) })
+}
+
+func (m *model) raise(id paneID) {
+	if s := m.slotOf(id); s == nil || m.front(*s) != id {
+		m.raises++
+		m.raised[id] = m.raises
+	}
+}
+
+func (m *model) setFocus(id paneID) {
+	m.raise(id)
+	m.focus = id
+}
+
+func (m *model) report(text string, err error) {
+	if err != nil {
+		m.warn(err.Error())
+	} else if text != "" {
+		m.notice = styled(good, text)
+	}
+}
+
+func (m *model) warn(text string) { m.notice = styled(bad, text) }
+
+// started takes the outcome of the run to main.
+func (m *model) started(outcome command.Outcome) {
+	stopped, _ := outcome.Result.(command.Stopped)
+	switch {
+	case outcome.Err != nil:
+		m.closing, m.err = true, outcome.Err
+	case stopped.Reason == debugger.ReasonExit:
+		m.closing, m.err = true, &LaunchError{Output: m.console.String(), ExitCode: stopped.ExitCode}
+	case m.options.Hint != "":
+		m.console.answer(warning, m.options.Hint)
+	}
+}
+
+// conclude shows the outcome of a command.
+func (m *model) conclude(outcome command.Outcome, typed bool) {
+	text, r := outcome.Text(), plain
+	switch result := outcome.Result.(type) {
+	case command.Quit:
+		m.closing = true
+	case command.Stopped:
+		if !typed && result.Reason == debugger.ReasonStep && result.Value == nil {
+			return
+		}
+		m.console.say(muted, text)
+		return
+	}
+	if errors.As(outcome.Err, new(*vm.Fault)) {
+		m.closing, m.err = true, outcome.Err
+	}
+	if outcome.Err != nil {
+		if r = bad; !typed {
+			m.warn(outcome.Err.Error())
+			return
+		}
+	}
+	if text != "" {
+		m.console.answer(r, text)
+		m.raise(consoleID)
+	}
+}
+
+func (m *model) browse(method debugger.Method, bci int) {
+	m.compare([2]pin{})
+	if m.query.browsing == method {
+		m.code.goTo(bci)
+	} else {
+		m.query.browsing, m.wantedBCI = method, max(0, bci)
+	}
+	switch {
+	case m.focus == regionsID:
+		m.setFocus(machineID)
+	case m.focus < sourceID || m.focus > machineID:
+		m.focus = sourceID
+	}
+}
+
+// compare shows two frames side by side, or stops doing so if the pins are zero.
+func (m *model) compare(pins [2]pin) {
+	if m.query.comparing() && m.focus >= numberedPanes {
+		m.focus = sourceID
+	}
+	m.query.pins, m.zoomed, m.console.answerRows = pins, false, 0
+}
+
+// unfold shows that many children of a value.
+func (m *model) unfold(path string, children int) {
+	unfolded := map[string]int{}
+	maps.Copy(unfolded, m.query.unfolded)
+	if unfolded[path] = children; children == 0 {
+		maps.DeleteFunc(unfolded, func(other string, _ int) bool { return isBelow(other, path) })
+	}
+	m.query.unfolded = unfolded
+}

@@ -1,0 +1,80 @@
+package tui
+
+import tea "github.com/charmbracelet/bubbletea"
+
+func (m *model) mouse(msg tea.MouseMsg) {
+	if msg.Action != tea.MouseActionPress {
+		return
+	}
+	const wheelRows = 3
+	scroll := map[tea.MouseButton]int{tea.MouseButtonWheelUp: -wheelRows, tea.MouseButtonWheelDown: wheelRows}[msg.Button]
+	switch {
+	case m.help != nil && scroll != 0:
+		m.help.top += scroll
+	case m.finder != nil && scroll != 0:
+		m.finder.moveTo(m.finder.cursor + scroll)
+	case m.finder != nil && m.finderRect().contains(msg.X, msg.Y):
+		m.clickFinder(msg.Y)
+	case m.help != nil || m.finder != nil:
+		m.help, m.finder = nil, nil
+	default:
+		for _, s := range m.slots {
+			if !s.contains(msg.X, msg.Y) {
+				continue
+			}
+			if scroll != 0 {
+				m.scroll(m.front(s), scroll)
+			} else if msg.Button == tea.MouseButtonLeft {
+				m.click(s, msg.X-s.x, msg.Y-s.y)
+			}
+			return
+		}
+	}
+}
+
+// scroll moves a pane's view and leaves its cursor, except in the console, whose cursor is the end of the view.
+func (m *model) scroll(id paneID, rows int) {
+	v := m.panes[id].viewport()
+	v.top = max(0, v.top+rows)
+	if id == consoleID {
+		v.cursor = v.top + v.height - 1
+		m.console.moved()
+	}
+}
+
+// click takes a position within a slot's box.
+func (m *model) click(s slot, x, y int) {
+	m.notice, m.input.mode = nil, notTyping
+	id := m.front(s)
+	if y == 0 {
+		column := 1
+		for _, tab := range m.tabLabels(s) {
+			if x >= column && x < column+tab.label.width() {
+				id = tab.id
+			}
+			column += tab.label.width()
+		}
+	}
+	m.setFocus(id)
+	p := m.panes[id]
+	v := p.viewport()
+	i := v.top + y - 1
+	switch {
+	case y == 0 || y == s.h-1:
+	case id == consoleID:
+		m.startTyping(typingCommand)
+	case i < p.len():
+		v.cursor = i
+		moved(p)
+		a := open
+		if kind := id.kind(); kind >= sourceID && kind <= machineID {
+			a = noAction
+			if x <= p.row(i, s.w-2).gutter.width() {
+				a = toggleBreakpoint
+			}
+		}
+		if do := p.press(a); do != nil {
+			do(m)
+		}
+	}
+}

@@ -1,0 +1,230 @@
+package tui
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger"
+)
+
+// A snapshot is all that the panes draw: plain values, read from the session after each job.
+type snapshot struct {
+	query       query
+	status      debugger.Status
+	runs        int // how often the program has run, so that panes can tell a new stop from a new look
+	selected    debugger.FrameID
+	threads     []debugger.Thread
+	depth       int              // of the selected thread's stack
+	frames      []debugger.Frame // a window of that stack
+	breakpoints []debugger.Breakpoint
+	regions     []debugger.Region
+	here        place    // the selected frame, with the code being browsed if there is any
+	sides       [2]place // the frames under comparison
+}
+
+// A place is a frame's code and values.
+type place struct {
+	frame    *debugger.Frame // nil if there is none
+	pin      pin
+	code     *code
+	machine  *machineListing // nil if the code is not compiled
+	locals   []valueRow
+	operands []valueRow
+}
+
+// stands reports whether the code is that of the frame.
+func (p place) stands() bool {
+	return p.frame != nil && p.code != nil && p.code.method == p.frame.Method
+}
+
+// A pin names a frame for as long as it lives, by counting from the oldest frame.
+type pin struct {
+	thread debugger.ThreadID
+	height int
+	method debugger.Method
+}
+
+// A query says which of the session's unbounded data the screen wants.
+type query struct {
+	firstFrame int
+	browsing   debugger.Method // zero for the selected frame's method
+	pins       [2]pin          // zero unless comparing
+	unfolded   map[string]int  // how many children to show, by value path; never written to
+}
+
+// frameWindow is how many frames a snapshot holds. It is well over twice the tallest screen.
+const frameWindow = 384
+
+func (q query) equal(other query) bool {
+	return q.firstFrame == other.firstFrame && q.browsing == other.browsing && q.pins == other.pins &&
+		maps.Equal(q.unfolded, other.unfolded)
+}
+
+func (q query) comparing() bool { return q.pins != [2]pin{} }
+
+// code is a method's source and bytecode.
+type code struct {
+	method   debugger.Method
+	source   debugger.Source
+	noSource string // why
+	bytecode []debugger.Instruction
+	arrows   jumpArrows
+}
+
+// A loader takes snapshots. It keeps the listings of the last one, which a step rarely changes and
+// which are too long to read anew each time.
+type loader struct {
+	session     *debugger.Session
+	breakpoints string // a digest of what the listings' marks depend on
+	code        map[debugger.Method]*code
+	machine     map[debugger.Address]*machineListing
+}
+
+func (l *loader) snapshot(q query) *snapshot {
+	session := l.session
+	s := &snapshot{query: q, status: session.Status(), breakpoints: session.Breakpoints(), regions: session.Regions()}
+	if digest := digestOf(s.breakpoints); digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
+		l.breakpoints, l.code, l.machine = digest, nil, nil
+	}
+	if l.code == nil {
+		l.code, l.machine = map[debugger.Method]*code{}, map[debugger.Address]*machineListing{}
+	}
+	if s.status.State == debugger.Stopped {
+		s.selected, s.threads = session.Selected(), session.Threads()
+		if stack, err := session.Stack(s.selected.Thread, q.firstFrame, frameWindow); err == nil {
+			s.depth, s.frames = stack.Count, stack.Frames
+		}
+		s.here = l.place(s, s.selected)
+		for i, p := range q.pins {
+			s.sides[i] = l.pinned(s, p)
+		}
+	}
+	if q.browsing != (debugger.Method{}) {
+		s.here.code, s.here.machine = l.codeOf(q.browsing), l.machineOf(s, q.browsing)
+	}
+	return s
+}
+
+func digestOf(breakpoints []debugger.Breakpoint) string {
+	var b strings.Builder
+	for _, bp := range breakpoints {
+		fmt.Fprintln(&b, bp.ID, bp.Enabled, len(bp.Sites))
+	}
+	return b.String()
+}
+
+// pinOf pins a frame.
+func pinOf(session *debugger.Session, id debugger.FrameID) (pin, debugger.Frame, error) {
+	frame, err := session.Frame(id)
+	if err != nil {
+		return pin{}, frame, err
+	}
+	stack, err := session.Stack(id.Thread, 0, 0)
+	return pin{id.Thread, stack.Count - id.Depth, frame.Method}, frame, err
+}
+
+// pinned is an empty place once the frame has popped.
+func (l *loader) pinned(s *snapshot, p pin) place {
+	if p == (pin{}) {
+		return place{}
+	}
+	if stack, err := l.session.Stack(p.thread, 0, 0); err == nil && stack.Count >= p.height {
+		if found := l.place(s, debugger.FrameID{Thread: p.thread, Depth: stack.Count - p.height}); found.pin == p {
+			return found
+		}
+	}
+	return place{pin: p}
+}
+
+func (l *loader) place(s *snapshot, id debugger.FrameID) place {
+	at, frame, err := pinOf(l.session, id)
+	if err != nil {
+		return place{}
+	}
+	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method), machine: l.machineOf(s, frame.Method)}
+	locals, err := l.session.Locals(id)
+	p.locals = l.valueRows(locals, err, localsPath, s.query.unfolded)
+	operands, err := l.session.Operands(id)
+	for i := range operands {
+		operands[i].Name = fmt.Sprint(i)
+	}
+	slices.Reverse(operands)
+	p.operands = l.valueRows(operands, err, operandsPath, s.query.unfolded)
+	return p
+}
+
+func (l *loader) codeOf(m debugger.Method) *code {
+	if c := l.code[m]; c != nil {
+		return c
+	}
+	c := &code{method: m}
+	var err error
+	if c.source, err = l.session.Source(m); err != nil {
+		c.noSource = err.Error()
+	}
+	c.bytecode, _ = l.session.Bytecode(m) // the pane says that there is none
+	c.arrows = newJumpArrows(c.bytecode)
+	l.code[m] = c
+	return c
+}
+
+func (l *loader) machineOf(s *snapshot, m debugger.Method) *machineListing {
+	var newest debugger.Region
+	for _, r := range s.regions {
+		if r.Method == m && r.Dropped == "" {
+			newest = r
+		}
+	}
+	if newest.Size == 0 {
+		return nil
+	}
+	if listing := l.machine[newest.Start]; listing != nil && listing.region.Method == m && listing.region.Size == newest.Size {
+		return listing
+	}
+	machine, err := l.session.MachineCode(m)
+	if err != nil {
+		return nil
+	}
+	l.machine[newest.Start] = newMachineListing(machine)
+	return l.machine[newest.Start]
+}
+
+// A valueRow is one row of a tree of values.
+type valueRow struct {
+	debugger.Value
+	path     string // names the row from one stop to the next
+	level    int
+	unfolded bool
+	more     int    // if not 0, the row stands for that many children of path that are not shown
+	problem  string // in place of a value
+}
+
+// The roots of value paths.
+const localsPath, operandsPath = "locals", "operands"
+
+func (l *loader) valueRows(values []debugger.Value, err error, parent string, unfolded map[string]int) []valueRow {
+	if err != nil {
+		return []valueRow{{problem: err.Error()}}
+	}
+	var rows []valueRow
+	for _, v := range values {
+		path := parent + "\x00" + v.Name
+		shown := min(unfolded[path], v.Children)
+		rows = append(rows, valueRow{Value: v, path: path, unfolded: shown > 0})
+		if shown == 0 {
+			continue
+		}
+		children, err := l.session.Children(v.Object, 0, shown)
+		below := l.valueRows(children, err, path, unfolded)
+		if v.Children > shown {
+			below = append(below, valueRow{path: path, more: v.Children - shown})
+		}
+		for _, child := range below {
+			child.level++
+			rows = append(rows, child)
+		}
+	}
+	return rows
+}

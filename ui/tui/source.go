@@ -1,0 +1,88 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/alecthomas/chroma/v2"
+
+	"example.com/vmdbg/debugger"
+)
+
+type sourcePane struct {
+	*codeGroup
+	view
+	lexer  chroma.Lexer
+	colors *highlighter
+}
+
+func (p *sourcePane) file() debugger.Source {
+	if p.place.code == nil {
+		return debugger.Source{}
+	}
+	return p.place.code.source
+}
+
+func (p *sourcePane) len() int { return len(p.file().Lines) }
+
+func (p *sourcePane) text(i int) string { return p.file().Lines[i] }
+
+func (p *sourcePane) caption() caption {
+	c := caption{title: cmp.Or(p.file().Name, "Source"), empty: p.absence()}
+	if code := p.place.code; code != nil {
+		c.empty, c.detail = code.noSource, code.method.Short()
+		if p.place.frame != nil && !p.place.stands() {
+			c.note = "browsing; . goes back to the frame"
+		}
+	}
+	return c
+}
+
+func (p *sourcePane) row(i, _ int) row {
+	file := p.file()
+	if p.lexer == nil {
+		p.lexer = newJavaLexer()
+	}
+	if p.colors == nil || &p.colors.lines[0] != &file.Lines[0] {
+		p.colors = newHighlighter(p.lexer, file.Lines)
+	}
+	here := p.place.stands() && p.place.frame.Line == i+1
+	numberRole, text := muted, p.colors.line(i)
+	if here {
+		numberRole, text = current, text.join(p.inlineValues(file.Lines[i]))
+	}
+	gutter := markGlyph(file.Breakpoints[i+1]).add(numberRole, fmt.Sprintf("%*d ", digits(len(file.Lines))+1, i+1))
+	return row{gutter.join(pointer(here)).add(plain, " "), text, shadeIf(here, currentShade)}
+}
+
+// inlineValues shows the locals that a line mentions.
+func (p *sourcePane) inlineValues(text string) line {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' })
+	var l line
+	for _, v := range p.place.locals {
+		if v.level == 0 && v.Name != "this" && slices.Contains(words, v.Name) {
+			v.Summary = ""
+			l = l.add(comment, "  "+v.Name+": ").join(styled(comment, v.String()).clip(24))
+		}
+	}
+	return l
+}
+
+func (p *sourcePane) moved() {
+	if i := slices.IndexFunc(p.instructions(), func(in debugger.Instruction) bool { return in.Line == p.cursor+1 }); i >= 0 {
+		p.bytecode.moveTo(i)
+		p.machine.follow(p.instructions()[i].BCI)
+	}
+}
+
+func (p *sourcePane) press(a action) request {
+	if p.len() == 0 {
+		return nil
+	}
+	class := p.place.code.method.Class
+	folder := strings.ReplaceAll(class[:strings.LastIndexByte(class, '.')+1], ".", "/")
+	return atLocation(a, fmt.Sprintf("%s%s:%d", folder, p.file().Name, p.cursor+1), p.file().Breakpoints[p.cursor+1])
+}

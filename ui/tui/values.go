@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// childrenPage is how many children unfolding shows at first.
+const childrenPage = 100
+
+// A valuesPane is the locals or the operand stack of a place, as a tree.
+type valuesPane struct {
+	view
+	title, empty string
+	pick         func(*snapshot) (place, []valueRow)
+
+	rows                 []valueRow
+	nameWidth, typeWidth int
+	pin                  pin
+	runs                 int
+	// now and before hold the frame's values at this stop and at the one before, by path.
+	now, before map[string]string
+}
+
+func newLocalsPane(pick func(*snapshot) place) *valuesPane {
+	return &valuesPane{title: "Locals", empty: "none in scope", pick: func(s *snapshot) (place, []valueRow) { return pick(s), pick(s).locals }}
+}
+
+func newOperandsPane(pick func(*snapshot) place) *valuesPane {
+	return &valuesPane{title: "Operand stack", empty: "empty", pick: func(s *snapshot) (place, []valueRow) { return pick(s), pick(s).operands }}
+}
+
+func (p *valuesPane) show(s *snapshot) {
+	at, rows := p.pick(s)
+	switch {
+	case at.pin != p.pin:
+		p.before, p.view = nil, view{}
+	case s.runs != p.runs || p.before == nil:
+		p.before = p.now
+	}
+	p.rows, p.pin, p.runs = rows, at.pin, s.runs
+	p.now, p.nameWidth, p.typeWidth = make(map[string]string, len(rows)), 0, 0
+	for _, r := range rows {
+		if r.more == 0 {
+			p.now[r.path] = r.String()
+			p.nameWidth = max(p.nameWidth, 2*r.level+styled(plain, r.Name).width())
+			p.typeWidth = max(p.typeWidth, len(r.shownType()))
+		}
+	}
+}
+
+// isChanged does not hold for children that have only just been unfolded.
+func (p *valuesPane) isChanged(r valueRow) bool {
+	old, known := p.before[r.path]
+	return p.before != nil && old != p.now[r.path] && (known || r.level == 0)
+}
+
+var packagePrefix = regexp.MustCompile(`^([^.]+\.)+`)
+
+// shownType is the type without its package.
+func (r valueRow) shownType() string { return packagePrefix.ReplaceAllString(r.Type, "") }
+
+func (p *valuesPane) len() int { return len(p.rows) }
+
+func (p *valuesPane) caption() caption {
+	c := caption{title: p.title, empty: p.empty}
+	if p.pin == (pin{}) {
+		c.empty = ""
+	}
+	return c
+}
+
+func (p *valuesPane) row(i, width int) row {
+	r := p.rows[i]
+	text := line(nil).rule(plain, " ", 2*r.level)
+	switch {
+	case r.problem != "":
+		return row{styled(plain, " "), text.add(muted, r.problem), unshaded}
+	case r.more > 0:
+		return row{styled(plain, " "), text.add(muted, fmt.Sprintf(" … %d more", r.more)), unshaded}
+	case r.unfolded:
+		text = text.add(accent, "▾")
+	case r.Children > 0:
+		text = text.add(accent, "▸")
+	default:
+		text = text.add(plain, " ")
+	}
+	text = text.add(plain, r.Name).padTo(1+min(p.nameWidth, width/3)).add(plain, " ")
+	// An object's text starts with its class, which a narrow pane has no room to say twice.
+	if typeWidth := min(p.typeWidth, width/5); r.Object == 0 && r.Text != "null" || len(r.shownType()) <= typeWidth || width >= 60 {
+		text = text.join(styled(muted, r.shownType()).padTo(typeWidth)).add(plain, " ")
+	}
+	summary := r.Summary
+	r.Summary = ""
+	valueRole := r.role()
+	if p.isChanged(r) {
+		valueRole = changed
+	}
+	text = text.add(valueRole, r.String())
+	if summary != "" {
+		text = text.add(muted, " "+summary)
+	}
+	return row{text: text}
+}
+
+func (r valueRow) role() role {
+	switch {
+	case r.Type == "char" || r.Type == "java.lang.String" && r.Object != 0:
+		return literal
+	case r.Object != 0:
+		return typeName
+	}
+	return number
+}
+
+func (p *valuesPane) press(a action) request {
+	if p.cursor >= len(p.rows) {
+		return nil
+	}
+	r := p.rows[p.cursor]
+	switch {
+	case r.more > 0 && (a == open || a == right):
+		return func(m *model) { m.unfold(r.path, 2*m.query.unfolded[r.path]) }
+	case r.unfolded && (a == open || a == left && p.left == 0):
+		return func(m *model) { m.unfold(r.path, 0) }
+	case !r.unfolded && r.Children > 0 && (a == open || a == right):
+		return func(m *model) { m.unfold(r.path, childrenPage) }
+	case a == left && p.left == 0 && r.level > 0:
+		return func(*model) {
+			for p.rows[p.cursor].level >= r.level {
+				p.moveTo(p.cursor - 1)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *valuesPane) hints() []hint { return []hint{{"→ ←", "unfold, fold"}} }
+
+// isBelow reports whether a value path is that of parent or of one of its descendants.
+func isBelow(path, parent string) bool {
+	return path == parent || strings.HasPrefix(path, parent+"\x00")
+}
