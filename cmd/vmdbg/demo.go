@@ -22,8 +22,7 @@ type demo struct{ name, file, hint, commands string }
 var demos = []demo{
 	{
 		"tour", "Orders.java",
-		"Press i a few times and watch the operand stack. n runs a line and s steps into it. " +
-			"Move with ↑ ↓, set a breakpoint with b, and continue with c. Other examples: vmdbg demo hotloop, deadlock, recursion.",
+		"Press i a few times and watch the operand stack. n runs a line, b sets a breakpoint, c continues. Next, try vmdbg demo hotloop or deadlock.",
 		"stepi 2, stack, break Orders.total, continue, locals",
 	},
 	{
@@ -33,7 +32,7 @@ var demos = []demo{
 	},
 	{
 		"deadlock", "Transfers.java",
-		"Press c. When the output stops, pause with Ctrl-C. Press 2 for the threads: each says which lock it waits for and who holds it, and Enter shows where.",
+		"Press c. When the output stops, pause with Ctrl-C. Then press 2 and z: each thread says which lock it waits for, and who holds that.",
 		"continue --for 1s, threads, thread refund, bt",
 	},
 	{

@@ -8,7 +8,7 @@ import (
 )
 
 // maxLanes is how many jumps can be drawn side by side. The rest show only in their operands.
-const maxLanes = 3
+const maxLanes = 4
 
 // jumpArrows is the margin of a bytecode listing, in which lines lead from jumps to their targets.
 type jumpArrows struct {

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"example.com/vmdbg/debugger"
@@ -53,8 +54,19 @@ func (p *bytecodePane) row(i, width int) row {
 	if width >= roomy {
 		gutter, text = gutter.join(p.place.code.arrows.margin(i)), text.padTo(opWidth)
 	}
-	return row{gutter, text.add(operandRole(in), in.Operands), shadeIf(here, currentShade)}
+	operands, r := in.Operands, operandRole(in)
+	switch {
+	case r == plain:
+		operands = strings.Trim(operands, "()")
+	case r == typeName && gutter.width()+text.width()+len(operands) > width:
+		operands = withoutPackages(operands)
+	}
+	return row{gutter, text.add(r, operands), shadeIf(here, currentShade)}
 }
+
+var packageName = regexp.MustCompile(`\b(?:[a-z][a-z0-9_]*\.)+([A-Z])`)
+
+func withoutPackages(text string) string { return packageName.ReplaceAllString(text, "$1") }
 
 func opRole(in debugger.Instruction) role {
 	switch {
@@ -72,6 +84,8 @@ func operandRole(in debugger.Instruction) role {
 		return keyword
 	case strings.HasPrefix(in.Operands, `"`):
 		return literal
+	case strings.HasPrefix(in.Operands, "("): // a local's name
+		return plain
 	case strings.IndexAny(in.Operands, "-0123456789") == 0:
 		return number
 	}

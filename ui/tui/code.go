@@ -11,6 +11,7 @@ type codeGroup struct {
 	pick     func(*snapshot) place
 	place    place
 	state    debugger.State
+	stale    bool // the program has run on
 	position position
 	source   *sourcePane
 	bytecode *bytecodePane
@@ -40,6 +41,9 @@ func (g *codeGroup) show(s *snapshot) {
 	}
 	switch {
 	case now != g.position:
+		if now.method != g.position.method {
+			g.source.top, g.bytecode.top, g.machine.top = farAway, farAway, farAway
+		}
 		g.position = now
 		g.home()
 	case before != g.place.machine:
@@ -61,7 +65,7 @@ func (g *codeGroup) goTo(bci int) {
 
 // standingBCI is -1 unless the frame stands in the code that is shown.
 func (g *codeGroup) standingBCI() int {
-	if g.place.stands() {
+	if g.place.stands() && !g.stale {
 		return g.place.frame.BCI
 	}
 	return -1

@@ -159,7 +159,7 @@ func (p *threadsPane) row(i, width int) row {
 	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, width/3), width/2)).add(plain, " ").add(stateRole, t.State)
 	switch {
 	case t.WaitsFor != "":
-		text = text.add(muted, " "+t.WaitsFor)
+		text = text.add(muted, ": "+t.WaitsFor)
 	case t.Frame != nil:
 		text = text.add(muted, " in "+t.Frame.Method.Short())
 	}

@@ -34,6 +34,11 @@ func (id paneID) kind() paneID {
 	return sourceID + (id-numberedPanes)%panesPerSide
 }
 
+func (id paneID) showsCode() bool { return id.kind() >= sourceID && id.kind() <= machineID }
+
+// showsStop reports whether all that a pane shows is out of date once the program runs.
+func (id paneID) showsStop() bool { return id >= numberedPanes || id < consoleID && !id.showsCode() }
+
 // A layout is a way to share out the screen.
 type layout int
 

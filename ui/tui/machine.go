@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"example.com/vmdbg/debugger"
@@ -23,10 +24,10 @@ type machineRow struct {
 func newMachineListing(code debugger.MachineCode) *machineListing {
 	l := &machineListing{region: code.Region, starts: map[int]int{}}
 	for i, in := range code.Instructions {
-		if i == 0 || in.BCI != code.Instructions[i-1].BCI {
+		if i == 0 || in.BCI != code.Instructions[i-1].BCI || in.Cold != code.Instructions[i-1].Cold {
 			l.rows = append(l.rows, machineRow{in, true})
 		}
-		if _, seen := l.starts[in.BCI]; !seen {
+		if _, seen := l.starts[in.BCI]; !seen && !in.Cold {
 			l.starts[in.BCI] = len(l.rows)
 		}
 		l.rows = append(l.rows, machineRow{in, false})
@@ -92,6 +93,9 @@ func (p *machinePane) row(i, width int) row {
 		if r.BCI >= 0 {
 			text = fmt.Sprintf("@%d %s %s", r.BCI, in.Op, in.Operands)
 		}
+		if r.Cold && r.BCI >= 0 {
+			text = "slow path of " + text
+		}
 		return row{markGlyph(in.Breakpoint).add(plain, " "), styled(comment, text), sh}
 	}
 	standing, found := l.rowFor(p.standingBCI())
@@ -101,13 +105,18 @@ func (p *machinePane) row(i, width int) row {
 		addressRole, sh = current, currentShade
 	}
 	op, operands, _ := strings.Cut(r.Text, " ")
+	if target, err := strconv.ParseUint(operands, 0, 64); err == nil && target-uint64(l.region.Start) < uint64(l.region.Size) {
+		operands = "→" + shortAddress(debugger.Address(target))
+	}
 	text := styled(mnemonicRole(op), op).add(plain, " ")
 	if width >= roomy {
 		text = text.padTo(7)
 	}
-	gutter := styled(plain, " ").join(pointer(here)).add(addressRole, fmt.Sprintf("%04x ", uint64(r.Address)&0xffff))
+	gutter := styled(plain, " ").join(pointer(here)).add(addressRole, shortAddress(r.Address)+" ")
 	return row{gutter, text.join(machineOperands(strings.TrimSpace(operands))), sh}
 }
+
+func shortAddress(a debugger.Address) string { return fmt.Sprintf("%04x", uint64(a)&0xffff) }
 
 func mnemonicRole(op string) role {
 	switch {
@@ -132,6 +141,8 @@ func machineOperands(text string) line {
 			end, r = 1, plain
 		case word[0] >= '0' && word[0] <= '9':
 			r = number
+		case strings.HasPrefix(word, "→"):
+			r = keyword
 		case word == "ptr" || word == "byte" || strings.HasSuffix(word, "word"):
 			r = muted
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 	"time"
 
@@ -133,6 +134,7 @@ func (m *model) arrange() {
 		return
 	}
 	here := m.snapshot.here
+	m.code.stale = m.running()
 	p := plan{
 		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(),
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
@@ -215,6 +217,9 @@ func (m *model) started(outcome command.Outcome) {
 	}
 }
 
+// excerpt is the line of code that follows a stop, which the panes show anyway.
+var excerpt = regexp.MustCompile(`\n[ *o]> .*`)
+
 // conclude shows the outcome of a command.
 func (m *model) conclude(outcome command.Outcome, typed bool) {
 	text, r := outcome.Text(), plain
@@ -225,7 +230,7 @@ func (m *model) conclude(outcome command.Outcome, typed bool) {
 		if !typed && result.Reason == debugger.ReasonStep && result.Value == nil {
 			return
 		}
-		m.console.say(muted, text)
+		m.console.say(muted, excerpt.ReplaceAllString(text, ""))
 		return
 	}
 	if errors.As(outcome.Err, new(*vm.Fault)) {

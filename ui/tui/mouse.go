@@ -67,7 +67,7 @@ func (m *model) click(s slot, x, y int) {
 		v.cursor = i
 		moved(p)
 		a := open
-		if kind := id.kind(); kind >= sourceID && kind <= machineID {
+		if id.showsCode() {
 			a = noAction
 			if x <= p.row(i, s.w-2).gutter.width() {
 				a = toggleBreakpoint

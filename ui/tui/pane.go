@@ -1,6 +1,9 @@
 package tui
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // A pane is a list of rows that are drawn on demand, so that a frame costs what is visible and no
 // more. Scrolling, the cursor, search and the mouse are the same for all panes and live outside them.
@@ -41,6 +44,9 @@ type view struct {
 	reveal            bool // the cursor is to be brought into view
 }
 
+// farAway is a top from which the cursor is placed afresh, and not scrolled to.
+const farAway = math.MinInt32
+
 func (v *view) viewport() *view { return v }
 
 func (v *view) moveTo(i int) { v.cursor, v.reveal = i, true }
@@ -53,7 +59,7 @@ func (v *view) settle(rows, height int) {
 	if v.reveal {
 		margin := min(3, (height-1)/2)
 		if v.cursor < v.top-1 || v.cursor > v.top+height {
-			v.top = v.cursor - height/2
+			v.top = v.cursor - height/3
 		}
 		v.top = max(min(v.top, v.cursor-margin), v.cursor+margin-height+1)
 	}

@@ -41,7 +41,8 @@ func (p *sourcePane) caption() caption {
 	return c
 }
 
-func (p *sourcePane) row(i, _ int) row {
+func (p *sourcePane) row(i, width int) row {
+	const roomy = 72
 	file := p.file()
 	if p.lexer == nil {
 		p.lexer = newJavaLexer()
@@ -49,8 +50,12 @@ func (p *sourcePane) row(i, _ int) row {
 	if p.colors == nil || &p.colors.lines[0] != &file.Lines[0] {
 		p.colors = newHighlighter(p.lexer, file.Lines)
 	}
-	here := p.place.stands() && p.place.frame.Line == i+1
+	here := p.standingBCI() >= 0 && p.place.frame.Line == i+1
 	numberRole, text := muted, p.colors.line(i)
+	if width < roomy { // half the indentation shows the structure as well
+		whole := text.String()
+		text = text.cut((len(whole)-len(strings.TrimLeft(whole, " ")))/2, text.width())
+	}
 	if here {
 		numberRole, text = current, text.join(p.inlineValues(file.Lines[i]))
 	}

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 )
 
@@ -56,10 +55,8 @@ func (p *valuesPane) isChanged(r valueRow) bool {
 	return p.before != nil && old != p.now[r.path] && (known || r.level == 0)
 }
 
-var packagePrefix = regexp.MustCompile(`^([^.]+\.)+`)
-
 // shownType is the type without its package.
-func (r valueRow) shownType() string { return packagePrefix.ReplaceAllString(r.Type, "") }
+func (r valueRow) shownType() string { return r.Type[strings.LastIndexByte(r.Type, '.')+1:] }
 
 func (p *valuesPane) len() int { return len(p.rows) }
 

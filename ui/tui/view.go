@@ -161,19 +161,32 @@ func (m *model) box(s slot) []line {
 		}
 	}
 	for i := v.top; i < min(p.len(), v.top+v.height); i++ {
-		r := p.row(i, inner)
-		if id == m.focus {
-			r.text = r.text.marked(m.searched)
-		}
-		if i == v.cursor && id == m.focus && m.hasFocus(id) && r.shade != currentShade && (id != consoleID || m.console.scrolledBack) {
-			r.shade = cursorShade
-		}
-		rows = append(rows, r.gutter.join(r.text.cut(v.left, v.left+inner+1)).fit(inner).shaded(r.shade))
+		rows = append(rows, m.drawRow(id, i, inner))
 	}
 	if id == consoleID {
 		rows = append(append(rows, make([]line, v.height)...)[:v.height], m.commandLine(inner))
 	}
 	return f.around(s.rect, rows)
+}
+
+func (m *model) drawRow(id paneID, i, width int) line {
+	p := m.panes[id]
+	v, r := p.viewport(), p.row(i, width)
+	if id == m.focus {
+		r.text = r.text.marked(m.searched)
+	}
+	l := r.gutter.join(r.text.cut(v.left, v.left+width+1)).fit(width)
+	if m.running() && id.showsStop() {
+		return l.restyled(0, width, border)
+	}
+	switch {
+	case i != v.cursor || r.shade == currentShade || id == consoleID && !m.console.scrolledBack:
+	case id == m.focus && m.hasFocus(id):
+		r.shade = cursorShade
+	case id.showsCode():
+		r.shade = linkedShade
+	}
+	return l.shaded(r.shade)
 }
 
 // sideName says which frame one side of a comparison shows.

@@ -8,13 +8,13 @@ public class Orders {
     record Item(String name, int quantity, int unitPrice) {}
 
     public static void main(String[] args) {
-        int fee = price(0, 0);
+        int deposit = price(3, 40);
         List<Item> basket = new ArrayList<>();
         basket.add(new Item("kettle", 1, 40));
         basket.add(new Item("teacup", 6, 7));
         basket.add(new Item("sencha", 3, 12));
         int total = total(basket);
-        System.out.println("Total: " + total + ", with a fee of " + fee + " a line");
+        System.out.println("Total: " + total + ", deposit: " + deposit);
     }
 
     static int total(List<Item> items) {
