@@ -27,17 +27,38 @@ func (s *Session) Threads() (threads []Thread) {
 		return nil
 	}
 	for _, t := range s.machine.Threads() {
-		described := Thread{ID: ThreadID(t.ID), Name: t.Name(), Daemon: t.Daemon, Frame: s.describeTop(t)}
-		described.State, described.WaitsFor = s.stateOf(t)
-		threads = append(threads, described)
+		threads = append(threads, s.describeThread(t))
 	}
 	return threads
+}
+
+// Thread describes one live thread.
+func (s *Session) Thread(id ThreadID) (Thread, error) {
+	t, err := s.thread(id)
+	if err != nil {
+		return Thread{}, err
+	}
+	return s.describeThread(t), nil
+}
+
+func (s *Session) describeThread(t *vm.Thread) Thread {
+	described := Thread{ID: ThreadID(t.ID), Name: t.Name(), Daemon: t.Daemon, Frame: s.describeTop(t)}
+	described.State, described.WaitsFor = s.stateOf(t)
+	return described
+}
+
+// lockName is an object's name, or Ledger.class for the lock of a static method.
+func (s *Session) lockName(object heap.Ref) string {
+	if s.machine.ClassOf(object).Name == "java/lang/Class" {
+		return simpleName(s.inspector.Summary(object)) + ".class"
+	}
+	return s.inspector.Name(object)
 }
 
 func (s *Session) stateOf(t *vm.Thread) (state, waitsFor string) {
 	switch wait := t.Wait; wait.Kind {
 	case vm.WaitMonitor:
-		waitsFor = "monitor of " + s.inspector.Name(wait.Object)
+		waitsFor = "monitor of " + s.lockName(wait.Object)
 		if owner := s.machine.MonitorOwner(wait.Object); owner != nil {
 			waitsFor += ", held by " + owner.Name()
 		}
@@ -45,7 +66,7 @@ func (s *Session) stateOf(t *vm.Thread) (state, waitsFor string) {
 	case vm.WaitClass:
 		return "blocked", "initialisation of " + inspect.UTF8(wait.Class.JavaName())
 	case vm.WaitNotify:
-		return "waiting", "notify on " + s.inspector.Name(wait.Object)
+		return "waiting", "notify on " + s.lockName(wait.Object)
 	case vm.WaitPark:
 		if blocker := s.machine.RefField(t.Object(), "parkBlocker"); blocker != heap.Null {
 			return "waiting", "parked on " + s.inspector.Name(blocker)

@@ -108,8 +108,8 @@ func (s *Session) beforeUnwinding(t *vm.Thread, exception heap.Ref) {
 	}
 	e := newEvent(t, exception)
 	s.fire(site{e.frame.Method, unwinding}, e)
-	if s.step != nil && s.step.thread == t {
-		s.noteUnwinding(e)
+	if s.step != nil {
+		s.noteEnd(e)
 	}
 	s.offerFramePop(e)
 	if s.conclude(e); e.stop != nil {

@@ -7,12 +7,14 @@ package debugger
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
 )
 
 // patience is how many of the library's instructions a step into a line watches one by one. After
@@ -33,10 +35,8 @@ type step struct {
 	passed  int      // instructions at which it could not stop
 	entries []*probe // not nil once it has lost patience
 
-	// How the frame that it steps out of has ended.
-	ended       bool
-	outcome     *Value
-	byException bool
+	exits  []*probe // of the frame that it steps out of
+	ending *Stop    // how that frame has ended: only the value and whether it was thrown
 }
 
 // Step takes count steps in the selected thread. Any other stop ends them early. If the thread ends
@@ -60,7 +60,7 @@ func (s *Session) Step(ctx context.Context, kind StepKind, count int) (*Stop, er
 
 func (s *Session) beginStep(from vm.Frame) {
 	st := s.step
-	s.removeProbes(st.entries)
+	s.removeProbes(slices.Concat(st.entries, st.exits))
 	*st = step{
 		kind: st.kind, thread: st.thread, left: st.left,
 		method: from.Method, height: from.Height, line: from.Line(), inLibrary: !s.isOwn(from.Method),
@@ -71,6 +71,7 @@ func (s *Session) beginStep(from vm.Frame) {
 	case NextInstruction, NextLine:
 		st.thread.Step(from.Height)
 	case StepOut:
+		s.watchEnd(from)
 		st.stepBelow(from.Height, func(*vm.Method) bool { return true })
 	}
 }
@@ -89,7 +90,7 @@ func (st *step) stepBelow(height vm.Height, suits func(*vm.Method) bool) {
 func (s *Session) endStep() {
 	if s.step != nil {
 		s.step.thread.Step(0)
-		s.removeProbes(s.step.entries)
+		s.removeProbes(slices.Concat(s.step.entries, s.step.exits))
 		s.step = nil
 	}
 }
@@ -102,8 +103,8 @@ func (s *Session) advance(e *event) {
 	}
 	if st.left--; st.left > 0 {
 		s.beginStep(e.frame)
-	} else if stop := e.stopFor(ReasonStep); stop.Reason == ReasonStep {
-		stop.Value, stop.ByException = st.outcome, st.byException
+	} else if stop := e.stopFor(ReasonStep); stop.Reason == ReasonStep && st.ending != nil {
+		stop.Value, stop.ByException = st.ending.Value, st.ending.ByException
 	}
 }
 
@@ -161,25 +162,41 @@ func (s *Session) watchEntries(c *vm.Class) {
 	}
 }
 
-// noteReturn reads the result of the frame that the step has left from its caller's operand stack.
-func (s *Session) noteReturn(caller vm.Frame) {
-	st := s.step
-	if st.ended {
-		return
-	}
-	st.ended = true
-	operands, result := caller.Operands(), classfile.ResultOf(st.method.Descriptor)
-	slots := classfile.Slots(result)
-	if caller.Method.Code != nil && slots > 0 && len(operands) >= slots {
-		if top := operands[len(operands)-slots]; top.Kind == bytecode.KindOf(result) {
-			st.outcome = new(s.value(inspect.Variable{Descriptor: result, Slot: top.Slot}))
+// watchEnd prepares to learn how the frame that the step leaves will end. A result is normally read
+// from the caller's operand stack, which costs a recursive method nothing. Only where the machine
+// itself made the call does that take probes.
+func (s *Session) watchEnd(from vm.Frame) {
+	t := s.step.thread
+	if t.Exception() == heap.Null || t == s.unwinding {
+		if e := newEvent(t, t.Exception()); e.atExit() {
+			s.noteEnd(e)
 		}
+	}
+	if from.IsUpcall() {
+		s.step.exits = s.addProbes(exitsOf(from.Method), s.noteEnd)
 	}
 }
 
-func (s *Session) noteUnwinding(e *event) {
-	if st := s.step; st.kind == StepOut && !st.ended && e.frame.Height == st.height {
-		st.ended, st.byException, st.outcome = true, true, new(s.value(inspect.Reference(e.exception)))
+// noteEnd is told of frames that are about to pop.
+func (s *Session) noteEnd(e *event) {
+	if st := s.step; st.kind == StepOut && st.ending == nil && e.thread == st.thread && e.frame.Height == st.height {
+		st.ending = new(Stop)
+		s.addOutcome(st.ending, e)
+	}
+}
+
+// noteReturn is told of the frames under the one that the step has left.
+func (s *Session) noteReturn(caller vm.Frame) {
+	st := s.step
+	if st.ending != nil {
+		return
+	}
+	st.ending = new(Stop)
+	operands, result := caller.Operands(), classfile.ResultOf(st.method.Descriptor)
+	if slots := classfile.Slots(result); slots > 0 && len(operands) >= slots {
+		if top := operands[len(operands)-slots]; top.Kind == bytecode.KindOf(result) {
+			st.ending.Value = new(s.value(inspect.Variable{Descriptor: result, Slot: top.Slot}))
+		}
 	}
 }
 

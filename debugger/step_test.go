@@ -73,7 +73,7 @@ func TestLineSteps(t *testing.T) {
 			}
 			return lines
 		}
-		d.equal(lines(debugger.StepLine, 13), "[35 37 26 27 26 37 7 37 18 9 18 19 14]")
+		d.equal(lines(debugger.StepLine, 13), "[35 37 26 28 26 37 7 37 18 9 18 19 14]")
 		d.equal(lines(debugger.NextLine, 7), "[19 22 37 41 42 35 37]")
 	})
 }
@@ -89,12 +89,24 @@ func TestStepOut(t *testing.T) {
 	})
 }
 
+func TestStepOutOfAReflectiveCallAndFromAPop(t *testing.T) {
+	inEveryMode(t, "Traps named", func(d driver) {
+		d.runTo("Traps.name")
+		d.ok(d.framePop(0))
+		d.continueTo("framepop name" + planned)
+		d.stepTo(debugger.StepOut, "step named"+planned)
+		d.stepTo(debugger.StepOut, "step invoke = nameless")
+	})
+}
+
 func TestStepEntersALambdaAndLeavesTheLibraryOut(t *testing.T) {
 	inEveryMode(t, "Traps lambdas", func(d driver) {
 		d.runTo("Traps.lambdas")
-		for _, n := range []string{"[n=1]", "[n=2]"} {
+		for _, n := range []string{"[Integer#1 1]", "[Integer#2 2]"} {
 			d.stepTo(debugger.StepLine, "step lambda$lambdas$0")
-			d.equal(d.locals(0), n)
+			values, err := d.Locals(d.at(0))
+			d.ok(err)
+			d.equal(values, n)
 			d.stepTo(debugger.NextLine, "step lambda$lambdas$0")
 		}
 		d.stepTo(debugger.StepLine, "step lambdas")

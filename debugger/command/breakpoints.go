@@ -12,8 +12,8 @@ import (
 
 const locationHelp = "LOCATION is `Class.method` (every overload), `Class.method(int,String)`, `Class.method(I)I`, " +
 	"`Class.method@12` (a bytecode index), `File.java:42`, `Class:42`, or a glob such as `com.acme.*.save*`. " +
-	"A class may be named without its package, and a nested one with `$` or `.`. " +
-	"`42` and `@12` are in the selected frame's file and method, and no location at all is its current bytecode."
+	"A class may be named without its package, and a nested one with a dot in place of `$`. " +
+	"A bare `42` or `@12` is in the selected frame's file and method, and no location at all is its current bytecode."
 
 func breakpointCommands() []Command {
 	return []Command{{

@@ -136,12 +136,11 @@ func (in *Interpreter) choose(id debugger.FrameID) (Result, error) {
 	if err := in.session.Select(id); err != nil {
 		return nil, err
 	}
-	r := Selection{ThreadID: id.Thread}
-	for _, t := range in.session.Threads() {
-		if t.ID == id.Thread {
-			r.Thread = t.Name
-		}
+	t, err := in.session.Thread(id.Thread)
+	if err != nil {
+		return nil, err
 	}
+	r := Selection{Thread: t.Name, ThreadID: t.ID}
 	if f, err := in.session.Frame(id); err == nil {
 		r.Frame, r.excerpt = &f, in.excerpt(f, false)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -23,6 +24,9 @@ const prompt = "(vmdbg) "
 // TestTranscripts replays the files that testdata/transcripts/README.md describes.
 func TestTranscripts(t *testing.T) {
 	for _, path := range javatest.Glob(t, "transcripts/*.txt") {
+		if strings.HasSuffix(path, "_amd64.txt") && runtime.GOARCH != "amd64" {
+			continue
+		}
 		t.Run(strings.TrimSuffix(filepath.Base(path), ".txt"), func(t *testing.T) {
 			t.Parallel()
 			archive, err := txtar.ParseFile(path)
@@ -86,21 +90,28 @@ func replay(t *testing.T, archive *txtar.Archive, transcript string) string {
 	}
 	defer session.Close()
 
+	var replayed strings.Builder
+	settle := func() {
+		text := strings.NewReplacer(sources, "SOURCES", jdk.Version, "VERSION").Replace(out.String())
+		for _, pattern := range headerField(archive, "varies") {
+			text = regexp.MustCompile(pattern).ReplaceAllString(text, "…")
+		}
+		replayed.WriteString(text)
+		out.Reset()
+	}
 	driver := Driver{New(session), printer, func() (context.Context, context.CancelFunc) {
 		return context.WithTimeout(t.Context(), time.Minute)
 	}}
 	driver.Run(func(yield func(string) bool) {
 		for line := range strings.Lines(transcript) {
 			if command, ok := strings.CutPrefix(line, prompt); ok {
-				if out.WriteString(line); !yield(command) {
+				settle()
+				if replayed.WriteString(line); !yield(command) {
 					return
 				}
 			}
 		}
 	})
-	text := strings.NewReplacer(sources, "SOURCES", jdk.Version, "VERSION").Replace(out.String())
-	for _, pattern := range headerField(archive, "varies") {
-		text = regexp.MustCompile(pattern).ReplaceAllString(text, "…")
-	}
-	return text
+	settle()
+	return replayed.String()
 }

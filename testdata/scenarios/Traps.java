@@ -39,6 +39,19 @@ public class Traps {
         catcher();
     }
 
+    static String name() {
+        fail();
+        return "never";
+    }
+
+    public static String named() {
+        try {
+            return name();
+        } catch (IllegalStateException expected) {
+            return "nameless";
+        }
+    }
+
     static long sum(int rounds) {
         long sum = 0;
         for (int i = 0; i < rounds; i++) {
