@@ -191,8 +191,22 @@ func (t *translator) handOver(exit interp.Exit) {
 	t.reachable = false
 }
 
+func (t *translator) switchPoint() {
+	t.Switch(amd64.Cold)
+	outOfTicks := t.Here()
+	t.leave(interp.Ticked, t.index)
+	t.Switch(amd64.Hot)
+	t.ArithImm(amd64.Sub, qword, direct(ticksReg), 1)
+	t.JumpIf(amd64.Less, outOfTicks)
+}
+
 func (t *translator) instruction() {
-	switch op := t.in.Op; {
+	op := t.in.Op
+	if op == interp.SwitchPoint {
+		t.switchPoint()
+		op = t.in.Real
+	}
+	switch {
 	case op == interp.Probe:
 		t.handOver(interp.Probed)
 	case op == interp.Resolve:

@@ -45,8 +45,7 @@ func (m *Method) RemoveProbe(index int) {
 	}
 	if m.probes[index]--; m.probes[index] == 0 {
 		delete(m.probes, index)
-		instr := m.Instr(index)
-		instr.Op = instr.Real
+		m.Instr(index).Op = m.unprobedOp(index)
 		m.Class.machine.recompile(m, "breakpoint removed")
 	}
 }
@@ -59,7 +58,9 @@ func (t *Thread) Step(height Height) {
 	if height == 0 || t.top == 0 {
 		return
 	}
-	t.top.Header().Method |= begun
+	if header := t.top.Header(); header.Method&begun == 0 {
+		header.Method |= shown
+	}
 	for frame := range t.Frames() {
 		if frame.Height <= height {
 			if frame.callee != 0 {

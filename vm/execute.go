@@ -44,25 +44,20 @@ func (t *Thread) execute() error {
 	header, stepped := t.top.Header(), t.isStepped()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
-		switch probed := instr.Op == interp.Probe; {
-		case instr.Real == interp.LockMethod && stepped, instr.Real == interp.InitSupers:
-		case probed || stepped:
-			header.Method |= begun
-			if t.Hooks.Instruction != nil {
-				t.Hooks.Instruction(t, probed, stepped)
-			}
-			return nil
-		case header.Method&interp.Compiled == 0:
-			return t.serve(interp.Run(t.Space.Base, t.top))
-		default:
-			method := t.methodOf(t.top)
-			if !method.compiled {
-				header.Method &^= interp.Compiled
-				return nil
-			}
-			if exit, ok := t.compiler.Resume(method, method.indexOf(header.PC), t.top); ok {
+		probed, wasShown := instr.Op == interp.Probe, header.Method&shown != 0
+		if !probed && !stepped && !wasShown {
+			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
+		}
+		if !t.chargeSwitchPoint(instr) {
+			return nil
+		}
+		header.Method = header.Method&^shown | begun
+		isPreamble := instr.Real == interp.LockMethod || instr.Real == interp.InitSupers
+		if (probed || stepped) && !wasShown && !isPreamble && t.Hooks.Instruction != nil {
+			t.Hooks.Instruction(t, probed, stepped)
+			return nil
 		}
 	}
 	if stepped {
@@ -77,6 +72,17 @@ func (t *Thread) execute() error {
 		t.context.Frame.Header().Link |= interp.LinkToGo
 	}
 	return t.serve(exit)
+}
+
+// runFreely runs the top frame at the speed of its tier, unless it is compiled and between entries.
+func (t *Thread) runFreely(header *interp.Header) (exit interp.Exit, ran bool) {
+	if header.Method&interp.Compiled != 0 {
+		if method := t.methodOf(t.top); method.compiled {
+			return t.compiler.Resume(method, method.indexOf(header.PC), t.top)
+		}
+		header.Method &^= interp.Compiled
+	}
+	return interp.Run(t.Space.Base, t.top), true
 }
 
 // serve deals with an exit. It stays in its loop while compiled code calls native methods.
@@ -96,7 +102,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 			return nil
 		case interp.Calling:
 			method := t.Method(context.Callee)
-			if err := t.enter(method); err != nil || !method.isPlainNative() || t.stepHeight != 0 || t.Heap.Spilled() {
+			if err := t.enter(method); err != nil || !method.isPlainNative() || t.isStepped() {
 				return err
 			}
 			t.call.Callee, t.nativeHeight = method, t.height(t.top)

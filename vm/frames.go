@@ -28,11 +28,14 @@ const (
 	NativeFrame
 )
 
-// begun, in Header.Method, says that the hooks have heard of the frame's instruction, so that it
-// is next carried out by itself and without telling them again.
+// The flags in Header.Method, beside interp.Compiled.
 const (
-	begun       memory.Offset = 2
-	methodFlags               = begun | interp.Compiled
+	// begun says that the frame's instruction has been charged and announced, so that it is next
+	// carried out by itself with neither.
+	begun memory.Offset = 2
+	// shown says that a step starts at the instruction, so that it is not announced.
+	shown       memory.Offset = 4
+	methodFlags               = begun | shown | interp.Compiled
 )
 
 // Frame is one activation. It is valid until its thread runs again.

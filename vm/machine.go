@@ -114,6 +114,9 @@ func New(config Config) (*Machine, error) {
 		intrinsics: map[string]*Method{},
 		hashes:     rand.NewPCG(1, 2),
 	}
+	if program.Seed != nil {
+		m.plantSeed(*program.Seed)
+	}
 	m.Started = m.Now()
 	m.scheduler.init()
 	m.Boot = m.newLoader(heap.Null)

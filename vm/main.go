@@ -22,6 +22,9 @@ func loadMainClass(t *Thread, _ task) error {
 	return t.upcall(Linkage, load, args, onSuccess(func(t *Thread, mirror interp.Slot) error {
 		class := t.ClassOfMirror(mirror.Ref())
 		t.next = func(t *Thread) error { return t.callMain(class) }
+		if t.seeded != nil {
+			t.startShuffling()
+		}
 		if t.stress {
 			t.Heap.Stress()
 		}

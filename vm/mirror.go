@@ -43,6 +43,9 @@ func (m *Machine) loadKnownClasses() {
 		m.newRecord(c)
 		m.newMirror(c, Definition{})
 		m.primitives[descriptor] = c
+		if descriptor != 'V' {
+			c.ArrayClass() // now, so that preparing a method for a debugger allocates nothing
+		}
 	}
 	k.string, k.bytes, k.throwable = m.BootClass("java/lang/String"), m.BootClass("[B"), m.BootClass("java/lang/Throwable")
 	k.stringValue, k.stringCoder = k.string.FindField("value", ""), k.string.FindField("coder", "")

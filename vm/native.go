@@ -158,11 +158,6 @@ func (t *Thread) runNative(method *Method) error {
 			return err
 		}
 	}
-	if t.Heap.Spilled() {
-		if err := t.Reserve(0); err != nil {
-			return err
-		}
-	}
 	return t.finishNative(method.native)
 }
 

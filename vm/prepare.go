@@ -93,6 +93,9 @@ func (m *Method) prepare() error {
 		instr := m.translate(code, i)
 		instr.BCI = in.BCI
 		m.put(i, instr)
+		if m.isSwitchPoint(in.Op) {
+			m.Instr(i).Op = interp.SwitchPoint
+		}
 	}
 	return nil
 }

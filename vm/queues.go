@@ -15,6 +15,14 @@ func (q *threadQueue) push(t *Thread) {
 	q.threads = append(q.threads, t)
 }
 
+func (q *threadQueue) len() int { return len(q.threads) - q.head }
+
+// bringForward makes the thread at a position the next, by an exchange.
+func (q *threadQueue) bringForward(position int) {
+	waiting := q.threads[q.head:]
+	waiting[0], waiting[position] = waiting[position], waiting[0]
+}
+
 func (q *threadQueue) pop() *Thread {
 	if q.head == len(q.threads) {
 		return nil

@@ -12,7 +12,7 @@ func rewrite(in *interp.Instr, op interp.Op, pops int, a, b memory.Offset) {
 	if in.Real != interp.Resolve {
 		return // another thread was first
 	}
-	if in.Op != interp.Probe {
+	if in.Op == interp.Resolve {
 		in.Op = op
 	}
 	in.Real, in.Slot, in.A, in.B = op, in.Slot+int32(pops)*interp.SlotBytes, int32(a), int32(b)

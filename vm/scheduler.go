@@ -25,6 +25,7 @@ type scheduler struct {
 	nonDaemons  int
 	pendingIO   int
 
+	seeded  *seededRun // nil in a run without a seed
 	ready   threadQueue
 	timers  timerQueue
 	current *Thread
@@ -87,18 +88,26 @@ func (m *Machine) dispatch() bool {
 				m.timers[0].cutShort()
 			}
 		}
-		if t := m.ready.pop(); t != nil {
+		if m.Heap.Spilled() { // by a thread that allocates only in native methods
+			m.Collect(m.Heap.NextDepth(0))
+		}
+		if t, ticks := m.nextThread(); t != nil {
 			m.switchTo(t)
+			m.setTicks(ticks)
 			return true
 		}
-		m.idle()
+		if m.seeded != nil {
+			m.idleSeeded()
+		} else {
+			m.idle()
+		}
 	}
 }
 
 func (m *Machine) switchTo(t *Thread) {
 	m.current = t
 	context := m.context
-	context.Ticks, context.Owner, context.Thread, context.StackLimit = quantum, t.owner, t.object, t.stack.limit()
+	context.Owner, context.Thread, context.StackLimit = t.owner, t.object, t.stack.limit()
 }
 
 func (m *Machine) idle() {
@@ -166,9 +175,3 @@ func (m *Machine) Exited() (code int, exited bool) { return m.exitCode, m.exited
 
 // Current is the thread that ran last.
 func (m *Machine) Current() *Thread { return m.current }
-
-// Nanotime is the program's monotonic clock.
-func (m *Machine) Nanotime() int64 { return m.host.Nanotime() }
-
-// Now is the program's wall clock.
-func (m *Machine) Now() time.Time { return m.host.Now() }

@@ -158,7 +158,7 @@ func (t *Thread) unwind() error {
 	}
 	frame := t.topFrame()
 	method, header := frame.Method, t.top.Header()
-	header.Method &^= begun
+	header.Method &^= begun | shown
 	for ; t.nextHandler < len(method.handlers); t.nextHandler++ {
 		handler := method.handlers[t.nextHandler]
 		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !t.Catches(method.Class, handler.CatchType, t.exception) {

@@ -146,4 +146,4 @@ func (t *Thread) Unpark() {
 }
 
 // Yield ends the running thread's quantum.
-func (m *Machine) Yield() { m.context.Ticks = -1 }
+func (m *Machine) Yield() { m.setTicks(-1) }

@@ -35,6 +35,7 @@ func printFlags(out io.Writer, flags *flag.FlagSet) {
 	if flags.Lookup("jdk") == nil {
 		row("jdk DIR", "the class library; else JAVA_HOME; else that of the java on PATH")
 	}
+	row("seed N", "thread schedule N, on a virtual clock with seeded entropy: the same run every time")
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
 		row(f.Name+" "+value, usage)

@@ -155,7 +155,9 @@ func (h *Heap) allocate(size uint64) Ref {
 		if h.oldUsed()+size > oldReserve-nurseryReserve {
 			panic(memory.LimitError(fmt.Sprintf("the heap has outgrown the limit of %d GiB", MaxSize>>30)))
 		}
-		h.spilled = h.spilled || !h.isLarge(size)
+		if !h.isLarge(size) {
+			h.spilled, h.cursor.Limit = true, top // so that the next allocation asks whether a collection is due
+		}
 		return h.claimOld(size)
 	}
 	h.cursor.Top = end

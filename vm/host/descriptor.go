@@ -23,6 +23,7 @@ type descriptor struct {
 	// to stay blocking in the kernel, so it is polled before each transfer.
 	pollFirst bool
 	sink      *sink
+	random    bool     // reading it takes the host's entropy
 	process   PID      // the child at the other end of a pipe
 	entries   []string // names read from a directory and not yet handed out
 	watches   map[*Watch]struct{}

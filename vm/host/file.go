@@ -34,6 +34,7 @@ func (h *Host) Open(path Path, flags int, mode uint32) (FD, error) {
 		return -1, err
 	}
 	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true, pollFirst: mayBlock(kernel)}
+	d.random = path.Name == "/dev/urandom" || path.Name == "/dev/random"
 	if d.pollFirst {
 		_ = unix.SetNonblock(kernel, false) // a child process may inherit it
 	}

@@ -15,8 +15,10 @@ package host
 import (
 	"context"
 	"crypto/rand"
+	"encoding/binary"
 	"errors"
 	"io"
+	seeded "math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -42,6 +44,9 @@ type Config struct {
 	// OwnsSignals gives the program the signals sent to this process, once it
 	// catches them. Without it, the program sees only those from RaiseSignal.
 	OwnsSignals bool
+	// Seed, unless nil, fixes the entropy. It also makes a write to Stdout or
+	// Stderr wait in the kernel, so that a slow reader cannot change the schedule.
+	Seed *uint64
 }
 
 // Host is one machine's view of the world. Many can live in one process.
@@ -53,6 +58,7 @@ type Host struct {
 	signals chan Signal
 	booted  func() (time.Time, error)
 	sinks   []*sink
+	entropy io.Reader
 
 	mu          sync.Mutex
 	descriptors []*descriptor
@@ -78,6 +84,13 @@ func New(config Config) *Host {
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	h.openStandardStreams()
+	h.entropy = rand.Reader
+	if config.Seed != nil {
+		var key [32]byte
+		binary.LittleEndian.PutUint64(key[:], *config.Seed)
+		h.entropy = seeded.NewChaCha8(key)
+		h.descriptors[1].pollFirst, h.descriptors[2].pollFirst = false, false
+	}
 	return h
 }
 
@@ -106,11 +119,6 @@ func (h *Host) Now() time.Time { return time.Now() }
 
 // Nanotime returns the nanoseconds since the host was made, on a monotonic clock.
 func (h *Host) Nanotime() int64 { return int64(time.Since(h.started)) }
-
-// Entropy fills b with unpredictable bytes.
-func (h *Host) Entropy(b []byte) {
-	_, _ = rand.Read(b) // documented never to fail
-}
 
 // Environ returns the program's environment as NAME=value.
 func (h *Host) Environ() []string { return slices.Clone(h.config.Env) }

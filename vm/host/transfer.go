@@ -17,6 +17,9 @@ func (d *descriptor) ready(events Events) bool {
 // Read reads into b. It returns 0 at end of file.
 func (h *Host) Read(fd FD, b []byte) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) {
+		if d.random {
+			return h.entropy.Read(b)
+		}
 		if !d.ready(Readable) {
 			return 0, unix.EAGAIN
 		}

@@ -3,7 +3,7 @@ package interp
 // Instr is one bytecode, decoded and bound to places in its frame. A method's instructions stand in
 // the same order as those of its bytecode.Code.
 type Instr struct {
-	Op   Op // Real, or Probe
+	Op   Op // Real, or Probe, or SwitchPoint
 	Real Op
 	BCI  uint16
 	// Slot is the frame offset of the first operand, which is also where the result goes.
@@ -22,6 +22,7 @@ const (
 	// These are always left to Go.
 	Resolve       Op = iota // A: pool index; B: the bytecode.Op, and dimensions<<8; Slot: the first free one
 	Probe                   // a debugger wants to hear of this instruction
+	SwitchPoint             // costs a tick, and is then its Real operation
 	Native                  // the whole body of a native or abstract method
 	InitSupers              // precedes a class initialiser
 	NewFinalized            // A: Class

@@ -23,7 +23,7 @@ const (
 	Slow Exit = iota
 	// Probed is at an instruction that has a probe.
 	Probed
-	// Ticked is at the target of a loop, with the ticks or the method's budget used up.
+	// Ticked is at a switch point or at the target of a loop, with the ticks or the method's budget used up.
 	Ticked
 	// Calling has pushed the arguments and return address of a frame for Context.Callee. Its tick
 	// is not yet charged.
@@ -86,10 +86,18 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 		if len(single) == 1 {
 			op = pc.Real
 		}
+	carryOut:
 		switch op {
 		case Probe:
 			exit = Probed
 			goto leave
+		case SwitchPoint:
+			if context(b).Ticks--; context(b).Ticks < 0 {
+				exit = Ticked
+				goto leave
+			}
+			op = pc.Real
+			goto carryOut
 		case Nop:
 		case Const:
 			*slot(s, 0) = *slot(pointer(&pc.A), 0)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"example.com/vmdbg/vm/classpath"
@@ -131,7 +132,7 @@ func (p *parser) option(arg string, in *arguments) error {
 	switch {
 	case own == nil && (name == "h" || name == "help" || name == "?"):
 		return flag.ErrHelp
-	case own == nil && name != "jdk":
+	case own == nil && name != "jdk" && name != "seed":
 		return fmt.Errorf("unknown option %s", spelling)
 	case hasValue:
 	case own != nil && isBoolean(own):
@@ -143,6 +144,13 @@ func (p *parser) option(arg string, in *arguments) error {
 	}
 	if name == "jdk" {
 		p.jdkDir = value
+	}
+	if name == "seed" {
+		seed, err := strconv.ParseUint(value, 10, 53) // which JSON holds exactly
+		if err != nil {
+			return fmt.Errorf("invalid value %q for %s: a seed is a whole number from 0 to 2^53-1", value, spelling)
+		}
+		p.Seed = &seed
 	}
 	if own == nil {
 		return nil

@@ -32,6 +32,9 @@ type Program struct {
 	UserAssertions, SystemAssertions bool
 	Preview                          bool
 
+	// Seed, unless nil, fixes the schedule, the clock and the entropy.
+	Seed *uint64
+
 	MaxHeap, StackSize int64 // in bytes; 0 leaves the choice to the VM
 	Execution          Execution
 

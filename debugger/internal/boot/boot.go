@@ -26,6 +26,7 @@ type Runtime struct {
 
 // New makes a Runtime for a program.
 func New(program *launch.Program, options Options) (*Runtime, error) {
+	options.Host.Seed = program.Seed
 	outside := host.New(options.Host)
 	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All(), StressCollector: options.StressCollector})
 	if err != nil {
