@@ -4,6 +4,9 @@ package debugger
 // its method. A frame keeps its height through changes of tier, and every way out is probed, so the
 // request ends with its frame and no later frame at that height can meet it.
 //
+// In a recursive method, other activations would pay for those probes at every return. So a request
+// that is bothered too often sleeps, without probes, until the machine says that its frame is on top.
+//
 // The pop is a stop of its own. Where the program has already stopped at the frame's exit, the probe
 // has had its turn, so the request is due: it fires as soon as the program is to run again.
 
@@ -24,7 +27,39 @@ type activation struct {
 
 func activationOf(t *vm.Thread, f vm.Frame) activation { return activation{t, f.Height, f.Method} }
 
-type framePop struct{ probes []*probe }
+// firstTolerance is how many other activations may meet a request's probes before it sleeps. It
+// doubles each time, since going to sleep and waking both recompile the method.
+const firstTolerance = 256
+
+type framePop struct {
+	probes              []*probe // nil while it sleeps
+	bothered, tolerance int
+}
+
+func (s *Session) armFramePop(a activation, request *framePop) {
+	request.probes = s.addProbes(exitsOf(a.method), func(*event) { // offerFramePop sees to its own frame
+		if request.bothered++; request.bothered < request.tolerance {
+			return
+		}
+		request.bothered, request.tolerance = 0, 2*request.tolerance
+		for f := range a.thread.Frames() {
+			if f.Height == a.height && f.Watch() {
+				s.removeProbes(request.probes)
+				request.probes = nil
+				return
+			}
+		}
+	})
+}
+
+// uncovered wakes a thread's requests, in the order of its frames.
+func (s *Session) uncovered(t *vm.Thread) {
+	for f := range t.Frames() {
+		if a := activationOf(t, f); s.framePops[a] != nil && s.framePops[a].probes == nil {
+			s.armFramePop(a, s.framePops[a])
+		}
+	}
+}
 
 // RequestFramePop asks for a stop when a frame is about to pop, by return or by exception.
 func (s *Session) RequestFramePop(id FrameID) (FramePop, error) {
@@ -41,7 +76,8 @@ func (s *Session) RequestFramePop(id FrameID) (FramePop, error) {
 	case slices.Contains(s.popping, a):
 		return FramePop{}, fmt.Errorf("%s is already popping", name)
 	}
-	s.framePops[a] = &framePop{s.addProbes(exitsOf(f.Method), func(*event) {})} // offerFramePop does the work
+	s.framePops[a] = &framePop{tolerance: firstTolerance}
+	s.armFramePop(a, s.framePops[a])
 	return FramePop{t.Name(), id.Thread, s.describe(t, f, id.Depth)}, nil
 }
 

@@ -81,6 +81,23 @@ func TestFramePopFollowsItsFrameThroughChangesOfTier(t *testing.T) {
 	})
 }
 
+func TestFramePopsUnderManyActivationsOfTheirMethod(t *testing.T) {
+	inEveryMode(t, "Traps recursion", func(d driver) {
+		for range 3 {
+			d.runTo("Traps.tree")
+			d.ok(d.framePop(0))
+		}
+		for _, leaves := range []string{"16384", "32768", "65536"} {
+			d.continueTo("framepop tree = " + leaves)
+		}
+		d.runTo("Traps.tree")
+		d.ok(d.framePop(0))
+		d.continueTo("framepop tree" + planned)
+		d.equal(d.locals(0), "[height=16 last=true]")
+		d.continueTo("exit 0")
+	})
+}
+
 func TestFramePopRequestedAtTheExit(t *testing.T) {
 	inEveryMode(t, "Traps exceptions", func(d driver) {
 		d.set(debugger.BreakpointRequest{Location: "Traps.inner", Exit: true, Temporary: true})

@@ -59,6 +59,7 @@ func (s *Session) connectHooks() {
 		MainClass:   s.mainClassLoaded,
 		Instruction: s.beforeInstruction,
 		Unwinding:   s.beforeUnwinding,
+		Uncovered:   s.uncovered,
 		ThreadEnded: s.threadEnded,
 	}
 }

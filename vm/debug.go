@@ -19,6 +19,9 @@ type Hooks struct {
 	Thrown func(t *Thread, exception heap.Ref)
 	// Unwinding comes before an exception pops the top frame.
 	Unwinding func(t *Thread, exception heap.Ref)
+	// Uncovered comes when a frame that was given to Watch is on top again, by return or by
+	// exception. It ends all of the thread's watches.
+	Uncovered func(*Thread)
 	// ThreadEnded comes when a thread has run its last instruction.
 	ThreadEnded func(*Thread)
 }
@@ -69,6 +72,16 @@ func (t *Thread) Step(height Height) {
 			return
 		}
 	}
+}
+
+// Watch asks for the Uncovered hook, and reports false if the frame is on top now. The frames above
+// it run at full speed.
+func (f Frame) Watch() bool {
+	if f.callee != 0 {
+		f.thread.parkCaller(f.callee)
+		f.thread.watched = max(f.thread.watched, f.Height)
+	}
+	return f.callee != 0
 }
 
 // Exception is the exception that is unwinding the thread's stack, or null.

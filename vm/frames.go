@@ -116,7 +116,10 @@ func (t *Thread) pop() (wasUpcall bool) {
 	t.parkCaller(t.top)
 	link := t.top.Header().Link
 	if distance := link &^ interp.LinkFlags; distance != 0 {
-		t.top += interp.Frame(distance)
+		if t.top += interp.Frame(distance); t.height(t.top) <= t.watched {
+			t.watched = 0
+			t.Hooks.Uncovered(t)
+		}
 	} else {
 		t.top = 0
 	}

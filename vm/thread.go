@@ -73,7 +73,7 @@ type Thread struct {
 	nextHandler     int
 	unwindAnnounced bool
 
-	stepHeight           Height
+	stepHeight, watched  Height
 	linking, stepLinking int
 }
 

@@ -67,6 +67,25 @@ public class Traps {
         }
     }
 
+    static int tree(int height, boolean last) {
+        if (height == 0) {
+            if (last) {
+                fail();
+            }
+            return 1;
+        }
+        return tree(height - 1, false) + tree(height - 1, last);
+    }
+
+    public static void recursion() {
+        tree(16, false);
+        try {
+            tree(16, true);
+        } catch (IllegalStateException expected) {
+            mark();
+        }
+    }
+
     public static void lambdas() {
         List.of(1, 2).forEach(n -> {
             twice(n);
