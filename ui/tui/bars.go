@@ -32,8 +32,8 @@ func (m *model) header() line {
 func (m *model) activity() line {
 	stop := m.snapshot.status.LatestStop
 	switch {
-	case m.active != nil && (m.running() || stop == nil):
-		elapsed := time.Since(m.active.began)
+	case m.running() || stop == nil:
+		elapsed := m.runTime()
 		spinner := []rune("◐◓◑◒")
 		state := "running"
 		if m.status.State == debugger.Starting {
@@ -41,8 +41,6 @@ func (m *model) activity() line {
 		}
 		l := styled(runningBadge, fmt.Sprintf(" %c %s ", spinner[int(elapsed/(120*time.Millisecond))%len(spinner)], state))
 		return l.add(plain, fmt.Sprintf(" %.1f s", elapsed.Seconds()))
-	case stop == nil:
-		return nil
 	case stop.Reason == debugger.ReasonExit:
 		codeRole := good
 		if stop.ExitCode != 0 {

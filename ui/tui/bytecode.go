@@ -41,7 +41,7 @@ func (p *bytecodePane) caption() caption {
 }
 
 func (p *bytecodePane) row(i, width int) row {
-	const roomy, opWidth = 34, 14
+	const roomy, opWidth = 32, 14
 	code := p.instructions()
 	in := code[i]
 	here := in.BCI == p.standingBCI()

@@ -39,6 +39,9 @@ func (g *codeGroup) show(s *snapshot) {
 	if g.place.code != nil {
 		now.method = g.place.code.method
 	}
+	if now.method == s.query.browsing && now.method == g.position.method && now.runs == g.position.runs {
+		g.position = now // whatever frame is selected meanwhile
+	}
 	switch {
 	case now != g.position:
 		if now.method != g.position.method {

@@ -11,6 +11,7 @@ import (
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/vm/classfile"
 )
 
 // A catalog is what the finder searches: every class, the methods of the program's own classes, and
@@ -208,6 +209,18 @@ func (m *model) finderBox() (rect, []line) {
 	return r, frame{role: accent, title: styled(heading, " Find a class or method "), detail: detail}.around(r, rows)
 }
 
+// parameters is a method's parameter list as in source, without packages. It is empty for a class.
+func parameters(m debugger.Method) string {
+	if !classfile.ValidMethodDescriptor(m.Descriptor) {
+		return m.Descriptor
+	}
+	types, _ := classfile.ParseMethodDescriptor(m.Descriptor)
+	for i, t := range types {
+		types[i] = withoutPackages(classfile.SourceName(t))
+	}
+	return "(" + strings.Join(types, ", ") + ")"
+}
+
 func (it item) line(pattern string, width int) line {
 	matched := map[int]bool{}
 	fuzzyScore(pattern, it.name, it.own, func(offset int) { matched[offset] = true })
@@ -222,6 +235,6 @@ func (it item) line(pattern string, width int) line {
 		return l
 	}
 	class := len(it.method.Class)
-	name := styled(plain, " ").join(draw(it.own, class, plain)).join(draw(class, len(it.name), function)).add(muted, it.method.Descriptor)
+	name := styled(plain, " ").join(draw(it.own, class, plain)).join(draw(class, len(it.name), function)).add(muted, parameters(it.method))
 	return spread(name, draw(0, max(0, it.own-1), muted).clip(width/2).add(plain, " "), width)
 }

@@ -6,7 +6,7 @@ import "strings"
 // count for more when they follow each other or start a word, and all count for more when they lie in
 // the name's own part, from own on, than when the package is needed. at is told the letters' offsets.
 func fuzzyScore(pattern, name string, own int, at func(offset int)) (score int, ok bool) {
-	const ownBonus, exactBonus = 500, 200
+	const ownBonus, exactBonus, initialsBonus = 500, 200, 20
 	if !isSubsequence(pattern, name) {
 		return 0, false
 	}
@@ -17,6 +17,7 @@ func fuzzyScore(pattern, name string, own int, at func(offset int)) (score int, 
 			score += exactBonus
 		}
 	}
+	initials := true
 	for p := range len(pattern) {
 		next := nextLetter(pattern[p:], name, i)
 		switch {
@@ -28,7 +29,10 @@ func fuzzyScore(pattern, name string, own int, at func(offset int)) (score int, 
 		if at != nil {
 			at(next)
 		}
-		i = next + 1
+		i, initials = next+1, initials && startsWord(name, next)
+	}
+	if initials {
+		score += initialsBonus
 	}
 	return score - (len(name) - own), true
 }

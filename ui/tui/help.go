@@ -23,7 +23,7 @@ func (m *model) helpBox() (rect, []line) {
 	columns := make([][]line, min(2, max(1, (m.width-2)/columnWidth)))
 	for i, group := range keyGroups {
 		column := &columns[min(i/3, len(columns)-1)]
-		if len(*column) > 0 {
+		if len(*column) > 0 && m.height >= mediumHeight {
 			*column = append(*column, nil)
 		}
 		*column = append(*column, styled(strong, " "+group.title))

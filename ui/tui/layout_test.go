@@ -59,7 +59,7 @@ func TestJumpArrowsNest(t *testing.T) {
 func TestFuzzyScoresPreferWholeNamesAndWordStarts(t *testing.T) {
 	for _, c := range []struct{ pattern, better, worse string }{
 		{"hashmap", "java.util.HashMap", "java.util.LinkedHashMap"},
-		{"chm", "java.util.concurrent.ConcurrentHashMap", "javax.xml.validation.SchemaFactoryLoader"},
+		{"chm", "java.util.concurrent.ConcurrentHashMap", "java.awt.CheckboxMenuItem"},
 		{"list", "java.util.List", "java.lang.invoke.Stable"},
 		{"util.list", "java.util.List", "java.util.ArrayList"},
 	} {

@@ -82,9 +82,9 @@ func (p *regionsPane) caption() caption {
 
 func (p *regionsPane) row(i, width int) row {
 	r := p.at(i)
-	nameWidth := min(44, width*2/5)
+	nameWidth := min(36, width/3)
 	text := methodName(r.Method, r.Dropped != "", nameWidth).padTo(nameWidth).
-		add(muted, " "+r.Start.String()).add(number, fmt.Sprintf(" %5d B", r.Size)).add(good, fmt.Sprintf(" tier %d ", r.Tier))
+		add(muted, " "+r.Start.String()).add(number, fmt.Sprintf(" %5d B", r.Size)).add(good, fmt.Sprintf(" T%d ", r.Tier))
 	if r.Dropped != "" {
 		text = text.add(warning, "dropped: "+r.Dropped)
 	} else {

@@ -26,6 +26,8 @@ const (
 type queue struct {
 	waiting []job
 	active  *activeJob
+	// yielded is when the run began that is paused for other jobs, if there is one.
+	yielded time.Time
 }
 
 type activeJob struct {
@@ -51,18 +53,29 @@ func (f fault) Error() string { return fmt.Sprintf("internal error: %v\n\n%s", f
 
 // running reports whether the program has been running for long enough to show it.
 func (m *model) running() bool {
-	return m.active != nil && m.active.runs && time.Since(m.active.began) > briefRun
+	return m.runTime() > briefRun
+}
+
+// runTime is how long the current run has lasted.
+func (m *model) runTime() time.Duration {
+	switch {
+	case !m.yielded.IsZero():
+		return time.Since(m.yielded)
+	case m.active != nil && m.active.runs:
+		return time.Since(m.active.began)
+	}
+	return 0
 }
 
 func (m *model) submit(j job) {
-	live := m.running() && m.status.State == debugger.Running && m.snapshot.runs > 0
+	live := m.running() && m.status.State != debugger.Starting && m.snapshot.runs > 0
 	switch {
-	case j.runs && live && !m.active.yielding:
+	case j.runs && live:
 		m.warn("The program is running. Ctrl-C pauses it.")
 	case j.runs && len(m.waiting) >= maxSteps:
 	default:
 		m.waiting = append(m.waiting, j)
-		if live && !m.active.resumable {
+		if live && m.active != nil && m.active.runs && !m.active.resumable {
 			m.report("That waits until the program stops. Ctrl-C pauses it.", nil)
 		}
 	}
@@ -70,6 +83,9 @@ func (m *model) submit(j job) {
 
 // pause interrupts the active job and forgets the waiting ones. It reports whether there was one.
 func (m *model) pause() bool {
+	if !m.yielded.IsZero() {
+		m.yielded, m.query.browsing = time.Time{}, debugger.Method{}
+	}
 	m.waiting = nil
 	if m.active != nil {
 		m.active.yielding = false
@@ -88,20 +104,27 @@ func (m *model) dispatch() tea.Cmd {
 		return nil
 	}
 	var j job
+	began := time.Now()
 	switch {
 	case len(m.waiting) > 0 && (m.query.equal(m.snapshot.query) || m.waiting[0].runs):
 		j, m.waiting = m.waiting[0], m.waiting[1:]
-	case m.query.equal(m.snapshot.query):
+		if j.runs {
+			m.query.browsing, m.console.answerRows = debugger.Method{}, 0
+		}
+	case !m.query.equal(m.snapshot.query): // the empty job takes a snapshot
+	case !m.yielded.IsZero():
+		j, began, m.yielded = keyCommand(m.interpreter, "continue"), m.yielded, time.Time{}
+	default:
 		return nil
 	}
 	if j.echo != "" {
 		m.console.answer(accent, j.echo)
 	}
 	if j.runs {
-		m.query.browsing, m.query.firstFrame, m.console.answerRows = debugger.Method{}, 0, 0
+		m.query.firstFrame = 0
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	active := &activeJob{job: j, began: time.Now(), cancel: cancel, finished: make(chan struct{})}
+	active := &activeJob{job: j, began: began, cancel: cancel, finished: make(chan struct{})}
 	m.active = active
 	// The job starts here and not in the command, so that it finishes even if the screen closes first.
 	result := make(chan tea.Msg, 1)
@@ -131,11 +154,16 @@ func (m *model) finish(done jobDone) {
 	stop := s.status.LatestStop
 	s.runs = m.snapshot.runs
 	if a.yielding && stop != nil && stop.Reason == debugger.ReasonPause {
-		m.waiting, done.then = append(m.waiting, keyCommand(m.interpreter, "continue")), nil
-	} else if a.runs {
+		m.active, m.yielded = nil, a.began
+		if shown := m.snapshot.here.code; shown != nil && m.query.browsing == (debugger.Method{}) {
+			m.query.browsing = shown.method // so that the code stays under the cursor
+		}
+		return
+	}
+	if a.runs {
 		s.runs++
 	}
-	if s.selected != m.snapshot.selected && !a.runs {
+	if a.runs || s.selected != m.snapshot.selected && m.yielded.IsZero() {
 		m.query.browsing = debugger.Method{}
 	}
 	m.active, m.snapshot, m.status = nil, s, s.status

@@ -34,7 +34,7 @@ func (p *sourcePane) caption() caption {
 	c := caption{title: cmp.Or(p.file().Name, "Source"), empty: p.absence()}
 	if code := p.place.code; code != nil {
 		c.empty, c.detail = code.noSource, code.method.Short()
-		if p.place.frame != nil && !p.place.stands() {
+		if p.place.frame != nil && !p.place.stands() && !p.stale {
 			c.note = "browsing; . goes back to the frame"
 		}
 	}

@@ -27,8 +27,8 @@ public class Transfers {
 
     static void transfer(Account from, Account to, int amount) {
         synchronized (from) {
-            System.out.println("Locked " + from.owner + ", now for " + to.owner);
             meet();
+            System.out.println("Locked " + from.owner + ", now for " + to.owner);
             synchronized (to) {
                 from.balance -= amount;
                 to.balance += amount;

@@ -31,7 +31,7 @@ func main() {
 	defer os.RemoveAll(state)
 	cmd := exec.Command(javatest.Binary(t), "demo", "hotloop")
 	cmd.Env = append(javatest.Env(t), "TERM=xterm-256color", "COLORTERM=truecolor", "NO_COLOR=", "XDG_STATE_HOME="+state)
-	term := termtest.Start(t, cmd, termtest.Options{Width: 124, Height: 36})
+	term := termtest.Start(t, cmd, termtest.Options{Width: 132, Height: 38})
 	defer term.Close()
 
 	term.Expect("■ entry")
@@ -39,12 +39,14 @@ func main() {
 	term.Expect("837799 takes")
 	term.Type("\x03")
 	term.Expect("■ pause")
-	term.Type(":break Collatz:17\rcontinue\r")
-	term.Expect("■ breakpoint 1")
+	term.Type("fCollatz.steps\r")
+	term.Expect("Machine code", "c continue")
+	term.Type("4/lmul\rb")
+	term.Expect("Breakpoint 1")
 	term.Type("\x1b")
 	term.Expect("c continue")
-	term.Type("4iii")
-	term.Expect(`▶ *\d+ .*land`)
+	term.Type("c")
+	term.Expect("■ breakpoint 1")
 	time.Sleep(100 * time.Millisecond) // the rest of that frame
 	term.Inspect(func(e *vt.Emulator) { err = os.WriteFile(os.Args[1], []byte(svg(e)), 0o644) })
 	if err != nil {
