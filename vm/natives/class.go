@@ -95,10 +95,12 @@ func forName(c *vm.Call) error {
 	if c.Ref(0) == heap.Null {
 		return c.ThrowNull()
 	}
-	given := c.GoName(c.Ref(0))
-	name := internalName(given)
-	if strings.Contains(given, "/") || !classfile.ValidClassName(name) && !strings.HasPrefix(name, "[") {
+	name := c.GoName(c.Ref(0))
+	if strings.Contains(name, "/") {
 		return c.Throw("java/lang/ClassNotFoundException", c.GoString(c.Ref(0)))
+	}
+	if name = internalName(name); name != "" && name[0] != '[' && !classfile.ValidClassName(name) {
+		return c.Throw("java/lang/ClassNotFoundException", name)
 	}
 	class, err := c.ForName(c.LoaderOf(c.Ref(2)), name)
 	if err == nil && c.Bool(1) {
