@@ -36,7 +36,7 @@ func TestLongReleases(t *testing.T) {
 					t.Fatalf("the program itself is broken; java gives %+v", want)
 				}
 				got := javatest.Run(t, javatest.Binary(t), append([]string{"run", "--jdk", jdk.Home}, program.args...)...)
-				if got.Stdout != want.Stdout || got.ExitCode != want.ExitCode {
+				if got.Stdout != want.Stdout || got.ExitCode != want.ExitCode || want.Stderr == "" && got.Stderr != "" {
 					t.Errorf("exit code %d, and java's is %d\n%s\nstandard error:\n%.4000s",
 						got.ExitCode, want.ExitCode, firstDifferingLine(got.Stdout, want.Stdout), got.Stderr)
 				}

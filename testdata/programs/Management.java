@@ -8,6 +8,7 @@ import java.lang.management.MonitorInfo;
 import java.lang.management.RuntimeMXBean;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
+import java.util.Arrays;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** The management beans that frameworks ask for. */
@@ -59,6 +60,8 @@ public class Management {
 
     static void threads() throws Exception {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        long[] ids = threads.getAllThreadIds();
+        show("distinct IDs", Arrays.stream(ids).distinct().count() == ids.length);
         show("no deadlock", threads.findDeadlockedThreads());
         Gate gate = new Gate();
         ReentrantLock lock = new ReentrantLock();

@@ -56,8 +56,7 @@ func returnReflected[T any](c *vm.Call, class string, items []T, reflect func(*v
 	if err := c.Initialize(c.BootClass(class)); err != nil {
 		return err
 	}
-	// A weak handle would not keep the array and a strong one would outlast an exception, so after an
-	// interruption the rest of the items only load their classes, and all are then made afresh.
+	// Objects made before Java code ran are stale, so once every class is loaded all are made afresh.
 	var from func(start int) vm.Native
 	from = func(start int) vm.Native {
 		return func(c *vm.Call) error {

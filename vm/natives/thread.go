@@ -46,6 +46,11 @@ func registerThread(table vm.Natives) {
 		// Green threads have one priority and no name in the kernel, and every local is in its frame.
 		"setPriority0": noWork, "setNativeName": noWork, "clearInterruptEvent": noWork, "ensureMaterializedForStackWalk": noWork,
 	})
+	// Without continuations, no virtual thread ever needs the JDK's help to go on after a monitor.
+	table["java/lang/VirtualThread.takeVirtualThreadListToUnblock"] = func(c *vm.Call) error {
+		_ = c.ReturnRef(heap.Null) // in case it is interrupted
+		return c.Park(host.Forever)
+	}
 	define(table, "java/lang/Object", vm.Natives{
 		"wait":      wait,
 		"wait0":     wait,
@@ -130,13 +135,13 @@ func dumpThreads(c *vm.Call) error {
 	return c.ReturnRef(arrayOf(c, "[L"+stackTraceElement+";", c.Elements(c.Ref(0)), func(thread heap.Ref) heap.Ref { return stackOf(c, thread) }))
 }
 
-// threadIDCounter gives the JDK the address of a long to count in. The IDs below 3 are reserved.
+// threadIDCounter gives the JDK the address of a long to count in. It starts above the main thread's ID.
 func threadIDCounter() vm.Native {
 	var counter memory.Addr
 	return func(c *vm.Call) error {
 		if counter == 0 {
 			counter = c.Space.Addr(c.Space.NewRecord(8))
-			*memory.At[int64](counter) = 3
+			*memory.At[int64](counter) = c.LongField(c.Threads()[0].Object(), "tid") + 1
 		}
 		return c.ReturnLong(int64(counter))
 	}

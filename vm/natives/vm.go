@@ -40,6 +40,7 @@ func registerVM(table vm.Natives) {
 	// Without continuations the JDK gives each virtual thread a thread of the VM, and those are green.
 	table["jdk/internal/vm/ContinuationSupport.isSupported0"] = always(false)
 	table["jdk/internal/vm/ForeignLinkerSupport.isSupported0"] = always(false)
+	table["jdk/internal/vm/vector/VectorSupport.getMaxLaneCount"] = func(c *vm.Call) error { return c.ReturnInt(-1) } // no vector code
 	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = always(true)
 	table["jdk/internal/vm/VMSupport.getVMTemporaryDirectory"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("/tmp")) }
 
