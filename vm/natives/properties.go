@@ -105,12 +105,15 @@ type locale struct{ language, country, script, encoding string }
 
 // parseLocale reads language_COUNTRY.encoding@variant.
 func parseLocale(text string) locale {
+	if text == "C" || text == "POSIX" {
+		return locale{language: "en", country: "US", encoding: "ANSI_X3.4-1968"}
+	}
 	text, variant, _ := strings.Cut(text, "@")
 	text, encoding, _ := strings.Cut(text, ".")
 	l := locale{script: map[string]string{"cyrillic": "Cyrl", "devanagari": "Deva", "latin": "Latn"}[variant]}
 	l.language, l.country, _ = strings.Cut(text, "_")
-	if l.encoding = cmp.Or(encoding, "ISO-8859-1"); text == "C" || text == "POSIX" {
-		l.language, l.encoding = "en", cmp.Or(encoding, "ANSI_X3.4-1968")
+	if l.encoding = cmp.Or(encoding, "ISO-8859-1"); text == "C" {
+		l.language = "en"
 	}
 	if strings.EqualFold(strings.ReplaceAll(encoding, "-", ""), "utf8") {
 		l.encoding = "UTF-8"

@@ -4,7 +4,7 @@ import "testing"
 
 func TestParseLocale(t *testing.T) {
 	for text, want := range map[string]locale{
-		"C":                 {language: "en", encoding: "ANSI_X3.4-1968"},
+		"C":                 {language: "en", country: "US", encoding: "ANSI_X3.4-1968"},
 		"C.utf8":            {language: "en", encoding: "UTF-8"},
 		"de_DE":             {language: "de", country: "DE", encoding: "ISO-8859-1"},
 		"ja_JP.EUC-JP":      {language: "ja", country: "JP", encoding: "EUC-JP"},
