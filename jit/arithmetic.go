@@ -204,6 +204,22 @@ func (t *translator) floating(op interp.Op, size amd64.Size) {
 	t.result(t.at, r, size)
 }
 
+// remainder uses the x87 unit, whose fprem is exact and truncates as Java does. It works off a
+// great difference in magnitude over several rounds.
+func (t *translator) remainder(size amd64.Size) {
+	const incomplete = 1 << 10
+	t.settleBelow(t.depth)
+	t.PushX87(size, t.slot(t.second(size)))
+	t.PushX87(size, t.slot(t.at))
+	again := t.Here()
+	t.PartialRemainder()
+	t.ArithImm(amd64.And, dword, direct(rax), incomplete)
+	t.JumpIf(amd64.NotEqual, again)
+	t.PopX87(size, t.slot(t.at))
+	t.DropX87()
+	t.Float(amd64.LoadFloat, size, t.destination(t.at, vectorRegs, size), t.slot(t.at))
+}
+
 func (t *translator) convert(op interp.Op) {
 	switch op {
 	case interp.IntToLong:

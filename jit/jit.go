@@ -82,7 +82,7 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 	var region *Region
 	if !m.IsNative() {
 		region = t.translate(m)
-	} else if m.Class.Loader == c.machine.Boot && assembleNative(&t.Assembler, &c.stubs, m) {
+	} else if assembleNative(&t.Assembler, &c.stubs, c.machine, m) {
 		region = &Region{}
 	}
 	if region == nil || !c.cache.add(&t.Assembler) {

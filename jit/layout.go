@@ -47,6 +47,8 @@ const (
 
 // and these in a record.
 const (
+	classSize          = int32(unsafe.Offsetof(interp.Class{}.Size))
+	classTraits        = int32(unsafe.Offsetof(interp.Class{}.Traits))
 	classForm          = int32(unsafe.Offsetof(interp.Class{}.Form))
 	classElementShift  = int32(unsafe.Offsetof(interp.Class{}.ElementShift))
 	classMirror        = int32(unsafe.Offsetof(interp.Class{}.Mirror))

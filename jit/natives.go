@@ -19,14 +19,18 @@ const rbx, rsi, rdi = amd64.RBX, amd64.RSI, amd64.RDI
 // nativeBody assembles one body, which returns its result in RAX.
 type nativeBody struct {
 	*amd64.Assembler
+	machine *vm.Machine
 	layout  interp.Layout
 	decline amd64.Label
 }
 
 // assembleNative reports whether m has a body.
-func assembleNative(a *amd64.Assembler, stubs *stubs, m *vm.Method) bool {
+func assembleNative(a *amd64.Assembler, stubs *stubs, machine *vm.Machine, m *vm.Method) bool {
+	if m.Class.Loader != machine.Boot {
+		return false
+	}
 	a.Switch(amd64.Cold)
-	b := nativeBody{a, m.Layout, a.Here()}
+	b := nativeBody{a, machine, m.Layout, a.Here()}
 	a.LoadImm(rax, int64(m.Offset))
 	a.Jump(a.External(uintptr(stubs.callGo)))
 	a.Switch(amd64.Hot)
@@ -48,6 +52,28 @@ func assembleNative(a *amd64.Assembler, stubs *stubs, m *vm.Method) bool {
 		a.Float(amd64.LoadFloat, qword, scratchVector, b.argument(0))
 		a.Float(amd64.SqrtFloat, qword, scratchVector, direct(scratchVector))
 		a.FromVector(qword, rax, scratchVector)
+	case "java/lang/ref/Reference.refersTo0":
+		a.Load(dword, rax, b.argument(0))
+		a.Load(dword, rax, inObject(rax, int32(machine.Heap.ReferentOffset)))
+		a.Arith(amd64.Cmp, dword, rax, b.argument(1))
+		b.answer(amd64.Equal)
+	case "java/lang/Class.isArray":
+		b.loadClass(rax, 0)
+		a.ArithImm(amd64.Cmp, dword, inRecord(rax, classElement), 0)
+		b.answer(amd64.NotEqual)
+	case "java/lang/Class.isPrimitive":
+		b.askTrait(interp.Primitive)
+	case "java/lang/Class.isInterface":
+		b.askTrait(interp.Interface)
+	case "java/lang/Class.isInstance":
+		b.isInstance()
+	case "java/lang/Class.isAssignableFrom":
+		b.loadClass(rax, 1)
+		b.askSubtype()
+	case "jdk/internal/misc/Unsafe.allocateInstance":
+		b.allocateInstance()
+	case "java/lang/Object.clone":
+		b.clone()
 	case "java/lang/System.arraycopy":
 		b.arraycopy()
 	default:
@@ -65,6 +91,12 @@ func (b nativeBody) loadNonZero(r amd64.Reg, from amd64.Operand) {
 	b.Load(dword, r, from)
 	b.Test(dword, r)
 	b.JumpIf(amd64.Equal, b.decline)
+}
+
+// answer makes a condition the result, and leaves the flags alone.
+func (b nativeBody) answer(cond amd64.Cond) {
+	b.LoadImm(rax, 0)
+	b.SetIf(cond, rax)
 }
 
 // dereference reads a heap.Handle, unless that has not been made yet.
@@ -116,8 +148,7 @@ func (b nativeBody) access(verb string, w width, isReference bool) {
 	if verb != "put" {
 		b.Arith(amd64.Cmp, w.size, rax, b.argument(slot))
 		if verb == "compareAndSet" {
-			b.LoadImm(rax, 0)
-			b.SetIf(amd64.Equal, rax)
+			b.answer(amd64.Equal)
 		}
 		b.JumpIf(amd64.NotEqual, differs)
 		if slot++; w.size == qword {

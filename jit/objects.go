@@ -45,12 +45,14 @@ func (t *translator) newInstance() {
 	t.created(object)
 }
 
+// arrayOverhead is an array's header, and what rounds its size up when that is shifted to Ref units.
+const arrayOverhead = heap.ElementsOffset + 1<<heap.RefShift - 1
+
 // newArray takes a negative length for a huge one, which is past the cursor's limit.
 func (t *translator) newArray() {
 	length := t.fetchIndex(t.at)
 	object := t.allocate(generalRegs)
-	const roundUp = 1<<heap.RefShift - 1
-	t.Lea(qword, rax, amd64.Scaled(length, amd64.Size(t.class(t.in.A).ElementShift), heap.ElementsOffset+roundUp))
+	t.Lea(qword, rax, amd64.Scaled(length, amd64.Size(t.class(t.in.A).ElementShift), arrayOverhead))
 	t.ShiftImm(amd64.Shr, qword, rax, heap.RefShift)
 	t.Load(qword, object, inSpace(cursorTop))
 	t.Arith(amd64.Add, qword, rax, direct(object))

@@ -212,6 +212,10 @@ func (t *translator) instruction() {
 	case op == interp.Resolve:
 		t.region.place(t.index).flags |= isUnresolved
 		t.handOver(unresolved)
+	case op == interp.RemFloat:
+		t.remainder(dword)
+	case op == interp.RemDouble:
+		t.remainder(qword)
 	case op < interp.Nop:
 		t.handOver(interp.Slow)
 	case op <= interp.Shuffle:

@@ -177,8 +177,8 @@ func (c *Class) remember(key, value memory.Offset) {
 	}
 }
 
-// testSubtype is IsSubtypeOf, and leaves the answer where running code will find it.
-func (c *Class) testSubtype(other *Class) bool {
+// TestSubtype is IsSubtypeOf, and leaves the answer where running code will find it.
+func (c *Class) TestSubtype(other *Class) bool {
 	is := c.IsSubtypeOf(other)
 	if other.record.DisplayOffset == 0 && interp.Lookup(c.machine.Space.Base, c.Offset, other.Offset) == interp.Unknown {
 		answer := interp.NotSubtype

@@ -54,6 +54,25 @@ func (m *Machine) newRecord(c *Class) {
 		c.record.Display[c.depth] = c.Offset
 		c.record.DisplayOffset = interp.DisplayStart + 4*uint32(c.depth)
 	}
+	c.record.Traits = c.traits()
+}
+
+func (c *Class) traits() (traits interp.Traits) {
+	switch {
+	case c.Primitive != 0:
+		return interp.Primitive
+	case c.IsInterface():
+		return interp.Interface
+	case c.finalizable || c.Name == "java/lang/Class":
+		return 0
+	case !c.Flags.Has(classfile.Abstract):
+		traits = interp.Instantiable
+	}
+	isCloneable := func(c *Class) bool { return c.Name == "java/lang/Cloneable" }
+	if slices.ContainsFunc(c.allInterfaces, isCloneable) && !c.Extends("java/lang/ref/Reference") {
+		traits |= interp.Cloneable
+	}
+	return traits
 }
 
 // declareMethods gives every overridable method a table entry of its own, whether or not it

@@ -46,7 +46,7 @@ func (t *Thread) slowPath() error {
 	case op >= interp.LoadByte && op <= interp.StoreRef:
 		return t.checkElement(in, first.Ref(), second().Int())
 	case op == interp.CheckCast, op == interp.InstanceOf:
-		if is, wanted := t.ClassOf(first.Ref()), t.ClassAt(memory.Offset(in.A)); !is.testSubtype(wanted) && op == interp.CheckCast {
+		if is, wanted := t.ClassOf(first.Ref()), t.ClassAt(memory.Offset(in.A)); !is.TestSubtype(wanted) && op == interp.CheckCast {
 			return t.Throwf("java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
 				is.JavaName(), wanted.JavaName(), describePair(is, wanted))
 		}
@@ -73,7 +73,7 @@ func (t *Thread) checkElement(in *interp.Instr, array heap.Ref, index int32) err
 	if length := t.Heap.Length(array); index < 0 || int(index) >= length {
 		return t.Throwf("java/lang/ArrayIndexOutOfBoundsException", "Index %d out of bounds for length %d", index, length)
 	}
-	if value := t.ClassOf(t.top.Slot(in.Slot - 2*interp.SlotBytes).Ref()); !value.testSubtype(t.ClassOf(array).Element) {
+	if value := t.ClassOf(t.top.Slot(in.Slot - 2*interp.SlotBytes).Ref()); !value.TestSubtype(t.ClassOf(array).Element) {
 		return t.Throw("java/lang/ArrayStoreException", value.JavaName())
 	}
 	return nil

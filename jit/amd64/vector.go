@@ -61,3 +61,22 @@ func (a *Assembler) StoreVector(dst Operand, src Reg) { a.encode(escape|0x11, sr
 
 // XorVector is xorps dst, src.
 func (a *Assembler) XorVector(dst, src Reg) { a.encode(escape|0x57, dst, Direct(src)) }
+
+func x87Access(size Size) opcode {
+	if size == Qword {
+		return 0xDD
+	}
+	return 0xD9
+}
+
+// PushX87 is fld from memory.
+func (a *Assembler) PushX87(size Size, src Operand) { a.encode(x87Access(size), 0, src) }
+
+// PopX87 is fstp to memory.
+func (a *Assembler) PopX87(size Size, dst Operand) { a.encode(x87Access(size), 3, dst) }
+
+// DropX87 is fstp st0.
+func (a *Assembler) DropX87() { a.bytes(0xDD, 0xD8) }
+
+// PartialRemainder is fprem, and then fnstsw ax.
+func (a *Assembler) PartialRemainder() { a.bytes(0xD9, 0xF8, 0xDF, 0xE0) }

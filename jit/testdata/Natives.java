@@ -1,3 +1,4 @@
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.util.Arrays;
@@ -77,11 +78,67 @@ public class Natives {
             + " " + unsafe.compareAndSwapInt(base, at, 5, 6) + " " + unsafe.compareAndSwapInt(base, at, -5, 7) + " " + unsafe.getLong(base, at));
     }
 
+    static class Sheep implements Cloneable {
+        int age = 3;
+        long wool = -1;
+        Object name = "Dolly";
+
+        Object copy() throws CloneNotSupportedException {
+            return clone();
+        }
+    }
+
+    static class Late {
+        static {
+            System.out.println("Late is initialised");
+        }
+    }
+
+    static void classes(Unsafe unsafe) {
+        Class<?>[] types = {
+            int.class, void.class, Object.class, Class.class, Number.class, Comparable.class, Cloneable.class, Sheep.class, Late.class,
+            int[].class, Object[].class, String[].class, Comparable[].class,
+        };
+        for (Class<?> type : types) {
+            StringBuilder line = new StringBuilder(type + " " + type.isPrimitive() + " " + type.isInterface() + " " + type.isArray() + " ");
+            for (Class<?> other : types) line.append(type.isAssignableFrom(other) ? 'y' : 'n');
+            for (Object o : new Object[] {null, 1, "s", new Sheep(), new int[0], new String[0]}) line.append(type.isInstance(o) ? 'Y' : 'N');
+            try {
+                if (!type.isPrimitive()) line.append(unsafe.allocateInstance(type).getClass());
+            } catch (ReflectiveOperationException e) {
+                line.append(e.getClass());
+            }
+            System.out.println(line);
+        }
+    }
+
+    void clones() throws CloneNotSupportedException {
+        Sheep sheep = new Sheep(), twin;
+        int hash = sheep.hashCode();
+        synchronized (sheep) {
+            twin = (Sheep) sheep.copy();
+            System.out.println(twin.age + " " + twin.wool + " " + twin.name + " " + Thread.holdsLock(twin) + " " + (twin.hashCode() == hash));
+        }
+        for (int length : new int[] {0, 1, 7, 8, 9, 100, 100_000}) {
+            System.out.print(Arrays.hashCode(((byte[]) filled(byte.class, length, i -> (byte) ~i)).clone()) + " ");
+            System.out.println(Arrays.hashCode(((String[]) filled(String.class, length, Integer::toString)).clone()));
+        }
+        WeakReference<Sheep> weak = new WeakReference<>(sheep);
+        System.out.println(weak.refersTo(sheep) + " " + weak.refersTo(twin) + " " + weak.refersTo(null) + " " + sheep.age);
+        try {
+            clone();
+        } catch (CloneNotSupportedException e) {
+            System.out.println(e);
+        }
+    }
+
     public static void main(String[] args) throws Exception {
         Field instance = Unsafe.class.getDeclaredField("theUnsafe"), field = Natives.class.getDeclaredField("shared");
         instance.setAccessible(true);
         Unsafe unsafe = (Unsafe) instance.get(null);
         for (int round = 0; round < 2; round++) {
+            classes(unsafe);
+            new Natives().clones();
             accessors(unsafe, new long[1], Unsafe.ARRAY_LONG_BASE_OFFSET);
             accessors(unsafe, null, unsafe.allocateMemory(8));
             System.out.println(unsafe.compareAndSwapObject(unsafe.staticFieldBase(field), unsafe.staticFieldOffset(field), "before", "after") + " " + shared);

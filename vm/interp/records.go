@@ -53,8 +53,19 @@ type Class struct {
 	// Cache is an open hash table of CacheEntry, and CacheMask its size in bytes less one entry.
 	Cache     memory.Offset
 	CacheMask uint32
-	_         uint32
+	Traits    Traits
 }
+
+// Traits are facts that let compiled code answer for the commonest native methods.
+type Traits uint32
+
+// Instantiable and Cloneable say that making or copying an object takes nothing but its memory.
+const (
+	Primitive Traits = 1 << iota
+	Interface
+	Instantiable
+	Cloneable
+)
 
 // CacheEntry maps an interface method to the Method that a class selects for it, or another class
 // to IsSubtype or NotSubtype.

@@ -22,13 +22,13 @@ func registerClass(table vm.Natives) {
 		"isHidden":    classTest(func(class *vm.Class) bool { return class.Hidden }),
 		"isRecord0":   classTest(isRecord),
 		"isInstance": func(c *vm.Call) error {
-			return c.ReturnBool(c.Ref(0) != heap.Null && c.ClassOf(c.Ref(0)).IsSubtypeOf(thisClass(c)))
+			return c.ReturnBool(c.Ref(0) != heap.Null && c.ClassOf(c.Ref(0)).TestSubtype(thisClass(c)))
 		},
 		"isAssignableFrom": func(c *vm.Call) error {
 			if c.Ref(0) == heap.Null {
 				return c.ThrowNull()
 			}
-			return c.ReturnBool(classArg(c, 0).IsSubtypeOf(thisClass(c)))
+			return c.ReturnBool(classArg(c, 0).TestSubtype(thisClass(c)))
 		},
 
 		"initClassName":           initClassName,
