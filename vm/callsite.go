@@ -29,7 +29,7 @@ func (t *Thread) linkCallSite(method *Method, in *interp.Instr) error {
 	}
 	_, _, descriptor := from.File.Pool.Dynamic(index)
 	return t.linkInvoker("linkCallSite", args, classfile.ArgSlots(descriptor), in, func(thrown heap.Ref) {
-		if t.ClassOf(thrown).Extends("java/lang/LinkageError") {
+		if t.ClassOf(thrown).Extends(linkageError) {
 			if method.failures == nil {
 				method.failures = map[int]heap.Handle{}
 			}

@@ -56,6 +56,7 @@ type Class struct {
 	nestHost *Class
 
 	verified    bool
+	inferred    bool // verified again, without its stack maps
 	constraints []bytecode.Constraint
 	initializer *Thread
 	initWaiters []*Thread

@@ -9,10 +9,20 @@ import (
 
 const handleNatives = "java/lang/invoke/MethodHandleNatives"
 
-// constant is a method handle or dynamic constant that Java code has resolved, or failed to.
+// constant is a method handle or dynamic constant that Java code has resolved, or any constant that has failed.
 type constant struct {
 	value  heap.Handle
 	failed bool // and value holds the error
+}
+
+// setConstant keeps the outcome of resolving a constant, unless another thread was first.
+func (c *Class) setConstant(index classfile.Index, value heap.Ref, failed bool) {
+	if c.constants == nil {
+		c.constants = map[classfile.Index]constant{}
+	}
+	if _, ok := c.constants[index]; !ok {
+		c.constants[index] = constant{c.machine.Heap.NewHandle(value), failed}
+	}
 }
 
 func (t *Thread) resolveLoad(from *Class, index classfile.Index, in *interp.Instr) error {
@@ -78,17 +88,12 @@ func (t *Thread) resolveConstant(from *Class, index classfile.Index, depth int) 
 	}
 	return 0, t.callLinker(link, args, func(t *Thread, result interp.Slot, thrown heap.Ref) error {
 		if thrown != heap.Null {
-			if !t.ClassOf(thrown).Extends("java/lang/LinkageError") {
+			if !t.ClassOf(thrown).Extends(linkageError) {
 				return Thrown{thrown}
 			}
 			result = RefSlot(thrown)
 		}
-		if from.constants == nil {
-			from.constants = map[classfile.Index]constant{}
-		}
-		if _, ok := from.constants[index]; !ok {
-			from.constants[index] = constant{t.Heap.NewHandle(result.Ref()), thrown != heap.Null}
-		}
+		from.setConstant(index, result.Ref(), thrown != heap.Null)
 		return nil
 	})
 }

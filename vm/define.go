@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -38,9 +39,12 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	case d.Name != "" && d.Name != file.Name:
 		return nil, t.Throwf(noClassDef, "%s (wrong name: %s)", d.Name, file.Name)
 	case d.Loader.classes[file.Name] != nil:
-		return nil, t.Throwf("java/lang/LinkageError", "loader %s attempted duplicate class definition for %s.", d.Loader, c.JavaName())
+		return nil, t.Throwf(linkageError, "loader %s attempted duplicate class definition for %s.", d.Loader, c.JavaName())
 	}
 	if c.trusted = c.IsJDK(); !c.trusted {
+		if isReserved(file.Name) {
+			return nil, t.Throw("java/lang/SecurityException", "Prohibited package name: "+strings.ReplaceAll(c.Package(), "/", "."))
+		}
 		if err := file.Check(); err != nil {
 			return nil, t.Throwf(classFormat, "%v in class file %s", err, file.Name)
 		}
@@ -54,6 +58,9 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 		if err := t.checkSupertypes(c); err != nil {
 			return nil, err
 		}
+	}
+	if err := t.checkAgreed(c.Loader, c); err != nil {
+		return nil, err
 	}
 	t.install(c, d)
 	return c, nil

@@ -32,6 +32,9 @@ func (t *Thread) Link(c *Class) error {
 		if err := t.verify(c); err != nil {
 			return err
 		}
+		if err := t.agreeOnOverrides(c); err != nil {
+			return err
+		}
 	}
 	c.State = Linked
 	return nil
@@ -44,29 +47,37 @@ func (t *Thread) verify(c *Class) (err error) {
 		}
 		c.verified = true
 	}
-	for ; len(c.constraints) > 0; c.constraints = c.constraints[1:] {
-		if err := t.checkConstraint(c, &c.constraints[0]); err != nil {
+	for len(c.constraints) > 0 {
+		switch holds, err := t.holds(c, &c.constraints[0]); {
+		case err != nil:
 			return err
+		case holds:
+			c.constraints = c.constraints[1:]
+		case c.File.Major == classfile.Java6 && !c.inferred: // its stack maps may be wrong (JVMS 4.10)
+			inferred, err := bytecode.Infer(c.File)
+			if err != nil {
+				return t.Throw(verifyError, err.Error())
+			}
+			c.constraints, c.inferred = inferred, true
+		default:
+			return t.Throw(verifyError, c.constraints[0].Violation().Error())
 		}
 	}
 	c.constraints = nil
 	return nil
 }
 
-// checkConstraint settles a subtype question that the verifier could not settle by names alone.
-func (t *Thread) checkConstraint(c *Class, constraint *bytecode.Constraint) error {
+// holds settles a subtype question that the verifier could not settle by names alone.
+func (t *Thread) holds(c *Class, constraint *bytecode.Constraint) (bool, error) {
 	if constraint.IsAccess() && !c.inheritsProtected(constraint.Access) {
-		return nil
+		return true, nil
 	}
 	to, err := t.loadFrom(c, constraint.To)
 	if err != nil || to.IsInterface() {
-		return err
+		return err == nil, err
 	}
 	from, err := t.loadFrom(c, constraint.From)
-	if err != nil || from.IsSubtypeOf(to) {
-		return err
-	}
-	return t.Throw(verifyError, constraint.Violation().Error())
+	return err == nil && from.IsSubtypeOf(to), err
 }
 
 // inheritsProtected reports whether JVMS 4.10.1.8 restricts an access.

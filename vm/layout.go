@@ -21,7 +21,7 @@ func (m *Machine) install(c *Class, d Definition) {
 	m.placeFields(c)
 	c.record.Initializer = notInitializing
 	if !c.Hidden {
-		c.Loader.classes[c.Name] = c
+		c.Loader.record(c)
 	}
 	if m.known.class == nil {
 		return // loadKnownClasses makes the first mirrors

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/classfile/classbuild"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -17,6 +19,7 @@ type Loader struct {
 	packages    map[string]*Module
 	unnamed     *Module
 	methodTypes map[string]heap.Handle
+	agreements  map[string]*agreement
 }
 
 func (m *Machine) newLoader(object heap.Ref) *Loader {
@@ -160,7 +163,7 @@ func (t *Thread) load(l *Loader, name, missing string) (*Class, error) {
 		}
 		return nil, t.Throw(missing, name)
 	}
-	loadClass, err := t.Select(t.ClassOf(l.Object()), t.bootMethod("java/lang/ClassLoader", "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;"))
+	loadClass, err := t.loadClassMethod(l)
 	if err != nil {
 		return nil, err
 	}
@@ -177,10 +180,38 @@ func (t *Thread) load(l *Loader, name, missing string) (*Class, error) {
 		}
 		if l.classes[name] == nil {
 			c := t.ClassOfMirror(result.Ref())
-			l.classes[c.Name] = c
+			if err := t.checkAgreed(l, c); err != nil {
+				return err
+			}
+			l.record(c)
 		}
 		return nil
 	})
+}
+
+// loadClassMethod is what the machine calls to have a loader load a class. One that has not declared
+// itself parallel capable relies on the machine to lock it, and to ask only once for each class.
+func (t *Thread) loadClassMethod(l *Loader) (*Method, error) {
+	const class, descriptor = "java/lang/ClassLoader", "(Ljava/lang/String;)Ljava/lang/Class;"
+	if t.BootClass(class).FindField("parallelLockMap", "").Get(l.Object()).Ref() != heap.Null {
+		return t.Select(t.ClassOf(l.Object()), t.bootMethod(class, "loadClass", descriptor))
+	}
+	if t.loadLocked == nil {
+		builder := classbuild.New(class + "$Locked")
+		body := builder.Method(classfile.Synchronized, "loadClass", descriptor)
+		body.Op(bytecode.Aload0, bytecode.Aload1).Member(bytecode.Invokevirtual, class, "findLoadedClass0", descriptor)
+		body.Op(bytecode.Dup).Jump(bytecode.Ifnonnull, "found")
+		body.Op(bytecode.Pop, bytecode.Aload0, bytecode.Aload1).Member(bytecode.Invokevirtual, class, "loadClass", descriptor)
+		body.Label("found").Op(bytecode.Areturn)
+		body.MaxLocals, body.MaxStack = 2, 2
+		glue, err := t.DefineClass(Definition{Loader: t.Boot, Data: builder.Bytes(), Hidden: true})
+		if err != nil {
+			return nil, err
+		}
+		glue.settle(Initialized)
+		t.loadLocked = &glue.Methods[0]
+	}
+	return t.loadLocked, nil
 }
 
 func (m *Machine) bootMethod(class, name, descriptor string) *Method {

@@ -70,6 +70,7 @@ type Machine struct {
 	known      knownClasses
 	emptyCache memory.Offset
 	intrinsics map[string]*Method
+	loadLocked *Method
 
 	strings    stringTable
 	hashes     *rand.PCG

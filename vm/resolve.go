@@ -1,8 +1,11 @@
 package vm
 
 import (
+	"errors"
+
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -65,13 +68,37 @@ func (t *Thread) loadFrom(from *Class, name string) (*Class, error) {
 	return t.LoadClass(from.Loader, name)
 }
 
-// ResolveClass resolves a class constant.
+// ResolveClass resolves a class constant. Once that has failed, it always fails in the same way (JVMS 5.4.3).
 func (t *Thread) ResolveClass(from *Class, index classfile.Index) (*Class, error) {
-	class, err := t.loadFrom(from, from.File.Pool.ClassName(index))
-	if err != nil {
-		return nil, err
+	if known, failed := from.constants[index]; failed {
+		return nil, t.throwAgain(t.Heap.Get(known.value))
 	}
-	return class, t.checkClassAccess(from, class)
+	remember := func(err error) error {
+		if thrown, ok := errors.AsType[Thrown](err); ok && t.ClassOf(thrown.Exception).Extends(linkageError) {
+			from.setConstant(index, thrown.Exception, true)
+		}
+		return err
+	}
+	depth := len(t.upcalls)
+	class, err := t.loadFrom(from, from.File.Pool.ClassName(index))
+	if len(t.upcalls) > depth {
+		loaded := t.upcalls[depth].then
+		t.upcalls[depth].then = func(t *Thread, result interp.Slot, thrown heap.Ref) error { return remember(loaded(t, result, thrown)) }
+	}
+	if err == nil {
+		err = t.checkClassAccess(from, class)
+	}
+	return class, remember(err)
+}
+
+// throwAgain throws a copy of an exception, with the present stack trace.
+func (t *Thread) throwAgain(exception heap.Ref) error {
+	again := t.Heap.Clone(exception)
+	t.resetThrowable(again)
+	if cause := t.RefField(exception, "cause"); cause != exception {
+		t.SetRefField(again, "cause", cause)
+	}
+	return Thrown{again}
 }
 
 func (t *Thread) resolveAccess(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
@@ -85,6 +112,9 @@ func (t *Thread) resolveAccess(from *Class, op bytecode.Op, index classfile.Inde
 		return t.Throw("java/lang/NoSuchFieldError", ref.Name)
 	}
 	if err := t.checkMemberAccess(from, field.Class, field.Flags, "field", field.String); err != nil {
+		return err
+	}
+	if err := t.agreeOnMember(from, field.Class, "field", ref.Name, ref.Descriptor); err != nil {
 		return err
 	}
 	static, put := op == bytecode.Getstatic || op == bytecode.Putstatic, op == bytecode.Putstatic || op == bytecode.Putfield
@@ -169,6 +199,9 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 	}
 	if polymorphic {
 		return t.linkPolymorphic(from, method, ref.Descriptor, in)
+	}
+	if err := t.agreeOnMember(from, method.Class, "method", ref.Name, ref.Descriptor); err != nil {
+		return err
 	}
 	pops := method.Layout.ArgSlots
 	switch {

@@ -39,11 +39,16 @@ func (t *Thread) NewThrowable(class, message string) heap.Ref {
 	if message != "" {
 		t.SetRefField(exception, "detailMessage", t.NewString(message))
 	}
+	t.resetThrowable(exception)
+	return exception
+}
+
+// resetThrowable does the work of Throwable's constructor.
+func (t *Thread) resetThrowable(exception heap.Ref) {
 	t.SetRefField(exception, "cause", exception)
 	t.SetRefField(exception, "stackTrace", t.Static("java/lang/Throwable", "UNASSIGNED_STACK").Get(heap.Null).Ref())
 	t.SetRefField(exception, "suppressedExceptions", t.Static("java/lang/Throwable", "SUPPRESSED_SENTINEL").Get(heap.Null).Ref())
 	t.FillStackTrace(exception, 0)
-	return exception
 }
 
 // Throw throws a new exception of a bootstrap class. An empty message stands for null.

@@ -63,10 +63,11 @@ type question struct {
 }
 
 type verifier struct {
-	class *classfile.Class
-	pool  *classfile.Pool
-	types typeTable
-	this  vtype
+	class     *classfile.Class
+	pool      *classfile.Pool
+	types     typeTable
+	this      vtype
+	inferring bool
 
 	constraints []Constraint
 	asked       map[question]bool
@@ -86,8 +87,14 @@ type verifier struct {
 // Verify checks the code of every method of a class that has passed Check. It returns what remains to be
 // checked against other classes, without duplicates and in order of first use. Decode and Analyze succeed
 // on every method of a verified class.
-func Verify(class *classfile.Class) ([]Constraint, error) {
-	v := verifier{class: class, pool: &class.Pool, asked: map[question]bool{}}
+func Verify(class *classfile.Class) ([]Constraint, error) { return verify(class, false) }
+
+// Infer is Verify without regard to stack maps. A class of version 50 gets this second chance if one of
+// the constraints from Verify does not hold.
+func Infer(class *classfile.Class) ([]Constraint, error) { return verify(class, true) }
+
+func verify(class *classfile.Class, inferring bool) ([]Constraint, error) {
+	v := verifier{class: class, inferring: inferring, pool: &class.Pool, asked: map[question]bool{}}
 	v.types.ids = map[string]vtype{}
 	v.this = v.types.named(class.Name)
 	for i := range class.Methods {
@@ -114,7 +121,7 @@ func (v *verifier) verifyMethod(m *classfile.Method) error {
 	switch major := v.class.Major; {
 	case major > classfile.Java6 && d.hasSubroutines:
 		v.fail(errors.New("jsr and ret are not allowed from class file version 51 on"))
-	case major < classfile.Java6 || d.hasSubroutines:
+	case major < classfile.Java6 || d.hasSubroutines || v.inferring:
 		v.infer()
 	default:
 		kept := len(v.constraints)
