@@ -49,7 +49,7 @@ tasks:
   bench:
     desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections)
     cmds:
-      - .ci/setup jdk17 zero workloads
+      - .ci/setup jdk17 jdk25 zero workloads
       - go run ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
 
   screenshot:

@@ -119,16 +119,19 @@ func (t *Thread) registerFinalizer(object heap.Ref, then func(*Thread, heap.Ref)
 		func(t *Thread, _ interp.Slot, object heap.Ref) error { return then(t, object) })
 }
 
-// ReturnNew returns an object that the native method has allocated, and first tells the JDK of it
+// Adopt goes on with an object that the native method has allocated, and first tells the JDK of it
 // if it has a finalizer.
-func (c *Call) ReturnNew(object heap.Ref) error {
+func (c *Call) Adopt(object heap.Ref, then func(*Call, heap.Ref) error) error {
 	if !c.ClassOf(object).finalizable {
-		return c.ReturnRef(object)
+		return then(c, object)
 	}
 	return c.registerFinalizer(object, func(t *Thread, object heap.Ref) error {
-		return t.finishNative(func(c *Call) error { return c.ReturnRef(object) })
+		return t.finishNative(func(c *Call) error { return then(c, object) })
 	})
 }
+
+// ReturnNew adopts an object and makes it the result.
+func (c *Call) ReturnNew(object heap.Ref) error { return c.Adopt(object, (*Call).ReturnRef) }
 
 func (t *Thread) lockMethod(in *interp.Instr) error {
 	object := t.top.Slot(in.Slot).Ref()

@@ -19,6 +19,7 @@ type Tally struct {
 type Collections struct {
 	Count int64
 	Time  time.Duration
+	Last  time.Time // when the latest ended, or zero
 }
 
 // WaitTally counts how often a thread has been blocked on a monitor, and has waited, parked or slept.
@@ -39,6 +40,7 @@ func (m *Machine) countCollection() (done func()) {
 			kind = &tally.Major
 		}
 		kind.Count++
+		kind.Last = m.Now()
 		kind.Time += time.Duration(m.Nanotime() - start)
 		tally.PeakHeap, tally.AfterCollection = max(tally.PeakHeap, before.Used), after
 	}

@@ -21,7 +21,7 @@ type Options struct {
 // the process, which frees it faster.
 func Program(program *launch.Program, options Options) (int, error) {
 	runtime, err := boot.New(program, boot.Options{
-		Host:            host.Config{Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr, Env: options.Env},
+		Host:            host.Config{Stdin: options.Stdin, Stdout: options.Stdout, Stderr: options.Stderr, Env: options.Env, OwnsSignals: true},
 		StressCollector: options.StressCollector,
 	})
 	if err != nil {

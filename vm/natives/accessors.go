@@ -57,15 +57,20 @@ func constructReflected(c *vm.Call) error {
 	if err := prepareToInstantiate(c, constructor.Class); err != nil {
 		return err
 	}
-	args, err := unboxArguments(c, nil, c.Ref(1))
-	if err != nil {
+	if _, err := unboxArguments(c, nil, c.Ref(1)); err != nil {
 		return err
 	}
-	return construct(c, constructor, args, func(c *vm.Call, object, thrown heap.Ref) error {
-		if thrown != heap.Null {
-			return throwFromTarget(c, thrown)
+	return c.Adopt(c.Heap.New(constructor.Class.Offset), func(c *vm.Call, object heap.Ref) error {
+		args, err := unboxArguments(c, nil, c.Ref(1)) // again, since they may have moved
+		if err != nil {
+			return err
 		}
-		return c.ReturnNew(object)
+		return runConstructor(c, constructor, object, args, func(c *vm.Call, object, thrown heap.Ref) error {
+			if thrown != heap.Null {
+				return throwFromTarget(c, thrown)
+			}
+			return c.ReturnRef(object)
+		})
 	})
 }
 

@@ -100,7 +100,10 @@ func prepareThen(c *vm.Call, prepare, next vm.Native) error {
 
 // construct runs a constructor on a new object and goes on with then. The class must be initialised.
 func construct(c *vm.Call, constructor *vm.Method, args []interp.Slot, then func(c *vm.Call, object, thrown heap.Ref) error) error {
-	object := c.Heap.New(constructor.Class.Offset)
+	return runConstructor(c, constructor, c.Heap.New(constructor.Class.Offset), args, then)
+}
+
+func runConstructor(c *vm.Call, constructor *vm.Method, object heap.Ref, args []interp.Slot, then func(c *vm.Call, object, thrown heap.Ref) error) error {
 	root := c.Heap.NewHandle(object)
 	return c.Invoke(constructor, append(vm.Refs(object), args...), func(c *vm.Call, _ interp.Slot, thrown heap.Ref) error {
 		defer c.Heap.FreeHandle(root)

@@ -21,6 +21,12 @@ func registerReference(table vm.Natives) {
 		"hasReferencePendingList":         func(c *vm.Call) error { return c.ReturnBool(c.HasPendingReferences()) },
 		"getAndClearReferencePendingList": func(c *vm.Call) error { return c.ReturnRef(c.TakePendingReferences()) },
 	})
+	table["sun/rmi/transport/GC.maxObjectInspectionAge"] = func(c *vm.Call) error {
+		if c.Tally.Major.Count == 0 {
+			return c.ReturnLong(c.Now().Sub(c.Started).Milliseconds())
+		}
+		return c.ReturnLong(c.Now().Sub(c.Tally.Major.Last).Milliseconds())
+	}
 	define(table, "java/lang/ref/Finalizer", vm.Natives{
 		"isFinalizationEnabled": always(true),
 		"reportComplete":        noWork, // for Flight Recorder

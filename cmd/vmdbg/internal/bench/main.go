@@ -26,6 +26,7 @@ var sections = []section{
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
 	{"workloads", "Real programs", (*bench).workloads},
+	{"scale", "Ten times the load", (*bench).scale},
 }
 
 // A bench holds what all sections need. As a javatest.T it ends the process on a failure.

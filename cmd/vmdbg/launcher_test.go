@@ -1,0 +1,243 @@
+package main_test
+
+import (
+	"archive/zip"
+	"bufio"
+	"bytes"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/classfile/classbuild"
+	"example.com/vmdbg/vm/javatest"
+)
+
+const launchedProgram = `
+public class Launched {
+	static class Part { static String name() { return "part"; } }
+	static class NoMain {}
+	static class Fails {
+		static int n = 1 / "".length();
+		public static void main(String[] args) {}
+	}
+
+	public static void main(String[] args) throws Exception {
+		switch (args[0]) {
+			case "part" -> System.out.println(Part.name() + " " + java.util.List.of(args));
+			case "open" -> System.out.println(String.class.getDeclaredField("value").trySetAccessible());
+			case "read" -> System.out.println(new String(Launched.class.getResourceAsStream("/note").readAllBytes()));
+			case "assert" -> { assert false : "checked"; }
+			case "exit" -> System.exit(300);
+			case "halt" -> { hook(); Runtime.getRuntime().halt(7); }
+			case "throw" -> { hook(); throw new IllegalStateException("thrown"); }
+			case "spin" -> { hook(); System.out.println("ready"); for (;;) {} }
+			case "listen" -> { hook(); System.out.println("ready"); System.in.read(); }
+			case "awt" -> new java.awt.Frame();
+			case "jfr" -> new jdk.jfr.Recording().start();
+		}
+	}
+
+	static void hook() { Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook"))); }
+	public static void agentmain(String options) {}
+}`
+
+// files maps names to contents.
+type files map[string]string
+
+func (f files) writeTo(t *testing.T, dir string) {
+	t.Helper()
+	for name, content := range f {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func (f files) jar(t *testing.T, manifest ...string) string {
+	t.Helper()
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	add := func(name, content string) {
+		entry, err := w.Create(name)
+		if err == nil {
+			_, err = io.WriteString(entry, content)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	add("META-INF/MANIFEST.MF", strings.Join(append(manifest, ""), "\r\n"))
+	for name, content := range f {
+		add(name, content)
+	}
+	if err := w.Close(); err != nil {
+		t.Fatal(err)
+	}
+	return out.String()
+}
+
+func readFile(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// installation lays the program out in every way that the launcher knows, and in some broken ways.
+func installation(t *testing.T) (dir string) {
+	classes := javatest.CompileText(t, "Launched.java", launchedProgram)
+	class := func(name string) string { return readFile(t, classes, name+".class") }
+	main, start := class("Launched"), "Main-Class: Launched"
+	alone, part := files{"Launched.class": main}, files{"Launched$Part.class": class("Launched$Part")}
+
+	unverifiable := classbuild.New("Launched")
+	body := unverifiable.Method(classfile.Public|classfile.Static, "main", "([Ljava/lang/String;)V")
+	body.Op(bytecode.Iconst0, bytecode.Athrow)
+	body.MaxLocals, body.MaxStack = 1, 1
+
+	source := t.TempDir()
+	files{
+		"module-info.java": "module app { uses Runnable; provides Runnable with p.Main; }",
+		"Main.java": `package p; public class Main implements Runnable {
+			public static void main(String[] a) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
+			public void run() { System.out.println(getClass().getModule() + " " + ModuleLayer.boot().findModule("java.sql").isPresent()); }
+		}`,
+	}.writeTo(t, source)
+	module := javatest.Compile(t, filepath.Join(source, "module-info.java"), filepath.Join(source, "Main.java"))
+
+	dir = filepath.Join(t.TempDir(), "mes programmes é 日本")
+	files{
+		"classes/Launched.class":        main,
+		"classes/Launched$NoMain.class": class("Launched$NoMain"),
+		"classes/Launched$Fails.class":  class("Launched$Fails"),
+		"lib é/part one.jar":            part.jar(t),
+		"app.jar":                       alone.jar(t, start, "Class-Path: lib%20%C3%A9/part%20one.jar", "Add-Opens: java.base/java.lang"),
+		"script.jar":                    "#!/bin/sh\nexec java -jar \"$0\" \"$@\"\n" + alone.jar(t, start),
+		"agent.jar":                     alone.jar(t, start, "Launcher-Agent-Class: Launched"),
+		"releases.jar": files{
+			"Launched.class": main, "note": "base", "META-INF/versions/11/note": "eleven", "META-INF/versions/99/note": "future",
+		}.jar(t, start, "Multi-Release: true"),
+		"mods/app.jar": files{"module-info.class": readFile(t, module, "module-info.class"), "p/Main.class": readFile(t, module, "p/Main.class")}.jar(t),
+		"options":      "# a comment\r\n-cp \"classes:lib é/part one.jar\"\r\nLaunched part\r\n",
+
+		"truncated/Launched.class":    main[:len(main)/2],
+		"future/Launched.class":       main[:7] + "\x7f" + main[8:],
+		"unverifiable/Launched.class": string(unverifiable.Bytes()),
+	}.writeTo(t, dir)
+	return dir
+}
+
+func TestLauncherConventions(t *testing.T) {
+	t.Parallel()
+	dir, java := installation(t), javatest.JDK(t, javatest.DefaultRelease).Tool("java")
+	for name, c := range map[string]struct {
+		args []string
+		want string // somewhere in what java prints
+	}{
+		"wildcard":       {[]string{"-cp", dir + "/classes:lib é/*", "Launched", "part", "a b", "", "ü😀"}, "part [part, a b, , ü😀]"},
+		"argument file":  {[]string{"@options", "more"}, "part [part, more]"},
+		"Class-Path":     {[]string{"-jar", dir + "/app.jar", "part"}, "part [part]"},
+		"Add-Opens":      {[]string{"-jar", "app.jar", "open"}, "true"},
+		"script":         {[]string{"-jar", "script.jar", "open"}, "false"},
+		"multi-release":  {[]string{"-jar", "releases.jar", "read"}, "eleven"},
+		"module":         {[]string{"-p", dir + "/mods", "--add-modules", "java.sql", "-m", "app/p.Main"}, "module app true"},
+		"missing module": {[]string{"-p", "mods", "-m", "other/p.Main"}, "Module other not found"},
+		"assertions":     {[]string{"-ea", "-jar", "app.jar", "assert"}, "AssertionError: checked"},
+		"exit":           {[]string{"-jar", "app.jar", "exit"}, ""},
+		"halt":           {[]string{"-jar", "app.jar", "halt"}, ""},
+		"uncaught":       {[]string{"-jar", "app.jar", "throw"}, "hook"},
+		"missing class":  {[]string{"-cp", "classes", "Lunched"}, "Could not find or load main class Lunched"},
+		"missing part":   {[]string{"-cp", "classes", "Launched", "part"}, "NoClassDefFoundError"},
+		"missing main":   {[]string{"-cp", "classes", "Launched$NoMain"}, "Main method not found"},
+		"initialiser":    {[]string{"-cp", "classes", "Launched$Fails"}, "ExceptionInInitializerError"},
+		"too new":        {[]string{"-cp", "future", "Launched"}, "class file version 127.0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			want := javatest.RunIn(t, dir, java, c.args...)
+			if !strings.Contains(want.Stdout+want.Stderr, c.want) {
+				t.Fatalf("the case itself is broken; java gives %+v", want)
+			}
+			if got := javatest.RunIn(t, dir, javatest.Binary(t), append([]string{"run"}, c.args...)...); got != want {
+				t.Errorf("vmdbg gives %+v\njava gives  %+v", got, want)
+			}
+		})
+	}
+}
+
+func TestRunRefusesByName(t *testing.T) {
+	t.Parallel()
+	dir := installation(t)
+	for _, c := range []struct {
+		args, want string
+		code       int
+	}{
+		{"-cp truncated Launched", "ClassFormatError", 1},
+		{"-cp unverifiable Launched", "VerifyError: Launched.main", 1},
+		{"-jar absent.jar", "cannot read the jar absent.jar", 1},
+		{"-jar app.jar awt", "does not support AWT", 1},
+		{"-jar app.jar jfr", "Flight Recorder is not supported", 1},
+		{"-jar agent.jar open", "java agent", 1},
+		{"-javaagent:agent.jar -jar app.jar open", "runs no agents", 2},
+		{"-XX:StartFlightRecording -jar app.jar open", "no Flight Recorder", 2},
+	} {
+		t.Run(c.args, func(t *testing.T) {
+			t.Parallel()
+			got := javatest.RunIn(t, dir, javatest.Binary(t), strings.Fields("run "+c.args)...)
+			if got.ExitCode != c.code || got.Stdout != "" || !strings.Contains(got.Stderr, c.want) {
+				t.Errorf("got %+v, want exit code %d and a message with %q", got, c.code, c.want)
+			}
+		})
+	}
+}
+
+func TestSignalsRunShutdownHooks(t *testing.T) {
+	t.Parallel()
+	classes := javatest.CompileText(t, "Launched.java", launchedProgram)
+	for signal, doing := range map[syscall.Signal]string{syscall.SIGTERM: "spin", syscall.SIGINT: "listen", syscall.SIGHUP: "spin"} {
+		t.Run(signal.String(), func(t *testing.T) {
+			t.Parallel()
+			binary := javatest.Binary(t)
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			cmd := exec.CommandContext(ctx, binary, "run", "-cp", classes, "Launched", doing)
+			cmd.Env = javatest.Env(t)
+			if _, err := cmd.StdinPipe(); err != nil {
+				t.Fatal(err)
+			}
+			stdout, err := cmd.StdoutPipe()
+			if err == nil {
+				err = cmd.Start()
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			var lines []string
+			for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
+				if lines = append(lines, scanner.Text()); len(lines) == 1 {
+					if err := cmd.Process.Signal(signal); err != nil {
+						t.Error(err)
+					}
+				}
+			}
+			_ = cmd.Wait() // the exit code says more
+			if got, code := strings.Join(lines, " "), cmd.ProcessState.ExitCode(); got != "ready hook" || code != 128+int(signal) {
+				t.Errorf("it printed %q and ended with %v", got, cmd.ProcessState)
+			}
+		})
+	}
+}
