@@ -91,7 +91,7 @@ func newMainGroup(t *Thread, next task) error {
 }
 
 func bootModules(t *Thread, next task) error {
-	toStandardError, withStackTrace := interp.BoolSlot(true), interp.BoolSlot(false)
+	toStandardError, withStackTrace := interp.BoolSlot(false), interp.BoolSlot(false) // as in HotSpot
 	return t.upcall(Linkage, t.bootMethod("java/lang/System", "initPhase2", ""), []interp.Slot{toStandardError, withStackTrace},
 		onSuccess(func(t *Thread, status interp.Slot) error {
 			if t.next = next; status.Int() != 0 {
