@@ -53,6 +53,8 @@ type Machine struct {
 	Started time.Time
 	// BindNative finds the body of a native method that is not one of the JDK's, or returns nil.
 	BindNative func(t *Thread, method *Method) (Native, error)
+	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.
+	LoadLibrary Native
 
 	host     *host.Host
 	natives  Natives

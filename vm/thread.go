@@ -68,6 +68,7 @@ type Thread struct {
 
 	call         Call
 	nativeHeight Height
+	catchers     []catcher
 
 	exception       heap.Ref
 	nextHandler     int
@@ -203,7 +204,11 @@ func newThreadObject(name string, then task) task {
 		}
 		t.attach(object)
 		constructor := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
-		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.mainGroup), t.NewString(name)), func(t *Thread) error {
+		given := t.NewString(name)
+		if name == "" { // the JDK numbers it
+			constructor, given = t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"), heap.Null
+		}
+		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.mainGroup), given), func(t *Thread) error {
 			t.SetBoolField(t.ThreadFields(t.Object()), "daemon", t.Daemon)
 			t.setStatus(statusAlive | statusRunnable)
 			t.next = then

@@ -161,6 +161,9 @@ func (t *Thread) unwind() error {
 		t.exception = heap.Null
 		return t.escaped(t, exception)
 	}
+	if t.topCatches() {
+		return t.catchInNative()
+	}
 	frame := t.topFrame()
 	method, header := frame.Method, t.top.Header()
 	header.Method &^= begun | shown

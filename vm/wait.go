@@ -40,6 +40,7 @@ type IOWait struct {
 	FD          host.FD
 	HasFD       bool
 	Timed       bool
+	InC         bool // the thread is running a JNI library's code
 }
 
 func (w *Wait) status() int32 {

@@ -28,6 +28,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 		return 0, err
 	}
 	err = runtime.Machine.Run()
+	runtime.JNI.Close()
 	code, _ := runtime.Machine.Exited()
 	return code, err
 }

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"fmt"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -34,8 +35,9 @@ type Space struct {
 	Stacks  *Blocks
 	OffHeap *Blocks
 
-	mapping    []byte
-	nextRecord Offset
+	mapping     []byte
+	nextRecord  Offset
+	keepOffHeap bool
 }
 
 // LimitError says that a fixed part of a Space is full. It is raised as a panic, since no caller
@@ -66,8 +68,16 @@ func Reserve() (*Space, error) {
 	}, nil
 }
 
+// KeepOffHeap makes Close leave the off-heap blocks mapped, for C code that is still using them.
+func (s *Space) KeepOffHeap() { s.keepOffHeap = true }
+
 // Close unmaps the Space.
-func (s *Space) Close() error { return unix.Munmap(s.mapping) }
+func (s *Space) Close() error {
+	if s.keepOffHeap {
+		return unix.MunmapPtr(unsafe.Pointer(&s.mapping[0]), OffHeapStart)
+	}
+	return unix.Munmap(s.mapping)
+}
 
 // Addr is the address of the record at o.
 func (s *Space) Addr(o Offset) Addr { return s.Base + Addr(o) }

@@ -1,7 +1,7 @@
 package natives
 
 // The JDK's shared libraries are never opened: the native methods of some are in this table, and
-// the others are refused.
+// the others are refused. Users' libraries are left to package jni.
 
 import (
 	"path/filepath"
@@ -12,15 +12,16 @@ import (
 )
 
 func registerLibraries(table vm.Natives) {
-	noSymbol := func(c *vm.Call) error { return c.ReturnLong(0) }
+	// Package jni binds native methods by itself, so only SymbolLookup asks for a symbol.
+	findEntry := refuse("the foreign function API")
 	define(table, "jdk/internal/loader/NativeLibraries", vm.Natives{
 		// This is given only a file's name, which a user's library may share with one of the JDK's.
 		"findBuiltinLib": func(c *vm.Call) error { return c.ReturnRef(heap.Null) },
 		"load":           loadLibrary,
 		"unload":         noWork,
-		"findEntry0":     noSymbol,
+		"findEntry0":     findEntry,
 	})
-	table["jdk/internal/loader/NativeLibrary.findEntry0"] = noSymbol
+	table["jdk/internal/loader/NativeLibrary.findEntry0"] = findEntry
 	define(table, "jdk/internal/loader/RawNativeLibraries", vm.Natives{
 		"load0":   refuse("the foreign function API"),
 		"unload0": refuse("the foreign function API"),
@@ -37,7 +38,10 @@ func loadLibrary(c *vm.Call) error {
 	const unsatisfied = "java/lang/UnsatisfiedLinkError"
 	path := c.GoString(c.Ref(1))
 	if !isJDKLibrary(c, path) {
-		return c.Throwf(unsatisfied, "vmdbg cannot load the JNI library %s", path)
+		if c.LoadLibrary == nil {
+			return c.Throwf(unsatisfied, "this machine cannot load the JNI library %s", path)
+		}
+		return c.LoadLibrary(c)
 	}
 	feature := "this library of the JDK"
 	switch strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "lib"), ".so") {

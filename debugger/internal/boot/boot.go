@@ -7,6 +7,7 @@ import (
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/jni"
 	"example.com/vmdbg/vm/launch"
 	"example.com/vmdbg/vm/natives"
 )
@@ -20,6 +21,7 @@ type Options struct {
 // Runtime is a machine that is ready to run.
 type Runtime struct {
 	Machine *vm.Machine
+	JNI     *jni.Runtime
 	// Compiler is nil under -Xint, and where there is no JIT.
 	Compiler *jit.Compiler
 }
@@ -33,7 +35,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		outside.Close()
 		return nil, err
 	}
-	r := &Runtime{Machine: machine}
+	r := &Runtime{Machine: machine, JNI: jni.New(machine)}
 	if program.Execution == launch.InterpretOnly {
 		return r, nil
 	}
@@ -48,6 +50,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 
 // Close ends the program's dealings with the outside world and frees its memory.
 func (r *Runtime) Close() error {
+	r.JNI.Close()
 	r.Machine.Host().Close()
 	if r.Compiler == nil {
 		return r.Machine.Close()

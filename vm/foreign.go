@@ -1,0 +1,41 @@
+package vm
+
+// A native method whose body is a user's C function has a C frame beside its own. An exception must
+// not unwind past that, and C may bring threads of its own.
+
+import "example.com/vmdbg/vm/heap"
+
+// catcher takes the exceptions that reach the native frame at a height.
+type catcher struct {
+	height  Height
+	handler func(c *Call, thrown heap.Ref) error
+}
+
+// Catch makes handler the rest of the native method whenever an exception reaches its frame, such as
+// one from a class initialiser. The method must call StopCatching before it ends.
+func (c *Call) Catch(handler func(c *Call, thrown heap.Ref) error) {
+	c.catchers = append(c.catchers, catcher{c.Height(), handler})
+}
+
+// StopCatching undoes Catch.
+func (c *Call) StopCatching() { c.catchers = c.catchers[:len(c.catchers)-1] }
+
+// Height is that of the native method's frame.
+func (c *Call) Height() Height { return c.nativeHeight }
+
+func (t *Thread) topCatches() bool {
+	return len(t.catchers) > 0 && t.catchers[len(t.catchers)-1].height == t.height(t.top)
+}
+
+func (t *Thread) catchInNative() error {
+	exception, handler := t.exception, t.catchers[len(t.catchers)-1].handler
+	t.exception = heap.Null
+	t.top.Header().Method |= begun
+	return t.finishNative(func(c *Call) error { return handler(c, exception) })
+}
+
+// HasFinalizer reports whether the JDK must be told of each new instance.
+func (c *Class) HasFinalizer() bool { return c.finalizable }
+
+// Fail ends the program with an error, which Run returns.
+func (m *Machine) Fail(err error) { m.fail(err) }

@@ -1,0 +1,128 @@
+// Package jni loads users' own native libraries and serves the Java Native Interface to them.
+//
+// C never runs on the machine's goroutine. Each Java thread that calls it gets an OS thread, and the
+// two take turns: the machine sends a C function to run, C sends back each JNI function that it
+// calls, and at last its result. The machine serves a JNI function as the rest of the native method,
+// so a call back into Java is one more frame on the green thread, and only the OS thread's stack
+// nests. While C has the turn the machine waits a moment, and then parks the Java thread.
+//
+// C sees no address in Java's heap: references and IDs are numbers that are checked at every use,
+// and arrays are lent as copies. So the collector need not know that C is running.
+//
+// It is not offered as API.
+package jni
+
+import (
+	"slices"
+	"sync"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/memory"
+)
+
+// word is a C argument or result: an integer, a pointer, or the bits of a float or double.
+type word uintptr
+
+func (w word) addr() memory.Addr { return memory.Addr(w) }
+
+func boolWord(b bool) word {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// The status codes of jni.h.
+const (
+	statusOK       word = 0
+	statusError         = ^word(0)
+	statusDetached      = ^word(1)
+	statusVersion       = ^word(2)
+)
+
+// versions lists each version of JNI with the first JDK release here that has it.
+var versions = []struct {
+	number  int32
+	release int
+}{
+	{0x10001, 0}, {0x10002, 0}, {0x10004, 0}, {0x10006, 0}, {0x10008, 0}, {9 << 16, 0}, {10 << 16, 0},
+	{19 << 16, 19}, {20 << 16, 20}, {21 << 16, 21}, {24 << 16, 24},
+}
+
+// Runtime is JNI for one machine. It does nothing until the program loads a library.
+type Runtime struct {
+	machine  *vm.Machine
+	versions []int32
+	closed   chan struct{}
+
+	process   *process
+	javaVM    word
+	attached  *vm.Method // at the bottom of each thread that C attaches
+	opened    []*library
+	libraries map[*vm.Loader][]*library
+	bound     map[*vm.Method]*cFunction
+	refs      refTable
+	methods   idTable[vm.Method]
+	fields    idTable[vm.Field]
+	loans     map[word]*loan
+	// sharesOffHeap says that C has been given the address of a direct buffer.
+	sharesOffHeap bool
+
+	envs    map[*vm.Thread]*env
+	spare   []*env // that virtual threads have left
+	sweepAt int
+	pace    pace
+
+	// C's threads use these.
+	mutex      sync.Mutex
+	byThreadID map[int]*env
+	envAddrs   []word
+	freeAddrs  []word
+}
+
+// New gives a machine JNI.
+func New(machine *vm.Machine) *Runtime {
+	r := &Runtime{
+		machine:    machine,
+		closed:     make(chan struct{}),
+		libraries:  map[*vm.Loader][]*library{},
+		bound:      map[*vm.Method]*cFunction{},
+		refs:       refTable{heap: machine.Heap},
+		methods:    idTable[vm.Method]{tag: methodTag},
+		fields:     idTable[vm.Field]{tag: fieldTag},
+		loans:      map[word]*loan{},
+		envs:       map[*vm.Thread]*env{},
+		byThreadID: map[int]*env{},
+	}
+	for _, version := range versions {
+		if version.release <= machine.Program.JDK.Release {
+			r.versions = append(r.versions, version.number)
+		}
+	}
+	machine.LoadLibrary, machine.BindNative = r.load, r.bind
+	return r
+}
+
+func (r *Runtime) supports(version word) bool { return slices.Contains(r.versions, int32(version)) }
+
+// Close must come before the machine's. A thread that is still in C cannot be ended: it runs on
+// until it calls JNI, and then sleeps for good.
+func (r *Runtime) Close() {
+	if r.process == nil {
+		return
+	}
+	close(r.closed)
+	for _, e := range r.envs {
+		if len(e.activations) > 0 && r.sharesOffHeap {
+			r.machine.Space.KeepOffHeap()
+		}
+	}
+	r.mutex.Lock()
+	for _, addr := range r.envAddrs {
+		r.process.envs.Delete(addr)
+	}
+	r.mutex.Unlock()
+	r.process.runtimes.Delete(r.javaVM)
+	r.process.flushStreams()
+	r.process = nil
+}
