@@ -3,6 +3,7 @@ package debugger
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -75,22 +76,31 @@ func (s *Session) bytecodeMarks(d declaration) map[int]Mark {
 	return marks
 }
 
-// Bytecode lists a method's instructions. A native or abstract method has none.
+// Bytecode lists a method's instructions. A native or abstract method has none. The result is shared,
+// so do not write to it.
 func (s *Session) Bytecode(m Method) ([]Instruction, error) {
 	d, err := s.declarationOf(m)
 	if err != nil || d.method.Code == nil {
 		return nil, err
 	}
-	if s.listings[m] == nil {
-		s.listings[m] = disassemble(d)
+	l := s.listings[m]
+	if l.instructions == nil {
+		l.instructions = disassemble(d)
 	}
-	instructions := slices.Clone(s.listings[m])
-	for bci, mark := range s.bytecodeMarks(d) {
-		if i, found := slices.BinarySearchFunc(instructions, bci, func(i Instruction, bci int) int { return i.BCI - bci }); found {
-			instructions[i].Breakpoint = mark
+	if marks := s.bytecodeMarks(d); !maps.Equal(marks, l.marks) {
+		l = listing{slices.Clone(l.instructions), marks}
+		for i := range l.instructions {
+			l.instructions[i].Breakpoint = marks[l.instructions[i].BCI]
 		}
 	}
-	return instructions, nil
+	s.listings[m] = l
+	return l.instructions, nil
+}
+
+// A listing is kept until its marks change, since copying a long one costs more than a step.
+type listing struct {
+	instructions []Instruction
+	marks        map[int]Mark
 }
 
 func disassemble(d declaration) (instructions []Instruction) {

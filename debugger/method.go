@@ -44,8 +44,13 @@ func (s *Session) loaded(name string) []*vm.Class {
 }
 
 func (s *Session) methodOf(m *vm.Method) Method {
-	class := inspect.UTF8(m.Class.JavaName())
-	return Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(s.loaded(class), m.Class), 0)}
+	method, known := s.named[m]
+	if !known {
+		class := inspect.UTF8(m.Class.JavaName())
+		method = Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(s.loaded(class), m.Class), 0)}
+		s.named[m] = method
+	}
+	return method
 }
 
 func unloadedMethod(c *classfile.Class, m *classfile.Method) Method {

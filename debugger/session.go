@@ -87,7 +87,8 @@ type life struct {
 	classes map[string][]*vm.Class // by Method.Class; see loaded
 	indexed int                    // how many of the machine's classes that has
 
-	listings map[Method][]Instruction
+	listings map[Method]listing
+	named    map[*vm.Method]Method // the screen asks for thousands at each step
 
 	probes    map[site][]*probe
 	framePops map[activation]*framePop
@@ -135,7 +136,7 @@ func (s *Session) beginLife() error {
 	err = s.endLife()
 	s.life = &life{
 		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
-		classes: map[string][]*vm.Class{}, listings: map[Method][]Instruction{},
+		classes: map[string][]*vm.Class{}, listings: map[Method]listing{}, named: map[*vm.Method]Method{},
 		probes: map[site][]*probe{}, framePops: map[activation]*framePop{},
 	}
 	s.input.Store(typed)

@@ -57,7 +57,11 @@ func (g *codeGroup) show(s *snapshot) {
 // home puts the cursors where the frame stands, or at the start of a method that is being browsed.
 func (g *codeGroup) home() {
 	g.source.left, g.bytecode.left, g.machine.left = 0, 0, 0
-	g.goTo(max(0, g.standingBCI()))
+	if g.place.stands() {
+		g.goTo(g.place.frame.BCI)
+	} else {
+		g.goTo(0)
+	}
 }
 
 // goTo puts all three cursors at a bytecode index.

@@ -1,5 +1,7 @@
 package tui
 
+import "strings"
+
 // A consolePane shows commands, their answers and the program's output. It follows the end for as
 // long as its cursor is there.
 type consolePane struct {
@@ -8,26 +10,40 @@ type consolePane struct {
 	scrolledBack bool
 	// answerRows is the height of the latest answer, for which the pane grows.
 	answerRows int
+	// fresh says that the answer is yet to be scrolled to.
+	fresh bool
 }
 
 // arrange wraps the text for a width, and keeps the view on the same text or at the end.
-func (p *consolePane) arrange(width int) {
+func (p *consolePane) arrange(width, height int) {
 	p.wrap(width - 2)
 	p.cursor, p.top, p.forgotten = p.cursor-p.forgotten, p.top-p.forgotten, 0
-	if !p.scrolledBack {
+	if p.fresh && p.answerRows > height { // it is read from its start, with the command above it
+		p.top = len(p.rows) - p.answerRows - 1
+		p.cursor, p.height, p.scrolledBack = p.top+height-1, height, true
+	}
+	if p.fresh = false; !p.scrolledBack {
 		p.cursor, p.top = len(p.rows), len(p.rows)
 	}
 }
 
 func (p *consolePane) moved() { p.scrolledBack = p.cursor < len(p.rows)-1 }
 
-// answer adds text that the user asked for.
+// answer adds text that the user asked for. Of one that would push its own start out, it keeps the start.
 func (p *consolePane) answer(r role, text string) {
+	size, lines := 0, 0
+	for l := range strings.Lines(text) {
+		if lines++; size > maxBytes*3/4 || lines > maxLines*3/4 {
+			text = text[:size] + "… and " + plural(strings.Count(text[size:], "\n")+1, "more line")
+			break
+		}
+		size += len(l)
+	}
 	p.wrap(p.width)
 	before := len(p.rows) + p.forgotten
 	p.say(r, text)
 	p.wrap(p.width)
-	p.answerRows, p.scrolledBack = len(p.rows)+p.forgotten-before, false
+	p.answerRows, p.scrolledBack, p.fresh = len(p.rows)+p.forgotten-before, false, true
 }
 
 func (p *consolePane) show(*snapshot) {}

@@ -57,7 +57,13 @@ func loadCatalog(_ context.Context, in *command.Interpreter) request {
 	}
 	return func(m *model) {
 		m.catalog = c
-		m.refilter()
+		if m.refilter(); m.finder != nil {
+			held := m.finder.held
+			m.finder.held = nil
+			for _, msg := range held {
+				m.key(msg)
+			}
+		}
 	}
 }
 
@@ -66,6 +72,7 @@ type finder struct {
 	field
 	view
 	matches []scored
+	held    []tea.KeyMsg // from a choice on, until the catalog has come
 }
 
 type scored struct{ item, score int }
@@ -107,6 +114,11 @@ func (m *model) refilter() {
 
 func (m *model) finderKey(msg tea.KeyMsg) {
 	f := m.finder
+	chooses := msg.Type == tea.KeyEnter || msg.Type == tea.KeyTab || msg.Type == tea.KeyCtrlB
+	if m.catalog == nil && (chooses || f.held != nil) && msg.Type != tea.KeyCtrlC {
+		f.held = append(f.held, msg)
+		return
+	}
 	switch msg.Type {
 	case tea.KeyEsc, tea.KeyCtrlC:
 		m.finder = nil
@@ -128,15 +140,6 @@ func (m *model) finderKey(msg tea.KeyMsg) {
 
 func (m *model) choose(key tea.KeyType) {
 	f := m.finder
-	if m.catalog == nil { // typed ahead: choose once the catalog has come
-		m.submit(job{work: func(context.Context, *command.Interpreter) request {
-			return func(*model) {
-				if m.finder == f && m.catalog != nil {
-					m.choose(key)
-				}
-			}
-		}})
-	}
 	if f.cursor < 0 || f.cursor >= len(f.matches) {
 		return
 	}

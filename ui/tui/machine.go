@@ -74,7 +74,7 @@ func (p *machinePane) cursorBCI() int {
 func (p *machinePane) caption() caption {
 	c := caption{title: "Machine code", empty: cmp.Or(p.absence(), "Not compiled. Enter compiles it now.")}
 	if l := p.place.machine; l != nil {
-		c.detail = fmt.Sprintf("%s–%s", l.region.Start, l.region.Start+debugger.Address(l.region.Size))
+		c.detail = fmt.Sprintf("%s–%s", l.region.Start, shortAddress(l.region.Start+debugger.Address(l.region.Size)))
 		c.note = fmt.Sprintf("tier %d, %d bytes, %s", l.region.Tier, l.region.Size, l.region.Why)
 		if p.place.stands() && p.place.frame.Kind == debugger.Interpreted {
 			c.note = "this frame is interpreted"

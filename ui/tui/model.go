@@ -153,7 +153,7 @@ func (m *model) arrange() {
 			m.focus = id
 		}
 		if id == consoleID {
-			m.console.arrange(s.w - 2)
+			m.console.arrange(s.w-2, m.rowsIn(s))
 		}
 		m.panes[id].viewport().settle(m.panes[id].len(), m.rowsIn(s))
 	}

@@ -79,7 +79,7 @@ func TestTheProgramRunsOnWhileTheUserWorks(t *testing.T) {
 	d.until("price", func() bool { return d.finder == nil && d.wantedBCI < 0 })
 	d.tap("jb")
 	d.await(`■ breakpoint 1 +in Main.price`)
-	d.press("", `● 14 ▶`)
+	d.press("", `● 14 ▶`, "iload_2: ")
 }
 
 func TestCommandLineCompletesRecallsAndSurvivesMistakes(t *testing.T) {
@@ -113,6 +113,7 @@ func TestDeepStacksAreReadAsTheyAreScrolled(t *testing.T) {
 	d.press("1G", `2002 \w+ +Main.main`)
 	d.press("\r", `▶2002 `, `▶ +dive\(2000\)`)
 	d.press(":frame 1000\r", `▶1000 \w+ +Main.dive`, `n +int 999`)
+	d.press("bt\r", `\(vmdbg\) bt +.*\n│ +0 +\w+ +Main.big`, "rows below")
 	if len(d.snapshot.frames) > frameWindow {
 		t.Errorf("the snapshot has %d frames", len(d.snapshot.frames))
 	}

@@ -109,7 +109,7 @@ func (m *model) dispatch() tea.Cmd {
 	case len(m.waiting) > 0 && (m.query.equal(m.snapshot.query) || m.waiting[0].runs):
 		j, m.waiting = m.waiting[0], m.waiting[1:]
 		if j.runs {
-			m.query.browsing, m.console.answerRows = debugger.Method{}, 0
+			m.query.browsing, m.console.answerRows, m.console.scrolledBack = debugger.Method{}, 0, false
 		}
 	case !m.query.equal(m.snapshot.query): // the empty job takes a snapshot
 	case !m.yielded.IsZero():

@@ -31,6 +31,7 @@ func (m *model) lines() []line {
 			rows[s.y+i] = rows[s.y+i].join(l)
 		}
 	}
+	m.widenNote(rows)
 	switch {
 	case m.help != nil:
 		overlay(rows, m.helpBox)
@@ -38,6 +39,16 @@ func (m *model) lines() []line {
 		overlay(rows, m.finderBox)
 	}
 	return rows
+}
+
+// widenNote lets the focused pane's note run on over its neighbour's border, where it would be cut short.
+func (m *model) widenNote(rows []line) {
+	s := m.slotOf(m.focus)
+	if note := styled(muted, " "+m.panes[m.focus].caption().note+" "); note.width() > s.w-2 && m.focus < numberedPanes {
+		note = note.clip(m.width - s.x - 2)
+		under := rows[s.y+s.h-1]
+		rows[s.y+s.h-1] = under.cut(0, s.x+1).join(note).join(under.cut(s.x+1+note.width(), m.width))
+	}
 }
 
 // overlay dims the panes and draws a box over them.
