@@ -22,6 +22,14 @@ type Hooks struct {
 	// Uncovered comes when a frame that was given to Watch is on top again, by return or by
 	// exception. It ends all of the thread's watches.
 	Uncovered func(*Thread)
+	// TurnEnded comes when a thread has blocked, ended, yielded or used up its quantum.
+	TurnEnded func(t *Thread, ticks int64)
+	// Idle comes before the machine waits, when no thread can run.
+	Idle func()
+	// Notified comes at each Object.notify and notifyAll, whether or not a thread is waiting.
+	Notified func(t *Thread, object heap.Ref)
+	// ThreadEnding comes before Thread.exit clears a thread's fields.
+	ThreadEnding func(*Thread)
 	// ThreadEnded comes when a thread has run its last instruction.
 	ThreadEnded func(*Thread)
 }

@@ -164,6 +164,9 @@ func (t *Thread) leaveWaitSet() {
 
 // Notify is Object.notify or notifyAll.
 func (t *Thread) Notify(object heap.Ref, all bool) error {
+	if t.Hooks.Notified != nil {
+		t.Hooks.Notified(t, object)
+	}
 	if err := t.checkOwner(object); err != nil || *t.lockWord(object)&interp.Inflated == 0 {
 		return err
 	}

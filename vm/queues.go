@@ -1,6 +1,9 @@
 package vm
 
-import "container/heap"
+import (
+	"container/heap"
+	"slices"
+)
 
 // threadQueue is first in, first out.
 type threadQueue struct {
@@ -21,6 +24,12 @@ func (q *threadQueue) len() int { return len(q.threads) - q.head }
 func (q *threadQueue) bringForward(position int) {
 	waiting := q.threads[q.head:]
 	waiting[0], waiting[position] = waiting[position], waiting[0]
+}
+
+func (q *threadQueue) remove(t *Thread) {
+	if i := slices.Index(q.threads[q.head:], t); i >= 0 {
+		q.threads = slices.Delete(q.threads, q.head+i, q.head+i+1)
+	}
 }
 
 func (q *threadQueue) pop() *Thread {

@@ -31,6 +31,7 @@ type scheduler struct {
 	current *Thread
 	// midQuantum says that current has been stopped, and goes on when the machine does.
 	midQuantum bool
+	granted    int64 // the ticks that its quantum began with
 
 	stopped      bool
 	exited       bool
@@ -70,6 +71,9 @@ func (m *Machine) Run() (err error) {
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
 		}
+		if !m.midQuantum && m.Hooks.TurnEnded != nil {
+			m.Hooks.TurnEnded(t, m.granted-m.context.Ticks)
+		}
 	}
 	return nil
 }
@@ -94,7 +98,13 @@ func (m *Machine) dispatch() bool {
 		if t, ticks := m.nextThread(); t != nil {
 			m.switchTo(t)
 			m.setTicks(ticks)
+			m.granted = ticks
 			return true
+		}
+		if m.Hooks.Idle != nil {
+			if m.Hooks.Idle(); m.stopped {
+				return false
+			}
 		}
 		if m.seeded != nil {
 			m.idleSeeded()

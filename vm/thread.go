@@ -43,6 +43,8 @@ type Thread struct {
 	// ID counts threads in the order of their starting, from 1.
 	ID     int
 	Daemon bool
+	// TimedWaits counts the waits with a timeout since the last without one, other than for a monitor.
+	TimedWaits int
 	// Wait is what the thread is blocked on.
 	Wait  Wait
 	Waits WaitTally
@@ -52,6 +54,7 @@ type Thread struct {
 	object    heap.Handle
 	permit    bool // of LockSupport
 	notified  bool
+	frozen    bool
 	overtaken int // how often it has found the monitor that it wants taken
 	timer     timer
 	// status and holder lead from the object to its threadStatus.
@@ -233,6 +236,9 @@ func dispatchUncaught(t *Thread, exception heap.Ref) error {
 }
 
 func exitThread(t *Thread) error {
+	if t.Hooks.ThreadEnding != nil {
+		t.Hooks.ThreadEnding(t)
+	}
 	t.next = endThread
 	t.escaped = func(*Thread, heap.Ref) error { return nil }
 	return t.upcall(Linkage, t.bootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)

@@ -77,6 +77,9 @@ func (t *Thread) block(w Wait) error {
 	t.setStatus(statusAlive | w.status())
 	if w.Timed {
 		t.timers.add(t)
+		t.TimedWaits++
+	} else if w.Kind != WaitMonitor {
+		t.TimedWaits = 0
 	}
 	return errNotYet
 }
@@ -88,7 +91,9 @@ func (t *Thread) wake() {
 	t.timers.remove(t)
 	t.state, t.Wait = Runnable, Wait{}
 	t.setStatus(statusAlive | statusRunnable)
-	t.ready.push(t)
+	if !t.frozen {
+		t.ready.push(t)
+	}
 }
 
 // cutShort ends a wait by timeout or interrupt.

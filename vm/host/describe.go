@@ -24,7 +24,7 @@ func (d *descriptor) describe() string {
 	if remote, err := d.remoteAddress(); err == nil {
 		return fmt.Sprintf("socket %v→%v", local, remote)
 	}
-	if listening, _ := unix.GetsockoptInt(d.kernel, unix.SOL_SOCKET, unix.SO_ACCEPTCONN); listening != 0 {
+	if d.isListening() {
 		return fmt.Sprintf("server socket %v", local)
 	}
 	return fmt.Sprintf("socket %v", local)
@@ -36,33 +36,64 @@ func (h *Host) ProcessAt(fd FD) (PID, bool) {
 	return pid, pid != 0
 }
 
-// OtherEnd returns the other end of a pipe or of a TCP or UDP connection, if
-// this program holds that too.
-func (h *Host) OtherEnd(fd FD) (FD, bool) {
-	other, err := query(h, fd, func(d *descriptor) (FD, error) {
-		isOtherEnd := d.otherEndTest()
-		for candidate, c := range h.descriptors {
-			if c != nil && c != d && isOtherEnd(c) {
-				return FD(candidate), nil
-			}
+// OtherEnds pairs the ends of each pipe and each TCP or UDP connection of which this program holds both.
+func (h *Host) OtherEnds() map[FD]FD {
+	type direction struct{ from, to string }
+	ends, others := map[direction]FD{}, map[FD]FD{}
+	h.each(func(fd FD, d *descriptor) {
+		var end direction
+		if inode, writes, ok := d.pipeEnd(); ok && writes {
+			end.to = fmt.Sprint(inode)
+		} else if ok {
+			end.from = fmt.Sprint(inode)
+		} else if end.from, end.to, ok = d.connection(); !ok {
+			return
 		}
-		return -1, unix.ENOENT
+		if other, ok := ends[direction{end.to, end.from}]; ok {
+			others[fd], others[other] = other, fd
+		}
+		ends[end] = fd
 	})
-	return other, err == nil
+	return others
 }
 
-func (d *descriptor) otherEndTest() func(*descriptor) bool {
-	if pipe, writes, ok := d.pipeEnd(); ok {
-		return func(c *descriptor) bool {
-			otherPipe, otherWrites, ok := c.pipeEnd()
-			return ok && otherPipe == pipe && otherWrites != writes
+// ListeningPorts lists the ports on which the program accepts connections.
+func (h *Host) ListeningPorts() (ports []uint16) {
+	h.each(func(_ FD, d *descriptor) {
+		if local, err := d.localAddress(); err == nil && local.Port != 0 && d.isListening() {
+			ports = append(ports, local.Port)
+		}
+	})
+	return ports
+}
+
+// FullPipes lists the pipes from a child process that have no room for more of its output.
+func (h *Host) FullPipes(child PID) (full []FD) {
+	h.each(func(fd FD, d *descriptor) {
+		if _, writes, ok := d.pipeEnd(); ok && !writes && d.process == child {
+			size, _ := unix.FcntlInt(uintptr(d.kernel), unix.F_GETPIPE_SZ, 0)
+			// The kernel fills a pipe by pages, and may leave nearly half of each unused.
+			if unread, _ := unix.IoctlGetInt(d.kernel, unix.TIOCINQ); unread > size/2 {
+				full = append(full, fd)
+			}
+		}
+	})
+	return full
+}
+
+func (h *Host) each(visit func(FD, *descriptor)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for fd, d := range h.descriptors {
+		if d != nil {
+			visit(FD(fd), d)
 		}
 	}
-	local, remote, connected := d.connection()
-	return func(c *descriptor) bool {
-		otherLocal, otherRemote, ok := c.connection()
-		return connected && ok && otherLocal == remote && otherRemote == local
-	}
+}
+
+func (d *descriptor) isListening() bool {
+	listening, _ := unix.GetsockoptInt(d.kernel, unix.SOL_SOCKET, unix.SO_ACCEPTCONN)
+	return listening != 0
 }
 
 func (d *descriptor) pipeEnd() (inode uint64, writes, ok bool) {

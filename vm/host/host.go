@@ -44,6 +44,8 @@ type Config struct {
 	// OwnsSignals gives the program the signals sent to this process, once it
 	// catches them. Without it, the program sees only those from RaiseSignal.
 	OwnsSignals bool
+	// OnSignal, if set, hears of each such signal before the program does.
+	OnSignal func(Signal)
 	// Seed, unless nil, fixes the entropy. It also makes a write to Stdout or
 	// Stderr wait in the kernel, so that a slow reader cannot change the schedule.
 	Seed *uint64

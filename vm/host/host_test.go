@@ -106,10 +106,10 @@ func TestConnectionIsDescribedWithItsOtherEnd(t *testing.T) {
 	if got, want := h.Describe(must(peer, err)), fmt.Sprintf("socket 127.0.0.1:%d→127.0.0.1:%d", address.Port, remote.Port); got != want {
 		t.Errorf("described as %q, want %q", got, want)
 	}
-	if other, ok := h.OtherEnd(client); !ok || other != peer {
+	if other, ok := h.OtherEnds()[client]; !ok || other != peer {
 		t.Errorf("the other end is %d, want %d", other, peer)
 	}
-	if other, ok := h.OtherEnd(server); ok {
+	if other, ok := h.OtherEnds()[server]; ok {
 		t.Errorf("a server socket has the other end %d", other)
 	}
 }

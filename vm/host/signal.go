@@ -29,6 +29,9 @@ func (h *Host) CatchSignal(sig Signal, catch bool) {
 			signal.Notify(arrivals, sig)
 			go func() {
 				for range arrivals {
+					if h.config.OnSignal != nil {
+						h.config.OnSignal(sig)
+					}
 					h.RaiseSignal(sig)
 				}
 			}()
