@@ -25,6 +25,9 @@ var ErrUnsupported = errors.New("there is no JIT for " + runtime.GOARCH)
 
 // Compiler is the vm.Compiler of one machine. Like the machine, it serves one goroutine at a time.
 type Compiler struct {
+	// Watcher, unless nil, hears of each region when it is made and when it is dropped.
+	Watcher func(*Region)
+
 	machine    *vm.Machine
 	base       memory.Addr
 	context    *interp.Context
@@ -97,6 +100,7 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 		c.current = append(c.current, make([]*Region, missing)...)
 	}
 	c.current[id], c.regions = region, append(c.regions, region)
+	c.tell(region)
 	return region
 }
 
@@ -104,6 +108,7 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 func (c *Compiler) Drop(m *vm.Method, why string) {
 	if region := c.RegionOf(m); region != nil {
 		region.Dropped, c.current[m.Record().ID] = why, nil
+		c.tell(region)
 	}
 }
 
@@ -156,6 +161,8 @@ func (c *Compiler) noteUnresolved(header *interp.Header) {
 		next.generation = region.generation + 1
 		if record := m.Record(); record.Entry == region.Start {
 			record.Entry = next.Start
+		} else if record.Body == region.Start {
+			record.Body = next.Start
 		}
 	}
 }

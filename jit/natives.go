@@ -42,7 +42,9 @@ func assembleNative(a *amd64.Assembler, stubs *stubs, machine *vm.Machine, m *vm
 		b.dereference(inRecord(rax, classMirror))
 	case "java/lang/Object.hashCode", "java/lang/System.identityHashCode":
 		b.loadNonZero(rax, b.argument(0))
-		b.loadNonZero(rax, inObject(rax, heap.HashOffset))
+		a.Load(dword, rax, inObject(rax, heap.HashOffset))
+		a.ArithImm(amd64.And, dword, direct(rax), heap.UsedMark-1)
+		a.JumpIf(amd64.Equal, b.decline)
 	case "java/lang/Thread.currentThread", "java/lang/Thread.currentCarrierThread":
 		b.dereference(inSpace(contextThread))
 	case "java/lang/Float.floatToRawIntBits", "java/lang/Float.intBitsToFloat",

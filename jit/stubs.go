@@ -16,6 +16,7 @@ type stubs struct {
 	callGo     memory.Addr // leaves with interp.Calling: EAX is the callee
 	returnToGo memory.Addr // leaves with interp.Returning
 	leaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
+	logCall    memory.Addr // the Entry of a method whose calls are logged
 }
 
 func assembleStubs(a *amd64.Assembler, origin memory.Addr) (s stubs) {
@@ -49,6 +50,9 @@ func assembleStubs(a *amd64.Assembler, origin memory.Addr) (s stubs) {
 	a.Store(dword, inFrame(headerPC), rax)
 	a.Store(dword, inFrame(headerMethod), rdx)
 	leave()
+
+	s.logCall = here()
+	assembleLogStub(a, s.callGo)
 	return s
 }
 

@@ -67,6 +67,8 @@ func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
 
 // Collect runs the collector.
 func (m *Machine) Collect(depth heap.Depth) {
+	m.tell(onCollecting)
+	defer m.tell(onCollected)
 	defer m.countCollection()()
 	pending := m.Heap.Collect(depth, m.visitRoots)
 	m.current.dirty = true

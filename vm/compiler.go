@@ -43,6 +43,13 @@ func (m *Machine) firstBudget() int32 {
 // warm counts a call or a loop round that the interpreter did not, and reports whether the method
 // has machine code.
 func (m *Machine) warm(method *Method, why string) bool {
+	if method.IsObserved() {
+		return m.warmObserved(method, why)
+	}
+	return m.spendBudget(method, why)
+}
+
+func (m *Machine) spendBudget(method *Method, why string) bool {
 	record := method.record
 	switch {
 	case method.compiled:
@@ -79,6 +86,7 @@ func (m *Machine) considerNative(method *Method) {
 func (m *Machine) compile(method *Method, why string) bool {
 	if m.compiler != nil && m.compiler.Compile(method, why) {
 		method.compiled, method.record.Budget = true, 0
+		method.setEntry(method.record.Entry)
 	}
 	return method.compiled
 }
@@ -97,7 +105,7 @@ func (m *Machine) Deoptimize(method *Method) {
 		m.drop(method, "requested")
 		m.eachFrameOf(method, Frame.Deoptimize)
 		if method.Code != nil {
-			method.record.Budget = hotness
+			method.setBudget(hotness)
 		}
 	}
 }
@@ -119,7 +127,9 @@ func (m *Machine) drop(method *Method, why string) {
 			m.parkCaller(f.callee)
 		}
 	})
-	method.compiled, method.record.Entry = false, m.callGo
+	m.drainLog()
+	method.compiled = false
+	method.setEntry(m.callGo)
 	m.compiler.Drop(method, why)
 }
 

@@ -41,11 +41,11 @@ func (t *Thread) isStepped() bool {
 }
 
 func (t *Thread) execute() error {
-	header, stepped := t.top.Header(), t.isStepped()
+	header, stepped, traced := t.top.Header(), t.isStepped(), t.isTraced()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
 		probed, wasShown := instr.Op == interp.Probe, header.Method&shown != 0
-		if !probed && !stepped && !wasShown {
+		if !probed && !stepped && !wasShown && !traced {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
@@ -62,6 +62,9 @@ func (t *Thread) execute() error {
 	}
 	if stepped {
 		header.Method &^= interp.Compiled
+	}
+	if t.interests&(Steps|Locks) != 0 {
+		return t.executeObserved(traced)
 	}
 	exit := interp.Step(t.Space.Base, t.top)
 	if exit == interp.Slow {
@@ -155,16 +158,19 @@ func (t *Thread) begin(method *Method) {
 	header.Method, header.PC = method.Offset, method.record.Start
 	if method.Code == nil {
 		t.considerNative(method)
-		return
-	}
-	t.context.Ticks--
-	if t.warm(method, "hot") {
+	} else if t.context.Ticks--; t.warm(method, "hot") {
 		header.Method |= interp.Compiled
+	}
+	if method.IsObserved() {
+		t.observeCall(method)
 	}
 }
 
 // leave returns from the top frame.
 func (t *Thread) leave(result interp.Slot) error {
+	if t.interests != 0 {
+		t.observeReturn(result, heap.Null)
+	}
 	if t.pop() {
 		return t.finishUpcall(result, heap.Null)
 	}

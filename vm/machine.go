@@ -81,6 +81,7 @@ type Machine struct {
 	mainGroup  heap.Handle
 
 	scheduler
+	observation
 }
 
 // New makes a machine whose main thread is about to boot the JDK.

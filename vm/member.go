@@ -62,6 +62,7 @@ type Method struct {
 	code       memory.Offset // instruction 0, once prepared
 	compiled   bool
 	offered    bool // a native method, to the compiler
+	observed
 	*methodDetails
 }
 

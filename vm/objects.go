@@ -110,10 +110,10 @@ func (m *Machine) Unbox(box heap.Ref) (descriptor byte, value interp.Slot) {
 // IdentityHash is Object.hashCode. The hashes follow one sequence, whatever the addresses.
 func (m *Machine) IdentityHash(object heap.Ref) int32 {
 	header := m.Heap.Header(object)
-	for header.Hash == 0 {
-		header.Hash = uint32(m.hashes.Uint64() >> 33)
+	for header.Hash&^heap.UsedMark == 0 {
+		header.Hash |= uint32(m.hashes.Uint64() >> 33)
 	}
-	return int32(header.Hash)
+	return int32(header.Hash &^ heap.UsedMark)
 }
 
 // jdkField passes over the program's own subclasses, which may use the same name.

@@ -88,7 +88,8 @@ func (m *Method) prepare() error {
 		m.put(1, m.returning(m.Layout.Operand(0)))
 		return nil
 	}
-	m.handlers, m.record.Budget = code.Handlers, machine.firstBudget()
+	m.handlers = code.Handlers
+	m.setBudget(machine.firstBudget())
 	for i, in := range code.Instrs {
 		instr := m.translate(code, i)
 		instr.BCI = in.BCI

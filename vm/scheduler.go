@@ -60,6 +60,7 @@ func (m *Machine) Run() (err error) {
 		if cause := recover(); cause != nil {
 			m.fail(m.newFault(cause))
 		}
+		m.tell(onStopped)
 		err = m.failure
 	}()
 	for m.stopped = m.exited; !m.stopped; {
@@ -68,6 +69,7 @@ func (m *Machine) Run() (err error) {
 		}
 		t := m.current
 		t.run()
+		m.drainLog()
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
 		}

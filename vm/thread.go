@@ -181,6 +181,7 @@ func (t *Thread) StartThread(object heap.Ref) error {
 	started := t.newThread(t.BoolField(fields, "daemon"))
 	started.stack.most = t.stackLimitFor(t.LongField(fields, "stackSize"))
 	started.attach(object)
+	tellThread(t, onStarted, started)
 	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
 	return nil
 }
@@ -258,6 +259,7 @@ func endThread(t *Thread) error {
 	if err := t.Unlock(object); err != nil {
 		return err
 	}
+	tellOf(t.Machine, onEnded, t)
 	t.lastName, t.state = t.Name(), Ended
 	t.Heap.FreeHandle(t.object)
 	t.Space.Stacks.Free(t.stack.start)

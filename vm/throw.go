@@ -148,6 +148,7 @@ func (t *Thread) raise(err error) {
 	t.exception, t.unwindAnnounced, t.nextHandler = thrown.Exception, false, 0
 	if t.top != 0 {
 		t.takeRest()
+		tellThread(t, onThrown, t.exception)
 		if t.Hooks.Thrown != nil {
 			t.Hooks.Thrown(t, t.exception)
 		}
@@ -166,6 +167,7 @@ func (t *Thread) unwind() error {
 	}
 	frame := t.topFrame()
 	method, header := frame.Method, t.top.Header()
+	t.observeFailure(frame)
 	header.Method &^= begun | shown
 	for ; t.nextHandler < len(method.handlers); t.nextHandler++ {
 		handler := method.handlers[t.nextHandler]
@@ -174,6 +176,7 @@ func (t *Thread) unwind() error {
 		}
 		*t.top.Slot(method.Layout.Operand(0)) = RefSlot(t.exception)
 		header.PC, t.exception = method.PC(handler.Target), heap.Null
+		tellThread(t, onCaught, t.top.Slot(method.Layout.Operand(0)).Ref())
 		return nil
 	}
 	if t.Hooks.Unwinding != nil && !t.unwindAnnounced && !frame.IsPreamble() {
@@ -186,6 +189,7 @@ func (t *Thread) unwind() error {
 		// The exception under way matters more than a monitor that the method has left by itself.
 		_ = t.Unlock(locked)
 	}
+	t.observeReturn(0, t.exception)
 	if !t.pop() {
 		return nil
 	}

@@ -31,6 +31,7 @@ func subcommands() []subcommand {
 	return []subcommand{
 		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", debugMain},
 		{"run", programUsage, "runs a program as java does", runMain},
+		{"trace", programUsage, "writes what a program does: its calls, bytecodes, locks and more", traceMain},
 		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
 		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), demoMain},
 		{"version", "", "names this build and the JDK in use", versionMain},

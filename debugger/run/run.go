@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"example.com/vmdbg/debugger/internal/boot"
+	"example.com/vmdbg/jit"
+	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/launch"
 )
@@ -15,6 +17,8 @@ type Options struct {
 	Stdout, Stderr  io.Writer
 	Env             []string
 	StressCollector bool
+	// Attach, unless nil, is given the machine before it runs. The compiler is nil if there is none.
+	Attach func(*vm.Machine, *jit.Compiler)
 }
 
 // Program runs a program and returns its exit code. It leaves the machine's memory to the end of
@@ -26,6 +30,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	})
 	if err != nil {
 		return 0, err
+	}
+	if options.Attach != nil {
+		options.Attach(runtime.Machine, runtime.Compiler)
 	}
 	err = runtime.Machine.Run()
 	runtime.JNI.Close()

@@ -36,6 +36,8 @@ const (
 	LinkToGo Link = 1
 	// LinkUpcall marks a frame that the machine pushed for ends of its own.
 	LinkUpcall Link = 2
+	// LinkObserved marks a frame whose end is reported to observers.
+	LinkObserved Link = 4
 	// LinkFlags are the bits that are not distance.
 	LinkFlags Link = 7
 

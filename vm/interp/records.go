@@ -31,6 +31,17 @@ type Context struct {
 
 	// The offsets of the fields that lead from a method handle to its Method.
 	HandleForm, FormEntry, MemberTarget uint32
+
+	// LogTop is where the next LogEntry goes.
+	LogTop, LogEnd memory.Addr
+}
+
+// LogEntry is a call that machine code has made of a method whose calls are logged.
+type LogEntry struct {
+	Method memory.Offset
+	First  heap.Ref // the first argument, whatever its type
+	Frame  Frame
+	Return memory.Addr
 }
 
 // DisplaySize is the depth to which a Class lists its superclasses.
@@ -109,6 +120,7 @@ type Method struct {
 	FrameBytes int32 // how far a frame reaches below its return address
 	Class      memory.Offset
 	ID         uint32
+	Body       memory.Addr // of an observed method: what Entry would be otherwise
 }
 
 // LockWord is the state of an object's monitor: zero when free; a thread's number and how often it

@@ -40,60 +40,30 @@ func UTF8(name string) string { return string(utf16.Decode(classfile.DecodeStrin
 
 // An Inspector reads one machine.
 type Inspector struct {
-	machine     *vm.Machine
-	numbered    []heap.WeakHandle // object n is at n-1
-	numbers     map[heap.Ref]int
-	collections int // when numbers was right
+	machine   *vm.Machine
+	numbers   numbering
+	typeNames []string // by interp.Class.ID
 }
 
 // New returns an inspector for a machine.
 func New(machine *vm.Machine) *Inspector {
-	return &Inspector{machine: machine, numbers: map[heap.Ref]int{}}
-}
-
-// ID is an object's number, given in the order of asking. Having one does not keep an object alive.
-func (in *Inspector) ID(object heap.Ref) int {
-	h := in.machine.Heap
-	if stats := h.Stats(); stats.Minor+stats.Major != in.collections {
-		in.collections = stats.Minor + stats.Major
-		clear(in.numbers)
-		for i, handle := range in.numbered {
-			in.numbers[h.GetWeak(handle)] = i + 1
-		}
-	}
-	if in.numbers[object] == 0 {
-		in.numbered = append(in.numbered, h.NewWeakHandle(object))
-		in.numbers[object] = len(in.numbered)
-	}
-	return in.numbers[object]
-}
-
-// Object is the object with a number.
-func (in *Inspector) Object(id int) (heap.Ref, error) {
-	if id < 1 || id > len(in.numbered) {
-		return heap.Null, fmt.Errorf("there is no object #%d", id)
-	}
-	object := in.machine.Heap.GetWeak(in.numbered[id-1])
-	if object == heap.Null {
-		return heap.Null, fmt.Errorf("object #%d has been collected", id)
-	}
-	return object, nil
+	return &Inspector{machine: machine, numbers: newNumbering(machine)}
 }
 
 // Name is how users know an object, such as Cell#17.
 func (in *Inspector) Name(object heap.Ref) string {
-	return fmt.Sprintf("%s#%d", in.shortType(object), in.ID(object))
+	return string(in.AppendName(nil, object))
 }
 
 func (in *Inspector) shortType(object heap.Ref) string {
-	name := UTF8(in.machine.ClassOf(object).SourceName())
+	name := in.ClassName(in.machine.ClassOf(object))
 	return name[strings.LastIndexByte(name, '.')+1:]
 }
 
 // Type is the class of the object that a variable refers to, or else its declared type.
 func (in *Inspector) Type(v Variable) string {
 	if object := v.Object(); object != heap.Null {
-		return UTF8(in.machine.ClassOf(object).SourceName())
+		return in.ClassName(in.machine.ClassOf(object))
 	}
 	return UTF8(classfile.SourceName(v.Descriptor))
 }

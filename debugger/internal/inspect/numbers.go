@@ -1,0 +1,124 @@
+package inspect
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+// numbering follows the objects that have a number. An object moves at its first collection and then
+// only in major ones, so a minor collection costs just the numbers given since the last. The
+// numbers of dead objects are forgotten: a trace may number any number of them.
+type numbering struct {
+	machine *vm.Machine
+	last    int
+	byPlace map[heap.Ref]int
+	settled []numbered // these have lived through a collection,
+	fresh   []numbered // and these not yet
+	// minor and major count the collections that byPlace knows of.
+	minor, major int64
+}
+
+type numbered struct {
+	number int
+	handle heap.WeakHandle
+	place  heap.Ref
+}
+
+func newNumbering(machine *vm.Machine) numbering {
+	return numbering{machine: machine, byPlace: map[heap.Ref]int{}}
+}
+
+// catchUp takes account of the collections since it was last called.
+func (n *numbering) catchUp() {
+	h, tally := n.machine.Heap, &n.machine.Tally
+	if tally.Minor.Count == n.minor && tally.Major.Count == n.major {
+		return
+	}
+	moved := n.fresh
+	if tally.Major.Count != n.major {
+		moved, n.settled = append(n.settled, n.fresh...), nil
+	}
+	for _, object := range moved {
+		delete(n.byPlace, object.place)
+	}
+	for _, object := range moved {
+		if object.place = h.GetWeak(object.handle); object.place == heap.Null {
+			h.FreeWeakHandle(object.handle)
+		} else {
+			n.byPlace[object.place], n.settled = object.number, append(n.settled, object)
+		}
+	}
+	n.fresh, n.minor, n.major = n.fresh[:0], tally.Minor.Count, tally.Major.Count
+}
+
+// ID is an object's number, given in the order of asking. Having one does not keep an object alive.
+func (in *Inspector) ID(object heap.Ref) int {
+	n := &in.numbers
+	n.catchUp()
+	number := n.byPlace[object]
+	if number == 0 {
+		n.last++
+		number, n.byPlace[object] = n.last, n.last
+		n.fresh = append(n.fresh, numbered{number, in.machine.Heap.NewWeakHandle(object), object})
+	}
+	return number
+}
+
+// Object is the object with a number.
+func (in *Inspector) Object(id int) (heap.Ref, error) {
+	n := &in.numbers
+	if id < 1 || id > n.last {
+		return heap.Null, fmt.Errorf("there is no object #%d", id)
+	}
+	n.catchUp()
+	for _, objects := range [][]numbered{n.settled, n.fresh} {
+		if i, found := slices.BinarySearchFunc(objects, id, func(o numbered, id int) int { return o.number - id }); found {
+			return objects[i].place, nil
+		}
+	}
+	return heap.Null, fmt.Errorf("object #%d has been collected", id)
+}
+
+// ClassName is a class as Java source spells it, in UTF-8.
+func (in *Inspector) ClassName(c *vm.Class) string {
+	id := int(c.Record().ID)
+	if missing := id + 1 - len(in.typeNames); missing > 0 {
+		in.typeNames = append(in.typeNames, make([]string, missing)...)
+	}
+	if in.typeNames[id] == "" {
+		in.typeNames[id] = UTF8(c.SourceName())
+	}
+	return in.typeNames[id]
+}
+
+// AppendName appends an object's Name.
+func (in *Inspector) AppendName(text []byte, object heap.Ref) []byte {
+	return strconv.AppendInt(append(append(text, in.shortType(object)...), '#'), int64(in.ID(object)), 10)
+}
+
+// AppendText appends a variable's Text, with at most limit characters of a string.
+func (in *Inspector) AppendText(text []byte, v Variable, limit int) (longer []byte, truncated bool) {
+	switch object := v.Object(); {
+	case v.Descriptor == "I":
+		return strconv.AppendInt(text, int64(v.Slot.Int()), 10), false
+	case v.Descriptor == "J":
+		return strconv.AppendInt(text, v.Slot.Long(), 10), false
+	case object == heap.Null:
+		return append(text, primitive(v.Descriptor[0], v.Slot)...), false
+	case in.IsString(object):
+		chars, truncated := in.chars(object, math.MaxInt, limit)
+		return append(text, chars...), truncated
+	default:
+		return in.AppendName(text, object), false
+	}
+}
+
+// IsString reports whether a reference is to a java.lang.String.
+func (in *Inspector) IsString(object heap.Ref) bool {
+	return object != heap.Null && isString(in.machine.ClassOf(object))
+}

@@ -1,0 +1,47 @@
+package trace
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Category is a kind of thing that can be traced.
+type Category struct {
+	Name, Summary string
+	// start makes the tracer hear of it.
+	start func(*Tracer)
+}
+
+// Categories is the one table of them, in the order in which they hear of any one moment.
+func Categories() []Category {
+	return []Category{
+		{"calls", "every call and return, with receiver, arguments, result or exception, and frame kind", traceCalls},
+		{"natives", "the calls of native methods alone", traceNatives},
+	}
+}
+
+// ParseCategories reads names that commas or spaces separate, and returns them in the table's order.
+func ParseCategories(list string) ([]Category, error) {
+	all := Categories()
+	names := strings.FieldsFunc(strings.ToLower(list), func(r rune) bool { return r == ',' || r == ' ' })
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(c Category) bool { return c.Name == name }) {
+			return nil, fmt.Errorf("there is no category %q; there are %s", name, strings.Join(Names(all), ", "))
+		}
+	}
+	if len(names) == 0 {
+		return nil, errors.New("no category given; there are " + strings.Join(Names(all), ", "))
+	}
+	return slices.DeleteFunc(all, func(c Category) bool { return !slices.Contains(names, c.Name) }), nil
+}
+
+// Names lists the names of categories.
+func Names(categories []Category) []string {
+	names := make([]string, len(categories))
+	for i, c := range categories {
+		names[i] = c.Name
+	}
+	return names
+}

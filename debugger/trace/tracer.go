@@ -1,0 +1,182 @@
+// Package trace reports what a program does, to a stream or into a ring buffer. It runs none of the
+// program's code and leaves its schedule as it is.
+//
+// A category is a row of the table in categories.go. Its function adds a vm.Observer, which makes a
+// Record of each thing in scope and emits it. Sinks know no category.
+//
+// It is not offered as API.
+package trace
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/jit"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+)
+
+// Config says what to trace.
+type Config struct {
+	Categories []Category
+	Scope      Scope
+	// Inspector numbers the objects. If it is nil, the tracer has its own.
+	Inspector *inspect.Inspector
+}
+
+// A Sink takes records: it is a Stream or a Ring.
+type Sink interface {
+	// attach comes first, and says which of a record's two forms the sink reads.
+	attach(*Tracer) (text, fields bool)
+	put(*Record)
+}
+
+// A Tracer traces one machine, on that machine's goroutine.
+type Tracer struct {
+	*Filter
+	machine    *vm.Machine
+	compiler   *jit.Compiler // nil if there is none
+	inspector  *inspect.Inspector
+	categories []Category
+	sink       Sink
+	record     Record
+	// atEnd is what categories have to do when tracing ends.
+	atEnd []func()
+
+	methods    []*method // by interp.Method.ID
+	threads    map[*vm.Thread]*thread
+	latest     *thread
+	threadName *vm.Field
+}
+
+// Start starts tracing a machine, which may have run already. The compiler may be nil.
+func Start(machine *vm.Machine, compiler *jit.Compiler, config Config, sink Sink) *Tracer {
+	tr := &Tracer{
+		Filter: NewFilter(machine, config.Scope), machine: machine, compiler: compiler, inspector: config.Inspector,
+		categories: config.Categories, sink: sink, threads: map[*vm.Thread]*thread{},
+	}
+	if tr.inspector == nil {
+		tr.inspector = inspect.New(machine)
+	}
+	tr.record.inspector = tr.inspector
+	tr.record.hasText, tr.record.hasFields = sink.attach(tr)
+	for _, c := range config.Categories {
+		c.start(tr)
+	}
+	machine.AddObserver(&vm.Observer{Ended: func(t *vm.Thread) { delete(tr.threads, t) }})
+	return tr
+}
+
+// Stop makes the records that sum up, and lets the machine run at full speed again.
+func (tr *Tracer) Stop() {
+	tr.machine.RemoveObservers()
+	for _, finish := range tr.atEnd {
+		finish()
+	}
+	tr.atEnd = nil
+}
+
+func (tr *Tracer) has(category string) bool { return slices.Contains(Names(tr.categories), category) }
+
+// begin starts the one record that is under way. The thread and the method may be nil.
+func (tr *Tracer) begin(event string, t *vm.Thread, m *vm.Method) *Record {
+	r := &tr.record
+	r.event, r.thread, r.method, r.depth, r.text, r.fields = event, nil, nil, 0, r.text[:0], r.fields[:0]
+	if t != nil {
+		r.thread = tr.thread(t)
+		r.depth = len(r.thread.open)
+	}
+	if m != nil {
+		r.method = tr.method(m)
+	}
+	return r
+}
+
+func (tr *Tracer) emit(r *Record) { tr.sink.put(r) }
+
+// A thread is what a tracer keeps of one.
+type thread struct {
+	*vm.Thread
+	name spelling
+	// The name is that of this string, until the next collection.
+	nameObject  heap.Ref
+	collections int64
+	open        []vm.Height // the calls that have been reported and have not returned
+}
+
+func (tr *Tracer) thread(t *vm.Thread) *thread {
+	th := tr.latest
+	if th == nil || th.Thread != t {
+		if th = tr.threads[t]; th == nil {
+			th = &thread{Thread: t, name: spell("")}
+			if tr.threads[t] = th; t.ID == 1 {
+				th.name = spell("main") // before it has an object to say so
+			}
+		}
+		tr.latest = th
+	}
+	if object := t.Object(); object != heap.Null {
+		if tr.threadName == nil {
+			tr.threadName = tr.machine.BootClass("java/lang/Thread").FindField("name", "")
+		}
+		name, collections := tr.threadName.Get(object).Ref(), tr.machine.Tally.Minor.Count+tr.machine.Tally.Major.Count
+		if name != heap.Null && (name != th.nameObject || collections != th.collections) {
+			th.name, th.nameObject, th.collections = spell(tr.machine.GoString(name)), name, collections
+		}
+	}
+	return th
+}
+
+// A method is what a tracer has worked out about one.
+type method struct {
+	*vm.Method
+	full   spelling // with its descriptor
+	short  spelling // Class.name, without the package
+	params []parameter
+	result string
+}
+
+type parameter struct {
+	name       spelling // empty without debug information
+	descriptor string
+	slot       int
+}
+
+func (tr *Tracer) method(m *vm.Method) *method {
+	known := entry(&tr.methods, m.Record().ID)
+	if *known == nil {
+		*known = describeMethod(m)
+	}
+	return *known
+}
+
+func describeMethod(m *vm.Method) *method {
+	class := m.Class.JavaName()
+	described := &method{
+		Method: m, full: spell(inspect.UTF8(m.String())),
+		short: spell(inspect.UTF8(class[strings.LastIndexByte(class, '.')+1:] + "." + m.Name)),
+	}
+	var descriptors []string
+	descriptors, described.result = classfile.ParseMethodDescriptor(m.Descriptor)
+	slot := m.Layout.ArgSlots - classfile.ArgSlots(m.Descriptor)
+	for _, descriptor := range descriptors {
+		name, _ := variableAt(m, slot, 0)
+		described.params = append(described.params, parameter{spell(name), descriptor, slot})
+		slot += classfile.Slots(descriptor)
+	}
+	return described
+}
+
+// variableAt is the local variable in a slot at a bytecode index, if there is debug information.
+func variableAt(m *vm.Method, slot, bci int) (name, descriptor string) {
+	if m.Code != nil {
+		for _, v := range m.Code.Variables() {
+			if v.Slot == slot && v.Start <= bci && bci < v.Start+v.Length {
+				return inspect.UTF8(v.Name), v.Descriptor
+			}
+		}
+	}
+	return "", ""
+}

@@ -1,0 +1,113 @@
+package vm
+
+// The call log is the cheap way to observe. A logged method's Entry is one shared stub, which
+// appends an interp.LogEntry and jumps on to the method's Body, so compiled code never leaves for Go.
+// The entries are handed to observers in batches: when the log is full, and before anything happens
+// that would change their meaning or that must be reported after them.
+
+import (
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// logLength keeps the log within the processor's first cache.
+const logLength = 512
+
+// A CallLogger is a Compiler that has a stub for the call log.
+type CallLogger interface{ LogStub() memory.Addr }
+
+type callLog struct {
+	start memory.Addr
+	stub  memory.Addr
+	batch []LoggedCall
+}
+
+// A LoggedCall holds no reference, so it stays valid.
+type LoggedCall struct {
+	Method   memory.Offset
+	Receiver memory.Offset // its class; zero for a static method
+	Height   Height
+	Kind     FrameKind
+
+	returnAddress memory.Addr // if machine code called; else these say who did:
+	caller, pc    memory.Offset
+	distance      interp.Link
+}
+
+// Caller says which instruction made a call, and the height of its frame. The method is nil for a
+// thread's first call.
+func (m *Machine) Caller(call *LoggedCall) (caller *Method, index int, height Height) {
+	distance := call.distance
+	if call.returnAddress != 0 {
+		caller, index, distance = m.compiler.CallSite(call.returnAddress)
+	} else if call.caller != 0 {
+		caller = m.Method(call.caller)
+		index = caller.indexOf(call.pc)
+	}
+	return caller, index, call.Height - Height(distance)
+}
+
+func (m *Machine) openLog() {
+	if m.log.start != 0 {
+		return
+	}
+	size := logLength * memory.SizeOf[interp.LogEntry]()
+	m.log = callLog{start: m.Space.Addr(m.Space.NewRecord(size)), batch: make([]LoggedCall, logLength)}
+	m.context.LogTop, m.context.LogEnd = m.log.start, m.log.start+memory.Addr(size)
+	if m.log.stub = m.callGo; m.compiler != nil {
+		m.log.stub = m.compiler.(CallLogger).LogStub()
+	}
+}
+
+// drainLog hands over what the stub has logged, all of which the current thread did.
+func (m *Machine) drainLog() {
+	if m.context.LogTop == m.log.start {
+		return
+	}
+	entries := memory.Slice[interp.LogEntry](m.log.start, int(m.context.LogTop-m.log.start)/memory.SizeOf[interp.LogEntry]())
+	m.context.LogTop = m.log.start
+	t, batch := m.current, m.log.batch[:len(entries)]
+	for i := range entries {
+		entry, call, method := &entries[i], &batch[i], m.Method(entries[i].Method)
+		call.Method, call.Receiver, call.Height, call.returnAddress = entry.Method, 0, t.height(entry.Frame), entry.Return
+		if !method.IsStatic() {
+			call.Receiver = m.Heap.Header(entry.First).Shape
+		}
+		if call.Kind = InterpretedFrame; method.Code == nil {
+			call.Kind = NativeFrame
+		} else if method.compiled {
+			call.Kind = CompiledFrame
+		}
+	}
+	t.tellLogged(batch)
+}
+
+// logCall logs the call that begin has just made, unless it came through the stub.
+func (t *Thread) logCall(method *Method) {
+	t.drainLog()
+	header := t.top.Header()
+	if header.Return != t.context.ReturnToGo && method.interests == Log {
+		return
+	}
+	call := &t.log.batch[0]
+	*call = LoggedCall{Method: method.Offset, Height: t.height(t.top), Kind: t.topFrame().Kind()}
+	if !method.IsStatic() {
+		call.Receiver = t.Heap.Header(heap.Ref(*t.top.Slot(method.record.ArgBytes))).Shape
+	}
+	if header.Return != t.context.ReturnToGo {
+		call.returnAddress = header.Return
+	} else if call.distance = header.Link &^ interp.LinkFlags; call.distance != 0 {
+		caller := (t.top + interp.Frame(call.distance)).Header()
+		call.caller, call.pc = caller.Method&^methodFlags, caller.PC
+	}
+	t.tellLogged(t.log.batch[:1])
+}
+
+func (t *Thread) tellLogged(calls []LoggedCall) {
+	for _, o := range t.observers {
+		if o.Logged != nil {
+			o.Logged(t, calls)
+		}
+	}
+}

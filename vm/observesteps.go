@@ -1,0 +1,120 @@
+package vm
+
+import (
+	"bytes"
+	"errors"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+// isTraced reports whether an observer wants each instruction of the top frame.
+func (t *Thread) isTraced() bool { return t.interests&Steps != 0 && t.asksForSteps() }
+
+func (t *Thread) asksForSteps() bool {
+	method := t.methodOf(t.top)
+	if method.interests&Steps == 0 {
+		return false
+	}
+	for _, o := range t.observers {
+		if o.Steps != nil && o.Steps(t, method) {
+			return true
+		}
+	}
+	return false
+}
+
+// executeObserved is the end of execute while any method is observed for Steps or Locks.
+func (t *Thread) executeObserved(traced bool) error {
+	frame, header := t.topFrame(), t.top.Header()
+	op := frame.Instr().Real
+	if traced {
+		header.Method &^= interp.Compiled
+	}
+	if traced = traced && !frame.IsPreamble(); traced {
+		tellThread(t, onAttempting, frame)
+		if op.IsReturn() { // reported while there still is a frame
+			t.tellExecuted(frame, heap.Null)
+			traced = false
+		}
+	}
+	exit, err := interp.Step(t.Space.Base, t.top), error(nil)
+	if exit == interp.Slow {
+		err = t.slowPath()
+		var thrown Thrown
+		switch {
+		case op.IsReturn():
+			return err
+		case errors.As(err, &thrown) && traced:
+			t.top.Header().Method &^= begun
+			t.tellExecuted(frame, thrown.Exception)
+			return err
+		case op == interp.NewFinalized && t.methodOf(t.top).Class.Name == "java/lang/ref/Finalizer":
+			// The object exists, and there will be no other attempt.
+		case err != nil || header.Method&begun != 0:
+			return err
+		}
+	} else {
+		header.Method &^= begun
+	}
+	if traced {
+		t.tellExecuted(frame, heap.Null)
+	}
+	if frame.Method.interests&Locks != 0 {
+		t.tellLocking(frame, op)
+	}
+	switch exit {
+	case interp.Slow:
+		return err
+	case interp.Calling:
+		t.context.Frame.Header().Link |= interp.LinkToGo
+	}
+	return t.serve(exit)
+}
+
+func onAttempting(o *Observer) func(*Thread, Frame) { return o.Attempting }
+
+func (t *Thread) tellExecuted(frame Frame, thrown heap.Ref) {
+	for _, o := range t.observers {
+		if o.Executed != nil {
+			o.Executed(t, frame, thrown)
+		}
+	}
+}
+
+// observeFailure reports the top frame's instruction if it fails by an exception from code that
+// the machine ran for it, such as a class initialiser.
+func (t *Thread) observeFailure(frame Frame) {
+	if t.top.Header().Method&begun != 0 && !frame.IsPreamble() && !frame.Instr().Real.IsReturn() && t.isTraced() {
+		tellThread(t, onAttempting, frame)
+		t.tellExecuted(frame, t.exception)
+	}
+}
+
+// tellLocking reports an instruction that has been carried out, if it took or left a monitor.
+func (t *Thread) tellLocking(frame Frame, op interp.Op) {
+	for _, o := range t.listeners() {
+		switch {
+		case op == interp.LockMethod && o.Locked != nil:
+			o.Locked(t, frame, frame.at.Header().Locked)
+		case op == interp.MonitorEnter && o.Locked != nil:
+			o.Locked(t, frame, frame.at.Slot(frame.Instr().Slot).Ref())
+		case op == interp.MonitorExit && o.Unlocked != nil:
+			o.Unlocked(t, frame, frame.at.Slot(frame.Instr().Slot).Ref())
+		}
+	}
+}
+
+// mayUseMonitors spares nearly every method the decoding.
+func (m *Method) mayUseMonitors() bool {
+	return m.Code != nil && bytes.IndexByte(m.Code.Bytes, byte(bytecode.Monitorenter)) >= 0
+}
+
+func (m *Method) eachMonitorInstr(visit func(index int)) {
+	for i, in := range m.Decoded().Instrs {
+		if in.Op == bytecode.Monitorenter || in.Op == bytecode.Monitorexit {
+			visit(i)
+		}
+	}
+}
