@@ -51,7 +51,7 @@ func debugMain(args []string) int {
 	flags := newFlags("debug")
 	var f debugFlags
 	f.define(flags)
-	program, err := debugger.ParseProgram(args, flags)
+	program, err := parseWithProgress(args, flags)
 	if err != nil {
 		return parseFailure(err, flags)
 	}

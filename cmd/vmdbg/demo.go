@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"example.com/vmdbg/debugger"
 )
 
 //go:embed demos/*.java
@@ -68,7 +66,7 @@ func demoMain(args []string) int {
 	flags := newFlags("demo")
 	f := debugFlags{screenHint: chosen.hint, promptHint: "Try: " + chosen.commands}
 	f.define(flags)
-	program, err := debugger.ParseProgram(append(slices.Clip(args), path), flags)
+	program, err := parseWithProgress(append(slices.Clip(args), path), flags)
 	if err != nil {
 		return parseFailure(err, flags)
 	}

@@ -2,8 +2,11 @@ package main
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/charmbracelet/x/term"
 
@@ -16,6 +19,17 @@ import (
 // attended reports whether a person is to type the commands.
 func (f *debugFlags) attended() bool {
 	return !f.batch && !f.json && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd())
+}
+
+// parseWithProgress is ParseProgram, which takes a second or more when it has to run javac. A terminal
+// is told so meanwhile.
+func parseWithProgress(args []string, flags *flag.FlagSet) (*debugger.Program, error) {
+	if term.IsTerminal(os.Stderr.Fd()) && slices.ContainsFunc(args, func(arg string) bool { return strings.HasSuffix(arg, ".java") }) {
+		const progress = "Compiling…"
+		fmt.Fprint(os.Stderr, progress)
+		defer fmt.Fprintf(os.Stderr, "\r%*s\r", len(progress), "")
+	}
+	return debugger.ParseProgram(args, flags)
 }
 
 // prompted is the front end of --plain.

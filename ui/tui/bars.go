@@ -54,7 +54,7 @@ func (m *model) activity() line {
 	}
 	l := styled(stoppedBadge, " ■ "+reason+" ")
 	if stop.Frame != nil {
-		l = l.add(muted, " in ").join(methodName(stop.Frame.Method, false, m.width/3))
+		l = l.add(muted, " in ").join(methodName(stop.Frame.Method, false, m.width*2/5))
 	}
 	return l.add(muted, "  thread ").add(plain, stop.Thread)
 }

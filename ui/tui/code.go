@@ -68,6 +68,9 @@ func (g *codeGroup) home() {
 func (g *codeGroup) goTo(bci int) {
 	g.bytecode.follow(bci)
 	g.bytecode.moved()
+	if g.place.code != nil && len(g.instructions()) == 0 {
+		g.source.showDeclaration(g.place.code.method.Name)
+	}
 }
 
 // standingBCI is -1 unless the frame stands in the code that is shown.

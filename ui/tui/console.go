@@ -16,6 +16,7 @@ type consolePane struct {
 
 // arrange wraps the text for a width, and keeps the view on the same text or at the end.
 func (p *consolePane) arrange(width, height int) {
+	p.scrolledBack = p.scrolledBack && p.width == width-2
 	p.wrap(width - 2)
 	p.cursor, p.top, p.forgotten = p.cursor-p.forgotten, p.top-p.forgotten, 0
 	if p.fresh && p.answerRows > height { // it is read from its start, with the command above it

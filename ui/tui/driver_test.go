@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -170,4 +171,12 @@ func BenchmarkStep(b *testing.B) {
 			})
 		}
 	}
+}
+
+// TestMain seeds the property tests, unless the command line gives a seed.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	m.Run()
 }

@@ -57,12 +57,44 @@ func loadCatalog(_ context.Context, in *command.Interpreter) request {
 	}
 	return func(m *model) {
 		m.catalog = c
-		if m.refilter(); m.finder != nil {
-			held := m.finder.held
-			m.finder.held = nil
-			for _, msg := range held {
-				m.key(msg)
+		m.catalogGrew()
+	}
+}
+
+// listNamed reads the methods of the classes that the pattern names before its last dot.
+func (m *model) listNamed(pattern string) {
+	name := pattern[:max(0, strings.LastIndexByte(pattern, '.'))]
+	var named []item
+	for _, it := range m.catalog.items {
+		if it.method.Name == "" && (strings.EqualFold(name, it.name) || strings.EqualFold(name, it.name[it.own:])) && !m.catalog.listed[it.name] {
+			named = append(named, it)
+		}
+	}
+	if m.finder.loading || named == nil {
+		return
+	}
+	m.finder.loading = true
+	m.submit(job{work: func(_ context.Context, in *command.Interpreter) request {
+		methods := make([][]debugger.Method, len(named))
+		for i, it := range named {
+			methods[i], _ = in.Session().MethodsOf(it.name) // opening the class reports what is wrong with it
+		}
+		return func(*model) {
+			for i, it := range named {
+				m.catalog.addMethods(it.name, methods[i], it.library)
 			}
+			m.catalogGrew()
+		}
+	}})
+}
+
+func (m *model) catalogGrew() {
+	if f := m.finder; f != nil {
+		held := f.held
+		f.held, f.loading = nil, false
+		m.refilter()
+		for _, msg := range held {
+			m.key(msg)
 		}
 	}
 }
@@ -72,13 +104,14 @@ type finder struct {
 	field
 	view
 	matches []scored
-	held    []tea.KeyMsg // from a choice on, until the catalog has come
+	loading bool
+	held    []tea.KeyMsg // from a choice on, while loading
 }
 
 type scored struct{ item, score int }
 
 func (m *model) openFinder() {
-	m.finder = &finder{field: newField()}
+	m.finder = &finder{field: newField(), loading: m.catalog == nil}
 	if m.catalog == nil {
 		m.submit(job{work: loadCatalog})
 	}
@@ -95,6 +128,7 @@ func (m *model) refilter() {
 	}
 	f.matches, f.view = f.matches[:0], view{}
 	pattern := f.pattern()
+	m.listNamed(pattern)
 	for i, it := range m.catalog.items {
 		score, ok := fuzzyScore(pattern, it.name, it.own, nil)
 		switch {
@@ -115,7 +149,7 @@ func (m *model) refilter() {
 func (m *model) finderKey(msg tea.KeyMsg) {
 	f := m.finder
 	chooses := msg.Type == tea.KeyEnter || msg.Type == tea.KeyTab || msg.Type == tea.KeyCtrlB
-	if m.catalog == nil && (chooses || f.held != nil) && msg.Type != tea.KeyCtrlC {
+	if f.loading && (chooses || f.held != nil) && msg.Type != tea.KeyCtrlC {
 		f.held = append(f.held, msg)
 		return
 	}

@@ -62,6 +62,9 @@ func (p *framesPane) row(i, width int) row {
 	case f.BCI >= 0:
 		where = styled(muted, fmt.Sprintf(" @%d", f.BCI))
 	}
+	if gutter.width()+len(f.Method.Name)+where.width() > width {
+		where = nil
+	}
 	if f.FramePop {
 		where = where.add(bad, " ⚑")
 	}
@@ -88,7 +91,7 @@ func methodName(m debugger.Method, dim bool, width int) line {
 	}
 	short := m.Short()
 	class, name := styled(classRole, short[:len(short)-len(m.Name)-1]), styled(nameRole, m.Name)
-	if room := width - name.width() - 1; room >= min(3, class.width()) {
+	if room := width - name.width() - 1; room >= min(7, class.width()) {
 		return class.clip(room).add(classRole, ".").join(name)
 	}
 	return name.clip(width)

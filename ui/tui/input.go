@@ -128,7 +128,7 @@ func (m *model) stopTyping() {
 	if m.input.mode == typingSearch {
 		m.searched = ""
 	}
-	m.input.mode, m.console.answerRows = notTyping, 0
+	m.input.mode, m.console.answerRows, m.console.scrolledBack = notTyping, 0, false
 }
 
 func (m *model) enter() {

@@ -38,7 +38,8 @@ type model struct {
 	width, height int
 	layout        layout
 	slots         []slot
-	focus         paneID
+	chosen        paneID // by the user
+	focus         paneID // the chosen pane, or the one that stands in for it
 	zoomed        bool
 	raised        [paneCount]int // when each pane last came to the front of its slot
 	raises        int
@@ -68,7 +69,7 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	empty := &snapshot{status: in.Session().Status()}
 	m := &model{
 		screen: screen, options: options, interpreter: in, loader: &loader{session: in.Session()},
-		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, focus: sourceID, input: newInput(), history: h,
+		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, chosen: sourceID, focus: sourceID, input: newInput(), history: h,
 		frames: &framesPane{snapshot: empty}, console: &consolePane{},
 	}
 	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
@@ -140,18 +141,18 @@ func (m *model) arrange() {
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
 		consoleRows: m.console.answerRows + 4,
 	}
+	if here.code == nil && m.status.State == debugger.Exited { // the output is all that is left to see
+		p.consoleRows = m.height
+	}
 	m.slots = p.slots()
-	if m.slotOf(m.focus) == nil {
+	if m.focus = m.chosen; m.slotOf(m.focus) == nil {
 		m.focus = m.front(m.slots[0])
 	}
-	if m.zoomed {
+	if m.focus = m.front(*m.slotOf(m.focus)); m.zoomed {
 		m.slots = []slot{{rect{0, 1, m.width, m.height - 2}, []paneID{m.focus}}}
 	}
 	for _, s := range m.slots {
 		id := m.front(s)
-		if slices.Contains(s.tabs, m.focus) {
-			m.focus = id
-		}
 		if id == consoleID {
 			m.console.arrange(s.w-2, m.rowsIn(s))
 		}
@@ -191,7 +192,7 @@ func (m *model) raise(id paneID) {
 
 func (m *model) setFocus(id paneID) {
 	m.raise(id)
-	m.focus = id
+	m.chosen, m.focus = id, id
 }
 
 func (m *model) report(text string, err error) {
@@ -259,14 +260,14 @@ func (m *model) browse(method debugger.Method, bci int) {
 	case m.focus == regionsID:
 		m.setFocus(machineID)
 	case m.focus < sourceID || m.focus > machineID:
-		m.focus = sourceID
+		m.chosen = sourceID
 	}
 }
 
 // compare shows two frames side by side, or stops doing so if the pins are zero.
 func (m *model) compare(pins [2]pin) {
-	if m.query.comparing() && m.focus >= numberedPanes {
-		m.focus = sourceID
+	if m.chosen >= numberedPanes {
+		m.chosen = sourceID
 	}
 	m.query.pins, m.zoomed, m.console.answerRows = pins, false, 0
 }

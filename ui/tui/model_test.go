@@ -94,6 +94,18 @@ func TestCommandLineCompletesRecallsAndSurvivesMistakes(t *testing.T) {
 	}
 }
 
+func TestBytecodeStandsInForMissingSource(t *testing.T) {
+	d := drive(t, "public class Main { public static void main(String[] args) {\nRunnable r = () -> {\nint x = 1; };\nr.run(); } }", "break Main:3", "continue")
+	d.press("u", `4 Bytecode +3 Source`)
+	if d.focus != bytecodeID {
+		t.Errorf("pane %d has the focus", d.focus+1)
+	}
+	if d.press("d", `3 Main.java`); d.focus != sourceID {
+		t.Errorf("pane %d kept the focus", d.focus+1)
+	}
+	d.press("fSystem.nanoTime\r", "public static native long nanoTime")
+}
+
 func TestMouse(t *testing.T) {
 	d := drive(t, shop)
 	click := func(x, y int) {

@@ -121,7 +121,7 @@ func (m *model) dispatch() tea.Cmd {
 		m.console.answer(accent, j.echo)
 	}
 	if j.runs {
-		m.query.firstFrame = 0
+		m.query.firstFrame, m.raised[sourceID] = 0, 0 // where there is no source, bytecode comes to the front again
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	active := &activeJob{job: j, began: began, cancel: cancel, finished: make(chan struct{})}

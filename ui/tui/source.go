@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -74,6 +75,14 @@ func (p *sourcePane) inlineValues(text string) line {
 		}
 	}
 	return l
+}
+
+// showDeclaration looks for a method without a body, for which a class file names no line.
+func (p *sourcePane) showDeclaration(name string) {
+	declares := regexp.MustCompile(`^[^*/=]*[\w>\]] +` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `\([^{]*$`)
+	p.moveTo(slices.IndexFunc(p.file().Lines, func(text string) bool {
+		return declares.MatchString(text) && !strings.Contains(text, "return ")
+	}))
 }
 
 func (p *sourcePane) moved() {

@@ -16,6 +16,7 @@ type valuesPane struct {
 
 	rows                 []valueRow
 	nameWidth, typeWidth int
+	primitiveWidth       int
 	pin                  pin
 	runs                 int
 	// now and before hold the frame's values at this stop and at the one before, by path.
@@ -39,12 +40,15 @@ func (p *valuesPane) show(s *snapshot) {
 		p.before = p.now
 	}
 	p.rows, p.pin, p.runs = rows, at.pin, s.runs
-	p.now, p.nameWidth, p.typeWidth = make(map[string]string, len(rows)), 0, 0
+	p.now, p.nameWidth, p.typeWidth, p.primitiveWidth = make(map[string]string, len(rows)), 0, 0, 0
 	for _, r := range rows {
 		if r.more == 0 {
 			p.now[r.path] = r.String()
 			p.nameWidth = max(p.nameWidth, 2*r.level+styled(plain, r.Name).width())
 			p.typeWidth = max(p.typeWidth, len(r.shownType()))
+			if r.isPrimitive() {
+				p.primitiveWidth = max(p.primitiveWidth, len(r.Type))
+			}
 		}
 	}
 }
@@ -54,6 +58,8 @@ func (p *valuesPane) isChanged(r valueRow) bool {
 	old, known := p.before[r.path]
 	return p.before != nil && old != p.now[r.path] && (known || r.level == 0)
 }
+
+func (r valueRow) isPrimitive() bool { return r.Object == 0 && r.Text != "null" }
 
 // shownType is the type without its package.
 func (r valueRow) shownType() string { return r.Type[strings.LastIndexByte(r.Type, '.')+1:] }
@@ -85,7 +91,7 @@ func (p *valuesPane) row(i, width int) row {
 	}
 	text = text.add(plain, r.Name).padTo(1+min(p.nameWidth, width/3)).add(plain, " ")
 	// An object's text starts with its class, which a narrow pane has no room to say twice.
-	if typeWidth := min(p.typeWidth, width/5); r.Object == 0 && r.Text != "null" || len(r.shownType()) <= typeWidth || width >= 60 {
+	if typeWidth := max(p.primitiveWidth, min(p.typeWidth, width/5)); len(r.shownType()) <= typeWidth || width >= 60 {
 		text = text.join(styled(muted, r.shownType()).padTo(typeWidth)).add(plain, " ")
 	}
 	summary := r.Summary
