@@ -131,7 +131,9 @@ func noFrame(t *vm.Thread, depth int) error {
 
 func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 	kinds := [...]FrameKind{vm.InterpretedFrame: Interpreted, vm.CompiledFrame: Compiled, vm.NativeFrame: Native}
+	library, symbol := s.cFunctionOf(t, f)
 	return Frame{
+		Library: library, Symbol: symbol,
 		Method: s.methodOf(f.Method), Kind: kinds[f.Kind()], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.Class.File.SourceFile),
 		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops[activationOf(t, f)] != nil,
 	}

@@ -6,6 +6,7 @@ import (
 
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -69,7 +70,11 @@ func (s *Session) regionOf(m Method) (*jit.Region, error) {
 }
 
 // MachineCode returns a method's current compiled code, or an error that wraps ErrNotCompiled.
+// For a native method it returns the C function in the program's JNI library.
 func (s *Session) MachineCode(m Method) (MachineCode, error) {
+	if d, err := s.declarationOf(m); err == nil && d.method.Flags.Has(classfile.Native) {
+		return s.nativeCode(m, d.loaded)
+	}
 	r, err := s.regionOf(m)
 	if err != nil {
 		return MachineCode{}, err

@@ -94,6 +94,8 @@ type Frame struct {
 	Depth    int       `json:"depth"`
 	Hidden   bool      `json:"hidden,omitempty"`   // generated glue that Java's stack traces leave out
 	FramePop bool      `json:"framePop,omitempty"` // a frame pop is requested
+	Library  string    `json:"library,omitempty"`  // the path of the JNI library that a native frame is in
+	Symbol   string    `json:"symbol,omitempty"`   // its C function; an offset such as +0x1139 if the library does not name it
 }
 
 // A Stack is a slice of a thread's frames, newest first.
@@ -160,6 +162,9 @@ type Region struct {
 type MachineCode struct {
 	Region       Region               `json:"region"`
 	Instructions []MachineInstruction `json:"instructions"`
+	// Library and Symbol are set, as in a Frame, for the C function of a native method. Its tier is 0.
+	Library string `json:"library,omitempty"`
+	Symbol  string `json:"symbol,omitempty"`
 }
 
 // A MachineInstruction is one instruction of a region.

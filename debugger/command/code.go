@@ -23,7 +23,7 @@ func codeCommands() []Command {
 		Name: "disasm", Aliases: []string{"disassemble", "disass"}, Usage: "[--machine] [METHOD]",
 		Summary: "Show a method's bytecode, or its machine code",
 		Details: "METHOD is a location that names one method; by default it is the selected frame's. " +
-			"With `--machine`, each bytecode is followed by the instructions that it was compiled to.",
+			"With `--machine`, each bytecode is followed by the instructions that it was compiled to; for a native method it shows the C function in the JNI library.",
 		run: disassemble, complete: locationOr("--machine"),
 	}}
 }
@@ -193,7 +193,7 @@ func (r Disassembly) Text() string {
 	}
 	switch {
 	case r.Machine != nil:
-		lines[len(lines)-1] += " at " + addressRange(r.Machine.Region)
+		lines[len(lines)-1] += when(r.Machine.Symbol != "", " is "+debugger.Escape(cFunction(r.Machine.Library, r.Machine.Symbol))) + " at " + addressRange(r.Machine.Region)
 		lines = append(lines, r.interleaved()...)
 	case len(r.Instructions) == 0:
 		lines = append(lines, "The method is native or abstract: it has no bytecode.")

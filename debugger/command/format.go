@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"text/tabwriter"
 
@@ -85,9 +86,14 @@ func fileAndLine(f debugger.Frame) string {
 	return when(f.Line >= 0, fmt.Sprintf("%s:%d", f.File, f.Line))
 }
 
+// cFunction names a function of a JNI library, if there is one.
+func cFunction(library, symbol string) string {
+	return symbol + when(library != "", " in "+filepath.Base(library))
+}
+
 // describe is a frame in a sentence.
 func describe(f debugger.Frame) string {
-	return fmt.Sprintf("%s (%s%s)", position(f.Method, f.BCI), when(f.Line >= 0, fileAndLine(f)+", "), f.Kind)
+	return fmt.Sprintf("%s (%s%s)", position(f.Method, f.BCI), when(f.Line >= 0 || f.Symbol != "", fileAndLine(f)+cFunction(f.Library, f.Symbol)+", "), f.Kind)
 }
 
 // gutter marks a line of a listing with its breakpoint, and with an arrow if it is the current one.

@@ -76,7 +76,7 @@ func stackText(stack debugger.Stack, selected int) string {
 	var c columns
 	for _, f := range stack.Frames {
 		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.FramePop, " (frame pop)"))
-		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f), notes)
+		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f)+cFunction(f.Library, f.Symbol), notes)
 	}
 	return c.or("No frames.") + when(len(stack.Frames) < stack.Count, fmt.Sprintf("\n%d of %d frames.", len(stack.Frames), stack.Count))
 }

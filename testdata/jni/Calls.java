@@ -70,6 +70,7 @@ public class Calls {
 
     public static void main(String[] args) {
         attempt(() -> System.out.println(not(true)));
+        attempt(() -> System.load(args[0] + ".missing"));
         System.load(args[0]);
         System.out.println(onLoad());
         System.out.println(not(true) + " " + not(false) + " " + narrow(0x1ff) + " " + (int) next('\ufffe') + " " + negate((short) 5) + " " + half(3));
@@ -83,7 +84,7 @@ public class Calls {
         attempt(Calls::missing);
 
         int total = 0;
-        for (int i = 0; i < 3000; i++) total += registered(i);
+        for (int i = 0; i < 1500; i++) total += registered(i);
         System.out.println(total);
         for (int how = 0; how < 4; how++) {
             int chosen = how;

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"example.com/vmdbg/debugger"
@@ -59,6 +60,8 @@ func (p *framesPane) row(i, width int) row {
 		if width >= roomy {
 			where = where.add(muted, fmt.Sprintf(" @%d", f.BCI))
 		}
+	case f.Symbol != "" && width >= roomy+len(filepath.Base(f.Library)):
+		where = styled(muted, " "+filepath.Base(f.Library))
 	case f.BCI >= 0:
 		where = styled(muted, fmt.Sprintf(" @%d", f.BCI))
 	}

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -11,9 +12,10 @@ import (
 
 // A machineListing is a region's instructions, with a heading wherever the bytecode changes.
 type machineListing struct {
-	region debugger.Region
-	rows   []machineRow
-	starts map[int]int // the row of each bytecode index's first instruction
+	region    debugger.Region
+	cFunction string // of a native method
+	rows      []machineRow
+	starts    map[int]int // the row of each bytecode index's first instruction
 }
 
 type machineRow struct {
@@ -23,6 +25,9 @@ type machineRow struct {
 
 func newMachineListing(code debugger.MachineCode) *machineListing {
 	l := &machineListing{region: code.Region, starts: map[int]int{}}
+	if code.Symbol != "" {
+		l.cFunction = code.Symbol + " in " + filepath.Base(code.Library)
+	}
 	for i, in := range code.Instructions {
 		if i == 0 || in.BCI != code.Instructions[i-1].BCI || in.Cold != code.Instructions[i-1].Cold {
 			l.rows = append(l.rows, machineRow{in, true})
@@ -76,6 +81,9 @@ func (p *machinePane) caption() caption {
 	if l := p.place.machine; l != nil {
 		c.detail = fmt.Sprintf("%s–%s", l.region.Start, shortAddress(l.region.Start+debugger.Address(l.region.Size)))
 		c.note = fmt.Sprintf("tier %d, %d bytes, %s", l.region.Tier, l.region.Size, l.region.Why)
+		if l.cFunction != "" {
+			c.note = fmt.Sprintf("C, %d bytes", l.region.Size)
+		}
 		if p.place.stands() && p.place.frame.Kind == debugger.Interpreted {
 			c.note = "this frame is interpreted"
 		}
@@ -89,7 +97,7 @@ func (p *machinePane) row(i, width int) row {
 	r := l.rows[i]
 	sh := shadeIf(r.BCI >= 0 && r.BCI == p.cursorBCI(), linkedShade)
 	if r.heading {
-		in, text := p.instructionAt(r.BCI), "entry and exits"
+		in, text := p.instructionAt(r.BCI), cmp.Or(l.cFunction, "entry and exits")
 		if r.BCI >= 0 {
 			text = fmt.Sprintf("@%d %s %s", r.BCI, in.Op, in.Operands)
 		}

@@ -144,6 +144,11 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 		return place{}
 	}
 	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method), machine: l.machineOf(s, frame.Method)}
+	if frame.Symbol != "" {
+		if function, err := l.session.MachineCode(frame.Method); err == nil {
+			p.machine = newMachineListing(function)
+		}
+	}
 	locals, err := l.session.Locals(id)
 	p.locals = l.valueRows(locals, err, localsPath, s.query.unfolded)
 	operands, err := l.session.Operands(id)

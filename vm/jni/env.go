@@ -192,18 +192,20 @@ func (e *env) run(job func() word) message {
 
 // poll receives from a channel if something comes within spinTime.
 func poll[T any](channel <-chan T) (value T, ok bool) {
-	const pollsPerClockReading = 200
+	const pollsPerYield = 200
 	if runtime.NumCPU() == 1 {
 		return value, false
 	}
 	for start := time.Now(); time.Since(start) < spinTime; {
-		for range pollsPerClockReading {
+		for range pollsPerYield {
 			select {
 			case value = <-channel:
 				return value, true
 			default:
 			}
 		}
+		// On a busy machine the other side may be waiting for this very processor.
+		_, _, _ = unix.RawSyscall(unix.SYS_SCHED_YIELD, 0, 0, 0)
 	}
 	return value, false
 }

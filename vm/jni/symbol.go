@@ -35,18 +35,6 @@ func (s Symbol) String() string {
 	return fmt.Sprintf("%s (%s)", s.Name, filepath.Base(s.Library))
 }
 
-// Code views the function's machine code.
-func (s Symbol) Code() []byte { return s.Address.Bytes(s.Size) }
-
-// Neighbours lists the functions of the same library, by their addresses.
-func (s Symbol) Neighbours() map[memory.Addr]string {
-	names := map[memory.Addr]string{}
-	for _, symbol := range readFunctions(s.Library) {
-		names[s.base+memory.Addr(symbol.Value)] = symbol.Name
-	}
-	return names
-}
-
 // SymbolOf describes the C function that a call of a native method would run now.
 func (r *Runtime) SymbolOf(method *vm.Method) (Symbol, bool) {
 	code := r.bound[method]
