@@ -22,6 +22,9 @@ func (t *Thread) Reserve(size uint64) error {
 	if size <= t.Heap.Size {
 		for depth := t.Heap.NextDepth(size); depth <= heap.ClearSoft; depth++ {
 			if t.Collect(depth); t.Heap.Fits(size) {
+				if t.HasPendingReferences() {
+					t.Yield() // or one turn of allocating could outrun the finalizers and cleaners
+				}
 				return nil
 			}
 		}

@@ -8,7 +8,6 @@ package vm
 // taken again is handed it the next time, so that nobody starves.
 
 import (
-	"slices"
 	"time"
 
 	"example.com/vmdbg/vm/heap"
@@ -20,7 +19,7 @@ type monitor struct {
 	owner    *Thread
 	count    int // zero with an owner: handed to it, and not yet taken
 	entering []*Thread
-	waiting  []*Thread
+	waiting  waitSet
 }
 
 type monitorTable struct {
@@ -53,7 +52,7 @@ func (m *Machine) inflate(object heap.Ref) *monitor {
 }
 
 func (m *Machine) deflateIfIdle(mon *monitor) {
-	if len(mon.entering)+len(mon.waiting) > 0 || mon.count > int(interp.MaxReentry) || mon.owner != nil && mon.count == 0 {
+	if len(mon.entering) > 0 || mon.waiting.first != nil || mon.count > int(interp.MaxReentry) || mon.owner != nil && mon.count == 0 {
 		return
 	}
 	word := m.lockWord(mon.object)
@@ -141,7 +140,8 @@ func (c *Call) WaitOn(timeout time.Duration) error {
 	}
 	mon := c.inflate(c.This())
 	count := mon.count
-	mon.waiting, c.notified = append(mon.waiting, c.Thread), false
+	mon.waiting.add(c.Thread)
+	c.notified = false
 	mon.release()
 	var reenter Native
 	reenter = func(c *Call) error {
@@ -156,11 +156,7 @@ func (c *Call) WaitOn(timeout time.Duration) error {
 	return c.Then(c.block(c.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), reenter)
 }
 
-func (t *Thread) leaveWaitSet() {
-	mon := t.inflate(t.Wait.Object)
-	i := slices.Index(mon.waiting, t)
-	mon.waiting = slices.Delete(mon.waiting, i, i+1)
-}
+func (t *Thread) leaveWaitSet() { t.inflate(t.Wait.Object).waiting.remove(t) }
 
 // Notify is Object.notify or notifyAll.
 func (t *Thread) Notify(object heap.Ref, all bool) error {
@@ -170,9 +166,10 @@ func (t *Thread) Notify(object heap.Ref, all bool) error {
 	if err := t.checkOwner(object); err != nil || *t.lockWord(object)&interp.Inflated == 0 {
 		return err
 	}
-	for mon := t.inflate(object); len(mon.waiting) > 0; {
-		waiter := mon.waiting[0]
-		mon.waiting, mon.entering = mon.waiting[1:], append(mon.entering, waiter)
+	for mon := t.inflate(object); mon.waiting.first != nil; {
+		waiter := mon.waiting.first
+		mon.waiting.remove(waiter)
+		mon.entering = append(mon.entering, waiter)
 		t.timers.remove(waiter)
 		waiter.notified = true
 		_ = waiter.block(Wait{Kind: WaitMonitor, Object: object}) // it is blocked already

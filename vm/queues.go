@@ -40,6 +40,36 @@ func (q *threadQueue) pop() *Thread {
 	return q.threads[q.head-1]
 }
 
+// waitSet holds the threads in Object.wait, oldest first. Any of them can leave in constant time.
+type waitSet struct{ first, last *Thread }
+
+type waitLinks struct{ older, newer *Thread }
+
+func (s *waitSet) add(t *Thread) {
+	t.waitLinks = waitLinks{older: s.last}
+	if s.last == nil {
+		s.first = t
+	} else {
+		s.last.waitLinks.newer = t
+	}
+	s.last = t
+}
+
+func (s *waitSet) remove(t *Thread) {
+	older, newer := t.waitLinks.older, t.waitLinks.newer
+	if older == nil {
+		s.first = newer
+	} else {
+		older.waitLinks.newer = newer
+	}
+	if newer == nil {
+		s.last = older
+	} else {
+		newer.waitLinks.older = older
+	}
+	t.waitLinks = waitLinks{}
+}
+
 // timer is a thread's place in the timerQueue, counted from 1.
 type timer int
 

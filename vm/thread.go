@@ -53,6 +53,7 @@ type Thread struct {
 	owner     interp.LockWord
 	object    heap.Handle
 	permit    bool // of LockSupport
+	waitLinks waitLinks
 	notified  bool
 	frozen    bool
 	overtaken int // how often it has found the monitor that it wants taken

@@ -20,6 +20,12 @@ public class Reclaiming {
         @Override @SuppressWarnings({"deprecation", "removal"}) protected void finalize() { FINALIZED.add(how); }
     }
 
+    static class Heavy {
+        static volatile Object last;
+        final byte[] load = new byte[20_000];
+        @Override @SuppressWarnings({"deprecation", "removal"}) protected void finalize() { last = load; }
+    }
+
     static void litter() throws Throwable {
         Mortal first = new Mortal("new");
         first.copy().how = "clone";
@@ -48,5 +54,7 @@ public class Reclaiming {
             System.out.println(kept.size() + " direct buffers fit");
         }
         System.out.println(FINALIZED);
+
+        for (int i = 0; i < 10_000; i++) new Heavy(); // six heaps' worth
     }
 }

@@ -45,6 +45,12 @@ type Account struct {
 // CurrentUser returns the user who runs the program, if that user has an account.
 func (h *Host) CurrentUser() (Account, bool) { return h.UserByID(uint32(os.Getuid())) }
 
+// Credentials returns the IDs of the program's user, group and supplementary groups.
+func (h *Host) Credentials() (user, group int, groups []int) {
+	groups, _ = os.Getgroups() // it fails only for a bad pointer
+	return os.Getuid(), os.Getgid(), groups
+}
+
 // UserByID looks up a user.
 func (h *Host) UserByID(id uint32) (Account, bool) {
 	return userAccount(user.LookupId(strconv.Itoa(int(id))))

@@ -125,7 +125,7 @@ func defineForLookup(c *vm.Call) error {
 func bootPackages(c *vm.Call) map[string]bool {
 	packages := map[string]bool{}
 	for _, class := range c.Classes() {
-		if class.Loader == c.Boot && class.File != nil {
+		if class.Loader == c.Boot && class.File != nil && !class.Hidden { // the machine's own glue is hidden
 			packages[class.Package()] = true
 		}
 	}

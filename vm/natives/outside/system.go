@@ -24,6 +24,7 @@ func registerSystem(table vm.Natives) {
 		"lockFile0":   lockPreferences,
 		"unlockFile0": errnoCall(func(c *vm.Call) error { return c.Host().CloseFD(rawFD(c, 0)) }),
 	})
+	table["com/sun/security/auth/module/UnixSystem.getUnixInfo"] = describeUser
 	define(table, "sun/net/PortConfig", vm.Natives{"getLower0": ephemeralPort(0), "getUpper0": ephemeralPort(1)})
 	define(table, "sun/net/dns/ResolverConfigurationImpl", vm.Natives{"fallbackDomain0": func(c *vm.Call) error {
 		if _, domain, ok := strings.Cut(c.Host().System().HostName, "."); ok {
@@ -34,6 +35,21 @@ func registerSystem(table vm.Natives) {
 	// Neither a desktop's proxy settings nor a container's limits are applied, and these say so.
 	define(table, "sun/net/spi/DefaultProxySelector", vm.Natives{"init": boolConstant(false)})
 	define(table, "jdk/internal/platform/CgroupMetrics", vm.Natives{"isUseContainerSupport": boolConstant(false)})
+}
+
+func describeUser(c *vm.Call) error {
+	user, group, groups := c.Host().Credentials()
+	array := c.NewArray(c.PrimitiveClass('J'), len(groups))
+	for i, id := range groups {
+		heap.Elements[int64](c.Heap, array)[i] = int64(id)
+	}
+	c.SetRefField(c.This(), "groups", array)
+	c.SetLongField(c.This(), "uid", int64(user))
+	c.SetLongField(c.This(), "gid", int64(group))
+	if account, ok := c.Host().CurrentUser(); ok {
+		c.SetRefField(c.This(), "username", c.NewString(account.Name))
+	}
+	return nil
 }
 
 // systemTimeZone returns the name of the zone, or null to have the JDK ask for the offset.
