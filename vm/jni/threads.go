@@ -53,8 +53,8 @@ func (r *Runtime) attach(p *process, result, argsAddr word, daemon bool) word {
 	e := r.currentEnv()
 	if e == nil {
 		var args attachArgs
-		if argsAddr != 0 && r.supports(*memory.At[word](argsAddr.addr())) {
-			args = *memory.At[attachArgs](argsAddr.addr())
+		if given := memory.At[attachArgs](argsAddr.addr()); given != nil && r.supports(given.version) {
+			args = *given
 		}
 		name := ""
 		if args.name != 0 {
