@@ -19,6 +19,7 @@ import (
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
@@ -67,6 +68,7 @@ type Session struct {
 	breakpoints    []*breakpoint
 	lastBreakpoint BreakpointID
 	deliverPops    bool
+	tracing        *tracing
 
 	*life
 
@@ -89,6 +91,9 @@ type life struct {
 
 	listings map[Method]listing
 	named    map[*vm.Method]Method // the screen asks for thousands at each step
+
+	tracer *trace.Tracer // nil while nothing is traced
+	ring   *trace.Ring
 
 	probes    map[site][]*probe
 	framePops map[activation]*framePop
@@ -141,6 +146,7 @@ func (s *Session) beginLife() error {
 	}
 	s.input.Store(typed)
 	s.connectHooks()
+	s.startTracer()
 	for _, b := range s.breakpoints {
 		b.sites, b.probes, b.hits = nil, nil, 0
 	}

@@ -40,7 +40,13 @@ func quote(text, mark string) string {
 // String is the value for a terminal, on one line: strings and characters as Java literals, and
 // objects with their summary.
 func (v Value) String() string {
-	switch {
+	switch used := v.Used; {
+	case used != nil && *used:
+		v.Used = nil
+		return v.String() + " (used)"
+	case used != nil:
+		v.Used = nil
+		return v.String() + " (unused)"
 	case v.Type == "char":
 		return quote(v.Text, "'")
 	case v.Type == "java.lang.String" && v.Truncated:

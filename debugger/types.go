@@ -117,6 +117,8 @@ type Value struct {
 	Truncated bool     `json:"truncated,omitempty"` // Text is only the start of a long string
 	Object    ObjectID `json:"id,omitempty"`        // 0 for primitives and null
 	Children  int      `json:"children,omitempty"`  // how many fields or elements Session.Children has for it
+	// Used says whether the object has received a call. It is nil unless a trace of receivers knows.
+	Used *bool `json:"used,omitempty"`
 }
 
 // Source is the text of a source file.

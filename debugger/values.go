@@ -17,6 +17,7 @@ func (s *Session) value(v inspect.Variable) Value {
 	value.Text, value.Truncated = s.inspector.Text(v)
 	if object := v.Object(); object != heap.Null {
 		value.Object, value.Summary, value.Children = ObjectID(s.inspector.ID(object)), s.inspector.Summary(object), s.inspector.Count(object)
+		value.Used = s.used(object)
 	}
 	return value
 }

@@ -60,8 +60,8 @@ func (m *Machine) openLog() {
 	}
 }
 
-// drainLog hands over what the stub has logged, all of which the current thread did.
-func (m *Machine) drainLog() {
+// DrainLog hands observers what the stub has logged, all of which the current thread did.
+func (m *Machine) DrainLog() {
 	if m.context.LogTop == m.log.start {
 		return
 	}
@@ -85,7 +85,7 @@ func (m *Machine) drainLog() {
 
 // logCall logs the call that begin has just made, unless it came through the stub.
 func (t *Thread) logCall(method *Method) {
-	t.drainLog()
+	t.DrainLog()
 	header := t.top.Header()
 	if header.Return != t.context.ReturnToGo && method.interests == Log {
 		return

@@ -127,7 +127,7 @@ func (m *Machine) drop(method *Method, why string) {
 			m.parkCaller(f.callee)
 		}
 	})
-	m.drainLog()
+	m.DrainLog()
 	method.compiled = false
 	method.setEntry(m.callGo)
 	m.compiler.Drop(method, why)

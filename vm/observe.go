@@ -78,7 +78,7 @@ func (m *Machine) AddObserver(o *Observer) { m.observers = append(m.observers, o
 
 // RemoveObservers ends all observing, and lets all methods run at full speed again.
 func (m *Machine) RemoveObservers() {
-	m.drainLog()
+	m.DrainLog()
 	m.observers, m.interests = nil, 0
 	for _, method := range m.methods {
 		if !method.IsObserved() {
@@ -97,7 +97,7 @@ func (m *Machine) RemoveObservers() {
 // listeners returns the observers, once they have heard of all that came before.
 func (m *Machine) listeners() []*Observer {
 	if m.interests&Log != 0 {
-		m.drainLog()
+		m.DrainLog()
 	}
 	return m.observers
 }

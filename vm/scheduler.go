@@ -69,7 +69,7 @@ func (m *Machine) Run() (err error) {
 		}
 		t := m.current
 		t.run()
-		m.drainLog()
+		m.DrainLog()
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
 		}

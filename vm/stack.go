@@ -54,7 +54,7 @@ func (t *Thread) growStack(height uint64) bool {
 	if start == 0 {
 		return false
 	}
-	t.drainLog() // its entries are addresses in the stack
+	t.DrainLog() // its entries are addresses in the stack
 	end := start + memory.Addr(grown)
 	copy((end - memory.Addr(size)).Bytes(int(size)), s.start.Bytes(int(size)))
 	t.Space.Stacks.Free(s.start)

@@ -35,6 +35,7 @@ func Table() []Command {
 		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Values", valueCommands()),
 		group("Code", codeCommands(), jitCommands()),
+		group("Tracing", traceCommands()),
 		group("Session", sessionCommands()),
 	)
 }

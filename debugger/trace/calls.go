@@ -7,7 +7,14 @@ import (
 	"example.com/vmdbg/vm/interp"
 )
 
-func traceCalls(tr *Tracer) { tr.reportCalls(func(*vm.Method) bool { return true }) }
+func traceCalls(tr *Tracer) {
+	// The call log cannot tell for whom a library method works.
+	if ring, isRing := tr.sink.(*Ring); isRing && tr.Reach != Behalf {
+		ring.logCalls()
+	} else {
+		tr.reportCalls(func(*vm.Method) bool { return true })
+	}
+}
 
 func traceNatives(tr *Tracer) {
 	if !tr.has("calls") {

@@ -19,6 +19,15 @@ func Categories() []Category {
 	return []Category{
 		{"calls", "every call and return, with receiver, arguments, result or exception, and frame kind", traceCalls},
 		{"natives", "the calls of native methods alone", traceNatives},
+		{"receivers", "for each class, how many objects were allocated and how many received a call", traceReceivers},
+		{"bytecodes", "every bytecode, with the operand stack and the locals and memory that it reads and writes", traceBytecodes},
+		{"threads", "threads that start, sleep and end", traceThreads},
+		{"locks", "monitors and locks taken and left, notifications, and threads that block, wait or park", traceLocks},
+		{"classes", "classes as they load", traceClasses},
+		{"jit", "machine code that is made or dropped, and why", traceJIT},
+		{"gc", "garbage collections", traceGC},
+		{"exceptions", "exceptions thrown and caught", traceExceptions},
+		{"io", "what is opened, read, written and closed, and waits for the outside world", traceIO},
 	}
 }
 

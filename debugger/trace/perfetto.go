@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"example.com/vmdbg/vm"
 )
 
 // A timeline spells records in the Trace Event format: a call and its return are a slice on their
@@ -25,8 +23,6 @@ func (l *timeline) appendStart(to []byte) []byte {
 	l.start, l.tracks = time.Now(), map[int]*track{}
 	return append(to, `{"displayTimeUnit":"ns","traceEvents":[`+"\n"+`{"ph":"M","pid":1,"name":"process_name","args":{"name":"vmdbg"}}`...)
 }
-
-func (l *timeline) forget(t *vm.Thread) { delete(l.tracks, t.ID) }
 
 // appendHead leaves the event's object open.
 func (l *timeline) appendHead(to []byte, phase byte, id int) []byte {

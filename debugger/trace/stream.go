@@ -70,9 +70,6 @@ func NewStream(out io.Writer, format Format) *Stream {
 func (s *Stream) attach(tr *Tracer) (text, fields bool) {
 	s.machine = tr.machine
 	observer := &vm.Observer{Stopped: s.Flush}
-	if s.format == Perfetto {
-		observer.Ended = s.timeline.forget
-	}
 	if s.Shared {
 		tr.EachMethod(func(m *vm.Method) {
 			if writesOutput(m) {
@@ -89,6 +86,8 @@ func (s *Stream) attach(tr *Tracer) (text, fields bool) {
 	tr.machine.AddObserver(observer)
 	return s.format == Text, s.format != Text
 }
+
+func (s *Stream) ended(t *vm.Thread) { delete(s.timeline.tracks, t.ID) }
 
 // writesOutput reports whether a method is what System.out and System.err end in.
 func writesOutput(m *vm.Method) bool {

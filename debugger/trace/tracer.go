@@ -31,11 +31,16 @@ type Sink interface {
 	// attach comes first, and says which of a record's two forms the sink reads.
 	attach(*Tracer) (text, fields bool)
 	put(*Record)
+	// ended comes after a thread's last record.
+	ended(*vm.Thread)
 }
 
 // A Tracer traces one machine, on that machine's goroutine.
 type Tracer struct {
 	*Filter
+	// Receivers is nil unless they are being traced.
+	Receivers *Receivers
+
 	machine    *vm.Machine
 	compiler   *jit.Compiler // nil if there is none
 	inspector  *inspect.Inspector
@@ -65,7 +70,10 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config, sink Sink
 	for _, c := range config.Categories {
 		c.start(tr)
 	}
-	machine.AddObserver(&vm.Observer{Ended: func(t *vm.Thread) { delete(tr.threads, t) }})
+	machine.AddObserver(&vm.Observer{Ended: func(t *vm.Thread) {
+		delete(tr.threads, t)
+		sink.ended(t)
+	}})
 	return tr
 }
 
@@ -82,7 +90,10 @@ func (tr *Tracer) has(category string) bool { return slices.Contains(Names(tr.ca
 
 // begin starts the one record that is under way. The thread and the method may be nil.
 func (tr *Tracer) begin(event string, t *vm.Thread, m *vm.Method) *Record {
-	r := &tr.record
+	return tr.beginIn(&tr.record, event, t, m)
+}
+
+func (tr *Tracer) beginIn(r *Record, event string, t *vm.Thread, m *vm.Method) *Record {
 	r.event, r.thread, r.method, r.depth, r.text, r.fields = event, nil, nil, 0, r.text[:0], r.fields[:0]
 	if t != nil {
 		r.thread = tr.thread(t)
@@ -111,7 +122,9 @@ func (tr *Tracer) thread(t *vm.Thread) *thread {
 	if th == nil || th.Thread != t {
 		if th = tr.threads[t]; th == nil {
 			th = &thread{Thread: t, name: spell("")}
-			if tr.threads[t] = th; t.ID == 1 {
+			if tr.threads[t] = th; t.State() == vm.Ended {
+				th.name = spell(t.Name())
+			} else if t.ID == 1 {
 				th.name = spell("main") // before it has an object to say so
 			}
 		}
@@ -158,25 +171,26 @@ func describeMethod(m *vm.Method) *method {
 		Method: m, full: spell(inspect.UTF8(m.String())),
 		short: spell(inspect.UTF8(class[strings.LastIndexByte(class, '.')+1:] + "." + m.Name)),
 	}
+	var variables []classfile.Variable
+	if m.Code != nil {
+		variables = m.Code.Variables()
+	}
 	var descriptors []string
 	descriptors, described.result = classfile.ParseMethodDescriptor(m.Descriptor)
 	slot := m.Layout.ArgSlots - classfile.ArgSlots(m.Descriptor)
 	for _, descriptor := range descriptors {
-		name, _ := variableAt(m, slot, 0)
-		described.params = append(described.params, parameter{spell(name), descriptor, slot})
+		described.params = append(described.params, parameter{spell(nameAt(variables, slot, 0)), descriptor, slot})
 		slot += classfile.Slots(descriptor)
 	}
 	return described
 }
 
-// variableAt is the local variable in a slot at a bytecode index, if there is debug information.
-func variableAt(m *vm.Method, slot, bci int) (name, descriptor string) {
-	if m.Code != nil {
-		for _, v := range m.Code.Variables() {
-			if v.Slot == slot && v.Start <= bci && bci < v.Start+v.Length {
-				return inspect.UTF8(v.Name), v.Descriptor
-			}
+// nameAt names the local variable in a slot at a bytecode index, or is "".
+func nameAt(variables []classfile.Variable, slot, bci int) string {
+	for _, v := range variables {
+		if v.Slot == slot && v.Start <= bci && bci < v.Start+v.Length {
+			return inspect.UTF8(v.Name)
 		}
 	}
-	return "", ""
+	return ""
 }
