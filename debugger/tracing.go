@@ -89,12 +89,13 @@ func (s *Session) Tracing() TraceOptions {
 	return s.tracing.options
 }
 
-// TraceTail returns each thread's last n records, of the 1024 that are kept, in the order in which they happened.
-func (s *Session) TraceTail(n int) (records []TraceRecord) {
+// TraceTail returns a thread's last n records, of the 1024 that are kept, in the order in which they
+// happened. Thread 0 stands for each thread.
+func (s *Session) TraceTail(thread ThreadID, n int) (records []TraceRecord) {
 	if s.ring == nil || n < 1 {
 		return nil
 	}
-	for _, line := range s.ring.Tail(n) {
+	for _, line := range s.ring.Tail(int(thread), n) {
 		record := TraceRecord{Depth: line.Depth, Text: line.Text, JSON: json.RawMessage(line.JSON)}
 		if line.Thread != nil {
 			record.ThreadID, record.Thread = ThreadID(line.Thread.ID), line.Thread.Name()

@@ -129,7 +129,7 @@ func traceTail(session *debugger.Session, args *arguments) (Result, error) {
 	if err := args.end(); err != nil {
 		return nil, err
 	}
-	tail := Tail{Records: []json.RawMessage{}, records: session.TraceTail(n)}
+	tail := Tail{Records: []json.RawMessage{}, records: session.TraceTail(0, n)}
 	if tail.records == nil && session.Tracing().Categories == nil {
 		return nil, errors.New("nothing is being traced; start with `trace calls`")
 	}

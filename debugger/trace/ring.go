@@ -119,10 +119,13 @@ func (g *Ring) put(r *Record) {
 	g.take(g.lane(t)).record = kept
 }
 
-// Tail returns the last n records of each thread, in the order in which they happened.
-func (g *Ring) Tail(n int) (lines []Line) {
+// Tail returns the last n records of the thread with an ID, or with 0 of each thread, in the order in
+// which they happened.
+func (g *Ring) Tail(id, n int) (lines []Line) {
 	for t, l := range g.lanes {
-		lines = append(lines, g.read(t, l, n)...)
+		if id == 0 || t != nil && t.ID == id {
+			lines = append(lines, g.read(t, l, n)...)
+		}
 	}
 	slices.SortFunc(lines, func(a, b Line) int { return cmp.Compare(a.order, b.order) })
 	return lines

@@ -107,7 +107,7 @@ func (m *model) rearrange(a action, key string) {
 	case previousPane:
 		m.cycleFocus(-1)
 	case focusNumber:
-		id := paneID(strings.Index("1234567890", key))
+		id := paneID(strings.Index(paneKeys, key))
 		if m.query.comparing() && id >= sourceID && id <= operandsID {
 			id = id.onSide(int(max(0, m.focus-numberedPanes) / panesPerSide))
 		}

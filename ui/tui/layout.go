@@ -1,7 +1,9 @@
 package tui
 
-// A paneID names a pane. The first ten are in the order of their number keys.
+// A paneID names a pane. The first ones are in the order of paneKeys.
 type paneID int
+
+const paneKeys = "1234567890T"
 
 const (
 	framesID paneID = iota
@@ -14,6 +16,7 @@ const (
 	consoleID
 	breakpointsID
 	regionsID
+	traceID
 	numberedPanes
 
 	// Each side of a comparison has its own panes, from sourceID to operandsID.
@@ -119,7 +122,7 @@ func (p plan) slots() []slot {
 	body := p.height - 2
 	console := min(max(p.consoleRows, body/4, 5), body*3/5)
 	if body < 18 { // too low for two rows of panes above the console
-		return stacked(1, p.lowTop(body-console), tabs(console, consoleID, breakpointsID, regionsID)).
+		return stacked(1, p.lowTop(body-console), tabs(console, consoleID, breakpointsID, regionsID, traceID)).
 			place(rect{0, 1, p.width, body}, nil)
 	}
 	top, bottom := p.top(), p.bottom()
@@ -144,15 +147,15 @@ func (p plan) lowTop(weight int) node {
 func (p plan) bottom() node {
 	switch {
 	case p.layout == jitLayout && p.width >= mediumWidth:
-		return across(1, tabs(1, consoleID, breakpointsID), tabs(1, regionsID))
+		return across(1, tabs(1, consoleID, breakpointsID), tabs(1, regionsID, traceID))
 	case p.layout == jitLayout:
-		return tabs(1, regionsID, consoleID, breakpointsID)
+		return tabs(1, regionsID, consoleID, breakpointsID, traceID)
 	case p.width >= wideWidth && p.height >= tallHeight:
-		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), tabs(3, regionsID)))
+		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), tabs(3, regionsID, traceID)))
 	case p.width >= wideWidth:
-		return across(1, tabs(52, consoleID), tabs(48, breakpointsID, regionsID))
+		return across(1, tabs(52, consoleID), tabs(48, breakpointsID, regionsID, traceID))
 	}
-	return tabs(1, consoleID, breakpointsID, regionsID)
+	return tabs(1, consoleID, breakpointsID, regionsID, traceID)
 }
 
 func (p plan) top() node {

@@ -74,6 +74,7 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	}
 	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
 	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
+	m.panes[traceID] = &tracePane{}
 	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
 	for side := range empty.sides {
 		m.addPlace(sourceID.onSide(side), func(s *snapshot) place { return s.sides[side] })

@@ -20,8 +20,10 @@ type snapshot struct {
 	frames      []debugger.Frame // a window of that stack
 	breakpoints []debugger.Breakpoint
 	regions     []debugger.Region
-	here        place    // the selected frame, with the code being browsed if there is any
-	sides       [2]place // the frames under comparison
+	tracing     debugger.TraceOptions
+	trace       []debugger.TraceRecord // of the selected thread
+	here        place                  // the selected frame, with the code being browsed if there is any
+	sides       [2]place               // the frames under comparison
 }
 
 // A place is a frame's code and values.
@@ -101,6 +103,7 @@ func (l *loader) snapshot(q query) *snapshot {
 			s.sides[i] = l.pinned(s, p)
 		}
 	}
+	s.tracing, s.trace = session.Tracing(), session.TraceTail(s.selected.Thread, traceRows)
 	if q.browsing != (debugger.Method{}) {
 		s.here.code, s.here.machine = l.codeOf(q.browsing), l.machineOf(s, q.browsing)
 	}

@@ -127,7 +127,7 @@ func (m *model) tabLabels(s slot) []tabLabel {
 			case id == front:
 				numberRole, titleRole = muted, strong
 			}
-			l := styled(numberRole, fmt.Sprintf(" %d ", (id.kind()+1)%10))
+			l := styled(numberRole, fmt.Sprintf(" %c ", paneKeys[id.kind()]))
 			if id == front || !brief {
 				l = l.add(titleRole, m.panes[id].caption().title+" ")
 			}
