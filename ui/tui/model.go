@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -81,7 +82,9 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	}
 	m.submit(start())
 	for _, line := range options.Commands {
-		m.waiting = append(m.waiting, typedCommand(in, line))
+		if line = strings.TrimSpace(line); line != "" { // typed, it would repeat a step
+			m.waiting = append(m.waiting, typedCommand(in, line))
+		}
 	}
 	return m
 }

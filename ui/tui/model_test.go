@@ -106,6 +106,10 @@ func TestBytecodeStandsInForMissingSource(t *testing.T) {
 	d.press("fSystem.nanoTime\r", "public static native long nanoTime")
 }
 
+func TestABlankLineOfAScriptDoesNothing(t *testing.T) {
+	drive(t, shop, "  next\r", "", "# on", " ").press("", "Main.main:4 ")
+}
+
 func TestMouse(t *testing.T) {
 	d := drive(t, shop)
 	click := func(x, y int) {

@@ -15,9 +15,9 @@ type snapshot struct {
 	status      debugger.Status
 	runs        int // how often the program has run, so that panes can tell a new stop from a new look
 	selected    debugger.FrameID
-	threads     []debugger.Thread
-	depth       int              // of the selected thread's stack
-	frames      []debugger.Frame // a window of that stack
+	threads     []debugger.Thread // daemons last
+	depth       int               // of the selected thread's stack
+	frames      []debugger.Frame  // a window of that stack
 	breakpoints []debugger.Breakpoint
 	regions     []debugger.Region
 	tracing     debugger.TraceOptions
@@ -95,6 +95,8 @@ func (l *loader) snapshot(q query) *snapshot {
 	}
 	if s.status.State == debugger.Stopped {
 		s.selected, s.threads = session.Selected(), session.Threads()
+		daemons := slices.DeleteFunc(slices.Clone(s.threads), func(t debugger.Thread) bool { return !t.Daemon })
+		s.threads = append(slices.DeleteFunc(s.threads, func(t debugger.Thread) bool { return t.Daemon }), daemons...)
 		if stack, err := session.Stack(s.selected.Thread, q.firstFrame, frameWindow); err == nil {
 			s.depth, s.frames = stack.Count, stack.Frames
 		}

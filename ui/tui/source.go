@@ -66,12 +66,15 @@ func (p *sourcePane) row(i, width int) row {
 
 // inlineValues shows the locals that a line mentions.
 func (p *sourcePane) inlineValues(text string) line {
+	const longest = 28
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' })
 	var l line
 	for _, v := range p.place.locals {
 		if v.level == 0 && v.Name != "this" && slices.Contains(words, v.Name) {
-			v.Summary = ""
-			l = l.add(comment, "  "+v.Name+": ").join(styled(comment, v.String()).clip(24))
+			if len(v.String()) > longest {
+				v.Summary = ""
+			}
+			l = l.add(comment, "  "+v.Name+": ").join(styled(comment, v.String()).clip(longest))
 		}
 	}
 	return l

@@ -75,6 +75,7 @@ func (p *valuesPane) caption() caption {
 }
 
 func (p *valuesPane) row(i, width int) row {
+	const roomy = 60
 	r := p.rows[i]
 	text := line(nil).rule(plain, " ", 2*r.level)
 	switch {
@@ -91,8 +92,10 @@ func (p *valuesPane) row(i, width int) row {
 	}
 	text = text.add(plain, r.Name).padTo(1+min(p.nameWidth, width/3)).add(plain, " ")
 	// An object's text starts with its class, which a narrow pane has no room to say twice.
-	if typeWidth := max(p.primitiveWidth, min(p.typeWidth, width/5)); len(r.shownType()) <= typeWidth || width >= 60 {
-		text = text.join(styled(muted, r.shownType()).padTo(typeWidth)).add(plain, " ")
+	if width >= roomy {
+		text = text.join(styled(muted, r.shownType()).padTo(min(p.typeWidth, width/4))).add(plain, " ")
+	} else if r.Object == 0 {
+		text = text.join(styled(muted, r.shownType()).padTo(p.primitiveWidth)).add(plain, " ")
 	}
 	summary := r.Summary
 	r.Summary = ""
