@@ -12,7 +12,7 @@ import (
 // A breakpoint outlasts the machine; its sites and probes belong to the current one.
 //
 // A new kind of breakpoint brings its own sitesIn and reason, or has no sites and calls hit from a
-// hook. A condition, a thread filter or a log message is one of the filters.
+// hook.
 type breakpoint struct {
 	id      BreakpointID
 	request BreakpointRequest
@@ -27,6 +27,9 @@ type breakpoint struct {
 	scope *scope
 	// filters are asked in order at each hit, and the first to say no lets the program run on.
 	filters []func(*event) bool
+	trigger trigger
+	catches func(thrown *vm.Class) bool // nil unless it is for exceptions
+	object  ObjectID                    // the one that it watches, if any
 
 	sites  []site
 	probes []*probe // on the sites, while it is enabled
@@ -34,19 +37,42 @@ type breakpoint struct {
 
 // Break sets a breakpoint.
 func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
-	found, err := s.search(request.Location)
+	b := &breakpoint{request: request, sitesIn: func(*vm.Class) []site { return nil }}
+	var err error
+	switch request.Kind {
+	case AtLocation:
+		err = s.prepareLocation(b)
+	case Catch:
+		err = s.prepareCatch(b)
+	case Watch:
+		err = s.prepareWatch(b)
+	default:
+		err = fmt.Errorf("there is no kind of breakpoint %q", request.Kind)
+	}
+	if err == nil {
+		b.trigger, err = parseTrigger(request.Trigger)
+	}
 	if err != nil {
 		return Breakpoint{}, err
 	}
-	if request.Exit && (found.Line > 0 || found.BCI != location.Entry) {
-		return Breakpoint{}, errors.New("a breakpoint on exit needs a method, not a line or a bytecode")
+	return s.addBreakpoint(b), nil
+}
+
+func (s *Session) prepareLocation(b *breakpoint) error {
+	request := b.request
+	found, err := s.search(request.Location)
+	if err != nil {
+		return err
 	}
-	b := &breakpoint{request: request, reason: ReasonBreakpoint, scope: found.scope}
+	if request.Exit && (found.Line > 0 || found.BCI != location.Entry) {
+		return errors.New("a breakpoint on exit needs a method, not a line or a bytecode")
+	}
+	b.reason, b.scope = ReasonBreakpoint, found.scope
 	b.sitesIn = func(c *vm.Class) []site { return s.sitesIn(found.scope, c, request.Exit) }
 	if found.doubt != nil {
 		b.warning = found.doubt.Error()
 	}
-	return s.addBreakpoint(b), nil
+	return nil
 }
 
 func (s *Session) addBreakpoint(b *breakpoint) Breakpoint {
@@ -107,8 +133,13 @@ func (s *Session) hit(b *breakpoint, e *event) {
 			return
 		}
 	}
-	b.hits++
+	if !s.triggers(b, e) {
+		return
+	}
 	stop := e.stopFor(b.reason)
+	if b.reason == ReasonWatch {
+		stop.Access = s.describeAccess(e.access)
+	}
 	stop.Breakpoints = append(stop.Breakpoints, b.id)
 	slices.Sort(stop.Breakpoints)
 	if b.request.Exit {
@@ -120,11 +151,11 @@ func (s *Session) hit(b *breakpoint, e *event) {
 }
 
 func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
-	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.hits, Sites: []Site{}}
-	if described.Pending = len(b.sites) == 0; described.Pending {
+	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.hits, Sites: []Site{}, Object: b.object}
+	if described.Pending = len(b.sites) == 0 && (b.catches == nil || b.warning != "" && b.hits == 0); described.Pending {
 		described.Warning = b.warning
 	}
-	for i, at := range b.sites {
+	for i, at := range b.markedSites() {
 		if at.index == unwinding && i > 0 && b.sites[i-1].method == at.method {
 			continue // the method's returns stand for it
 		}

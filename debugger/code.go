@@ -41,6 +41,14 @@ func mark(marks map[int]Mark, at int, b *breakpoint) {
 	}
 }
 
+// markedSites leaves out those of a watchpoint, which is not set at any place.
+func (b *breakpoint) markedSites() []site {
+	if b.reason == ReasonWatch {
+		return nil
+	}
+	return b.sites
+}
+
 // lineMarks finds the breakpoints in a class's source file.
 func (s *Session) lineMarks(c *classfile.Class) map[int]Mark {
 	marks := map[int]Mark{}
@@ -48,7 +56,7 @@ func (s *Session) lineMarks(c *classfile.Class) map[int]Mark {
 		if b.scope != nil && b.scope.Line > 0 && s.holds(b.scope, c) {
 			mark(marks, b.scope.Line, b)
 		}
-		for _, at := range b.sites {
+		for _, at := range b.markedSites() {
 			file := at.method.Class.File
 			if at.bci() >= 0 && file.SourceFile == c.SourceFile && path.Dir(file.Name) == path.Dir(c.Name) {
 				mark(marks, at.method.Code.LineAt(at.bci()), b)
@@ -62,7 +70,7 @@ func (s *Session) lineMarks(c *classfile.Class) map[int]Mark {
 func (s *Session) bytecodeMarks(d declaration) map[int]Mark {
 	marks := map[int]Mark{}
 	for _, b := range s.breakpoints {
-		for _, at := range b.sites {
+		for _, at := range b.markedSites() {
 			if at.method == d.loaded {
 				mark(marks, at.bci(), b)
 			}

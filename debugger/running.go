@@ -23,6 +23,7 @@ type event struct {
 	frame     vm.Frame // the top one
 	exception heap.Ref // the one that is about to pop the frame, or null
 	stepped   bool
+	access    *access // what the watchpoint that is being offered the event has found
 	stop      *Stop
 }
 
@@ -58,6 +59,7 @@ func (s *Session) connectHooks() {
 		ClassLoaded: s.classLoaded,
 		MainClass:   s.mainClassLoaded,
 		Instruction: s.beforeInstruction,
+		Thrown:      s.thrown,
 		Unwinding:   s.beforeUnwinding,
 		Uncovered:   s.uncovered,
 		ThreadEnded: s.threadEnded,
@@ -187,7 +189,7 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 
 // runMachine runs until a hook stops the machine, the program exits or ctx ends.
 func (s *Session) runMachine(ctx context.Context) error {
-	s.popping, s.unwinding = nil, nil
+	s.popping, s.unwinding, s.ctx = nil, nil, ctx
 	s.setRunning(s.machine)
 	defer s.setRunning(nil)
 	defer context.AfterFunc(ctx, s.machine.Pause)()

@@ -172,12 +172,30 @@ func (s *Session) methodsIn(sc *scope, c *vm.Class) (methods []*vm.Method) {
 	}
 	for i := range c.Methods {
 		m := &c.Methods[i]
-		if held && sc.Names(c.File, m.Method) && !(m.Hidden && sc.IsGlob()) ||
-			slices.ContainsFunc(sc.abstract, func(a abstractMethod) bool { return a.isImplementedBy(m) }) {
+		if held && sc.Names(c.File, m.Method) && !(m.Hidden && sc.IsGlob()) {
 			methods = append(methods, m)
+		} else if slices.ContainsFunc(sc.abstract, func(a abstractMethod) bool { return a.isImplementedBy(m) }) {
+			methods = append(methods, lambdaBody(m))
 		}
 	}
 	return methods
+}
+
+// lambdaBody is the body that a lambda's generated method calls, or else the method itself.
+func lambdaBody(m *vm.Method) *vm.Method {
+	if !m.Class.Hidden || m.Code == nil {
+		return m
+	}
+	for _, in := range m.Decoded().Instrs {
+		if !in.Op.IsInvoke() || in.Op == bytecode.Invokedynamic {
+			continue
+		}
+		callee := m.Class.File.Pool.Member(in.Index())
+		if host := m.Class.Loader.Loaded(callee.Class); host != nil && strings.HasPrefix(callee.Name, "lambda$") {
+			return cmp.Or(host.DeclaredMethod(callee.Name, callee.Descriptor), m)
+		}
+	}
+	return m
 }
 
 // named is a loaded class's file under the class's name, which differs if the class is hidden.

@@ -7,6 +7,7 @@
 package debugger
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -69,6 +70,9 @@ type Session struct {
 	lastBreakpoint BreakpointID
 	deliverPops    bool
 	tracing        *tracing
+	passUncaught   bool
+	displays       []display
+	lastDisplay    DisplayID
 
 	*life
 
@@ -102,6 +106,11 @@ type life struct {
 	step      *step
 	stop      *Stop // what the hooks have found in the current run
 	selected  FrameID
+
+	ctx      context.Context // of the current run, for the calls that conditions make
+	lookups  lookups
+	shown    shownDisplays
+	reported report
 }
 
 // NewSession prepares a session. It runs nothing: call Start.
@@ -147,6 +156,7 @@ func (s *Session) beginLife() error {
 	s.input.Store(typed)
 	s.connectHooks()
 	s.startTracer()
+	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b *breakpoint) bool { return b.object != 0 })
 	for _, b := range s.breakpoints {
 		b.sites, b.probes, b.hits = nil, nil, 0
 	}

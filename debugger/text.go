@@ -51,7 +51,7 @@ func (v Value) String() string {
 		return quote(v.Text, "'")
 	case v.Type == "java.lang.String" && v.Truncated:
 		return quote(v.Text, `"`) + "…"
-	case v.Type == "java.lang.String" && v.Object != 0:
+	case v.Type == "java.lang.String" && (v.Object != 0 || v.made):
 		return quote(v.Text, `"`)
 	case v.Summary != "":
 		return Escape(v.Text + " " + v.Summary)

@@ -36,6 +36,8 @@ const (
 	ReasonBreakpoint Reason = "breakpoint"
 	ReasonStep       Reason = "step"
 	ReasonFramePop   Reason = "framepop"
+	ReasonWatch      Reason = "watch"
+	ReasonException  Reason = "exception"
 	ReasonPause      Reason = "pause"
 	ReasonExit       Reason = "exit" // the program has ended: only ExitCode is set
 )
@@ -49,9 +51,12 @@ type Stop struct {
 	Breakpoints []BreakpointID `json:"breakpoints,omitempty"` // those that were hit here
 	// Value is what Frame is about to return or throw, at a frame pop or an exit breakpoint, and what
 	// the finished frame returned or threw, after a step out of it. It is nil for void.
-	Value       *Value `json:"value,omitempty"`
-	ByException bool   `json:"byException"` // Value is an exception
-	ExitCode    int    `json:"-"`
+	Value       *Value  `json:"value,omitempty"`
+	ByException bool    `json:"byException"`        // Value is an exception
+	Uncaught    bool    `json:"uncaught,omitempty"` // Value is being thrown, and nothing will catch it
+	Access      *Access `json:"access,omitempty"`   // at a watchpoint
+	Problem     string  `json:"problem,omitempty"`  // why a condition could not be evaluated
+	ExitCode    int     `json:"-"`
 }
 
 // A ThreadID names a thread for the whole session. The first thread is 1.
@@ -119,6 +124,8 @@ type Value struct {
 	Children  int      `json:"children,omitempty"`  // how many fields or elements Session.Children has for it
 	// Used says whether the object has received a call. It is nil unless a trace of receivers knows.
 	Used *bool `json:"used,omitempty"`
+
+	made bool // a string that an expression has made, which is no object
 }
 
 // Source is the text of a source file.
@@ -180,6 +187,16 @@ type MachineInstruction struct {
 // A BreakpointID names a breakpoint for the whole session. The first is 1.
 type BreakpointID int
 
+// A BreakpointKind says what a breakpoint waits for.
+type BreakpointKind string
+
+// The kinds of breakpoint.
+const (
+	AtLocation BreakpointKind = ""
+	Catch      BreakpointKind = "catch" // Location is a class of exceptions, or "" for all
+	Watch      BreakpointKind = "watch" // Location is Class.field, or a field or element in the selected frame
+)
+
 // A BreakpointRequest says where to stop.
 type BreakpointRequest struct {
 	// Location is Class.method, Class.method(int,String), Class.method(I)I, Class.method@12,
@@ -187,17 +204,24 @@ type BreakpointRequest struct {
 	Location  string `json:"location"`
 	Exit      bool   `json:"exit,omitempty"`      // stop when the method is about to pop
 	Temporary bool   `json:"temporary,omitempty"` // delete at the first stop
+
+	Kind     BreakpointKind `json:"kind,omitempty"`
+	Uncaught bool           `json:"uncaught,omitempty"` // Catch only what nothing else will
+	Read     bool           `json:"read,omitempty"`     // Watch reads
+	Write    bool           `json:"write,omitempty"`    // Watch writes; implied without Read
+	Trigger
 }
 
 // A Breakpoint is a request and what has become of it.
 type Breakpoint struct {
 	ID BreakpointID `json:"id"`
 	BreakpointRequest
-	Enabled bool   `json:"enabled"`
-	Hits    int    `json:"hits"`
-	Pending bool   `json:"pending"`           // no class that it names is loaded yet
-	Sites   []Site `json:"sites"`             // where it is installed
-	Warning string `json:"warning,omitempty"` // why it may never be hit
+	Enabled bool     `json:"enabled"`
+	Hits    int      `json:"hits"`
+	Pending bool     `json:"pending"`           // no class that it names is loaded yet
+	Sites   []Site   `json:"sites"`             // where it is installed
+	Warning string   `json:"warning,omitempty"` // why it may never be hit
+	Object  ObjectID `json:"object,omitempty"`  // the one that it watches; a restart deletes it
 }
 
 // A Site is a place where a breakpoint is installed.

@@ -112,13 +112,17 @@ func (s *Session) Operands(id FrameID) (values []Value, err error) {
 }
 
 // Children returns at most limit of an object's fields or elements, beginning with number start.
+// The JDK's collections give their contents, and a map names each value for its key.
 func (s *Session) Children(id ObjectID, start, limit int) (children []Value, err error) {
 	object, err := s.inspector.Object(int(id))
 	if err != nil {
 		return nil, err
 	}
-	for i, count := max(start, 0), s.inspector.Count(object); i < count && len(children) != limit; i++ {
-		children = append(children, s.value(s.inspector.Child(object, i)))
+	for child := range s.inspector.Children(object, max(start, 0)) {
+		if len(children) == limit {
+			break
+		}
+		children = append(children, s.value(child.Variable))
 	}
 	return children, nil
 }

@@ -138,6 +138,9 @@ func (c *Call) WaitOn(timeout time.Duration) error {
 	if err := c.checkInterrupt(""); err != nil {
 		return err
 	}
+	if c.standsIn { // it will be abandoned, so it must keep the monitor
+		return c.block(Wait{Kind: WaitNotify, Object: c.This()})
+	}
 	mon := c.inflate(c.This())
 	count := mon.count
 	mon.waiting.add(c.Thread)

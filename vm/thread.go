@@ -55,6 +55,7 @@ type Thread struct {
 	permit    bool // of LockSupport
 	waitLinks waitLinks
 	notified  bool
+	standsIn  bool // for another, in Aside
 	frozen    bool
 	overtaken int // how often it has found the monitor that it wants taken
 	timer     timer

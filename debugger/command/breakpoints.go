@@ -17,15 +17,15 @@ const locationHelp = "LOCATION is `Class.method` (every overload), `Class.method
 
 func breakpointCommands() []Command {
 	return []Command{{
-		Name: "break", Aliases: []string{"b", "stop in", "stop at"}, Usage: "[--exit] [LOCATION]",
+		Name: "break", Aliases: []string{"b", "stop in", "stop at"}, Usage: "[--exit] [OPTIONS] [LOCATION] [if EXPR]",
 		Summary: "Set a breakpoint",
 		Details: locationHelp + "\n\nWith `--exit`, it stops when the method is about to return or to be ended by an exception. " +
-			"A breakpoint is pending until its class is loaded.",
-		run: setting(debugger.BreakpointRequest{}), complete: locationOr("--exit"),
+			"A breakpoint is pending until its class is loaded. One on an abstract method stops in all its implementations, lambdas included.\n\n" + optionsHelp,
+		run: setting(debugger.BreakpointRequest{}), complete: locationOr(triggerOptions("--exit")...),
 	}, {
-		Name: "tbreak", Aliases: []string{"tb"}, Usage: "[--exit] [LOCATION]",
+		Name: "tbreak", Aliases: []string{"tb"}, Usage: "[--exit] [OPTIONS] [LOCATION] [if EXPR]",
 		Summary: "Set a breakpoint that is deleted when it is hit",
-		run:     setting(debugger.BreakpointRequest{Temporary: true}), complete: locationOr("--exit"),
+		run:     setting(debugger.BreakpointRequest{Temporary: true}), complete: locationOr(triggerOptions("--exit")...),
 	}, {
 		Name: "breakpoints", Aliases: []string{"bp", "info breakpoints", "info break"},
 		Summary: "List the breakpoints",
@@ -44,23 +44,6 @@ func breakpointCommands() []Command {
 		Summary: "Switch breakpoints off, or all of them",
 		run:     changing("Disabled", switching(false)), complete: breakpointIDs,
 	}}
-}
-
-func setting(template debugger.BreakpointRequest) handler {
-	return func(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
-		request := template
-		request.Exit = args.take("--exit")
-		typed := args.rest()
-		err := args.end()
-		if err != nil {
-			return nil, err
-		}
-		if request.Location, err = in.absolute(typed, request.Exit); err != nil {
-			return nil, err
-		}
-		b, err := in.session.Break(request)
-		return BreakpointSet{b}, err
-	}
 }
 
 // absolute completes a location that is relative to the selected frame.
@@ -94,15 +77,19 @@ type BreakpointSet struct {
 // Text says where the breakpoint is.
 func (r BreakpointSet) Text() string {
 	b := r.Breakpoint
-	text := debugger.Escape(fmt.Sprintf("Breakpoint %d at %s: %s", b.ID, request(b), sites(b)))
+	text := debugger.Escape(fmt.Sprintf("Breakpoint %d at %s", b.ID, request(b)) + when(sites(b) != "", ": "+sites(b)))
 	return text + when(b.Warning != "", "\nwarning: "+debugger.Escape(b.Warning))
 }
 
-func request(b debugger.Breakpoint) string { return when(b.Exit, "exit of ") + b.Location }
+func request(b debugger.Breakpoint) string {
+	return strings.TrimSpace(Subject(b.BreakpointRequest) + " " + TriggerText(b.Trigger))
+}
 
 func sites(b debugger.Breakpoint) string {
 	const mostShown = 3
-	if b.Pending {
+	if b.Pending && b.Kind == debugger.Watch {
+		return "pending until a class that makes such an access is loaded"
+	} else if b.Pending {
 		return "pending until its class is loaded"
 	}
 	var shown []string

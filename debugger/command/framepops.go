@@ -16,10 +16,10 @@ func framePopCommands() []Command {
 			"`list` shows the requests of all threads, and `clear` withdraws one or all of them.",
 		run: framePop, complete: oneOf("list", "clear"),
 	}, {
-		Name: "events", Usage: "framepop on|off",
-		Summary: "Switch the delivery of frame-pop events",
-		Details: "Delivery is on at the start. A request ends with its frame even while delivery is off.",
-		run:     events, complete: oneOf("framepop", "on", "off"),
+		Name: "events", Usage: "framepop|uncaught on|off",
+		Summary: "Switch the stops at frame pops, or at uncaught exceptions",
+		Details: "Both are on at the start. A frame-pop request ends with its frame even while delivery is off.",
+		run:     events, complete: oneOf("framepop", "uncaught", "on", "off"),
 	}}
 }
 
@@ -80,11 +80,15 @@ func cancelFramePops(s *debugger.Session) (Result, error) {
 
 func events(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	kind, state := args.word(), args.word()
-	if kind != "framepop" || state != "on" && state != "off" {
+	if kind != "framepop" && kind != "uncaught" || state != "on" && state != "off" {
 		return nil, usagef("name a kind of event, then on or off")
 	}
 	if err := args.end(); err != nil {
 		return nil, err
+	}
+	if kind == "uncaught" {
+		in.session.StopAtUncaught(state == "on")
+		return done("Stops at uncaught exceptions are %s.", state)
 	}
 	in.session.DeliverFramePops(state == "on")
 	return done("Frame-pop events are %s.", state)

@@ -28,10 +28,22 @@ type Outcome struct {
 	Command string // its name in the table, or the word that was typed if there is no such command
 	Result  Result // nil if the command failed or the line was blank
 	Err     error
+	Then    []Outcome // of the commands that it brought about: those of a breakpoint or a script
 }
 
-// Text is the result or the error, for a terminal.
+// Failed reports whether the command failed, or one that it brought about.
+func (o Outcome) Failed() bool { return o.Err != nil || slices.ContainsFunc(o.Then, Outcome.Failed) }
+
+// Text is the result or the error, and those of Then, for a terminal.
 func (o Outcome) Text() string {
+	texts := []string{o.ownText()}
+	for _, next := range o.Then {
+		texts = append(texts, next.Text())
+	}
+	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n")
+}
+
+func (o Outcome) ownText() string {
 	switch {
 	case o.Err != nil:
 		return "error: " + escapeLines(o.Err.Error())
@@ -46,6 +58,7 @@ type Interpreter struct {
 	session  *debugger.Session
 	commands map[string]*Command // by name and alias; never changed
 	repeat   string              // what an empty line does
+	scripts  []string            // those that are being run, one inside the other
 }
 
 // New returns an interpreter for a session.
@@ -106,6 +119,7 @@ func (in *Interpreter) Execute(ctx context.Context, line string) Outcome {
 	if c == nil {
 		return Outcome{Command: word, Err: in.unknown(word)}
 	}
+	before := in.session.Breakpoints() // a temporary one is gone by the time that it has stopped
 	result, err := c.run(ctx, in, &arguments{text: args})
 	if errors.As(err, new(usageError)) {
 		err = fmt.Errorf("%w; usage: %s", err, c.synopsis())
@@ -118,7 +132,7 @@ func (in *Interpreter) Execute(ctx context.Context, line string) Outcome {
 	} else if c.runs {
 		in.repeat = ""
 	}
-	return Outcome{Command: c.Name, Result: result}
+	return in.follow(ctx, Outcome{Command: c.Name, Result: result}, before)
 }
 
 // Interact is Execute for a line that a person typed: an empty one repeats the last step.

@@ -56,6 +56,10 @@ type event interface{ event() string }
 func (p *Printer) Print(o Outcome) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.print(o)
+}
+
+func (p *Printer) print(o Outcome) {
 	own, isEvent := o.Result.(event)
 	switch {
 	case !p.json:
@@ -67,10 +71,13 @@ func (p *Printer) Print(o Outcome) {
 	case o.Result != nil:
 		p.emit(header{"result", o.Command}, o.Result)
 	}
+	for _, next := range o.Then {
+		p.print(next)
+	}
 }
 
 func (p *Printer) printText(o Outcome) {
-	text := o.Text()
+	text := o.ownText()
 	if text == "" {
 		return
 	}

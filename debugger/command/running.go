@@ -85,14 +85,15 @@ func restart(ctx context.Context, in *Interpreter, args *arguments) (Result, err
 // Stopped is the result of a command that ran the program.
 type Stopped struct {
 	*debugger.Stop
-	excerpt string // the current line of a listing
+	excerpt  string // the current line of a listing
+	displays Displays
 }
 
 func (in *Interpreter) stopped(stop *debugger.Stop, bytecode bool) Stopped {
 	if stop == nil || stop.Frame == nil {
 		return Stopped{Stop: stop}
 	}
-	return Stopped{stop, in.excerpt(*stop.Frame, bytecode)}
+	return Stopped{Stop: stop, excerpt: in.excerpt(*stop.Frame, bytecode)}
 }
 
 // Text says why and where the program stopped.
@@ -112,7 +113,16 @@ func (s Stopped) Text() string {
 	if s.Value != nil {
 		text += fmt.Sprintf("\n%s %s", s.verb(), s.Value)
 	}
-	return strings.TrimSuffix(text+"\n"+s.excerpt, "\n")
+	if s.Uncaught {
+		text += ", which nothing catches"
+	}
+	if s.Access != nil {
+		text += "\n" + accessText(s.Access)
+	}
+	if s.Problem != "" {
+		text += "\n" + escapeLines(s.Problem)
+	}
+	return strings.TrimSuffix(text+"\n"+s.excerpt, "\n") + when(s.displays.Displays != nil, "\n"+s.displays.Text())
 }
 
 // verb tells a frame that is about to end from one that a step has left.
@@ -142,8 +152,9 @@ func (s Stopped) MarshalJSON() ([]byte, error) {
 	}
 	fields := struct {
 		*debugger.Stop
-		ByException *bool `json:"byException,omitempty"`
-	}{Stop: s.Stop}
+		ByException *bool              `json:"byException,omitempty"`
+		Displays    []debugger.Display `json:"displays,omitempty"`
+	}{Stop: s.Stop, Displays: s.displays.Displays}
 	if s.Reason == debugger.ReasonFramePop || s.Value != nil {
 		fields.ByException = &s.ByException
 	}

@@ -68,7 +68,7 @@ func (d Driver) Run(lines iter.Seq[string]) (code int) {
 	}
 	for line := range lines {
 		o := d.do(func(ctx context.Context) Outcome { return d.Interpreter.Execute(ctx, line) })
-		if o.Err != nil {
+		if o.Failed() {
 			code = 1
 		}
 		if _, quit := o.Result.(Quit); quit || d.Printer.Err() != nil {

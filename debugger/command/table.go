@@ -31,12 +31,12 @@ type completer func(in *Interpreter, word string) []string
 func Table() []Command {
 	return slices.Concat(
 		group("Running", runningCommands()),
-		group("Breakpoints", breakpointCommands(), framePopCommands()),
+		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), compareCommands()),
-		group("Values", valueCommands()),
+		group("Values", valueCommands(), expressionCommands(), heapCommands()),
 		group("Code", codeCommands(), jitCommands()),
 		group("Tracing", traceCommands()),
-		group("Session", sessionCommands()),
+		group("Session", scriptCommands(), sessionCommands()),
 	)
 }
 

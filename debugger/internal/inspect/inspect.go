@@ -4,6 +4,8 @@ package inspect
 
 import (
 	"fmt"
+	"iter"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -70,27 +72,85 @@ func (in *Inspector) Type(v Variable) string {
 
 // Count is the number of an object's children.
 func (in *Inspector) Count(object heap.Ref) int {
-	switch c := in.machine.ClassOf(object); {
-	case c.IsArray():
+	c := in.machine.ClassOf(object)
+	if c.IsArray() {
 		return in.machine.Heap.Length(object)
-	case isString(c):
-		return 0
-	default:
-		return len(instanceFields(c))
+	}
+	contents, isCollection := in.contentsOf(object)
+	return contents.count + len(shownFields(c, isCollection))
+}
+
+// A Child is a field, an element, or a map's value with its key.
+type Child struct {
+	Variable
+	Key *Variable
+}
+
+// Children yields an array's elements, a collection's contents or an object's fields, beginning
+// with number start. Inherited fields come first.
+func (in *Inspector) Children(object heap.Ref, start int) iter.Seq[Child] {
+	return func(yield func(Child) bool) {
+		c := in.machine.ClassOf(object)
+		if c.IsArray() {
+			for i := start; i < in.machine.Heap.Length(object); i++ {
+				if element := in.Element(object, i); !yield(Child{Variable: Variable{fmt.Sprintf("[%d]", i), element.Descriptor, element.Slot}}) {
+					return
+				}
+			}
+			return
+		}
+		i := 0
+		contents, isCollection := in.contentsOf(object)
+		for child := range contents.all {
+			if i++; i <= start {
+				continue
+			}
+			if child.Name = fmt.Sprintf("[%d]", i-1); child.Key != nil {
+				child.Name = "[" + in.keyName(*child.Key) + "]"
+			}
+			if !yield(child) {
+				return
+			}
+		}
+		for _, f := range shownFields(c, isCollection) {
+			if i++; i > start && !yield(Child{Variable: Variable{UTF8(f.Name), f.Descriptor, f.Get(object)}}) {
+				return
+			}
+		}
 	}
 }
 
-// Child is an element of an array, or a field of any other object. Inherited fields come first.
-func (in *Inspector) Child(object heap.Ref, i int) Variable {
-	c := in.machine.ClassOf(object)
-	if !c.IsArray() {
-		f := instanceFields(c)[i]
-		return Variable{UTF8(f.Name), f.Descriptor, f.Get(object)}
+func (in *Inspector) keyName(key Variable) string {
+	if key.Object() == heap.Null {
+		return "null"
 	}
-	descriptor := c.Element.Descriptor()
-	offset := heap.ElementsOffset + memory.Addr(i)*memory.Addr(vm.SizeOfType(descriptor[0]))
-	return Variable{fmt.Sprintf("[%d]", i), descriptor, vm.Load(in.machine.Heap.Addr(object)+offset, descriptor[0])}
+	if text, ok := in.essence(key.Object()); ok {
+		return text
+	}
+	return in.Name(key.Object())
 }
+
+// ElementAddr is where an array's element is now.
+func (in *Inspector) ElementAddr(array heap.Ref, i int) memory.Addr {
+	size := vm.SizeOfType(in.machine.ClassOf(array).Name[1])
+	return in.machine.Heap.Addr(array) + heap.ElementsOffset + memory.Addr(i)*memory.Addr(size)
+}
+
+// Element reads an array's element.
+func (in *Inspector) Element(array heap.Ref, i int) Variable {
+	descriptor := in.machine.ClassOf(array).Name[1:]
+	return Variable{Descriptor: descriptor, Slot: vm.Load(in.ElementAddr(array, i), descriptor[0])}
+}
+
+// shownFields leaves out the workings of strings and of the JDK's collections.
+func shownFields(c *vm.Class, isCollection bool) []*vm.Field {
+	if isString(c) {
+		return nil
+	}
+	return slices.DeleteFunc(instanceFields(c), func(f *vm.Field) bool { return isCollection && isJDK(f.Class) })
+}
+
+func isJDK(c *vm.Class) bool { return strings.HasPrefix(c.Name, "java/") }
 
 func instanceFields(c *vm.Class) []*vm.Field {
 	if c == nil {

@@ -109,7 +109,7 @@ func (in *Inspector) AppendText(text []byte, v Variable, limit int) (longer []by
 	case v.Descriptor == "J":
 		return strconv.AppendInt(text, v.Slot.Long(), 10), false
 	case object == heap.Null:
-		return append(text, primitive(v.Descriptor[0], v.Slot)...), false
+		return append(text, Primitive(v.Descriptor[0], v.Slot)...), false
 	case in.IsString(object):
 		chars, truncated := in.chars(object, math.MaxInt, limit)
 		return append(text, chars...), truncated

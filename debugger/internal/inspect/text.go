@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -24,7 +25,7 @@ const (
 func (in *Inspector) Text(v Variable) (text string, truncated bool) {
 	switch object := v.Object(); {
 	case object == heap.Null:
-		return primitive(v.Descriptor[0], v.Slot), false
+		return Primitive(v.Descriptor[0], v.Slot), false
 	case isString(in.machine.ClassOf(object)):
 		return in.chars(object, math.MaxInt, MaxChars)
 	default:
@@ -32,7 +33,8 @@ func (in *Inspector) Text(v Variable) (text string, truncated bool) {
 	}
 }
 
-func primitive(descriptor byte, slot interp.Slot) string {
+// Primitive is a primitive as Java prints it, or null.
+func Primitive(descriptor byte, slot interp.Slot) string {
 	switch descriptor {
 	case 'L', '[':
 		return "null"
@@ -120,19 +122,33 @@ func (in *Inspector) Summary(object heap.Ref) string {
 		}
 		return ""
 	}
-	count := in.Count(object)
+	count, open, shut := in.Count(object), "{", "}"
+	contents, isCollection := in.contentsOf(object)
+	children := in.Children(object, 0)
+	if isCollection {
+		count, children = contents.count, contents.all
+		if !contents.keyed {
+			open, shut = "[", "]"
+		}
+	}
 	var parts []string
-	for i := range min(count, glimpsedChildren) {
-		if child := in.Child(object, i); c.IsArray() {
-			parts = append(parts, in.glimpse(child))
-		} else {
-			parts = append(parts, child.Name+": "+in.glimpse(child))
+	for child := range children {
+		switch {
+		case child.Key != nil:
+			parts = append(parts, in.glimpse(*child.Key)+": "+in.glimpse(child.Variable))
+		case isCollection || c.IsArray():
+			parts = append(parts, in.glimpse(child.Variable))
+		default:
+			parts = append(parts, child.Name+": "+in.glimpse(child.Variable))
+		}
+		if len(parts) == glimpsedChildren {
+			break
 		}
 	}
 	if count > glimpsedChildren {
 		parts = append(parts, fmt.Sprintf("… %d more", count-glimpsedChildren))
 	}
-	return "{" + strings.Join(parts, ", ") + "}"
+	return open + strings.Join(parts, ", ") + shut
 }
 
 // essence is the one thing that people want to know of the JDK's simple objects.
@@ -150,6 +166,8 @@ func (in *Inspector) essence(object heap.Ref) (text string, ok bool) {
 		return UTF8(m.ClassOfMirror(object).SourceName()), true
 	case c.Extends("java/lang/Enum"):
 		return m.GoString(m.RefField(object, "name")), true
+	case c.Name == "java/math/BigInteger" || c.Name == "java/math/BigDecimal":
+		return in.bigNumber(object)
 	}
 	return "", false
 }
@@ -159,12 +177,38 @@ func (in *Inspector) glimpse(v Variable) string {
 	object := v.Object()
 	switch {
 	case v.Descriptor == "C":
-		return "'" + primitive('C', v.Slot) + "'"
+		return "'" + Primitive('C', v.Slot) + "'"
 	case object == heap.Null:
-		return primitive(v.Descriptor[0], v.Slot)
+		return Primitive(v.Descriptor[0], v.Slot)
 	}
 	if text, ok := in.essence(object); ok {
 		return text
 	}
+	if contents, ok := in.contentsOf(object); ok {
+		return fmt.Sprintf("%s(%d)", in.shortType(object), contents.count)
+	}
 	return in.shortType(object)
+}
+
+// bigNumber spells a BigInteger or a BigDecimal, unless it is too long for a glimpse.
+func (in *Inspector) bigNumber(object heap.Ref) (text string, ok bool) {
+	const mostWords = 8
+	n, scale := big.NewInt(in.field(object, "intCompact").Long()), in.number(object, "scale")
+	if inflated := in.ref(object, "intVal"); inflated != heap.Null {
+		object = inflated
+	}
+	if magnitude := in.ref(object, "mag"); magnitude != heap.Null {
+		if in.machine.Heap.Length(magnitude) > mostWords {
+			return "", false
+		}
+		n.SetInt64(0)
+		for _, word := range in.machine.Ints(magnitude) {
+			n.Lsh(n, 32).Add(n, big.NewInt(int64(uint32(word))))
+		}
+		n.Mul(n, big.NewInt(int64(in.number(object, "signum"))))
+	}
+	if scale < 0 || scale > glimpsedChars {
+		return fmt.Sprintf("%dE%+d", n, -scale), true
+	}
+	return new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale), true
 }
