@@ -13,8 +13,8 @@ import (
 	"example.com/vmdbg/vm/heap"
 )
 
-// A ClassUse is how much of the heap the instances of one class take by themselves.
-type ClassUse struct {
+// A HeapShare is how much of the heap the instances of one class take by themselves.
+type HeapShare struct {
 	Class     string `json:"class"` // as in Java source
 	Instances int    `json:"instances"`
 	Bytes     int64  `json:"bytes"`
@@ -22,7 +22,7 @@ type ClassUse struct {
 
 // Histogram counts the objects that strong references keep alive, by class, the most bytes first.
 // Like Instances and PathTo, it runs no collection and none of the program's code.
-func (s *Session) Histogram() (uses []ClassUse, err error) {
+func (s *Session) Histogram() (uses []HeapShare, err error) {
 	if err := s.alive(); err != nil {
 		return nil, err
 	}
@@ -32,12 +32,12 @@ func (s *Session) Histogram() (uses []ClassUse, err error) {
 		i, known := places[c]
 		if !known {
 			i, places[c] = len(uses), len(uses)
-			uses = append(uses, ClassUse{Class: inspect.UTF8(c.SourceName())})
+			uses = append(uses, HeapShare{Class: inspect.UTF8(c.SourceName())})
 		}
 		uses[i].Instances++
 		uses[i].Bytes += int64(s.machine.Heap.SizeOf(object))
 	}
-	slices.SortFunc(uses, func(a, b ClassUse) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Class, b.Class)) })
+	slices.SortFunc(uses, func(a, b HeapShare) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Class, b.Class)) })
 	return uses, nil
 }
 

@@ -18,7 +18,7 @@ func heapCommands() []Command {
 
 // Histogram is the result of heap.
 type Histogram struct {
-	Classes   []debugger.ClassUse `json:"classes"`
+	Classes   []debugger.HeapShare `json:"classes"`
 	Instances int                 `json:"instances"`
 	Bytes     int64               `json:"bytes"`
 	all       int
