@@ -46,6 +46,11 @@ func (m *model) widenNote(rows []line) {
 	s := m.slotOf(m.focus)
 	if note := styled(muted, " "+m.panes[m.focus].caption().note+" "); note.width() > s.w-2 && m.focus < numberedPanes {
 		note = note.clip(m.width - s.x - 2)
+		for _, next := range m.slots { // a neighbour's own note goes entirely
+			if end := s.x + 1 + note.width(); next.contains(end, s.y+s.h-1) && next.y+next.h == s.y+s.h {
+				note = note.rule(border, "─", next.x+next.w-1-end)
+			}
+		}
 		under := rows[s.y+s.h-1]
 		rows[s.y+s.h-1] = under.cut(0, s.x+1).join(note).join(under.cut(s.x+1+note.width(), m.width))
 	}
