@@ -36,6 +36,7 @@ public class Threads {
 
     public static void main(String[] args) throws Exception {
         System.load(args[0]);
+        System.out.println(java.util.Arrays.asList(Package.getPackages()).contains(null)); // loading leaves no trace there
         Thread blocked = start(Threads::block), spinning = start(Threads::spinUntilDone);
         Thread.sleep(50);
         System.gc();
