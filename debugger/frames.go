@@ -42,7 +42,7 @@ func (s *Session) Thread(id ThreadID) (Thread, error) {
 }
 
 func (s *Session) describeThread(t *vm.Thread) Thread {
-	described := Thread{ID: ThreadID(t.ID), Name: t.Name(), Daemon: t.Daemon, Frame: s.describeTop(t)}
+	described := Thread{ID: ThreadID(t.ID), Name: t.Name(), Daemon: t.Daemon, Frozen: t.Frozen(), Frame: s.describeTop(t)}
 	described.State, described.WaitsFor = s.stateOf(t)
 	return described
 }

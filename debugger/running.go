@@ -64,6 +64,7 @@ func (s *Session) connectHooks() {
 		Uncovered:   s.uncovered,
 		ThreadEnded: s.threadEnded,
 	}
+	s.watchForHangs()
 }
 
 func (s *Session) classLoaded(c *vm.Class) {
@@ -160,7 +161,10 @@ func (s *Session) Continue(ctx context.Context) (*Stop, error) {
 }
 
 func (s *Session) run(ctx context.Context) (*Stop, error) {
-	s.stop = nil
+	if s.stop = nil; s.hung {
+		s.hung = false
+		s.stopAtHang()
+	}
 	var err error
 	if s.deliverDuePop(); s.stop == nil {
 		err = s.runMachine(ctx)
@@ -183,6 +187,7 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 	if t, err := s.thread(stop.ThreadID); err == nil {
 		stop.Thread, stop.Frame = t.Name(), s.describeTop(t)
 	}
+	s.explainStop(stop)
 	s.publish(Stopped, stop)
 	return stop, nil
 }
@@ -190,6 +195,7 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 // runMachine runs until a hook stops the machine, the program exits or ctx ends.
 func (s *Session) runMachine(ctx context.Context) error {
 	s.popping, s.unwinding, s.ctx = nil, nil, ctx
+	s.watcher.Resume()
 	s.setRunning(s.machine)
 	defer s.setRunning(nil)
 	defer context.AfterFunc(ctx, s.machine.Pause)()

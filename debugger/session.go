@@ -17,6 +17,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/source"
@@ -28,7 +29,10 @@ import (
 )
 
 // A Program is a java command line that has been checked.
-type Program struct{ launch *launch.Program }
+type Program struct {
+	launch *launch.Program
+	hung   *boot.Handover
+}
 
 // ParseProgram reads the arguments that would follow the word java, finds the JDK, and compiles the
 // program if it is a .java file. The caller's own flags, if any, may stand among the Java options.
@@ -37,7 +41,7 @@ func ParseProgram(args []string, flags *flag.FlagSet) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{p}, nil
+	return &Program{launch: p}, nil
 }
 
 // Options are a session's surroundings.
@@ -88,6 +92,8 @@ type life struct {
 	machine   *vm.Machine
 	compiler  *jit.Compiler // nil if there is none
 	inspector *inspect.Inspector
+	watcher   *hang.Watcher
+	hung      bool // it was taken over at a hang, which is its first stop
 	launched  bool // the main class is loaded: from here on, breakpoints are installed
 
 	classes map[string][]*vm.Class // by Method.Class; see loaded
@@ -123,6 +129,10 @@ func NewSession(p *Program, options Options) (*Session, error) {
 		program: p.launch, options: options, catalog: catalog, deliverPops: true,
 		sources: source.NewFinder(slices.Concat(options.SourcePath, p.launch.SourceDirs), p.launch.JDK.Home),
 	}
+	if p.hung != nil {
+		s.takeOver(p.hung)
+		return s, nil
+	}
 	if err := s.beginLife(); err != nil {
 		return nil, errors.Join(err, catalog.close())
 	}
@@ -148,11 +158,7 @@ func (s *Session) beginLife() error {
 		return err
 	}
 	err = s.endLife()
-	s.life = &life{
-		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
-		classes: map[string][]*vm.Class{}, listings: map[Method]listing{}, named: map[*vm.Method]Method{},
-		probes: map[site][]*probe{}, framePops: map[activation]*framePop{},
-	}
+	s.life = newLife(runtime)
 	s.input.Store(typed)
 	s.connectHooks()
 	s.startTracer()
@@ -162,6 +168,14 @@ func (s *Session) beginLife() error {
 	}
 	s.publish(Starting, nil)
 	return err
+}
+
+func newLife(runtime *boot.Runtime) *life {
+	return &life{
+		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
+		classes: map[string][]*vm.Class{}, listings: map[Method]listing{}, named: map[*vm.Method]Method{},
+		probes: map[site][]*probe{}, framePops: map[activation]*framePop{},
+	}
 }
 
 func (s *Session) endLife() error {

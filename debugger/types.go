@@ -38,6 +38,7 @@ const (
 	ReasonFramePop   Reason = "framepop"
 	ReasonWatch      Reason = "watch"
 	ReasonException  Reason = "exception"
+	ReasonHang       Reason = "hang" // it is certain; Frame is the guilty thread's newest of the user's own code
 	ReasonPause      Reason = "pause"
 	ReasonExit       Reason = "exit" // the program has ended: only ExitCode is set
 )
@@ -56,7 +57,9 @@ type Stop struct {
 	Uncaught    bool    `json:"uncaught,omitempty"` // Value is being thrown, and nothing will catch it
 	Access      *Access `json:"access,omitempty"`   // at a watchpoint
 	Problem     string  `json:"problem,omitempty"`  // why a condition could not be evaluated
-	ExitCode    int     `json:"-"`
+	// Findings are the causes of a hang, or what looks stuck at a pause.
+	Findings []Finding `json:"findings,omitempty"`
+	ExitCode int       `json:"-"`
 }
 
 // A ThreadID names a thread for the whole session. The first thread is 1.
@@ -69,6 +72,7 @@ type Thread struct {
 	State    string   `json:"state"`              // running, runnable, blocked, waiting or sleeping
 	WaitsFor string   `json:"waitsFor,omitempty"` // in a few words, such as "monitor of Ledger#3"
 	Daemon   bool     `json:"daemon"`
+	Frozen   bool     `json:"frozen,omitempty"`
 	Frame    *Frame   `json:"frame,omitempty"` // the newest
 }
 

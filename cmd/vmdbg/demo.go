@@ -30,8 +30,8 @@ var demos = []demo{
 	},
 	{
 		"deadlock", "Transfers.java",
-		"Press c. When the output stops, pause with Ctrl-C. Then press 2 and z: each thread says which lock it waits for, and who holds that.",
-		"continue --for 1s, threads, thread refund, bt",
+		"Press c. The program stops as the deadlock forms, and the hang view explains it. Enter on a row goes to its frame.",
+		"continue, locks, thread refund, bt",
 	},
 	{
 		"recursion", "Hanoi.java",

@@ -60,21 +60,20 @@ func TestScreenStepsThroughTheTour(t *testing.T) {
 	expectExit(t, term, 0)
 }
 
-func TestScreenPausesAHotLoopAndADeadlock(t *testing.T) {
-	for name, c := range map[string]struct{ running, keys, paused string }{
-		"hotloop":  {"77031 takes", "", `Collatz.main`},
-		"deadlock": {`(?s)Locked.*Locked.*`, "2z", `refund +blocked: monitor of .*held by payment`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			term := startOnTerminal(t, onTerminal(t, "demo", name), termtest.Options{Width: 120, Height: 40})
-			term.Type("c") // before it has started
-			term.Expect(c.running, `running +\d`)
-			term.Type("\x03")
-			term.Expect("■ pause")
-			term.Type(c.keys)
-			term.Expect(c.paused)
-		})
-	}
+func TestScreenPausesAHotLoop(t *testing.T) {
+	term := startOnTerminal(t, onTerminal(t, "demo", "hotloop"), termtest.Options{Width: 120, Height: 40})
+	term.Type("c") // before it has started
+	term.Expect("77031 takes", `running +\d`)
+	term.Type("\x03")
+	term.Expect("■ pause", `Collatz.main`)
+}
+
+func TestScreenStopsAtADeadlock(t *testing.T) {
+	term := startOnTerminal(t, onTerminal(t, "demo", "deadlock"), termtest.Options{Width: 120, Height: 40})
+	term.Type("c")
+	term.Expect("■ hang", "deadlock: payment and refund")
+	term.Type("2z")
+	term.Expect(`refund +blocked: monitor of .*held by payment`)
 }
 
 func TestScreenColoursSuitTheTerminal(t *testing.T) {

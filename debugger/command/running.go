@@ -109,7 +109,7 @@ func (s Stopped) Text() string {
 	if s.Frame != nil {
 		text += " in " + describe(*s.Frame)
 	}
-	text = debugger.Escape(text)
+	text = findingsText(s.Stop) + debugger.Escape(text)
 	if s.Value != nil {
 		text += fmt.Sprintf("\n%s %s", s.verb(), s.Value)
 	}

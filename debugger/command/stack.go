@@ -33,7 +33,8 @@ func stackCommands() []Command {
 		run:     moving(-1),
 	}, {
 		Name: "threads", Aliases: []string{"info threads"},
-		Summary: "List the Java threads, with what each is waiting for",
+		Summary: "List the Java threads, with what each holds and awaits",
+		Details: "More than three threads in one state with equal stacks share a row.",
 		run:     listThreads,
 	}, {
 		Name: "thread", Aliases: []string{"t"}, Usage: "NAME|ID",
@@ -171,19 +172,32 @@ func moving(direction int) handler {
 
 // Threads is the result of threads.
 type Threads struct {
-	Threads  []debugger.Thread `json:"threads"`
-	Selected debugger.ThreadID `json:"selected"`
+	Threads  []debugger.Thread      `json:"threads"`
+	Groups   []debugger.ThreadGroup `json:"groups"`
+	Selected debugger.ThreadID      `json:"selected"`
 }
 
-// Text has a row for each thread.
+// Text has a row for each thread, or for each group of them with equal stacks.
 func (r Threads) Text() string {
 	var c columns
+	threads := map[int]debugger.Thread{}
 	for _, t := range r.Threads {
-		where := ""
-		if t.Frame != nil {
-			where = position(t.Frame.Method, t.Frame.BCI)
+		threads[int(t.ID)] = t
+	}
+	for _, g := range r.Groups {
+		t := threads[g.ThreadID]
+		var facts []string
+		if g.At != nil {
+			facts = append(facts, fmt.Sprint("at ", g.At))
 		}
-		c.add(fmt.Sprint(gutter(debugger.Mark{}, t.ID == r.Selected)[1:], " ", t.ID), t.Name, when(t.Daemon, "daemon"), threadState(t), where)
+		if t.WaitsFor != "" || t.Frozen {
+			facts = append(facts, g.Doing)
+		}
+		for _, hold := range g.Holds {
+			facts = append(facts, "holds "+hold.Lock)
+		}
+		marker := gutter(debugger.Mark{}, g.ThreadID == int(r.Selected))[1:]
+		c.add(fmt.Sprint(marker, " ", g.ThreadID), g.Thread+alike(g.Party), when(t.Daemon, "daemon"), t.State, strings.Join(facts, "; "))
 	}
 	return c.or("No threads.")
 }
@@ -196,7 +210,7 @@ func listThreads(_ context.Context, in *Interpreter, args *arguments) (Result, e
 	if in.session.Status().State == debugger.Exited {
 		return nil, debugger.ErrExited
 	}
-	return Threads{orEmpty(in.session.Threads()), in.session.Selected().Thread}, args.end()
+	return Threads{orEmpty(in.session.Threads()), orEmpty(in.session.ThreadGroups()), in.session.Selected().Thread}, args.end()
 }
 
 func selectThread(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
@@ -204,13 +218,21 @@ func selectThread(_ context.Context, in *Interpreter, args *arguments) (Result, 
 	if name == "" {
 		return nil, usagef("name a thread")
 	}
+	id, err := threadNamed(in, name)
+	if err != nil {
+		return nil, err
+	}
+	return in.choose(debugger.FrameID{Thread: id})
+}
+
+func threadNamed(in *Interpreter, name string) (debugger.ThreadID, error) {
 	if in.session.Status().State == debugger.Exited {
-		return nil, debugger.ErrExited
+		return 0, debugger.ErrExited
 	}
 	var named []debugger.ThreadID
 	for _, t := range in.session.Threads() {
 		if fmt.Sprint(t.ID) == name {
-			return in.choose(debugger.FrameID{Thread: t.ID})
+			return t.ID, nil
 		}
 		if t.Name == name || `"`+t.Name+`"` == name {
 			named = append(named, t.ID)
@@ -218,11 +240,11 @@ func selectThread(_ context.Context, in *Interpreter, args *arguments) (Result, 
 	}
 	switch len(named) {
 	case 0:
-		return nil, errors.New("there is no thread " + name + spelling.Hint(name, slices.Values(threadNames(in, ""))))
+		return 0, errors.New("there is no thread " + name + spelling.Hint(name, slices.Values(threadNames(in, ""))))
 	case 1:
-		return in.choose(debugger.FrameID{Thread: named[0]})
+		return named[0], nil
 	}
-	return nil, fmt.Errorf("%d threads are named %s: give an ID, such as %d", len(named), name, named[0])
+	return 0, fmt.Errorf("%d threads are named %s: give an ID, such as %d", len(named), name, named[0])
 }
 
 func threadNames(in *Interpreter, _ string) (names []string) {

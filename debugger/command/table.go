@@ -33,6 +33,7 @@ func Table() []Command {
 		group("Running", runningCommands()),
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), compareCommands()),
+		group("Hangs", hangCommands()),
 		group("Values", valueCommands(), expressionCommands(), heapCommands()),
 		group("Code", codeCommands(), jitCommands()),
 		group("Tracing", traceCommands()),

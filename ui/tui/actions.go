@@ -77,6 +77,10 @@ func (m *model) act(b binding, key string) {
 		m.submit(switchFramePop(m.snapshot.selected))
 	case compareWithCaller:
 		m.compareWithCaller()
+	case toggleHang:
+		m.showHang(!m.query.explaining)
+	case toggleFrozen, runThreadNext:
+		steer(b.action, m.snapshot.selected.Thread)(m)
 	case backToCurrent:
 		m.query.browsing = debugger.Method{}
 		m.code.home()
@@ -117,6 +121,7 @@ func (m *model) rearrange(a action, key string) {
 	case nextLayout:
 		m.compare([2]pin{})
 		m.layout, m.raised = (m.layout+1)%layoutCount, [paneCount]int{}
+		m.query.explaining = false
 		m.report("Layout: "+m.layout.String(), nil)
 	case switchTheme:
 		m.theme = newTheme(m.theme.profile, !m.theme.dark)
@@ -138,6 +143,8 @@ func (m *model) back() {
 		m.console.answerRows = 0
 	case m.query.comparing():
 		m.compare([2]pin{})
+	case m.query.explaining:
+		m.showHang(false)
 	default:
 		m.query.browsing = debugger.Method{}
 	}

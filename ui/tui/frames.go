@@ -158,6 +158,9 @@ func (p *threadsPane) row(i, width int) row {
 	case "blocked":
 		stateRole = bad
 	}
+	if t.Frozen {
+		t.State, stateRole = "frozen", warning
+	}
 	if t.Daemon {
 		nameRole = muted
 	}
@@ -173,10 +176,15 @@ func (p *threadsPane) row(i, width int) row {
 }
 
 func (p *threadsPane) press(a action) request {
-	if a != open || p.cursor >= len(p.threads) {
+	if p.cursor >= len(p.threads) {
 		return nil
+	}
+	if a != open {
+		return steer(a, p.threads[p.cursor].ID)
 	}
 	return func(m *model) { m.submit(selectFrame(debugger.FrameID{Thread: p.threads[p.cursor].ID})) }
 }
 
-func (p *threadsPane) hints() []hint { return []hint{{"Enter", "select"}} }
+func (p *threadsPane) hints() []hint {
+	return []hint{{"Enter", "select"}, {"F", "freeze"}, {"N", "run next"}}
+}

@@ -15,6 +15,9 @@ const (
 	toggleFramePop
 	remove
 	compareWithCaller
+	toggleHang
+	toggleFrozen
+	runThreadNext
 	open
 	up
 	down
@@ -88,7 +91,9 @@ var keyGroups = []keyGroup{
 		bindCommand("up", "u d", "caller, callee", "u"),
 		bindCommand("down", "", "", "d"),
 		bind(compareWithCaller, "=", "compare with the caller", "="),
-		bindCommand("hang", "h", "explain a hang", "h"),
+		bind(toggleHang, "h", "explain a hang", "h"),
+		bind(toggleFrozen, "F N", "freeze a thread, run it next", "F"),
+		bind(runThreadNext, "", "", "N"),
 	}},
 	{"Type", []binding{
 		bind(enterCommand, ":", "a command; Tab completes", ":"),

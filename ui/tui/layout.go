@@ -21,7 +21,8 @@ const (
 
 	// Each side of a comparison has its own panes, from sourceID to operandsID.
 	panesPerSide = operandsID - sourceID + 1
-	paneCount    = numberedPanes + 2*panesPerSide
+	hangID       = numberedPanes + 2*panesPerSide
+	paneCount    = hangID + 1
 )
 
 // onSide is the pane of the same kind on one side of a comparison.
@@ -31,7 +32,7 @@ func (id paneID) onSide(side int) paneID {
 
 // kind is the numbered pane that shows the same things.
 func (id paneID) kind() paneID {
-	if id < numberedPanes {
+	if id < numberedPanes || id == hangID {
 		return id
 	}
 	return sourceID + (id-numberedPanes)%panesPerSide
@@ -113,7 +114,7 @@ type plan struct {
 	layout                layout
 	width, height         int
 	hasSource, hasMachine bool
-	comparing             bool
+	comparing, explaining bool
 	consoleRows           int // that the console would like, for a long answer
 }
 
@@ -136,6 +137,9 @@ func (p plan) slots() []slot {
 func (p plan) lowTop(weight int) node {
 	if p.comparing {
 		return across(weight, tabs(1, sideTabs(0)...), tabs(1, sideTabs(1)...))
+	}
+	if p.explaining {
+		return tabs(weight, hangID, sourceID, bytecodeID, machineID, framesID, threadsID, localsID, operandsID)
 	}
 	code := []paneID{sourceID, bytecodeID, machineID}
 	if !p.hasSource {
@@ -162,6 +166,8 @@ func (p plan) top() node {
 	switch {
 	case p.comparing:
 		return p.comparison()
+	case p.explaining:
+		return p.hangTop()
 	case p.width >= wideWidth:
 		return across(1,
 			stacked(22, tabs(3, framesID), tabs(2, threadsID)),

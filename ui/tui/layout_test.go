@@ -33,7 +33,7 @@ func TestSlotsTileTheScreenAndHoldEveryPane(t *testing.T) {
 			t.Fatalf("slots overlap or leave gaps: %+v", p.slots())
 		}
 		var want []paneID
-		for id := range paneCount {
+		for id := range hangID {
 			if id >= consoleID && id < numberedPanes || (id >= numberedPanes) == p.comparing {
 				want = append(want, id)
 			}

@@ -34,6 +34,7 @@ type model struct {
 	code    *codeGroup
 	frames  *framesPane
 	console *consolePane
+	hang    *hangPane
 
 	theme         *theme
 	width, height int
@@ -71,11 +72,12 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	m := &model{
 		screen: screen, options: options, interpreter: in, loader: &loader{session: in.Session()},
 		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, chosen: sourceID, focus: sourceID, input: newInput(), history: h,
-		frames: &framesPane{snapshot: empty}, console: &consolePane{},
+		frames: &framesPane{snapshot: empty}, console: &consolePane{}, hang: &hangPane{},
 	}
 	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
 	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
 	m.panes[traceID] = &tracePane{}
+	m.panes[hangID] = m.hang
 	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
 	for side := range empty.sides {
 		m.addPlace(sourceID.onSide(side), func(s *snapshot) place { return s.sides[side] })
@@ -141,7 +143,7 @@ func (m *model) arrange() {
 	here := m.snapshot.here
 	m.code.stale = m.running()
 	p := plan{
-		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(),
+		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(), explaining: m.query.explaining,
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
 		consoleRows: m.console.answerRows + 4,
 	}
@@ -159,6 +161,9 @@ func (m *model) arrange() {
 		id := m.front(s)
 		if id == consoleID {
 			m.console.arrange(s.w-2, m.rowsIn(s))
+		}
+		if id == hangID {
+			m.hang.arrange(s.w - 3)
 		}
 		m.panes[id].viewport().settle(m.panes[id].len(), m.rowsIn(s))
 	}
@@ -217,6 +222,8 @@ func (m *model) started(outcome command.Outcome) {
 		m.closing, m.err = true, outcome.Err
 	case stopped.Reason == debugger.ReasonExit:
 		m.closing, m.err = true, &LaunchError{Output: m.console.String(), ExitCode: stopped.ExitCode}
+	case stopped.Reason == debugger.ReasonHang:
+		m.showHang(true)
 	case m.options.Hint != "":
 		m.console.answer(warning, m.options.Hint)
 	}
@@ -231,7 +238,14 @@ func (m *model) conclude(outcome command.Outcome, typed bool) {
 	switch result := outcome.Result.(type) {
 	case command.Quit:
 		m.closing = true
+	case command.Hang:
+		m.showHang(true)
+		return
 	case command.Stopped:
+		if result.Reason == debugger.ReasonHang { // the view has the findings
+			m.showHang(true)
+			text = text[strings.LastIndex(text, "\n\n")+2:]
+		}
 		if !typed && result.Reason == debugger.ReasonStep && result.Value == nil {
 			return
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
 )
 
 // A snapshot is all that the panes draw: plain values, read from the session after each job.
@@ -22,6 +23,7 @@ type snapshot struct {
 	regions     []debugger.Region
 	tracing     debugger.TraceOptions
 	trace       []debugger.TraceRecord // of the selected thread
+	hang        []command.Row          // only if the query asks for it
 	here        place                  // the selected frame, with the code being browsed if there is any
 	sides       [2]place               // the frames under comparison
 }
@@ -51,6 +53,7 @@ type pin struct {
 // A query says which of the session's unbounded data the screen wants.
 type query struct {
 	firstFrame int
+	explaining bool            // the hang view is open
 	browsing   debugger.Method // zero for the selected frame's method
 	pins       [2]pin          // zero unless comparing
 	unfolded   map[string]int  // how many children to show, by value path; never written to
@@ -60,7 +63,7 @@ type query struct {
 const frameWindow = 384
 
 func (q query) equal(other query) bool {
-	return q.firstFrame == other.firstFrame && q.browsing == other.browsing && q.pins == other.pins &&
+	return q.firstFrame == other.firstFrame && q.explaining == other.explaining && q.browsing == other.browsing && q.pins == other.pins &&
 		maps.Equal(q.unfolded, other.unfolded)
 }
 
@@ -94,7 +97,10 @@ func (l *loader) snapshot(q query) *snapshot {
 		l.code, l.machine = map[debugger.Method]*code{}, map[debugger.Address]*machineListing{}
 	}
 	if s.status.State == debugger.Stopped {
-		s.selected, s.threads = session.Selected(), session.Threads()
+		s.selected, s.threads = session.Selected(), foldThreads(session, session.Threads())
+		if q.explaining {
+			s.hang = explain(session)
+		}
 		daemons := slices.DeleteFunc(slices.Clone(s.threads), func(t debugger.Thread) bool { return !t.Daemon })
 		s.threads = append(slices.DeleteFunc(s.threads, func(t debugger.Thread) bool { return t.Daemon }), daemons...)
 		if stack, err := session.Stack(s.selected.Thread, q.firstFrame, frameWindow); err == nil {

@@ -132,7 +132,10 @@ func (m *model) tabLabels(s slot) []tabLabel {
 			case id == front:
 				numberRole, titleRole = muted, strong
 			}
-			l := styled(numberRole, fmt.Sprintf(" %c ", paneKeys[id.kind()]))
+			l := styled(numberRole, " h ")
+			if id != hangID {
+				l = styled(numberRole, fmt.Sprintf(" %c ", paneKeys[id.kind()]))
+			}
 			if id == front || !brief {
 				l = l.add(titleRole, m.panes[id].caption().title+" ")
 			}
@@ -167,7 +170,7 @@ func (m *model) box(s slot) []line {
 		f.title = f.title.join(tab.label)
 	}
 	var rows []line
-	if id >= numberedPanes && s.y == 1 {
+	if id >= numberedPanes && id != hangID && s.y == 1 {
 		f.detail = ""
 		f.note = m.sideName(int((id - numberedPanes) / panesPerSide))
 	}

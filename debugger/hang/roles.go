@@ -1,0 +1,165 @@
+package hang
+
+// A program can go on for as long as one of its threads can act: it is runnable, or time or the
+// outside world will wake it. This file tells those from the threads that only look so, such as a
+// worker whose keep-alive time is running out. When in doubt, a thread can act.
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+type role uint8
+
+const (
+	acting    role = iota // runnable, or in a wait that time or the outside world ends
+	serving               // waits for clients
+	scheduled             // a worker or timer that waits for a task's time to come
+	waiting               // only another thread can wake it
+	idle                  // a worker or timer without tasks
+	lingering             // idle, and about to end or to go on being idle
+	service               // one of the JDK's own daemons, between two jobs
+)
+
+func (r role) canAct() bool { return r <= scheduled }
+
+// housekeepers are the classes whose threads wake by themselves, and then do nothing for the program.
+var housekeepers = []string{
+	"jdk/internal/ref/CleanerImpl", "sun/net/www/http/KeepAliveCache", "sun/net/www/http/KeepAliveStreamCleaner", "sun/nio/ch/Poller",
+}
+
+func (g *graph) roleOf(n *node) role {
+	w := &n.wait
+	if w.means == notBlocked {
+		return acting
+	}
+	isJDKDaemon := n.Daemon && !n.runsProgram() && !w.uninterruptible
+	if isJDKDaemon && slices.ContainsFunc(housekeepers, func(class string) bool { return n.isInside(class) }) {
+		return service
+	}
+	if f, ok := n.inside(threadPool, "getTask"); ok && w.means != onLock {
+		const running = 0 // ThreadPoolExecutor.ctl is below it until shutdown
+		hasTasks := func() bool {
+			for range g.tasksIn(receiver(f)) {
+				return true
+			}
+			return g.number(g.ref(receiver(f), "ctl"), "value") >= running
+		}
+		return g.restingRole(n, hasTasks)
+	}
+	if n.isInside(forkJoinPool, "awaitWork") {
+		return g.restingRole(n, func() bool { return false })
+	}
+	if f, ok := n.inside("java/util/TimerThread", "mainLoop"); ok && w.means == onNotify {
+		return g.restingRole(n, func() bool { return g.timerHasTasks(n, receiver(f)) })
+	}
+	switch {
+	case w.means == onOutside && awaitsClients(n):
+		return serving
+	case w.means == onOutside || w.timed:
+		return acting
+	case isJDKDaemon && !g.isVirtual(n) && poolOf(n) == heap.Null && w.means != onThread && w.means != onFuture:
+		return service
+	}
+	return waiting
+}
+
+func (g *graph) restingRole(n *node, hasTasks func() bool) role {
+	switch {
+	case !n.wait.timed:
+		return idle
+	case hasTasks():
+		return scheduled
+	case n.runsProgram() || !g.ClassOf(n.Object()).IsJDK():
+		return scheduled // its end runs code of the program's
+	}
+	return lingering
+}
+
+func (g *graph) timerHasTasks(n *node, timerThread heap.Ref) bool {
+	const cancelled = 3 // of TimerTask.state
+	return slices.ContainsFunc(g.elements(g.ref(timerThread, "queue", "queue")), func(task heap.Ref) bool {
+		return task != heap.Null && g.number(task, "state") != cancelled && (!n.Daemon || !g.ClassOf(task).IsJDK())
+	})
+}
+
+func (g *graph) isVirtual(n *node) bool { return g.is(n.Object(), "java/lang/BaseVirtualThread") }
+
+// awaitsClients holds in accept, in a selector, and in the like for datagrams and changes of files.
+func awaitsClients(n *node) bool {
+	return slices.ContainsFunc(n.library(), func(f vm.Frame) bool {
+		class, name := f.Method.Class.Name, f.Method.Name
+		return name == "accept" && strings.Contains(class, "Socket") || name == "receive" && strings.Contains(class, "Datagram") ||
+			name == "doSelect" || strings.HasPrefix(class, "sun/nio/ch/EPollPort") || strings.HasPrefix(class, "sun/nio/fs/LinuxWatchService")
+	})
+}
+
+// handler names code of the program's that a signal would start, or is "".
+func (j *jdk) handler() string {
+	for _, hook := range j.elements(j.ref(j.static("java/lang/ApplicationShutdownHooks", "hooks"), "table")) {
+		// The JDK's own hooks are subclasses of Thread, and its logging always has one.
+		if hook != heap.Null && (!j.ClassOf(hook).IsJDK() || j.ClassOf(hook).Name == threadClass || j.is(hook, "java/lang/BaseVirtualThread")) {
+			return "a shutdown hook"
+		}
+	}
+	for _, entry := range j.elements(j.ref(j.static("jdk/internal/misc/Signal", "handlers"), "table")) {
+		for ; entry != heap.Null; entry = j.ref(entry, "next") {
+			if !strings.HasPrefix(j.ClassOf(j.ref(entry, "value")).Name, "java/lang/Terminator") {
+				return "a signal handler"
+			}
+		}
+	}
+	return ""
+}
+
+// atStandstill reports whether nothing of the program's can act any more, and yet it cannot end.
+func (g *graph) atStandstill() bool {
+	if g.handler() != "" || g.findActor() != nil {
+		return false
+	}
+	keptAlive := false
+	for _, n := range g.all() {
+		keptAlive = keptAlive || !n.Daemon && n.role != lingering
+		if n.wait.means == onThread && g.ThreadOf(n.wait.key) != nil && g.node(g.ThreadOf(n.wait.key)).role == lingering {
+			return false
+		}
+	}
+	return keptAlive
+}
+
+func (g *graph) onlyFrozenCanAct() bool {
+	if g.actor == nil || !g.actor.Frozen() {
+		return false
+	}
+	frozen := false
+	for _, n := range g.all() {
+		if n.role.canAct() && !n.Frozen() {
+			g.actor = n.Thread
+			return false
+		}
+		frozen = frozen || n.role.canAct()
+	}
+	return frozen
+}
+
+// findActor looks first where it is likeliest to find one.
+func (g *graph) findActor() *vm.Thread {
+	for _, candidates := range [][]*vm.Thread{{g.actor, g.Current()}, g.Threads()} {
+		for _, t := range candidates {
+			if t == nil || t.State() == vm.Ended {
+				continue
+			}
+			// An untimed park may be a virtual thread's wait for a socket.
+			mayAct := t.State() == vm.Runnable || t.Wait.Timed || t.Wait.Kind == vm.WaitIO || t.Wait.Kind == vm.WaitPark
+			if mayAct && g.node(t).role.canAct() {
+				g.actor = t
+				return t
+			}
+		}
+		g.work += len(candidates) / 16
+	}
+	return nil
+}

@@ -1,0 +1,266 @@
+package hang
+
+// Only a thread that blocks or ends can complete a hang, so the watcher looks only after one has,
+// and starts from that thread. Each look is paid for with ticks that the program has run since the
+// last, which keeps the cost to a small share whatever the number of threads, and makes the moment
+// of a report the same in every run of one schedule.
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+const (
+	// switchTicks is what a change of threads counts for, and lookTicks what it costs to read one thread.
+	switchTicks = 200
+	lookTicks   = 4_000
+	// graceTicks is how long the program runs on after a cycle has formed, so that the threads
+	// which are about to join it are in the report.
+	graceTicks = 200_000
+	// idleDelay is how long an idle program waits for a look that it has not paid for.
+	idleDelay = 20 * time.Millisecond
+)
+
+// Options connect a Watcher.
+type Options struct {
+	Inspector *inspect.Inspector
+	// Source returns the lines of a class's source file, or nil.
+	Source func(*vm.Class) []string
+	// OnHang is called when a hang is certain, and may stop the machine. Without it nothing is looked for.
+	OnHang func()
+	// OnFrozen is called when only frozen threads could go on.
+	OnFrozen func()
+}
+
+// A Watcher follows one machine. Its methods belong to the machine's goroutine.
+type Watcher struct {
+	*jdk
+	options  Options
+	main     *vm.Thread // nil until the JDK has booted
+	home     string     // what the names of the user's classes begin with
+	signals  signals
+	departed departed
+	profile  profile
+	openings map[site][]opening
+
+	blocked  []*vm.Thread // on a lock, since the last look
+	anyEnded bool         // since the last look at all threads
+	changed  bool         // a thread has blocked or ended since the last look for a standstill
+	credit   int64        // in ticks; below zero until the last look has been paid for
+	grace    int64        // ticks until a hang that has been found is reported; zero if there is none
+	delayed  bool
+	actor    *vm.Thread          // the last one that was found able to act
+	reported map[*vm.Thread]bool // stuck for good, and known to be
+}
+
+// Watch starts to follow a machine that has not run yet. It adds to the machine's hooks, so set those first.
+func Watch(m *vm.Machine, options Options) *Watcher {
+	w := &Watcher{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, openings: map[site][]opening{}, reported: map[*vm.Thread]bool{}}
+	w.signals = signals{jdk: w.jdk, probes: map[site]*signalProbe{}, retired: map[string]bool{}}
+	w.Connect(options)
+	return w
+}
+
+// Connect puts the watcher back among hooks that have been replaced, with new options.
+func (w *Watcher) Connect(options Options) {
+	m, others := w.Machine, w.Hooks
+	if w.options = options; w.main != nil {
+		w.followThreads()
+	}
+	m.Hooks.ClassLoaded = both(w.signals.watch, others.ClassLoaded)
+	m.Hooks.MainClass = both(w.begin, others.MainClass)
+	m.Hooks.Instruction = func(t *vm.Thread, probed, stepped bool) {
+		if probed {
+			w.signals.probed(t)
+		}
+		if others.Instruction != nil {
+			others.Instruction(t, probed, stepped)
+		}
+	}
+}
+
+func both[T any](first, second func(T)) func(T) {
+	return func(arg T) {
+		if first(arg); second != nil {
+			second(arg)
+		}
+	}
+}
+
+func (w *Watcher) begin(main *vm.Class) {
+	const organisation = 2 // com/acme
+	parts := strings.SplitAfter(main.Name, "/")
+	w.main, w.home = w.Current(), strings.Join(parts[:min(organisation, len(parts)-1)], "")
+	w.followThreads()
+}
+
+func (w *Watcher) followThreads() {
+	w.Hooks.TurnEnded, w.Hooks.Idle, w.Hooks.Notified, w.Hooks.ThreadEnding = w.turnEnded, w.idle, w.signals.record, w.threadEnding
+	w.profile.resume()
+}
+
+// Resume says that the machine is about to run again after a stop. A program that is at a standstill
+// is then reported again.
+func (w *Watcher) Resume() {
+	w.changed, w.credit = true, max(w.credit, 0)
+	w.profile.resume()
+}
+
+func (w *Watcher) threadEnding(t *vm.Thread) {
+	w.anyEnded = true
+	delete(w.profile.tracks, t)
+	if w.ref(t.Object(), "threadLocals") != heap.Null {
+		w.departed.add(w.number(t.Object(), "tid"), t.Name())
+	}
+}
+
+func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
+	ticks += switchTicks
+	w.profile.count(t, ticks)
+	if w.options.OnHang == nil {
+		return
+	}
+	if t.State() != vm.Runnable {
+		if w.changed = true; w.mayBeLockedOut(t) {
+			w.blocked = append(w.blocked, t)
+		}
+	}
+	w.credit += ticks
+	if w.grace > 0 {
+		if w.grace -= ticks; w.grace <= 0 {
+			w.report()
+		}
+	} else if w.credit >= graceTicks/4 {
+		w.lookForCycles(false)
+	}
+}
+
+// mayBeLockedOut is a quick test that holds for every thread that can close an unbreakable cycle.
+// For a thread that awaits a condition, it is the one that has the lock that closes it.
+func (w *Watcher) mayBeLockedOut(t *vm.Thread) bool {
+	switch t.Wait.Kind {
+	case vm.WaitMonitor, vm.WaitClass:
+		return true
+	case vm.WaitPark:
+		return !t.Wait.Timed && w.isAny(w.ref(t.Object(), "parkBlocker"), reentrantSync, readWriteSync)
+	}
+	return false
+}
+
+// lookForCycles looks for the hangs that are certain whatever other threads do.
+func (w *Watcher) lookForCycles(free bool) {
+	starts := w.blocked
+	if sweep := int64(len(w.Threads())) * switchTicks; w.anyEnded && (free || w.credit >= sweep) {
+		starts, w.anyEnded, w.credit = w.Threads(), false, 0
+	}
+	if len(starts) == 0 {
+		return
+	}
+	w.blocked = w.blocked[:0]
+	var g *graph
+	var nodes []*node
+	for _, t := range starts {
+		if w.mayBeLockedOut(t) && !w.reported[t] && !w.ownerRuns(t) {
+			if g == nil {
+				g = w.newGraph()
+			}
+			nodes = append(nodes, g.node(t))
+		}
+	}
+	if g == nil {
+		return
+	}
+	if slices.ContainsFunc(g.stuckForGood(nodes), func(n *node) bool { return !w.reported[n.Thread] }) {
+		w.grace = graceTicks
+	}
+	w.credit = -int64(g.work) * lookTicks
+}
+
+// ownerRuns spares reading the stack of a thread whose lock is plainly in use.
+func (w *Watcher) ownerRuns(t *vm.Thread) bool {
+	var owner *vm.Thread
+	switch t.Wait.Kind {
+	case vm.WaitMonitor:
+		if owner = w.MonitorOwner(t.Wait.Object); owner == nil {
+			return true
+		}
+	case vm.WaitPark:
+		sync := w.ref(t.Object(), "parkBlocker")
+		object := w.ref(sync, "exclusiveOwnerThread")
+		if object == heap.Null {
+			return w.is(sync, reentrantSync)
+		}
+		owner = w.ThreadOf(object)
+	}
+	return owner != nil && (owner.State() == vm.Runnable || owner.Wait.Timed || owner.Wait.Kind == vm.WaitIO)
+}
+
+// stuckForGood lists the threads in unbreakable cycles, and those that wait so for a thread that has ended.
+func (g *graph) stuckForGood(starts []*node) (stuck []*node) {
+	edge := func(n *node) *resource {
+		r := g.unbreakable(n)
+		if r != nil && r.ended != nil {
+			stuck = append(stuck, n)
+		}
+		return r
+	}
+	found := cycles(starts, edge)
+	return append(stuck, slices.Concat(found...)...)
+}
+
+func (w *Watcher) idle() {
+	w.profile.rest()
+	switch {
+	case w.options.OnHang == nil || !w.changed && w.grace <= 0:
+	case w.credit >= 0 || w.grace > 0:
+		w.lookWhileIdle(len(w.Threads()) < 100)
+		if w.anyEnded {
+			w.delay()
+		}
+	default:
+		w.credit += lookTicks // idling costs more than that in real time, and nothing on a virtual clock
+		w.delay()
+	}
+}
+
+func (w *Watcher) delay() {
+	if w.delayed {
+		return
+	}
+	w.delayed = true
+	time.AfterFunc(idleDelay+time.Duration(max(-w.credit, 0)/lookTicks)*2*time.Microsecond, func() {
+		w.Post(func() {
+			if w.delayed = false; w.changed || w.anyEnded {
+				w.lookWhileIdle(true)
+			}
+		})
+	})
+}
+
+func (w *Watcher) lookWhileIdle(free bool) {
+	w.changed = false
+	if w.grace <= 0 {
+		w.lookForCycles(free)
+	}
+	g := w.newGraph()
+	if w.grace > 0 || g.atStandstill() {
+		w.report()
+	} else if g.onlyFrozenCanAct() {
+		w.options.OnFrozen()
+	}
+	w.credit = min(w.credit, 0) - int64(g.work)*lookTicks
+}
+
+func (w *Watcher) report() {
+	w.grace = 0
+	g := w.newGraph()
+	for _, n := range g.stuckForGood(filter(g.all(), func(n *node) bool { return n.wait.uninterruptible })) {
+		w.reported[n.Thread] = true
+	}
+	w.options.OnHang()
+}

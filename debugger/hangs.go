@@ -1,0 +1,131 @@
+package debugger
+
+import (
+	"fmt"
+
+	"example.com/vmdbg/debugger/hang"
+	"example.com/vmdbg/debugger/internal/boot"
+	"example.com/vmdbg/vm"
+)
+
+// The plain values that explain a hang. Their fields are API, though their package is not.
+type (
+	// A Finding is one cause of a hang.
+	Finding = hang.Finding
+	// A Party is a thread in a finding or at a lock.
+	Party = hang.Party
+	// A Place is a line of code in a party's stack.
+	Place = hang.Place
+	// A Lock is a monitor or lock with its owners and waiters.
+	Lock = hang.Lock
+	// A ThreadGroup is threads in one state with equal stacks.
+	ThreadGroup = hang.Group
+)
+
+// HungProgram is for vmdbg's own use. A session of the result takes over a run that has hung.
+func HungProgram(run *boot.Handover) *Program { return &Program{run.Runtime.Machine.Program, run} }
+
+// Hangs explains what is stuck: first what is certain, then suspicions. It does not run the program.
+func (s *Session) Hangs() ([]Finding, error) {
+	if err := s.alive(); err != nil {
+		return nil, err
+	}
+	return s.watcher.Diagnose(true), nil
+}
+
+// Locks lists the locks that are awaited, and then the others that the program's code holds.
+func (s *Session) Locks() ([]Lock, error) {
+	if err := s.alive(); err != nil {
+		return nil, err
+	}
+	return s.watcher.Locks(), nil
+}
+
+// ThreadGroups says what the threads hold and await. The selected thread is a group by itself.
+func (s *Session) ThreadGroups() []ThreadGroup {
+	if s.alive() != nil {
+		return nil
+	}
+	return s.watcher.Groups(int(s.selected.Thread))
+}
+
+// Freeze keeps a thread from running, or lets it run again. When only frozen threads could go on,
+// the program pauses.
+func (s *Session) Freeze(id ThreadID, frozen bool) error {
+	t, err := s.thread(id)
+	if err == nil {
+		t.Freeze(frozen)
+	}
+	return err
+}
+
+// RunNext makes a thread the first to run when the program goes on, thaws it and selects it.
+func (s *Session) RunNext(id ThreadID) error {
+	t, err := s.thread(id)
+	if err != nil {
+		return err
+	}
+	if t.State() != vm.Runnable {
+		return fmt.Errorf("thread %s cannot run, since it %s", hang.ThreadName(t), s.watcher.Doing(t))
+	}
+	t.Freeze(false)
+	t.RunNext()
+	s.selected = FrameID{Thread: id}
+	return nil
+}
+
+// watchForHangs comes after the session's other hooks have been set.
+func (s *Session) watchForHangs() {
+	options := hang.Options{Inspector: s.inspector, Source: s.sourceLines, OnHang: s.stopAtHang, OnFrozen: func() {
+		s.stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
+		s.machine.Stop()
+	}}
+	if s.watcher == nil {
+		s.watcher = hang.Watch(s.machine, options)
+	} else {
+		s.watcher.Connect(options)
+	}
+}
+
+func (s *Session) stopAtHang() {
+	if s.stop != nil {
+		return
+	}
+	if findings := s.watcher.Diagnose(false); len(findings) > 0 {
+		s.stop = &Stop{Reason: ReasonHang, ThreadID: ThreadID(findings[0].Parties[0].ThreadID), Findings: findings}
+		s.machine.Stop()
+	}
+}
+
+// explainStop adds the suspicions to a pause, and at a hang selects the frame of the user's own code.
+func (s *Session) explainStop(stop *Stop) {
+	switch stop.Reason {
+	case ReasonPause:
+		if findings := s.watcher.Diagnose(true); len(findings) > 0 {
+			stop.Findings = findings
+		}
+	case ReasonHang:
+		if at := stop.Findings[0].Parties[0].At; at != nil {
+			s.selected.Depth = at.Depth
+			frame, _ := s.Frame(s.selected) // the finding has just seen it
+			stop.Frame = &frame
+		}
+	}
+}
+
+func (s *Session) sourceLines(c *vm.Class) []string {
+	if len(c.Methods) == 0 {
+		return nil
+	}
+	source, _ := s.Source(s.methodOf(&c.Methods[0])) // a finding does without
+	return source.Lines
+}
+
+// takeOver begins a life with a run that has hung. Its Start stops at once.
+func (s *Session) takeOver(run *boot.Handover) {
+	run.Redirect(s.options.Stdout, s.options.Stderr)
+	s.life = newLife(run.Runtime)
+	s.inspector, s.watcher, s.launched, s.hung = run.Inspector, run.Watcher, true, true
+	s.connectHooks()
+	s.publish(Starting, nil)
+}

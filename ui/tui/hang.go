@@ -1,0 +1,152 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
+)
+
+// A hangPane shows the findings and then the locks. Each row that names a frame leads to it.
+type hangPane struct {
+	view
+	report []command.Row
+	rows   []command.Row // the report, wrapped
+	width  int
+	runs   int
+}
+
+// explain is the rows of the hang view.
+func explain(session *debugger.Session) []command.Row {
+	findings, _ := session.Hangs() // they fail only once the program has exited
+	locks, _ := session.Locks()
+	return slices.Concat(command.Hang{Findings: findings}.Rows(), []command.Row{{}, {Text: "Locks", Role: command.HeadingRow}},
+		indented(command.Locks{Locks: locks}.Rows()))
+}
+
+func indented(rows []command.Row) []command.Row {
+	for i := range rows {
+		if rows[i].Text = "  " + rows[i].Text; rows[i].Role == command.HeadingRow {
+			rows[i].Role = command.DiagramRow
+		}
+	}
+	return rows
+}
+
+func (p *hangPane) show(s *snapshot) {
+	if s.runs != p.runs {
+		p.moveTo(0)
+	}
+	p.report, p.runs, p.width = s.hang, s.runs, 0
+}
+
+// arrange wraps the report at spaces, under each row's own indent.
+func (p *hangPane) arrange(width int) {
+	if width == p.width {
+		return
+	}
+	p.width, p.rows = width, nil
+	for _, r := range p.report {
+		text := []rune(r.Text)
+		lead := len(text) - len([]rune(strings.TrimLeft(r.Text, " │▼")))
+		indent := strings.Replace(string(text[:lead]), "▼", " ", 1) + "  "
+		for len(text) > width {
+			cut := width
+			for cut > 0 && text[cut] != ' ' {
+				cut--
+			}
+			if cut <= lead+2 {
+				break
+			}
+			p.rows = append(p.rows, command.Row{Text: string(text[:cut]), Role: r.Role, Frame: r.Frame})
+			text = append([]rune(indent), text[cut+1:]...)
+		}
+		p.rows = append(p.rows, command.Row{Text: string(text), Role: r.Role, Frame: r.Frame})
+	}
+}
+
+func (p *hangPane) len() int { return len(p.rows) }
+
+func (p *hangPane) caption() caption {
+	return caption{title: "Hang", empty: "The program is not stopped."}
+}
+
+func (p *hangPane) row(i, _ int) row {
+	roles := [...]role{
+		command.DetailRow: muted, command.HeadingRow: warning, command.ThreadRow: strong, command.SourceRow: plain, command.DiagramRow: accent,
+	}
+	return row{styled(plain, " "), styled(roles[p.rows[i].Role], p.rows[i].Text), unshaded}
+}
+
+func (p *hangPane) press(a action) request {
+	if p.cursor >= len(p.rows) || p.rows[p.cursor].Frame.Thread == 0 {
+		return nil
+	}
+	if frame := p.rows[p.cursor].Frame; a == open {
+		return func(m *model) { m.submit(selectFrame(frame)) }
+	}
+	return steer(a, p.rows[p.cursor].Frame.Thread)
+}
+
+func (p *hangPane) hints() []hint { return []hint{{"Enter", "go to the frame"}, {"h", "close"}} }
+
+// showHang opens or closes the hang view.
+func (m *model) showHang(on bool) {
+	m.compare([2]pin{})
+	if m.query.explaining = on; on {
+		m.setFocus(hangID)
+	}
+}
+
+// hangTop has the hang view beside the code and the stack of the frame that is chosen in it.
+func (p plan) hangTop() node {
+	code := []paneID{sourceID, bytecodeID, machineID}
+	if !p.hasSource {
+		code = []paneID{bytecodeID, sourceID, machineID}
+	}
+	switch {
+	case p.width >= wideWidth:
+		return across(1, tabs(48, hangID), stacked(52, tabs(3, code...), across(2, tabs(1, framesID, threadsID), tabs(1, localsID, operandsID))))
+	case p.width >= mediumWidth:
+		return across(1, tabs(55, hangID), stacked(45, tabs(3, code...), tabs(2, framesID, threadsID, localsID, operandsID)))
+	}
+	return stacked(1, tabs(2, hangID), tabs(1, append(code, framesID, threadsID, localsID, operandsID)...))
+}
+
+// steer handles the keys that freeze a thread and make it run next. It returns nil for others.
+func steer(a action, id debugger.ThreadID) request {
+	if a != toggleFrozen && a != runThreadNext {
+		return nil
+	}
+	work := func(ctx context.Context, in *command.Interpreter) request {
+		name := "runnext"
+		if a == toggleFrozen {
+			name = "freeze"
+			if slices.ContainsFunc(in.Session().Threads(), func(t debugger.Thread) bool { return t.ID == id && t.Frozen }) {
+				name = "thaw"
+			}
+		}
+		outcome := in.Execute(ctx, fmt.Sprint(name, " ", id))
+		return func(m *model) { m.report(outcome.Text(), outcome.Err) }
+	}
+	return func(m *model) { m.submit(job{work: work}) }
+}
+
+// foldThreads lets one thread stand for all with its stack, once there are too many to look through.
+func foldThreads(session *debugger.Session, threads []debugger.Thread) (folded []debugger.Thread) {
+	const many = 40
+	if len(threads) <= many {
+		return threads
+	}
+	for _, group := range session.ThreadGroups() {
+		i, _ := slices.BinarySearchFunc(threads, group.ThreadID, func(t debugger.Thread, id int) int { return int(t.ID) - id })
+		if group.Alike > 0 {
+			threads[i].Name = fmt.Sprintf("%d× %s", group.Alike+1, group.Thread)
+		}
+		folded = append(folded, threads[i])
+	}
+	return folded
+}
