@@ -127,7 +127,7 @@ func (t *Thread) Initialize(c *Class) error {
 		c.settle(Initialized)
 		return nil
 	})
-	if err == errNotYet { //nolint:errorlint // never wrapped
+	if err == errNotYet {
 		c.State, c.initializer, c.record.Initializer = Initializing, t, t.owner
 	}
 	return err

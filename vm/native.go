@@ -104,7 +104,7 @@ func (c *Call) Then(err error, next Native) error {
 	if err == nil {
 		return next(c)
 	}
-	if err == errNotYet { //nolint:errorlint // never wrapped
+	if err == errNotYet {
 		c.resumeWith(next)
 	}
 	return err

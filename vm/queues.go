@@ -99,7 +99,7 @@ func (q timerQueue) Swap(i, j int) {
 }
 
 func (q *timerQueue) Push(thread any) {
-	t := thread.(*Thread) //nolint:errcheck,forcetypeassert // only add pushes
+	t := thread.(*Thread)
 	*q = append(*q, t)
 	t.timer = timer(len(*q))
 }

@@ -137,7 +137,7 @@ func (m *Machine) Describe(exception heap.Ref) string {
 
 // raise acts on the error with which an instruction, a native method or a continuation ended.
 func (t *Thread) raise(err error) {
-	if err == errNotYet { //nolint:errorlint // never wrapped
+	if err == errNotYet {
 		return
 	}
 	var thrown Thrown

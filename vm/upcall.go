@@ -117,7 +117,7 @@ func (t *Thread) upcallKeeping(kept heap.Ref, method *Method, args []interp.Slot
 		}
 		return then(t, result, kept)
 	})
-	if err != errNotYet { //nolint:errorlint // never wrapped
+	if err != errNotYet {
 		t.Heap.FreeHandle(handle)
 	}
 	return err
