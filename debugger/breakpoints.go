@@ -58,7 +58,10 @@ func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
 	return s.addBreakpoint(b), nil
 }
 
-func (s *Session) prepareLocation(b *breakpoint) error {
+func (s *Session) prepareLocation(b *breakpoint) (err error) {
+	if b.request.Location, err = s.resolveAddress(b.request.Location); err != nil {
+		return err
+	}
 	request := b.request
 	found, err := s.search(request.Location)
 	if err != nil {

@@ -1,6 +1,7 @@
 package debugger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -62,7 +63,7 @@ func (s *Session) regionOf(m Method) (*jit.Region, error) {
 		return nil, fmt.Errorf("%s is %w: %w", m.Short(), ErrNotCompiled, err)
 	}
 	if d.loaded != nil {
-		if r := s.compiler.RegionOf(d.loaded); r != nil {
+		if r := cmp.Or(s.steppedRegion(d.loaded), s.compiler.RegionOf(d.loaded)); r != nil {
 			return r, nil
 		}
 	}
@@ -113,6 +114,7 @@ func (s *Session) Compile(m Method) error {
 func (s *Session) Deoptimize(m Method) error {
 	r, err := s.regionOf(m)
 	if err == nil {
+		s.leaveMachineCode()
 		s.machine.Deoptimize(r.Method)
 		s.republish()
 	}

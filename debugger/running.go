@@ -196,6 +196,8 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 func (s *Session) runMachine(ctx context.Context) error {
 	s.popping, s.unwinding, s.ctx = nil, nil, ctx
 	s.watcher.Resume()
+	s.leaveMachineCode()
+	defer s.measureHeat()()
 	s.setRunning(s.machine)
 	defer s.setRunning(nil)
 	defer context.AfterFunc(ctx, s.machine.Pause)()

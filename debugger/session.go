@@ -105,6 +105,9 @@ type life struct {
 	tracer *trace.Tracer // nil while nothing is traced
 	ring   *trace.Ring
 
+	machineStepping machineStepping
+	heat            heat
+
 	probes    map[site][]*probe
 	framePops map[activation]*framePop
 	popping   []activation // frames whose pop has been reported, until the program runs again

@@ -60,6 +60,8 @@ type Stop struct {
 	// Findings are the causes of a hang, or what looks stuck at a pause.
 	Findings []Finding `json:"findings,omitempty"`
 	ExitCode int       `json:"-"`
+	// Machine is set at the end of Session.StepMachine.
+	Machine *MachineState `json:"machine,omitempty"`
 }
 
 // A ThreadID names a thread for the whole session. The first thread is 1.
@@ -204,7 +206,7 @@ const (
 // A BreakpointRequest says where to stop.
 type BreakpointRequest struct {
 	// Location is Class.method, Class.method(int,String), Class.method(I)I, Class.method@12,
-	// File.java:42, Class:42, or a glob such as com.acme.*.save*.
+	// File.java:42, Class:42, a glob such as com.acme.*.save*, or *0xADDRESS in compiled code.
 	Location  string `json:"location"`
 	Exit      bool   `json:"exit,omitempty"`      // stop when the method is about to pop
 	Temporary bool   `json:"temporary,omitempty"` // delete at the first stop

@@ -108,25 +108,28 @@ type Line struct {
 	Cold bool   // on a rare path
 }
 
-// Disassemble lists the region's instructions by address. Its Compiler must not have been closed.
-func (r *Region) Disassemble() []Line {
+func (r *Region) spell(inst x86asm.Inst, address memory.Addr) string {
 	symbol := func(address uint64) (string, uint64) {
 		if name := r.stubs.name(memory.Addr(address)); name != "" {
 			return name, address
 		}
 		return "", 0
 	}
+	// The size of an operand says enough, and the screen is narrow.
+	return strings.ReplaceAll(x86asm.IntelSyntax(inst, uint64(address), symbol), "ptr ", "")
+}
+
+// Disassemble lists the region's instructions by address. Its Compiler must not have been closed.
+func (r *Region) Disassemble() []Line {
 	var lines []Line
 	code := r.Start.Bytes(int(r.coldEnd))
 	for offset := 0; offset < len(code); {
 		address := r.Start + memory.Addr(offset)
 		inst, err := x86asm.Decode(code[offset:], 64)
-		text := x86asm.IntelSyntax(inst, uint64(address), symbol)
+		text := r.spell(inst, address)
 		if err != nil {
 			text, inst.Len = err.Error(), 1
 		}
-		// The size of an operand says enough, and the screen is narrow.
-		text = strings.ReplaceAll(text, "ptr ", "")
 		lines = append(lines, Line{address, r.BCIAt(address), text, offset >= int(r.hotEnd)})
 		offset += inst.Len
 	}

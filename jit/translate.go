@@ -44,13 +44,18 @@ type translator struct {
 func (t *translator) translate(m *vm.Method) *Region {
 	t.begin(m)
 	t.prologue()
+	t.eachInstruction(t.instruction)
+	return t.region
+}
+
+func (t *translator) eachInstruction(translate func()) {
 	for t.index = t.region.first; t.index < len(t.code.Instrs); t.index++ {
 		if t.index >= 0 && t.code.Instrs[t.index].Depth < 0 {
 			t.mark()
 			continue
 		}
 		t.arrive()
-		t.instruction()
+		translate()
 		if t.reachable {
 			t.resize(t.depthAfter())
 			t.settleBelow(t.depth - maxUnsettled)
@@ -58,7 +63,6 @@ func (t *translator) translate(m *vm.Method) *Region {
 	}
 	t.restart(0)
 	t.region.calls = slices.Clone(t.calls)
-	return t.region
 }
 
 func (t *translator) begin(m *vm.Method) {

@@ -72,6 +72,7 @@ func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
 func (m *Machine) Collect(depth heap.Depth) {
 	m.tell(onCollecting)
 	defer m.tell(onCollected)
+	defer m.sampleCollection()()
 	defer m.countCollection()()
 	pending := m.Heap.Collect(depth, m.visitRoots)
 	m.current.dirty = true

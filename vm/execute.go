@@ -45,7 +45,7 @@ func (t *Thread) execute() error {
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
 		probed, wasShown := instr.Op == interp.Probe, header.Method&shown != 0
-		if !probed && !stepped && !wasShown && !traced {
+		if !probed && !stepped && !wasShown && !traced && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
@@ -61,7 +61,11 @@ func (t *Thread) execute() error {
 		}
 	}
 	if stepped {
-		header.Method &^= interp.Compiled
+		if header.Method &^= interp.Compiled; t.stepDriver != nil {
+			if done, err := t.driveStep(); done {
+				return err
+			}
+		}
 	}
 	if t.interests&(Steps|Locks) != 0 {
 		return t.executeObserved(traced)
@@ -109,7 +113,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 				return err
 			}
 			t.call.Callee, t.nativeHeight = method, t.height(t.top)
-			if err := method.native(&t.call); err != nil {
+			if err := t.callNative(method.native); err != nil {
 				t.markBegunNative()
 				return err
 			}

@@ -63,6 +63,7 @@ type Machine struct {
 	context  *interp.Context
 	compiler Compiler
 	callGo   memory.Addr
+	sampler  *Sampler
 
 	classes    []*Class
 	methods    []*Method

@@ -165,7 +165,7 @@ func (t *Thread) runNative(method *Method) error {
 func (t *Thread) finishNative(body Native) error {
 	method := t.methodOf(t.top)
 	t.call.Callee, t.nativeHeight = method, t.height(t.top)
-	if err := body(&t.call); err != nil {
+	if err := t.callNative(body); err != nil {
 		return err
 	}
 	*t.top.Slot(method.Layout.Operand(0)) = t.call.result

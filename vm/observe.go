@@ -47,6 +47,10 @@ type Observer struct {
 	Attempting func(t *Thread, f Frame)
 	Executed   func(t *Thread, f Frame, thrown heap.Ref)
 
+	// Driver gets the frames that Drives chooses, among those of methods observed for Steps.
+	Drives func(t *Thread, m *Method) bool
+	Driver Driver
+
 	Locked, Unlocked func(t *Thread, f Frame, object heap.Ref)
 	// Blocked and Woken come while the thread's Wait says why.
 	Blocked, Woken func(*Thread)
@@ -175,7 +179,9 @@ func (m *Machine) warmObserved(method *Method, why string) bool {
 // observeCall reports the call that begin has just made.
 func (t *Thread) observeCall(method *Method) {
 	header := t.top.Header()
-	if t.isTraced() {
+	if t.observingDriver() != nil {
+		header.Method |= interp.Compiled
+	} else if t.isTraced() {
 		header.Method &^= interp.Compiled
 	}
 	if method.interests&Log != 0 {

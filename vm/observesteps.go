@@ -39,7 +39,7 @@ func (t *Thread) executeObserved(traced bool) error {
 			traced = false
 		}
 	}
-	exit, err := interp.Step(t.Space.Base, t.top), error(nil)
+	exit, err := t.attempt(traced || frame.Method.interests&Locks != 0), error(nil)
 	if exit == interp.Slow {
 		err = t.slowPath()
 		var thrown Thrown

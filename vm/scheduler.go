@@ -68,7 +68,7 @@ func (m *Machine) Run() (err error) {
 			return nil
 		}
 		t := m.current
-		t.run()
+		t.takeTurn()
 		m.DrainLog()
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)

@@ -81,6 +81,7 @@ type Thread struct {
 
 	stepHeight, watched  Height
 	linking, stepLinking int
+	stepDriver           Driver
 }
 
 func (m *Machine) newThread(daemon bool) *Thread {

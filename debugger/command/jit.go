@@ -11,10 +11,10 @@ import (
 
 func jitCommands() []Command {
 	return []Command{{
-		Name: "jit", Usage: "[compile METHOD | deopt METHOD | METHOD]",
+		Name: "jit", Usage: "[compile METHOD | deopt METHOD | LOCATION | 0xADDRESS]",
 		Summary: "List the regions of compiled code, or compile or deoptimise a method",
 		Details: "Each region has its address range, its tier, the methods inlined in it, and why it was compiled or dropped. " +
-			"METHOD is a location, and by itself narrows the list. `deopt` also moves the method's frames to the interpreter.",
+			"METHOD is a location, and by itself narrows the list. An address gives its method and bytecode, and a bytecode or a line its address. `deopt` also moves the method's frames to the interpreter.",
 		run: jit, complete: locationOr("compile", "deopt"),
 	}}
 }
@@ -57,6 +57,11 @@ func jit(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 		return nil, usagef("name a method")
 	} else if location == "" {
 		return Regions{orEmpty(in.session.Regions())}, nil
+	}
+	if act == nil {
+		if place, err := in.findPlace(location); place != nil || err != nil {
+			return place, err
+		}
 	}
 	methods, err := in.session.FindMethods(location)
 	if err == nil && act != nil {

@@ -35,7 +35,7 @@ func Table() []Command {
 		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Hangs", hangCommands()),
 		group("Values", valueCommands(), expressionCommands(), heapCommands()),
-		group("Code", codeCommands(), jitCommands()),
+		group("Code", codeCommands(), jitCommands(), machineCommands()),
 		group("Tracing", traceCommands()),
 		group("Session", scriptCommands(), sessionCommands()),
 	)

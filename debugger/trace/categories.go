@@ -21,6 +21,7 @@ func Categories() []Category {
 		{"natives", "the calls of native methods alone", traceNatives},
 		{"receivers", "for each class, how many objects were allocated and how many received a call", traceReceivers},
 		{"bytecodes", "every bytecode, with the operand stack and the locals and memory that it reads and writes", traceBytecodes},
+		{"machine", "every machine instruction, with the registers and memory that it reads and writes; compiles what is in scope", traceMachine},
 		{"threads", "threads that start, sleep and end", traceThreads},
 		{"locks", "monitors and locks taken and left, notifications, and threads that block, wait or park", traceLocks},
 		{"classes", "classes as they load", traceClasses},

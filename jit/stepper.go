@@ -1,0 +1,343 @@
+package jit
+
+// A Stepper holds the registers and runs a region's own instructions one at a time. The processor
+// runs each from a copy that lies between a load and a save of the registers. Only jumps, calls,
+// returns and the lea of a switch's table depend on where they stand, and those are done in Go. A
+// call parks the frame and leaves with interp.Calling, so the callee runs in whatever way suits it.
+//
+// The machine can stop only between bytecodes. To stop within one, the Stepper undoes what that
+// bytecode has written and takes its side exit. So while the program stands it is in a state that
+// every tier, the collector and the debugger understand. If stepping goes on and the frame is as it
+// was left, the Stepper takes up the registers again and silently repeats what it undid.
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"golang.org/x/arch/x86/x86asm"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// A Step is one machine instruction. It is valid during the call that it is passed to.
+type Step struct {
+	Thread *vm.Thread
+	Region *Region
+	BCI    int
+	Addr   memory.Addr
+	Text   string
+	// Reads and Writes are known once it has run.
+	Reads, Writes []Access
+}
+
+// A Stepper is a vm.Driver.
+type Stepper struct {
+	// Before may be nil. If it returns false, the frame is left with interp.Stepped, and the next
+	// Drive of that frame begins with this instruction.
+	Before func(*Step, *Registers) bool
+	After  func(*Step)
+
+	compiler  *Compiler
+	why       string
+	methods   map[*vm.Method]*steppable
+	processor processor
+
+	code  *steppable
+	frame interp.Frame
+	index int
+	pc    memory.Addr
+	step  Step
+
+	start     checkpoint
+	taken     int      // machine instructions since start
+	undo      []Access // what they have overwritten
+	suspended *suspension
+}
+
+// A checkpoint is the state at the start of a bytecode.
+type checkpoint struct {
+	Registers
+	index   int
+	isEntry bool // the frame in memory was complete
+}
+
+// A suspension is what must still be true for the registers of a checkpoint to be right.
+type suspension struct {
+	slots       []byte
+	collections int64
+}
+
+// NewStepper returns a stepper, whose regions give why as their reason. It reports false if the
+// code cache is full.
+func (c *Compiler) NewStepper(why string) (*Stepper, bool) {
+	p, ok := c.newProcessor()
+	return &Stepper{compiler: c, why: why, methods: map[*vm.Method]*steppable{}, processor: p}, ok
+}
+
+// Release drops the stepper's regions. It can still be used.
+func (st *Stepper) Release(why string) {
+	for _, s := range st.methods {
+		if s.Region != nil {
+			s.Dropped = why
+		}
+	}
+	clear(st.methods)
+	st.suspended = nil
+}
+
+// RegionOf is the region in which a method is stepped, or nil.
+func (st *Stepper) RegionOf(m *vm.Method) *Region {
+	if s := st.methods[m]; s != nil {
+		return s.Region
+	}
+	return nil
+}
+
+// Drive implements vm.Driver.
+func (st *Stepper) Drive(t *vm.Thread, m *vm.Method, index int, frame interp.Frame, single bool) (interp.Exit, bool) {
+	repeats := st.taken
+	if !st.canResume(m, index, frame) {
+		if repeats = 0; !st.enter(m, index, frame, single) {
+			return 0, false
+		}
+	}
+	st.start.general[ticksReg] = uint64(st.compiler.context.Ticks)
+	st.processor.Registers, st.suspended = st.start.Registers, nil
+	st.index, st.pc, st.taken, st.undo = index, st.addressOf(index), 0, st.undo[:0]
+	for jumped := false; ; {
+		if st.taken > 0 || st.code.isCodeless(st.index) {
+			if exit, left := st.cross(jumped, single); left {
+				return exit, true
+			}
+		}
+		if st.start.index != index || st.taken >= repeats {
+			repeats = 0
+		}
+		d := st.fetch(t)
+		if repeats == 0 && st.Before != nil && !st.Before(&st.step, &st.processor.Registers) {
+			return st.suspend(), true
+		}
+		next := st.pc + memory.Addr(d.Len)
+		st.execute(d, next)
+		jumped = st.pc != next
+		if repeats == 0 {
+			st.After(&st.step)
+		}
+		if exit, left := st.leaves(d); left {
+			return exit, true
+		}
+	}
+}
+
+func (st *Stepper) enter(m *vm.Method, index int, frame interp.Frame, single bool) bool {
+	st.suspended = nil
+	if st.code = st.regionFor(m, index, single); st.code == nil {
+		return false
+	}
+	var result interp.Slot
+	if st.code.place(index).flags&takesResult != 0 {
+		result = *frame.Slot(m.Instr(index - 1).Slot)
+	}
+	st.processor.reset(st.compiler, frame, result)
+	st.frame, st.start = frame, checkpoint{st.processor.Registers, index, true}
+	return true
+}
+
+func (st *Stepper) addressOf(index int) memory.Addr {
+	return st.code.Start + memory.Addr(st.code.place(index).hot)
+}
+
+// isCodeless reports whether a bytecode is done without a machine instruction, as most loads are.
+func (s *steppable) isCodeless(index int) bool {
+	return index+1-s.first < len(s.places) && s.place(index).hot == s.place(index+1).hot
+}
+
+// cross moves on to the bytecode that the next machine instruction belongs to, unless something on
+// the way is for the machine to see.
+func (st *Stepper) cross(jumped, single bool) (exit interp.Exit, left bool) {
+	for {
+		next, crosses := st.successor(jumped)
+		if !crosses {
+			return 0, false
+		}
+		if st.index, jumped = next, false; st.code.sideExits[next] == 0 {
+			continue
+		}
+		st.start, st.taken, st.undo = checkpoint{Registers: st.processor.Registers, index: next}, 0, st.undo[:0]
+		switch {
+		case single, st.code.isStale(next):
+			return st.suspend(), true
+		case st.code.Method.Instr(next).Op == interp.Probe:
+			st.suspend()
+			return interp.Probed, true
+		}
+	}
+}
+
+// successor is the bytecode that starts at the next machine instruction. Several may, so it
+// matters how that was reached.
+func (st *Stepper) successor(jumped bool) (next int, found bool) {
+	code := st.code.Method.Decoded()
+	if jumped && st.index >= 0 {
+		code.Jumps(code.Instrs[st.index], func(target int) {
+			if st.addressOf(target) == st.pc {
+				next, found = target, true
+			}
+		})
+	}
+	if found {
+		return next, true
+	}
+	next = st.index + 1
+	return next, next < len(code.Instrs) && code.Instrs[next].Depth >= 0 && st.addressOf(next) == st.pc &&
+		st.pc < st.code.Start+memory.Addr(st.code.hotEnd)
+}
+
+func (st *Stepper) fetch(t *vm.Thread) *decoded {
+	d := st.code.instructions[st.pc]
+	if d == nil {
+		d = st.code.decode(st.pc)
+		st.code.instructions[st.pc] = d
+	}
+	st.step = Step{
+		Thread: t, Region: st.code.Region, BCI: int(st.code.Method.Instr(st.index).BCI), Addr: st.pc, Text: d.text,
+		Reads: st.step.Reads[:0], Writes: st.step.Writes[:0],
+	}
+	return d
+}
+
+// execute carries out an instruction that ends at next, and notes what it reads and writes.
+func (st *Stepper) execute(d *decoded, next memory.Addr) {
+	step, p := &st.step, st.processor
+	for _, reg := range d.read {
+		step.Reads = append(step.Reads, Access{Reg: reg, Value: p.Get(reg)})
+	}
+	operand := Access{Addr: d.address(&p.Registers, next), Size: d.MemBytes}
+	if d.memoryUse != 0 {
+		operand.Value = load(operand.Addr, operand.Size)
+	}
+	if d.memoryUse&reads != 0 {
+		step.Reads = append(step.Reads, operand)
+	}
+	st.pc, st.taken = next, st.taken+1
+	st.carryOut(d, operand.Addr)
+	for _, reg := range d.written {
+		step.Writes = append(step.Writes, Access{Reg: reg, Value: p.Get(reg)})
+	}
+	if d.memoryUse&writes != 0 {
+		st.undo = append(st.undo, operand)
+		operand.Value = load(operand.Addr, operand.Size)
+		step.Writes = append(step.Writes, operand)
+	}
+}
+
+func (st *Stepper) carryOut(d *decoded, address memory.Addr) {
+	p := st.processor
+	top := &p.general[frameReg]
+	distance, isRelative := d.Args[0].(x86asm.Rel)
+	register := func() *uint64 {
+		named, _ := d.Args[0].(x86asm.Reg)
+		reg, _ := registerOf(named)
+		return &p.general[reg]
+	}
+	switch {
+	case isRelative:
+		if !d.conditional || d.cond.Holds(p.flags) {
+			st.pc = st.pc.Plus(int32(distance))
+		}
+	case d.Op == x86asm.JMP:
+		st.pc = memory.Addr(*register())
+	case d.Op == x86asm.CALL:
+		*top -= interp.SlotBytes
+		back := st.compiler.context.ReturnToGo
+		interp.Frame(*top).Header().Return = back
+		st.step.Writes = append(st.step.Writes, Access{Addr: memory.Addr(*top), Size: interp.SlotBytes, Value: uint64(back)})
+	case d.Op == x86asm.RET:
+		st.step.Reads = append(st.step.Reads, Access{Addr: memory.Addr(*top), Size: interp.SlotBytes, Value: uint64(st.frame.Header().Return)})
+		*top += interp.SlotBytes
+	case d.memory.Base == x86asm.RIP:
+		*register() = uint64(address)
+	default:
+		if d.outOfLine == 0 {
+			d.outOfLine = st.copyOut(st.step.Addr.Bytes(d.Len))
+		}
+		p.run(d.outOfLine)
+	}
+}
+
+func (st *Stepper) copyOut(instruction []byte) memory.Addr {
+	c := st.compiler
+	a, address := &c.translator.Assembler, c.cache.next()
+	a.Reset(uintptr(address))
+	a.Copy(instruction)
+	a.Jump(a.External(uintptr(st.processor.save)))
+	if !c.cache.add(a) {
+		panic(memory.LimitError("stepping has filled the cache for machine code"))
+	}
+	return address
+}
+
+// leaves hands over to the machine if the instruction has called, returned or jumped to a stub.
+func (st *Stepper) leaves(d *decoded) (exit interp.Exit, left bool) {
+	p, context := st.processor, st.compiler.context
+	switch {
+	case d.Op == x86asm.CALL:
+		callee := interp.Frame(p.general[frameReg])
+		callee.Header().Link = interp.Link(st.frame-callee) | interp.LinkToGo
+		context.Frame, context.Callee, exit = callee, memory.Offset(p.general[rax]), interp.Calling
+	case d.Op == x86asm.RET:
+		context.Frame, context.Result, exit = st.frame, interp.Slot(p.general[rax]), interp.Returning
+	case st.code.Contains(st.pc):
+		return 0, false
+	default:
+		if exit = p.run(st.pc); exit == unresolved {
+			exit = interp.Slow
+		}
+		return exit, true
+	}
+	st.park(st.index, p.general[ticksReg])
+	return exit, true
+}
+
+func (st *Stepper) park(index int, ticks uint64) {
+	header, m := st.frame.Header(), st.code.Method
+	header.Method, header.PC = m.Offset|interp.Compiled, m.PC(index)
+	st.compiler.context.Ticks = int64(ticks)
+}
+
+// suspend leaves the frame as it was at the start of the current bytecode.
+func (st *Stepper) suspend() interp.Exit {
+	for _, old := range slices.Backward(st.undo) {
+		copy(old.Addr.Bytes(old.Size), binary.LittleEndian.AppendUint64(nil, old.Value))
+	}
+	if !st.start.isEntry {
+		st.processor.Registers = st.start.Registers
+		st.processor.run(st.code.sideExits[st.start.index])
+	}
+	st.park(st.start.index, st.start.general[ticksReg])
+	if st.compiler.context.Frame = st.frame; st.Before != nil {
+		st.suspended = &suspension{st.slots(), st.collections()}
+	}
+	return interp.Stepped
+}
+
+func (st *Stepper) canResume(m *vm.Method, index int, frame interp.Frame) bool {
+	s := st.suspended
+	return s != nil && m == st.code.Method && index == st.start.index && frame == st.frame && !st.code.isStale(index) &&
+		s.collections == st.collections() && bytes.Equal(s.slots, st.slots())
+}
+
+// slots copies the frame's locals and operands.
+func (st *Stepper) slots() []byte {
+	record, frame := st.code.Method.Record(), memory.Addr(st.frame)
+	return slices.Concat(frame.Plus(interp.SlotBytes).Bytes(int(record.ArgBytes)),
+		frame.Plus(-record.FrameBytes).Bytes(int(record.FrameBytes-interp.HeaderBytes)))
+}
+
+func (st *Stepper) collections() int64 {
+	tally := &st.compiler.machine.Tally
+	return tally.Minor.Count + tally.Major.Count
+}
