@@ -126,7 +126,10 @@ func (s *Session) arrives(f vm.Frame) bool {
 		st.thread.Step(f.Height)
 	}
 	line := f.Line()
-	return f.Height != st.height || f.Method != st.method || line != st.line || line < 0
+	if line < 0 { // generated code may begin with a prologue that has no line
+		return len(f.Method.Code.Lines()) == 0
+	}
+	return f.Height != st.height || f.Method != st.method || line != st.line
 }
 
 // suitsStep reports whether a step by lines, or out of a frame, may end in a method.

@@ -34,6 +34,7 @@ func subcommands() []subcommand {
 		{"trace", programUsage, "writes what a program does: its calls, bytecodes, locks and more", traceMain},
 		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
 		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), demoMain},
+		{"completion", "bash|zsh|fish", "writes a completion script, as in: source <(vmdbg completion bash)", completionMain},
 		{"version", "", "names this build and the JDK in use", versionMain},
 		{"help", "[SUBCOMMAND]", "shows this page, or a subcommand's flags", helpMain},
 	}

@@ -83,7 +83,7 @@ func position(m debugger.Method, bci int) string {
 
 // fileAndLine is such as Steps.java:42, or "" if the frame has no line.
 func fileAndLine(f debugger.Frame) string {
-	return when(f.Line >= 0, fmt.Sprintf("%s:%d", f.File, f.Line))
+	return when(f.Line >= 0, when(f.File != "", f.File+":")+when(f.File == "", "line ")+fmt.Sprint(f.Line))
 }
 
 // cFunction names a function of a JNI library, if there is one.

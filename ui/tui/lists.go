@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
 )
 
 type breakpointsPane struct {
@@ -23,12 +24,17 @@ func (p *breakpointsPane) row(i, width int) row {
 	b := p.breakpoints[i]
 	gutter := markGlyph(debugger.Mark{ID: b.ID, Enabled: b.Enabled}).add(muted, fmt.Sprintf(" %d ", b.ID))
 	text := styled(plain, b.Location)
+	if b.Kind != debugger.AtLocation {
+		text = styled(plain, command.Subject(b.BreakpointRequest))
+	}
+	trigger := command.TriggerText(b.Trigger)
 	for _, tag := range []struct {
 		holds bool
 		role  role
 		text  string
 	}{
 		{b.Exit, keyword, "on exit"},
+		{trigger != "", keyword, trigger},
 		{b.Temporary, keyword, "once"},
 		{len(b.Sites) > 1, muted, fmt.Sprintf("%d places", len(b.Sites))},
 		{b.Pending, warning, "pending"},

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -107,6 +108,7 @@ func (l *loader) snapshot(q query) *snapshot {
 			s.depth, s.frames = stack.Count, stack.Frames
 		}
 		s.here = l.place(s, s.selected)
+		s.here.locals = append(l.displayRows(s), s.here.locals...)
 		for i, p := range q.pins {
 			s.sides[i] = l.pinned(s, p)
 		}
@@ -219,6 +221,21 @@ type valueRow struct {
 
 // The roots of value paths.
 const localsPath, operandsPath = "locals", "operands"
+
+// displayRows are the displayed expressions, which stand above the selected frame's locals.
+func (l *loader) displayRows(s *snapshot) (rows []valueRow) {
+	for _, d := range l.session.Displays(context.Background(), s.selected) {
+		name := fmt.Sprintf("%d: %s", d.ID, d.Expression)
+		if d.Value == nil {
+			rows = append(rows, valueRow{problem: " " + name + ": " + d.Problem})
+			continue
+		}
+		value := *d.Value
+		value.Name = name
+		rows = append(rows, l.valueRows([]debugger.Value{value}, nil, localsPath, s.query.unfolded)...)
+	}
+	return rows
+}
 
 func (l *loader) valueRows(values []debugger.Value, err error, parent string, unfolded map[string]int) []valueRow {
 	if err != nil {
