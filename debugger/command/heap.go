@@ -19,8 +19,8 @@ func heapCommands() []Command {
 // Histogram is the result of heap.
 type Histogram struct {
 	Classes   []debugger.HeapShare `json:"classes"`
-	Instances int                 `json:"instances"`
-	Bytes     int64               `json:"bytes"`
+	Instances int                  `json:"instances"`
+	Bytes     int64                `json:"bytes"`
 	all       int
 }
 

@@ -46,73 +46,63 @@ func kindName(kind vm.FrameKind) string {
 	return "compiled" // a traced method is never inlined
 }
 
+// A call and its return are the records whose cost matters most. So their text is made of as few
+// pieces as can be, which describeMethod has joined beforehand.
+
 func (tr *Tracer) called(t *vm.Thread, f vm.Frame) {
 	r := tr.begin("call", t, f.Method)
 	r.thread.open = append(r.thread.open, f.Height)
-	kind := kindName(f.Kind())
-	r.String("kind", kind)
-	r.Int("depth", r.depth+1)
-	r.Say("→ ")
-	r.invocation(f)
-	r.Say("  ", kind)
+	m, kind, receiver := r.method, kindName(f.Kind()), heap.Null
+	if !m.IsStatic() {
+		receiver = f.Local(0).Ref()
+	}
+	if r.hasFields {
+		r.String("kind", kind)
+		if r.Int("depth", r.depth+1); receiver != heap.Null {
+			r.Object("receiver", receiver)
+		}
+		r.Values("arguments", len(m.params), func(i int) inspect.Variable { return m.params[i].in(f) })
+	}
+	if r.hasText {
+		r.text = append(r.text, m.callText...)
+		if receiver != heap.Null { // first, so that both forms number objects alike
+			r.scratch = tr.inspector.AppendName(r.scratch[:0], receiver)
+			tr.receiverText = appendPrintable(append(tr.receiverText[:0], " on "...), r.scratch)
+		}
+		for i := range m.params {
+			r.text = append(r.appendShown(r.text, m.params[i].in(f)), m.params[i].after...)
+		}
+		if receiver != heap.Null {
+			r.text = append(r.text, tr.receiverText...)
+		}
+		r.text = append(append(r.text, ' ', ' '), kind...)
+	}
 	tr.emit(r)
 }
 
-// invocation adds a frame's method, receiver and arguments, which must not have been overwritten.
-func (r *Record) invocation(f vm.Frame) {
-	m := r.method
-	argument := func(i int) inspect.Variable {
-		p := &m.params[i]
-		return inspect.Variable{Name: p.name.plain, Descriptor: p.descriptor, Slot: *f.Local(p.slot)}
-	}
-	if !m.IsStatic() {
-		r.inspector.ID(f.Local(0).Ref()) // so that both forms number objects alike
-		r.Object("receiver", f.Local(0).Ref())
-	}
-	r.Values("arguments", len(m.params), argument)
-	if !r.hasText {
-		return
-	}
-	r.Say(m.short.printable, "(")
-	for i := range m.params {
-		if i > 0 {
-			r.Say(", ")
-		}
-		if name := m.params[i].name.printable; name != "" {
-			r.Say(name, "=")
-		}
-		r.SayValue(argument(i))
-	}
-	if r.Say(")"); !m.IsStatic() {
-		r.Say(" on ")
-		r.SayObject(f.Local(0).Ref())
-	}
+func (p *parameter) in(f vm.Frame) inspect.Variable {
+	return inspect.Variable{Name: p.name, Descriptor: p.descriptor, Slot: *f.Local(p.slot)}
 }
 
 func (tr *Tracer) returned(t *vm.Thread, f vm.Frame, result interp.Slot, thrown heap.Ref) {
-	th := tr.thread(t)
-	last := len(th.open) - 1
-	if last < 0 || th.open[last] != f.Height {
+	r := tr.begin("return", t, f.Method)
+	if r.depth == 0 || r.thread.open[r.depth-1] != f.Height {
 		return // another observer asked for it
 	}
-	th.open = th.open[:last]
-	r := tr.begin("return", t, f.Method)
-	r.Int("depth", r.depth+1)
-	r.Say("← ", r.method.short.printable)
-	r.outcome(result, thrown)
-	tr.emit(r)
-}
-
-// outcome adds how the record's method has ended.
-func (r *Record) outcome(result interp.Slot, thrown heap.Ref) {
+	r.Int("depth", r.depth)
 	r.Bool("byException", thrown != heap.Null)
-	value, verb := inspect.Variable{Descriptor: r.method.result, Slot: result}, " = "
+	r.depth--
+	r.thread.open = r.thread.open[:r.depth]
+	value := inspect.Variable{Descriptor: r.method.result, Slot: result}
 	if thrown != heap.Null {
-		value, verb = inspect.Reference(thrown), " threw "
+		value = inspect.Reference(thrown)
+		r.Say("← ", r.method.short.printable, " threw ")
+	} else if r.hasText {
+		r.text = append(r.text, r.method.returnText...)
 	}
-	if value.Descriptor != "V" {
+	if value.Descriptor[0] != 'V' {
 		r.Value("value", value)
-		r.Say(verb)
 		r.SayValue(value)
 	}
+	tr.emit(r)
 }

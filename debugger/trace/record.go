@@ -192,6 +192,12 @@ func (r *Record) SayValue(v inspect.Variable) {
 }
 
 func (r *Record) appendShown(to []byte, v inspect.Variable) []byte {
+	switch v.Descriptor[0] { // the commonest need neither quotes nor escapes
+	case 'I':
+		return strconv.AppendInt(to, int64(v.Slot.Int()), 10)
+	case 'J':
+		return strconv.AppendInt(to, v.Slot.Long(), 10)
+	}
 	var truncated bool
 	r.scratch, truncated = r.inspector.AppendText(r.scratch[:0], v, maxChars)
 	switch {

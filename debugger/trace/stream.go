@@ -108,7 +108,7 @@ func (s *Stream) put(r *Record) {
 	switch s.format {
 	case Text:
 		if r.thread != nil {
-			s.buffer = append(append(append(s.buffer, '['), r.thread.name.printable...), "] "...)
+			s.buffer = append(append(append(s.buffer, '['), r.thread.name.printable...), ']', ' ')
 		}
 		s.buffer = append(r.appendIndented(s.buffer), '\n')
 	case JSON:

@@ -50,10 +50,11 @@ type Tracer struct {
 	// atEnd is what categories have to do when tracing ends.
 	atEnd []func()
 
-	methods    []*method // by interp.Method.ID
-	threads    map[*vm.Thread]*thread
-	latest     *thread
-	threadName *vm.Field
+	methods      []*method // by interp.Method.ID
+	threads      map[*vm.Thread]*thread
+	latest       *thread
+	threadName   *vm.Field
+	receiverText []byte
 }
 
 // Start starts tracing a machine, which may have run already. The compiler may be nil.
@@ -149,10 +150,13 @@ type method struct {
 	short  spelling // Class.name, without the package
 	params []parameter
 	result string
+	// These are the text of its call up to the first argument, and of its return up to the result.
+	callText, returnText string
 }
 
 type parameter struct {
-	name       spelling // empty without debug information
+	name       string // empty without debug information
+	after      string // the text between its value and the next
 	descriptor string
 	slot       int
 }
@@ -178,10 +182,24 @@ func describeMethod(m *vm.Method) *method {
 	var descriptors []string
 	descriptors, described.result = classfile.ParseMethodDescriptor(m.Descriptor)
 	slot := m.Layout.ArgSlots - classfile.ArgSlots(m.Descriptor)
-	for _, descriptor := range descriptors {
-		described.params = append(described.params, parameter{spell(nameAt(variables, slot, 0)), descriptor, slot})
-		slot += classfile.Slots(descriptor)
+	described.callText, described.returnText = "→ "+described.short.printable+"(", "← "+described.short.printable
+	if described.result != "V" {
+		described.returnText += " = "
 	}
+	described.params = make([]parameter, len(descriptors))
+	before := &described.callText
+	for i, descriptor := range descriptors {
+		p := &described.params[i]
+		*p = parameter{name: nameAt(variables, slot, 0), descriptor: descriptor, slot: slot}
+		if i > 0 {
+			*before += ", "
+		}
+		if p.name != "" {
+			*before += spell(p.name).printable + "="
+		}
+		before, slot = &p.after, slot+classfile.Slots(descriptor)
+	}
+	*before += ")"
 	return described
 }
 

@@ -44,7 +44,7 @@ func UTF8(name string) string { return string(utf16.Decode(classfile.DecodeStrin
 type Inspector struct {
 	machine   *vm.Machine
 	numbers   numbering
-	typeNames []string // by interp.Class.ID
+	typeNames []typeNames // by interp.Class.ID
 }
 
 // New returns an inspector for a machine.
@@ -58,8 +58,7 @@ func (in *Inspector) Name(object heap.Ref) string {
 }
 
 func (in *Inspector) shortType(object heap.Ref) string {
-	name := in.ClassName(in.machine.ClassOf(object))
-	return name[strings.LastIndexByte(name, '.')+1:]
+	return in.namesOf(in.machine.ClassOf(object)).short
 }
 
 // Type is the class of the object that a variable refers to, or else its declared type.

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
@@ -84,16 +85,22 @@ func (in *Inspector) Object(id int) (heap.Ref, error) {
 	return heap.Null, fmt.Errorf("object #%d has been collected", id)
 }
 
+type typeNames struct{ full, short string }
+
 // ClassName is a class as Java source spells it, in UTF-8.
-func (in *Inspector) ClassName(c *vm.Class) string {
+func (in *Inspector) ClassName(c *vm.Class) string { return in.namesOf(c).full }
+
+func (in *Inspector) namesOf(c *vm.Class) *typeNames {
 	id := int(c.Record().ID)
 	if missing := id + 1 - len(in.typeNames); missing > 0 {
-		in.typeNames = append(in.typeNames, make([]string, missing)...)
+		in.typeNames = append(in.typeNames, make([]typeNames, missing)...)
 	}
-	if in.typeNames[id] == "" {
-		in.typeNames[id] = UTF8(c.SourceName())
+	names := &in.typeNames[id]
+	if names.full == "" {
+		names.full = UTF8(c.SourceName())
+		names.short = names.full[strings.LastIndexByte(names.full, '.')+1:]
 	}
-	return in.typeNames[id]
+	return names
 }
 
 // AppendName appends an object's Name.
