@@ -11,8 +11,6 @@ import (
 
 	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/debugger/trace"
-	"example.com/vmdbg/jit"
-	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -47,6 +45,8 @@ func traceMain(args []string) int {
 	options := run.Options{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ()}
 	var chosen traceFlags
 	chosen.add(flags)
+	flags.BoolVar(&options.JSON, "json", false, "write only JSON Lines to standard output: without --out, the records too")
+	defineTimeout(flags, &options)
 	program, err := launch.Parse(args, flags, os.Getenv)
 	switch {
 	case chosen.list:
@@ -54,45 +54,55 @@ func traceMain(args []string) int {
 	case err != nil:
 		return parseFailure(err, flags)
 	}
+	out, err := chosen.open(flags, options.JSON)
+	if err != nil {
+		return complain(exitUsage, err)
+	}
 	for _, note := range program.Notes {
 		fmt.Fprintln(os.Stderr, note)
-	}
-	out := os.Stderr
-	if chosen.out != "" {
-		if out, err = os.OpenFile(chosen.out, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666); err != nil {
-			return complain(exitUsage, fmt.Errorf("cannot write the trace: %w", err))
-		}
 	}
 	// A closed pipe is then an error of one write, and not the end of the process with the trace cut off.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	stream := trace.NewStream(out, chosen.format)
-	stream.Shared = chosen.out == ""
-	var tracer *trace.Tracer
-	options.Attach = func(machine *vm.Machine, compiler *jit.Compiler) {
-		tracer = trace.Start(machine, compiler, chosen.config, stream)
-	}
-	code, err := run.Program(program, options)
-	if err != nil {
-		code = complain(exitFailure, err)
-	}
-	if tracer != nil {
-		tracer.Stop()
-	}
-	if err = stream.Close(); chosen.out != "" {
+	job := &trace.Job{Config: chosen.config, Stream: trace.NewStream(out, chosen.format)}
+	job.Stream.Shared, options.Trace = chosen.out == "", job
+	code, runErr := run.Program(program, options)
+	if err = job.Err; chosen.out != "" {
 		err = errors.Join(err, out.Close())
 	}
-	switch {
-	case errors.Is(err, syscall.EPIPE):
+	if errors.Is(err, syscall.EPIPE) {
 		return exitClosedPipe
-	case err != nil:
-		return complain(exitFailure, fmt.Errorf("the trace is incomplete: %w", err))
-	case tracer != nil:
-		for _, glob := range tracer.Unmatched() {
-			fmt.Fprintf(os.Stderr, "vmdbg: --only %s matched no method in --scope %s\n", glob, &tracer.Reach)
-		}
+	}
+	for _, glob := range job.Unmatched {
+		fmt.Fprintf(os.Stderr, "vmdbg: --only %s matched no method in --scope %s\n", glob, &job.Scope.Reach)
+	}
+	if err != nil {
+		code = complain(exitFailure, fmt.Errorf("the trace is incomplete: %w", err))
+	}
+	if runErr != nil {
+		code = complain(exitFailure, runErr)
 	}
 	return code
+}
+
+// open returns where the records go, and settles their format.
+func (f *traceFlags) open(flags *flag.FlagSet, asJSON bool) (*os.File, error) {
+	formatGiven := false
+	flags.Visit(func(given *flag.Flag) { formatGiven = formatGiven || given.Name == "format" })
+	switch {
+	case f.out != "":
+		out, err := os.OpenFile(f.out, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		if err != nil {
+			return nil, fmt.Errorf("cannot write the trace: %w", err)
+		}
+		return out, nil
+	case !asJSON:
+		return os.Stderr, nil
+	case formatGiven && f.format != trace.JSON:
+		return nil, fmt.Errorf("with --json, --format %s needs --out", &f.format)
+	}
+	f.format = trace.JSON
+	return os.Stdout, nil
 }
 
 func listCategories() int {

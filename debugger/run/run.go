@@ -18,6 +18,7 @@ import (
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
@@ -55,6 +56,8 @@ type Options struct {
 	StressCollector bool
 	// Attach, unless nil, is given the machine before it runs. The compiler is nil if there is none.
 	Attach func(*vm.Machine, *jit.Compiler)
+	// Trace, unless nil, is started before the program, and finished before its exit is reported.
+	Trace *trace.Job
 	// JSON makes Stdout a stream of events, which carry the program's output too.
 	JSON    bool
 	Timeout time.Duration // zero for none
@@ -100,6 +103,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if options.OnHang != Wait {
 		watching.OnHang = r.hung
 	}
+	if options.Trace != nil {
+		options.Trace.Start(r.machine, runtime.Compiler, watching.Inspector)
+	}
 	r.watcher = hang.Watch(r.machine, watching)
 	err = r.runMachine()
 	if _, exited := r.machine.Exited(); r.stuck && !exited {
@@ -108,6 +114,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher,
 			Redirect: func(stdout, stderr io.Writer) { outputs[0].to(stdout); outputs[1].to(stderr) },
 		})), nil
+	}
+	if options.Trace != nil {
+		options.Trace.Finish()
 	}
 	runtime.JNI.Close()
 	code, _ := r.machine.Exited()
@@ -180,6 +189,9 @@ func (r *run) reportAll(occasion string) {
 }
 
 func (r *run) report(occasion string, report command.Hang) {
+	if r.Trace != nil {
+		r.Trace.Stream.Flush()
+	}
 	if !r.JSON {
 		fmt.Fprintf(r.Stderr, "\nvmdbg: %s\n\n", occasion)
 	}
