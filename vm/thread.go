@@ -116,6 +116,9 @@ func (m *Machine) Threads() []*Thread {
 	return m.threads
 }
 
+// ThreadCount is len(Threads), in constant time.
+func (m *Machine) ThreadCount() int { return len(m.threads) - m.ended }
+
 // ThreadOf is the Thread of a java.lang.Thread, or nil unless that is alive.
 func (m *Machine) ThreadOf(object heap.Ref) *Thread {
 	return m.numbered[m.known.threadNumber.Get(object)]

@@ -27,6 +27,13 @@ func corpus(t *testing.T) (classDir string) {
 
 func TestCorpus(t *testing.T) { checkTable(t, "hangs/expected.tsv", "-cp", corpus(t)) }
 
+func TestThreadStuckInC(t *testing.T) {
+	library := javatest.Library(t, t.TempDir(), javatest.Testdata(t, "hangs/native/device.c"))
+	classes := javatest.Compile(t, javatest.Testdata(t, "hangs/native/Device.java"))
+	session := start(t, new(printed), "-cp", classes, "Device", library)
+	checkSuspected(t, session, "io-wait", []string{"reader", "main"})
+}
+
 // printed notes that a program has written something.
 type printed struct{ atomic.Bool }
 
@@ -85,6 +92,12 @@ func checkTable(t *testing.T, table string, options ...string) {
 				}
 			case kind == "serves":
 				checkServes(t, session, &output)
+			case kind == "works":
+				for range 3 {
+					if stop := runFor(t, session, slice); stop.Reason != debugger.ReasonPause || stop.Findings != nil {
+						t.Fatalf("want no finding, got %s", describe(stop))
+					}
+				}
 			case cells[2] == "yes":
 				stop := runFor(t, session, patience)
 				if stop.Reason != debugger.ReasonHang || !blames(stop.Findings, kind, true, threads) {

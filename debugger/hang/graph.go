@@ -49,8 +49,9 @@ type resource struct {
 	holders  []*node // the threads that must act first
 	ended    []string
 	// owned says that nobody but the holders can give it up.
-	owned bool
-	pool  *pool // it is a worker of this pool, and any of them would do
+	owned     bool
+	anyCanAct bool  // of the holders that were inferred
+	pool      *pool // it is a worker of this pool, and any of them would do
 }
 
 func (w *Watcher) newGraph() *graph {

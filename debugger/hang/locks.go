@@ -91,6 +91,7 @@ func (g *graph) takenBy(core heap.Ref) *resource {
 	}
 	return g.resource(resourceKey{core, "taken"}, func(r *resource) bool {
 		r.relation, r.holders = "held by", oldestFirst(g.takers[core])
+		r.anyCanAct = slices.ContainsFunc(r.holders, func(n *node) bool { return n.role.canAct() })
 		if r.holders == nil && g.is(core, stampedLock) {
 			if taker, ok := g.signals.lastOfEnded(core); ok {
 				r.ended = []string{ThreadName(taker.thread)}

@@ -26,6 +26,8 @@ func (g *graph) readOutside(n *node, w *wait) {
 		case class == process && name == "waitFor":
 			child, _ := g.Host().DescribeChild(host.PID(g.number(receiver(f), "pid")))
 			w.means, w.subject, w.io = onOutside, receiver(f), vm.IOWait{Description: "see the end of " + child}
+		case class == "sun/nio/ch/Poller" && name == "pollSelector":
+			w.means, w.io = onOutside, vm.IOWait{Description: "get events from a selector"}
 		case class == "sun/nio/ch/Poller" && name == "poll" && f.Method.IsStatic() && w.means != onOutside:
 			// A virtual thread parks, and leaves the waiting to a poller.
 			const readable = 1

@@ -37,7 +37,7 @@ func (g *graph) roleOf(n *node) role {
 		return acting
 	}
 	isJDKDaemon := n.Daemon && !n.runsProgram() && !w.uninterruptible
-	if isJDKDaemon && slices.ContainsFunc(housekeepers, func(class string) bool { return n.isInside(class) }) {
+	if isJDKDaemon && !g.isVirtual(n) && slices.ContainsFunc(housekeepers, func(class string) bool { return n.isInside(class) }) {
 		return service
 	}
 	if f, ok := n.inside(threadPool, "getTask"); ok && w.means != onLock {
@@ -147,19 +147,20 @@ func (g *graph) onlyFrozenCanAct() bool {
 
 // findActor looks first where it is likeliest to find one.
 func (g *graph) findActor() *vm.Thread {
-	for _, candidates := range [][]*vm.Thread{{g.actor, g.Current()}, g.Threads()} {
-		for _, t := range candidates {
-			if t == nil || t.State() == vm.Ended {
-				continue
-			}
-			// An untimed park may be a virtual thread's wait for a socket.
-			mayAct := t.State() == vm.Runnable || t.Wait.Timed || t.Wait.Kind == vm.WaitIO || t.Wait.Kind == vm.WaitPark
-			if mayAct && g.node(t).role.canAct() {
-				g.actor = t
-				return t
-			}
+	canAct := func(t *vm.Thread) bool {
+		// An untimed park may be a virtual thread's wait for a socket.
+		if t != nil && t.State() != vm.Ended && (t.State() == vm.Runnable || t.Wait.Timed || t.Wait.Kind == vm.WaitIO || t.Wait.Kind == vm.WaitPark) &&
+			g.node(t).role.canAct() {
+			g.actor = t
+			return true
 		}
-		g.work += len(candidates) / 16
+		return false
+	}
+	if canAct(g.actor) || canAct(g.Current()) {
+		return g.actor
+	}
+	if g.work += g.ThreadCount() / 16; slices.ContainsFunc(g.Threads(), canAct) {
+		return g.actor
 	}
 	return nil
 }

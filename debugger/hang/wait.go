@@ -192,7 +192,8 @@ func (g *graph) resolve(n *node) *resource {
 		return g.terminationOf(w.key)
 	case onSignal, onNotify:
 		if g.is(w.key, semaphoreSync) {
-			if r := g.takenBy(w.key); r != nil && slices.ContainsFunc(r.holders, func(holder *node) bool { return holder != n }) {
+			// Any one holder could give a permit back, and a thread's own permits explain nothing.
+			if r := g.takenBy(w.key); r != nil && !r.anyCanAct && (len(r.holders) > 1 || r.holders[0] != n) {
 				return r
 			}
 		}

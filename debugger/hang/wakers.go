@@ -11,14 +11,16 @@ import (
 func (d *diagnosis) needsWaker(n *node) bool {
 	w := &n.wait
 	switch {
-	case n.on != nil || d.guilty[n] || n.role != waiting && n.role != acting:
+	case d.guilty[n] || n.role != waiting && n.role != acting:
 		return false
+	case n.on != nil:
+		if w.means != onThread && w.means != onExecutor || slices.ContainsFunc(n.on.holders, func(holder *node) bool { return holder.role != idle }) {
+			return false
+		}
 	case w.means != onNotify && w.means != onSignal && w.means != onFuture && w.means != onExecutor && w.means != onLock:
 		return false
-	case d.standstill:
-		return true
 	}
-	return w.means != onLock && d.matters(n) && (!w.isBrief() || n.polls()) && (!d.serving || n.Thread != d.main && !w.timed)
+	return d.standstill || w.means != onLock && d.matters(n) && (!w.isBrief() || n.polls()) && (!d.serving || n.Thread != d.main && !w.timed)
 }
 
 func (d *diagnosis) noWakerFindings() {
@@ -27,7 +29,7 @@ func (d *diagnosis) noWakerFindings() {
 		stuck = d.outOfReach(stuck)
 	}
 	// A daemon that waits for work is a cause only if nothing else is.
-	if others := filter(stuck, func(n *node) bool { return d.matters(n) || !d.awaitsWork(n) }); others != nil || d.findings != nil || d.mainEnded() {
+	if others := filter(stuck, func(n *node) bool { return d.matters(n) || !d.mainEnded() && !d.awaitsWork(n) }); others != nil || d.findings != nil || d.mainEnded() {
 		stuck = others
 	}
 	if i := slices.IndexFunc(stuck, func(n *node) bool { return n.Thread == d.main }); i >= 0 {
@@ -89,6 +91,9 @@ func (d *diagnosis) wakerNotes(n *node) (notes []string) {
 	case d.signals.count < signalsKept && n.runsProgram() && len(wakers) > 0 && slices.Contains([]string{"notify", "signal", "countDown"}, wakers[0]) &&
 		(w.means != onNotify || len(n.library()) <= 3):
 		notes = append(notes, "The program has never signalled it.")
+	}
+	if w.means == onExecutor && n.on != nil {
+		notes = append(notes, "Its workers are idle, but nothing has shut it down.")
 	}
 	if w.means == onFuture {
 		notes = append(notes, "No thread is computing it, and no executor with a worker has its task in the queue.")

@@ -53,7 +53,9 @@ type Watcher struct {
 	changed  bool         // a thread has blocked or ended since the last look for a standstill
 	credit   int64        // in ticks; below zero until the last look has been paid for
 	grace    int64        // ticks until a hang that has been found is reported; zero if there is none
-	delayed  bool
+	turns    int64
+	delayed  bool                // a timer is set for a look on credit
+	overdue  bool                // it has gone off
 	actor    *vm.Thread          // the last one that was found able to act
 	reported map[*vm.Thread]bool // stuck for good, and known to be
 }
@@ -130,6 +132,7 @@ func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
 			w.blocked = append(w.blocked, t)
 		}
 	}
+	w.turns++
 	w.credit += ticks
 	if w.grace > 0 {
 		if w.grace -= ticks; w.grace <= 0 {
@@ -155,7 +158,7 @@ func (w *Watcher) mayBeLockedOut(t *vm.Thread) bool {
 // lookForCycles looks for the hangs that are certain whatever other threads do.
 func (w *Watcher) lookForCycles(free bool) {
 	starts := w.blocked
-	if sweep := int64(len(w.Threads())) * switchTicks; w.anyEnded && (free || w.credit >= sweep) {
+	if sweep := int64(w.ThreadCount()) * switchTicks; w.anyEnded && (free || w.credit >= sweep) {
 		starts, w.anyEnded, w.credit = w.Threads(), false, 0
 	}
 	if len(starts) == 0 {
@@ -214,30 +217,29 @@ func (g *graph) stuckForGood(starts []*node) (stuck []*node) {
 }
 
 func (w *Watcher) idle() {
+	const few = 100
 	w.profile.rest()
-	switch {
-	case w.options.OnHang == nil || !w.changed && w.grace <= 0:
-	case w.credit >= 0 || w.grace > 0:
-		w.lookWhileIdle(len(w.Threads()) < 100)
-		if w.anyEnded {
-			w.delay()
-		}
-	default:
+	if w.options.OnHang == nil || !w.changed && !w.anyEnded && w.grace <= 0 {
+		return
+	}
+	if w.credit >= 0 || w.grace > 0 || w.overdue {
+		w.lookWhileIdle(w.overdue || w.ThreadCount() < few)
+	} else {
 		w.credit += lookTicks // idling costs more than that in real time, and nothing on a virtual clock
+	}
+	if w.overdue = false; (w.changed || w.anyEnded) && !w.delayed {
 		w.delay()
 	}
 }
 
+// delay has the machine call idle again soon, for a look on credit.
 func (w *Watcher) delay() {
-	if w.delayed {
-		return
-	}
+	turns := w.turns
 	w.delayed = true
-	time.AfterFunc(idleDelay+time.Duration(max(-w.credit, 0)/lookTicks)*2*time.Microsecond, func() {
+	time.AfterFunc(idleDelay+time.Duration(max(-w.credit, 0)/lookTicks)*time.Microsecond, func() {
 		w.Post(func() {
-			if w.delayed = false; w.changed || w.anyEnded {
-				w.lookWhileIdle(true)
-			}
+			// Real time may decide nothing in a seeded run that is still moving.
+			w.delayed, w.overdue = false, w.Program.Seed == nil || w.turns == turns
 		})
 	})
 }

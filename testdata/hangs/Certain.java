@@ -313,6 +313,10 @@ public class Certain extends Cases {
         }
     }
 
+    static void joinsAnIdleWorker() throws Exception {
+        Executors.newFixedThreadPool(1).submit(Thread::currentThread).get().join();
+    }
+
     static void ownWorkerLeftBehind() throws Exception {
         BlockingQueue<String> jobs = new LinkedBlockingQueue<>();
         start("consumer", () -> {

@@ -145,6 +145,18 @@ public class Healthy extends Cases {
         }
     }
 
+    // It takes years, but each loop counts up to a bound.
+    static void countsForLong() {
+        System.out.println("ready");
+        long sum = 0;
+        for (int i = 0; i < Integer.MAX_VALUE; i++) {
+            for (int j = 0; j < Integer.MAX_VALUE; j++) {
+                sum += i ^ j;
+            }
+        }
+        System.out.println(sum);
+    }
+
     static void server() throws Exception {
         ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
         BlockingQueue<Socket> clients = new LinkedBlockingQueue<>();

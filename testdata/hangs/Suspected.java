@@ -64,6 +64,22 @@ public class Suspected extends Cases {
         stop.await();
     }
 
+    static void awaitsTerminationWithoutShutdown() throws Exception {
+        ExecutorService pool = Executors.newFixedThreadPool(1);
+        pool.execute(() -> {});
+        pool.awaitTermination(1, TimeUnit.DAYS);
+    }
+
+    static void skipsItsIncrement() {
+        int i = 0;
+        while (i < 10) {
+            if (i == 3) {
+                continue;
+            }
+            i++;
+        }
+    }
+
     static void flagNeverSet() {
         while (!done) {
             Thread.onSpinWait();

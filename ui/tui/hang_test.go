@@ -26,12 +26,12 @@ func TestHangViewOpensAtAHangAndLeadsToFrames(t *testing.T) {
 	d := drive(t, opposed)
 	d.press("c", "■ hang", "h Hang", "deadlock: main and other wait for each other", "╭─▶ main", `7 ▶ +synchronized \(second\)`, "Locks")
 	d.press("/  other waits\r\r", `▶\d+ \w+ +Main.nest:7`, `Main.lambda\$main\$0:12`)
-	d.press("2", `100× idle-0`)
 	for _, size := range []tea.WindowSizeMsg{{Width: 120, Height: 40}, {Width: 80, Height: 24}, {Width: 40, Height: 12}} {
 		d.send(size)
 		d.press("", "h Hang")
 	}
 	d.send(tea.WindowSizeMsg{Width: 200, Height: 60})
+	d.press("2", `100× idle-0`)
 	if d.press("h"); d.slotOf(hangID) != nil {
 		t.Errorf("h did not close the view:\n%s", d.text())
 	}

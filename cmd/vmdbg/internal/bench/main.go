@@ -25,6 +25,7 @@ var sections = []section{
 	{"jit", "Kernels, compiled", (*bench).compiledKernels},
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
+	{"hangs", "Hangs", (*bench).hangs},
 	{"workloads", "Real programs", (*bench).workloads},
 	{"tracing", "Tracing calls", (*bench).tracing},
 	{"scale", "Ten times the load", (*bench).scale},
