@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,7 +83,8 @@ type Display struct {
 	ID         DisplayID `json:"id"`
 	Expression string    `json:"expression"`
 	Value      *Value    `json:"value,omitempty"`
-	Problem    string    `json:"problem,omitempty"` // why it has no value here
+	Problem    string    `json:"problem,omitempty"`    // why it has no value here
+	OutOfScope bool      `json:"outOfScope,omitempty"` // the problem is a name that this frame lacks
 }
 
 type display struct {
@@ -133,6 +135,8 @@ func (s *Session) Displays(ctx context.Context, id FrameID) (all []Display) {
 			shown = Display{ID: d.id, Expression: d.String()}
 			if value, err := s.evaluateIn(ctx, id, d.Expr); err != nil {
 				shown.Problem, _, _ = strings.Cut(err.Error(), "\n")
+				mistake, placed := errors.AsType[*expr.Error](err)
+				shown.OutOfScope = placed && mistake.OutOfScope
 			} else {
 				shown.Value = &value
 			}

@@ -194,7 +194,8 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 
 // runMachine runs until a hook stops the machine, the program exits or ctx ends.
 func (s *Session) runMachine(ctx context.Context) error {
-	s.popping, s.unwinding, s.ctx = nil, nil, ctx
+	s.popping, s.unwinding = nil, nil
+	defer s.allowCalls(ctx)()
 	s.watcher.Resume()
 	s.leaveMachineCode()
 	defer s.measureHeat()()

@@ -1,11 +1,13 @@
 package debugger
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/vm/heap"
@@ -107,6 +109,19 @@ func (s *Session) SetTrigger(id BreakpointID, t Trigger) error {
 		b.request.Trigger, b.trigger = t, parsed
 	}
 	return err
+}
+
+// allowCalls sets the context of the calls that triggers make during a run. It outlasts the run's
+// own by a moment, so that a pause abandons only a call that is stuck.
+func (s *Session) allowCalls(run context.Context) (end func()) {
+	const grace = time.Second
+	ctx, cancel := context.WithCancel(context.WithoutCancel(run))
+	forget := context.AfterFunc(run, func() { time.AfterFunc(grace, cancel) })
+	s.ctx = ctx
+	return func() {
+		forget()
+		cancel()
+	}
 }
 
 // triggers counts an arrival and reports whether it stops. A condition that fails does, and says why.

@@ -27,11 +27,11 @@ func breakpointCommands() []Command {
 		Summary: "Set a breakpoint that is deleted when it is hit",
 		run:     setting(debugger.BreakpointRequest{Temporary: true}), complete: locationOr(triggerOptions("--exit")...),
 	}, {
-		Name: "breakpoints", Aliases: []string{"bp", "info breakpoints", "info break"},
+		Name: "breakpoints", Aliases: []string{"bp", "info breakpoints", "info break", "info watchpoints"},
 		Summary: "List the breakpoints",
 		run:     listBreakpoints,
 	}, {
-		Name: "delete", Aliases: []string{"d", "clear"}, Usage: "[ID…]",
+		Name: "delete", Aliases: []string{"d", "clear", "unwatch"}, Usage: "[ID…]",
 		Summary: "Delete breakpoints, or all of them",
 		Details: "A breakpoint may also be named by the location that it was set with.",
 		run:     changing("Deleted", (*debugger.Session).DeleteBreakpoint), complete: breakpointIDs,
@@ -76,8 +76,11 @@ type BreakpointSet struct {
 
 // Text says where the breakpoint is.
 func (r BreakpointSet) Text() string {
-	b := r.Breakpoint
-	text := debugger.Escape(fmt.Sprintf("Breakpoint %d at %s", b.ID, request(b)) + when(sites(b) != "", ": "+sites(b)))
+	b, preposition := r.Breakpoint, "at"
+	if b.Kind != debugger.AtLocation {
+		preposition = "on"
+	}
+	text := debugger.Escape(fmt.Sprintf("Breakpoint %d %s %s", b.ID, preposition, request(b)) + when(sites(b) != "", ": "+sites(b)))
 	return text + when(b.Warning != "", "\nwarning: "+debugger.Escape(b.Warning))
 }
 

@@ -85,8 +85,8 @@ func restart(ctx context.Context, in *Interpreter, args *arguments) (Result, err
 // Stopped is the result of a command that ran the program.
 type Stopped struct {
 	*debugger.Stop
-	excerpt  string // the current line of a listing
-	displays Displays
+	excerpt  string             // the current line of a listing
+	Displays []debugger.Display // those that are in scope
 }
 
 func (in *Interpreter) stopped(stop *debugger.Stop, bytecode bool) Stopped {
@@ -122,7 +122,7 @@ func (s Stopped) Text() string {
 	if s.Problem != "" {
 		text += "\n" + escapeLines(s.Problem)
 	}
-	return strings.TrimSuffix(text+"\n"+s.excerpt, "\n") + when(s.displays.Displays != nil, "\n"+s.displays.Text())
+	return strings.TrimSuffix(text+"\n"+s.excerpt, "\n") + when(len(s.Displays) > 0, "\n"+Displays{s.Displays}.Text())
 }
 
 // verb tells a frame that is about to end from one that a step has left.
@@ -154,7 +154,7 @@ func (s Stopped) MarshalJSON() ([]byte, error) {
 		*debugger.Stop
 		ByException *bool              `json:"byException,omitempty"`
 		Displays    []debugger.Display `json:"displays,omitempty"`
-	}{Stop: s.Stop, Displays: s.displays.Displays}
+	}{Stop: s.Stop, Displays: s.Displays}
 	if s.Reason == debugger.ReasonFramePop || s.Value != nil {
 		fields.ByException = &s.ByException
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -24,8 +25,10 @@ func Lines(r io.Reader, failure *error) iter.Seq[string] {
 		scanner := bufio.NewScanner(r)
 		scanner.Buffer(nil, maxLine)
 		for scanner.Scan() {
-			if !yield(scanner.Text()) {
-				return
+			for line := range strings.SplitSeq(scanner.Text(), "\r") { // a lone CR ends a line too
+				if !yield(line) {
+					return
+				}
 			}
 		}
 		if *failure = scanner.Err(); errors.Is(*failure, bufio.ErrTooLong) {

@@ -119,7 +119,7 @@ func (in *Interpreter) follow(ctx context.Context, o Outcome, before []debugger.
 		if result.Stop == nil || result.Frame == nil {
 			break
 		}
-		result.displays = Displays{in.session.Displays(ctx, in.session.Selected())}
+		result.Displays = slices.DeleteFunc(in.session.Displays(ctx, in.session.Selected()), func(d debugger.Display) bool { return d.OutOfScope })
 		o.Result = result
 		for _, b := range before {
 			if slices.Contains(result.Breakpoints, b.ID) {

@@ -13,7 +13,7 @@ func TestSavedBreakpointsLoadAgain(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	saved, own := filepath.Join(dir, "my breakpoints"), filepath.Join(dir, "own")
-	if err := os.WriteFile(own, []byte("\ufeff\r\n  # mine\r\n\tsource "+own+"\r\n\r\n  print 6 * 7  \r\n"), 0o644); err != nil {
+	if err := os.WriteFile(own, []byte("\ufeff\r\n  # mine\r\tsource "+own+"\r\n\r\n  print 6 * 7  \r\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	archive := txtar.Parse([]byte("vmdbg: -Xint Keep\n-- Keep.java --\nclass Keep { static int n; public static void main(String[] a) { n++; } }\n-- transcript --\n"))

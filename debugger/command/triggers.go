@@ -25,7 +25,7 @@ func triggerOptions(more ...string) []string {
 
 func triggerCommands() []Command {
 	return []Command{{
-		Name: "catch", Aliases: []string{"catch throw"}, Usage: "[--uncaught] [OPTIONS] [CLASS] [if EXPR]",
+		Name: "catch", Aliases: []string{"catch throw", "catch all"}, Usage: "[--uncaught] [OPTIONS] [CLASS] [if EXPR]",
 		Summary: "Stop where an exception of a class, or of a subclass, is thrown",
 		Details: "`--uncaught` takes only those that nothing will catch. These stop the program anyway, until `events uncaught off`. " +
 			"`$exception` is the exception, and OPTIONS are those of `break`.",
@@ -38,7 +38,7 @@ func triggerCommands() []Command {
 			"In EXPR, `$old` and `$new` are the value before and after. OPTIONS are those of `break`.",
 		run: setting(debugger.BreakpointRequest{Kind: debugger.Watch}), complete: expressionOr(triggerOptions("--read", "--write")...),
 	}, {
-		Name: "rwatch", Usage: "[OPTIONS] TARGET [if EXPR]",
+		Name: "rwatch", Aliases: []string{"watch access"}, Usage: "[OPTIONS] TARGET [if EXPR]",
 		Summary: "Watch reads",
 		run:     setting(debugger.BreakpointRequest{Kind: debugger.Watch, Read: true}), complete: expressionOr(triggerOptions()...),
 	}, {
@@ -114,7 +114,7 @@ func readRequest(r *debugger.BreakpointRequest, args *arguments) (disabled bool)
 	case debugger.AtLocation:
 		switches["--exit"] = &r.Exit
 	case debugger.Catch:
-		switches["--uncaught"] = &r.Uncaught
+		switches["--uncaught"], switches["uncaught"] = &r.Uncaught, &r.Uncaught // the second is jdb's
 	case debugger.Watch:
 		switches["--read"], switches["--write"] = &r.Read, &r.Write
 	}

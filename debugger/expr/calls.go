@@ -112,14 +112,15 @@ func (e *evaluator) construct(n *node) value {
 }
 
 // methodsOf lists a class's methods and those that it inherits, the overriding before the overridden.
-func methodsOf(c *vm.Class) (methods []*vm.Method) {
+// An empty name stands for any.
+func methodsOf(c *vm.Class, name string) (methods []*vm.Method) {
 	var types []*vm.Class
 	for ; c != nil; c = c.Super {
 		types = append(types, c)
 	}
 	for i := 0; i < len(types); i++ {
 		for j := range types[i].Methods {
-			if m := &types[i].Methods[j]; !m.Flags.Has(classfile.Bridge) && (i == 0 || m.Name[0] != '<') {
+			if m := &types[i].Methods[j]; (m.Name == name || name == "") && !m.Flags.Has(classfile.Bridge) && (i == 0 || m.Name[0] != '<') {
 				methods = append(methods, m)
 			}
 		}
@@ -133,9 +134,8 @@ func methodsOf(c *vm.Class) (methods []*vm.Method) {
 }
 
 func overloads(c *vm.Class, name string) (found []*vm.Method) {
-	name = encode(name)
-	for _, m := range methodsOf(c) {
-		if m.Name == name && !slices.ContainsFunc(found, func(other *vm.Method) bool {
+	for _, m := range methodsOf(c, encode(name)) {
+		if !slices.ContainsFunc(found, func(other *vm.Method) bool {
 			return classfile.ParamsOf(other.Descriptor) == classfile.ParamsOf(m.Descriptor)
 		}) {
 			found = append(found, m)
@@ -151,7 +151,7 @@ func noMethod(at int, c *vm.Class, name string, args []value) {
 		known = append(known, spellAll(params))
 	}
 	if known == nil {
-		for _, m := range methodsOf(c) {
+		for _, m := range methodsOf(c, "") {
 			known = append(known, inspect.UTF8(m.Name))
 		}
 		fail(at, "%s has no method %s%s", spell(c.Descriptor()), name, spelling.Hint(name, slices.Values(known)))

@@ -42,7 +42,7 @@ func (e *evaluator) membersOf(text string) (names []string, err error) {
 	} else if c = e.classOf(m.value); c != nil && c.IsArray() {
 		return []string{"length"}, nil
 	}
-	for _, m := range methodsOf(c) {
+	for _, m := range methodsOf(c, "") {
 		if !strings.ContainsAny(m.Name, "<$") {
 			names = append(names, inspect.UTF8(m.Name)+"(")
 		}

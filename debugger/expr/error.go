@@ -13,6 +13,8 @@ type Error struct {
 	Text    string // the whole expression
 	Offset  int    // in bytes
 	Message string
+	// OutOfScope says that a name means nothing in this frame, though it may in another.
+	OutOfScope bool
 }
 
 // Error has three lines: the message, the expression around the place, and a caret under that.

@@ -63,13 +63,14 @@ type evaluator struct {
 	handles []heap.Handle // the same, while Java runs
 	calls   bool          // the expression has any, so it may also initialise classes
 
+	proven     bool
 	rehearsing bool
 	guarded    int // how many of the enclosing branches may not be taken
 }
 
 func (x *Expr) evaluator(ctx context.Context, scope Scope) *evaluator {
-	e := &evaluator{ctx: ctx, scope: scope, machine: scope.Thread().Machine, calls: x.calls}
-	if x.calls || x.root.kind == assignNode {
+	e := &evaluator{ctx: ctx, scope: scope, machine: scope.Thread().Machine, calls: x.calls, proven: x.proven}
+	if x.calls && !x.proven || x.root.kind == assignNode {
 		e.rehearsing = true
 		e.eval(x.root)
 		e.rehearsing = false
@@ -94,7 +95,9 @@ func (x *Expr) Eval(ctx context.Context, scope Scope) (result Result, err error)
 // Test evaluates a condition.
 func (x *Expr) Test(ctx context.Context, scope Scope) (holds bool, err error) {
 	defer catch(x.text, &err)
-	return x.evaluator(ctx, scope).condition(x.root).slot.Int() != 0, nil
+	holds = x.evaluator(ctx, scope).condition(x.root).slot.Int() != 0
+	x.proven = true
+	return holds, nil
 }
 
 // IsVariable reports whether a simple name means a variable or a field in a scope.

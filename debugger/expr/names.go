@@ -54,14 +54,15 @@ func (e *evaluator) mustBeFound(m meaning) {
 		return
 	}
 	first, _, _ := strings.Cut(m.unfound, ".")
-	if first == "this" {
-		fail(m.at, "there is no this in a static method")
-	}
 	names := e.scope.VariableNames()
 	for c := range e.enclosing() {
 		names = append(names, fieldNames(c)...)
 	}
-	fail(m.at, "there is no variable, field or class %s here%s", first, spelling.Hint(first, slices.Values(names)))
+	message := "there is no variable, field or class " + first + " here" + spelling.Hint(first, slices.Values(names))
+	if first == "this" {
+		message = "there is no this in a static method"
+	}
+	panic(&Error{Offset: m.at, Message: message, OutOfScope: true})
 }
 
 func fieldNames(c *vm.Class) (names []string) {

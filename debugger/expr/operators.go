@@ -50,6 +50,9 @@ func (e *evaluator) condition(n *node) value {
 func (e *evaluator) logical(n *node) value {
 	left := e.condition(n.args[0])
 	decided := (left.slot.Int() != 0) == (n.text == "||")
+	if decided && e.proven && !left.unknown {
+		return left
+	}
 	right := e.branch(!left.unknown && !decided, func() value { return e.condition(n.args[1]) })
 	switch {
 	case left.unknown:

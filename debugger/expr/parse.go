@@ -48,6 +48,8 @@ type Expr struct {
 	text  string
 	root  *node
 	calls bool
+	// proven says that it has worked as a condition, so that later tests need no rehearsal.
+	proven bool
 }
 
 func (x *Expr) String() string { return x.text }
@@ -80,7 +82,7 @@ func parse(text string, assigns bool) (x *Expr, err error) {
 	if p.peek().kind != endToken {
 		p.unexpected("an operator")
 	}
-	return &Expr{text, root, p.calls}, nil
+	return &Expr{text: text, root: root, calls: p.calls}, nil
 }
 
 type parser struct {

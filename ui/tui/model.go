@@ -249,7 +249,9 @@ func (m *model) conclude(outcome command.Outcome, typed bool) {
 		if !typed && result.Reason == debugger.ReasonStep && result.Value == nil {
 			return
 		}
-		m.console.say(muted, excerpt.ReplaceAllString(text, ""))
+		result.Displays = nil // they stand above the locals
+		outcome.Result = result
+		m.console.say(muted, excerpt.ReplaceAllString(outcome.Text(), ""))
 		return
 	}
 	if errors.As(outcome.Err, new(*vm.Fault)) {

@@ -226,6 +226,9 @@ const localsPath, operandsPath = "locals", "operands"
 func (l *loader) displayRows(s *snapshot) (rows []valueRow) {
 	for _, d := range l.session.Displays(context.Background(), s.selected) {
 		name := fmt.Sprintf("%d: %s", d.ID, d.Expression)
+		if d.OutOfScope {
+			d.Problem = "not in scope"
+		}
 		if d.Value == nil {
 			rows = append(rows, valueRow{problem: " " + name + ": " + d.Problem})
 			continue

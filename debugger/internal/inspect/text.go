@@ -172,7 +172,7 @@ func (in *Inspector) essence(object heap.Ref) (text string, ok bool) {
 	return "", false
 }
 
-// glimpse is a child in a summary. It looks no deeper, and gives no object a number.
+// glimpse is a child in a summary. It follows no chain of references, and gives no object a number.
 func (in *Inspector) glimpse(v Variable) string {
 	object := v.Object()
 	switch {
@@ -187,7 +187,27 @@ func (in *Inspector) glimpse(v Variable) string {
 	if contents, ok := in.contentsOf(object); ok {
 		return fmt.Sprintf("%s(%d)", in.shortType(object), contents.count)
 	}
-	return in.shortType(object)
+	return in.shortType(object) + in.smallFields(object)
+}
+
+// smallFields spells out an object that is little more than a value, such as Money{cents: 5}.
+func (in *Inspector) smallFields(object heap.Ref) string {
+	const mostFields = 2
+	fields := instanceFields(in.machine.ClassOf(object))
+	if len(fields) == 0 || len(fields) > mostFields {
+		return ""
+	}
+	var parts []string
+	for _, f := range fields {
+		v := Variable{Descriptor: f.Descriptor, Slot: f.Get(object)}
+		if v.Object() != heap.Null {
+			if _, simple := in.essence(v.Object()); !simple {
+				return ""
+			}
+		}
+		parts = append(parts, UTF8(f.Name)+": "+in.glimpse(v))
+	}
+	return "{" + strings.Join(parts, ", ") + "}"
 }
 
 // bigNumber spells a BigInteger or a BigDecimal, unless it is too long for a glimpse.
