@@ -130,7 +130,7 @@ func noFrame(t *vm.Thread, depth int) error {
 }
 
 func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
-	kinds := [...]FrameKind{vm.InterpretedFrame: Interpreted, vm.CompiledFrame: Compiled, vm.NativeFrame: Native}
+	kinds := [...]FrameKind{vm.InterpretedFrame: Interpreted, vm.CompiledFrame: Compiled, vm.NativeFrame: Native, vm.InlinedFrame: Inlined}
 	library, symbol := s.cFunctionOf(t, f)
 	return Frame{
 		Library: library, Symbol: symbol,

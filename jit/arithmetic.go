@@ -2,7 +2,6 @@ package jit
 
 import (
 	"math"
-	"math/bits"
 
 	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/vm/interp"
@@ -113,7 +112,9 @@ func (t *translator) shift(op amd64.ShiftOp, size amd64.Size) {
 
 func (t *translator) divide(size amd64.Size, remainder bool) {
 	if v := t.stack[t.second(size)]; v.where == inConstant && (v.constant < -1 || v.constant > 1) {
-		t.divideByConstant(size, v.constant, remainder)
+		r := t.own(t.at, generalRegs, size)
+		divideByConstant(&t.Assembler, size, r, v.constant, remainder)
+		t.result(t.at, r, size)
 		return
 	}
 	divisor := t.fetch(t.second(size), generalRegs, size)
@@ -121,60 +122,8 @@ func (t *translator) divide(size amd64.Size, remainder bool) {
 	t.JumpIf(amd64.Equal, t.slow())
 	t.loadInto(rax, t.at, size)
 
-	// The processor faults on the most negative number over -1, where Java overflows.
-	byMinusOne, done := t.NewLabel(), t.NewLabel()
-	t.ArithImm(amd64.Cmp, size, direct(divisor), -1)
-	t.JumpIf(amd64.Equal, byMinusOne)
-	t.SpreadSign(size)
-	t.Unary(amd64.Div, size, direct(divisor))
-	t.Bind(done)
-	t.Switch(amd64.Cold)
-	t.Bind(byMinusOne)
-	t.Unary(amd64.Neg, size, direct(rax))
-	t.LoadImm(rdx, 0)
-	t.Jump(done)
-	t.Switch(amd64.Hot)
-
-	answer := rax
-	if remainder {
-		answer = rdx
-	}
+	answer := divideByRegister(&t.Assembler, size, divisor, remainder)
 	t.Move(size, t.destination(t.at, generalRegs, size), answer)
-}
-
-// divideByConstant multiplies by a reciprocal that is rounded up, which gives the floor of the
-// quotient, and adds one for a negative dividend (Granlund and Montgomery 1994, section 5).
-func (t *translator) divideByConstant(size amd64.Size, divisor int64, remainder bool) {
-	magnitude := uint64(max(divisor, -divisor))
-	log := uint8(bits.Len64(magnitude - 1))
-	r := t.own(t.at, generalRegs, size)
-	if size == dword {
-		t.Extend(amd64.SignDword, rdx, direct(r))
-		t.LoadImm(rax, int64(1<<(31+log)/magnitude+1))
-		t.Mul(qword, rdx, direct(rax))
-		t.ShiftImm(amd64.Sar, qword, rdx, 31+log)
-	} else {
-		reciprocal, _ := bits.Div64(1<<(log-1), 0, magnitude)
-		t.LoadImm(rax, int64(reciprocal+1))
-		t.Unary(amd64.MulWide, qword, direct(r))
-		t.Arith(amd64.Add, qword, rdx, direct(r))
-		t.ShiftImm(amd64.Sar, qword, rdx, log-1)
-	}
-	t.Move(size, rax, r)
-	t.ShiftImm(amd64.Sar, size, rax, size.Bits()-1)
-	t.Arith(amd64.Sub, size, rdx, direct(rax))
-
-	if remainder {
-		t.LoadImm(rax, int64(magnitude))
-		t.Mul(size, rdx, direct(rax))
-		t.Arith(amd64.Sub, size, r, direct(rdx))
-	} else {
-		if divisor < 0 {
-			t.Unary(amd64.Neg, size, direct(rdx))
-		}
-		t.Move(size, r, rdx)
-	}
-	t.result(t.at, r, size)
 }
 
 func mostNegative(size amd64.Size) int64 {
@@ -202,22 +151,6 @@ func (t *translator) floating(op interp.Op, size amd64.Size) {
 		t.Float(floatOps[op], size, r, t.source(t.second(size), vectorRegs, size))
 	}
 	t.result(t.at, r, size)
-}
-
-// remainder uses the x87 unit, whose fprem is exact and truncates as Java does. It works off a
-// great difference in magnitude over several rounds.
-func (t *translator) remainder(size amd64.Size) {
-	const incomplete = 1 << 10
-	t.settleBelow(t.depth)
-	t.PushX87(size, t.slot(t.second(size)))
-	t.PushX87(size, t.slot(t.at))
-	again := t.Here()
-	t.PartialRemainder()
-	t.ArithImm(amd64.And, dword, direct(rax), incomplete)
-	t.JumpIf(amd64.NotEqual, again)
-	t.PopX87(size, t.slot(t.at))
-	t.DropX87()
-	t.Float(amd64.LoadFloat, size, t.destination(t.at, vectorRegs, size), t.slot(t.at))
 }
 
 func (t *translator) convert(op interp.Op) {
@@ -275,25 +208,13 @@ func (t *translator) changePrecision(to, from amd64.Size) {
 	t.result(t.at, r, to)
 }
 
-// truncate corrects the processor's one answer for all that does not fit: Java wants zero for NaN,
-// and the nearest end of the range for the rest.
+func (t *translator) remainder(size amd64.Size) {
+	t.settleBelow(t.depth)
+	floatRemainder(&t.Assembler, size, t.slot(t.at), t.slot(t.second(size)))
+	t.Float(amd64.LoadFloat, size, t.destination(t.at, vectorRegs, size), t.slot(t.at))
+}
+
 func (t *translator) truncate(to, from amd64.Size) {
 	source := t.fetch(t.at, vectorRegs, from)
-	r := t.destination(t.at, generalRegs, to)
-	outside, done := t.NewLabel(), t.NewLabel()
-	t.Truncate(to, from, r, direct(source))
-	t.ArithImm(amd64.Cmp, to, direct(r), 1)
-	t.JumpIf(amd64.Overflow, outside)
-	t.Bind(done)
-
-	t.Switch(amd64.Cold)
-	t.Bind(outside)
-	t.XorVector(scratchVector, scratchVector)
-	t.CompareFloat(from, scratchVector, direct(source))
-	t.JumpIf(amd64.Above, done)
-	t.Unary(amd64.Not, to, direct(r))
-	t.JumpIf(amd64.Ordered, done)
-	t.LoadImm(r, 0)
-	t.Jump(done)
-	t.Switch(amd64.Hot)
+	truncate(&t.Assembler, to, from, t.destination(t.at, generalRegs, to), source)
 }

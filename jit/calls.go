@@ -31,12 +31,14 @@ func (t *translator) invoke(op interp.Op) {
 		t.LoadImm(rax, int64(in.A))
 	case interp.InvokeVirtual:
 		t.Load(dword, rax, inObject(receiver, heap.ShapeOffset))
+		t.noteReceiver()
 		t.Load(dword, rax, inRecord(rax, in.B))
 		t.Test(dword, rax)
 		t.JumpIf(amd64.Equal, t.slow())
 	case interp.InvokeInterface:
 		t.Load(dword, rax, inObject(receiver, heap.ShapeOffset))
-		t.Load(dword, rax, t.lookup(in.A))
+		t.noteReceiver()
+		t.Load(dword, rax, lookup(&t.Assembler, in.A, t.slow()))
 	case interp.InvokeLinked:
 		calleeFrame = in.Slot - memory.At[interp.Method](t.space.Addr(memory.Offset(in.A))).ArgBytes
 		if in.B != 0 {
@@ -74,7 +76,7 @@ func (t *translator) call(calleeFrame int32) {
 	lastArgument := -calleeFrame - interp.SlotBytes
 	t.ArithImm(amd64.Sub, qword, direct(frameReg), lastArgument)
 	t.CallVia(inRecord(rax, methodEntry))
-	t.calls = append(t.calls, call{uint32(t.Len(amd64.Hot)), int32(t.index), interp.Link(-calleeFrame)})
+	t.calls = append(t.calls, call{returnOffset: uint32(t.Len(amd64.Hot)), method: t.method, index: int32(t.index), distance: interp.Link(-calleeFrame)})
 	t.ArithImm(amd64.Add, qword, direct(frameReg), lastArgument)
 
 	t.restart(t.at)
@@ -91,7 +93,7 @@ func (t *translator) ret(op interp.Op) {
 	}
 	if mode&interp.Unlock != 0 {
 		t.Load(dword, rdx, inFrame(headerLocked))
-		t.unlock(rdx)
+		unlock(&t.Assembler, rdx, t.slow())
 	}
 	if descriptor := t.method.Descriptor; descriptor[len(descriptor)-1] != 'V' {
 		t.loadInto(rax, t.at, sizeOfSlots(t.depth-t.at))

@@ -2,7 +2,6 @@ package jit
 
 import (
 	"example.com/vmdbg/jit/amd64"
-	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -28,7 +27,7 @@ func (t *translator) control(op interp.Op) {
 		key := t.fetch(t.at, generalRegs, dword)
 		t.resize(t.at)
 		table := &t.code.Switches[t.code.Instrs[t.index].A]
-		t.selectCase(key, table, 0, len(table.Keys), t.edge(table.Default))
+		caseSelector{&t.Assembler, key, t.edge}.choose(table.Keys, table.Targets, t.edge(table.Default))
 		t.reachable = false
 	}
 }
@@ -43,7 +42,12 @@ func (t *translator) jump(target int) {
 		return
 	}
 	t.ArithImm(amd64.Sub, qword, direct(ticksReg), 1)
+	outOfTicks := t.NewLabel()
+	t.JumpIf(amd64.Less, outOfTicks)
+	t.ArithImm(amd64.Sub, dword, t.tally(target, tallyCount), 1)
 	t.JumpIf(amd64.GreaterEqual, label)
+	t.leave(veryHot, target)
+	t.Bind(outOfTicks)
 	t.leave(interp.Ticked, target)
 }
 
@@ -98,14 +102,6 @@ func (t *translator) advance() {
 	t.mark()
 }
 
-// sign turns the flags into -1, 0 or 1 in r.
-func (t *translator) sign(r amd64.Reg, greater, less amd64.Cond) {
-	t.SetIf(greater, rax)
-	t.SetIf(less, rcx)
-	t.Arith(amd64.Sub, amd64.Byte, rax, direct(rcx))
-	t.Extend(amd64.SignByte, r, direct(rax))
-}
-
 func (t *translator) compareLongs() {
 	cond, fused := t.fuse()
 	t.compare(qword)
@@ -114,7 +110,7 @@ func (t *translator) compareLongs() {
 		t.branch(cond)
 		return
 	}
-	t.sign(t.destination(t.at, generalRegs, dword), amd64.Greater, amd64.Less)
+	signOfFlags(&t.Assembler, t.destination(t.at, generalRegs, dword), amd64.Greater, amd64.Less)
 }
 
 func (t *translator) compareFloats(size amd64.Size) {
@@ -127,7 +123,7 @@ func (t *translator) compareFloats(size amd64.Size) {
 	}
 	t.CompareFloat(size, t.fetch(left, vectorRegs, size), t.source(right, vectorRegs, size))
 	if !fused {
-		t.sign(t.destination(t.at, generalRegs, dword), above, below)
+		signOfFlags(&t.Assembler, t.destination(t.at, generalRegs, dword), above, below)
 		return
 	}
 	t.advance()
@@ -150,51 +146,4 @@ func (t *translator) compareFloats(size amd64.Size) {
 		t.branch(cond)
 		t.Bind(notTaken)
 	}
-}
-
-// selectCase jumps by a key among the cases from low up to high: by comparing with each of a few, by a
-// table where they are dense, and otherwise by halving them.
-func (t *translator) selectCase(key amd64.Reg, s *bytecode.Switch, low, high int, otherwise amd64.Label) {
-	const few, sparsest = 4, 4
-	switch count := high - low; {
-	case count <= few:
-		for i := low; i < high; i++ {
-			t.ArithImm(amd64.Cmp, dword, direct(key), s.Keys[i])
-			t.JumpIf(amd64.Equal, t.edge(s.Targets[i]))
-		}
-		t.Jump(otherwise)
-	case int(s.Keys[high-1])-int(s.Keys[low]) < count*sparsest:
-		t.jumpTable(key, s.Keys[low:high], s.Targets[low:high], otherwise)
-	default:
-		middle, upper := low+count/2, t.NewLabel()
-		t.ArithImm(amd64.Cmp, dword, direct(key), s.Keys[middle])
-		t.JumpIf(amd64.GreaterEqual, upper)
-		t.selectCase(key, s, low, middle, otherwise)
-		t.Bind(upper)
-		t.selectCase(key, s, middle, high, otherwise)
-	}
-}
-
-func (t *translator) jumpTable(key amd64.Reg, keys []int32, targets []int, otherwise amd64.Label) {
-	table := t.NewLabel()
-	t.Lea(dword, rax, amd64.At(key, -keys[0]))
-	t.ArithImm(amd64.Cmp, dword, direct(rax), keys[len(keys)-1]-keys[0])
-	t.JumpIf(amd64.Above, otherwise)
-	t.LeaLabel(rcx, table)
-	t.Extend(amd64.SignDword, rax, amd64.Indexed(rcx, rax, dword, 0))
-	t.Arith(amd64.Add, qword, rax, direct(rcx))
-	t.JumpVia(direct(rax))
-
-	t.Switch(amd64.Data)
-	t.Bind(table)
-	for i, next := 0, keys[0]; i < len(keys); next++ {
-		label := otherwise
-		if keys[i] == next {
-			label = t.edge(targets[i])
-			i++
-		}
-		t.Switch(amd64.Data)
-		t.TableEntry(table, label)
-	}
-	t.Switch(amd64.Hot)
 }

@@ -34,8 +34,11 @@ type Compiler struct {
 	cache      *codeCache
 	stubs      stubs
 	translator translator
-	regions    []*Region // by address, which is also by age
-	current    []*Region // by interp.Method.ID
+	regions    []*Region  // by address, which is also by age
+	current    []*Region  // the one-pass ones, by interp.Method.ID
+	histories  []*history // likewise
+	exits      []exit
+	latest     *Region // that RegionAt found
 }
 
 // New makes a compiler for machine, which uses it once it is passed to SetCompiler.
@@ -55,7 +58,7 @@ func newCompiler(machine *vm.Machine, cacheSize int) (*Compiler, error) {
 		context: memory.At[interp.Context](machine.Space.Addr(memory.ContextStart)),
 		cache:   cache,
 	}
-	c.stubs = assembleStubs(&c.translator.Assembler, cache.next())
+	c.stubs = assembleStubs(&c.translator.Assembler, cache.next(), machine.Space)
 	cache.add(&c.translator.Assembler)
 	c.translator.space, c.translator.stubs = machine.Space, &c.stubs
 	return c, nil
@@ -84,6 +87,7 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 	t.Reset(uintptr(start))
 	var region *Region
 	if !m.IsNative() {
+		t.tallies = c.talliesOf(m)
 		region = t.translate(m)
 	} else if assembleNative(&t.Assembler, &c.stubs, c.machine, m) {
 		region = &Region{}
@@ -122,6 +126,11 @@ func (c *Compiler) Resume(m *vm.Method, index int, frame interp.Frame) (interp.E
 	if place.flags&isEntry == 0 {
 		return 0, false
 	}
+	if place.flags&isLoop != 0 || index == region.first {
+		if exit, ok := c.resumeOptimized(m, index); ok {
+			return exit, true
+		}
+	}
 	var result interp.Slot
 	if place.flags&takesResult != 0 {
 		result = *frame.Slot(m.Instr(index - 1).Slot)
@@ -136,9 +145,15 @@ func (c *Compiler) Return(frame interp.Frame, result interp.Slot) interp.Exit {
 
 func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot) interp.Exit {
 	exit := enter(c.stubs.door, code, c.base, frame, result)
-	if exit == unresolved {
+	switch exit {
+	case unresolved:
 		c.noteUnresolved(c.context.Frame.Header())
 		return interp.Slow
+	case veryHot:
+		c.noteHot(c.context.Frame.Header())
+		return interp.Ticked
+	case deoptimized:
+		return c.deoptimize()
 	}
 	return exit
 }
@@ -148,7 +163,7 @@ func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot)
 // that a method whose paths are found one by one does not fill the cache.
 func (c *Compiler) noteUnresolved(header *interp.Header) {
 	m := c.machine.Method(header.Method &^ interp.Compiled)
-	region, index := c.RegionOf(m), int(int32(header.PC-m.PC(0))/interp.InstrBytes)
+	region, index := c.RegionOf(m), indexOf(m, header)
 	if region == nil || region.place(index).flags&isUnresolved == 0 || m.Instr(index).Real == interp.Resolve {
 		return
 	}
@@ -172,7 +187,7 @@ func (c *Compiler) noteUnresolved(header *interp.Header) {
 func (c *Compiler) CallSite(returnAddress memory.Addr) (m *vm.Method, index int, distance interp.Link) {
 	region := c.RegionAt(returnAddress)
 	call := region.callReturningTo(uint32(returnAddress - region.Start))
-	return region.Method, int(call.index), call.distance
+	return call.method, int(call.index), call.distance
 }
 
 // Regions lists all regions, dropped ones too, oldest first.
@@ -188,9 +203,13 @@ func (c *Compiler) RegionOf(m *vm.Method) *Region {
 
 // RegionAt returns the region, dropped or not, that holds an address, or nil.
 func (c *Compiler) RegionAt(address memory.Addr) *Region {
+	if c.latest != nil && c.latest.Contains(address) {
+		return c.latest
+	}
 	i := sort.Search(len(c.regions), func(i int) bool { return c.regions[i].Start > address })
 	if i == 0 || !c.regions[i-1].Contains(address) {
 		return nil
 	}
-	return c.regions[i-1]
+	c.latest = c.regions[i-1]
+	return c.latest
 }

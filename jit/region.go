@@ -7,6 +7,7 @@ import (
 	"golang.org/x/arch/x86/x86asm"
 
 	"example.com/vmdbg/jit/amd64"
+	"example.com/vmdbg/jit/graph"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
@@ -26,6 +27,7 @@ type Region struct {
 	places          []place // none for a native method
 	calls           []call
 	stubs           *stubs
+	optimized       *optimized // nil in one-pass code
 
 	staleExits int // at instructions that are resolved by now
 	generation int // how often such exits have had the method compiled again
@@ -51,6 +53,8 @@ type call struct {
 	returnOffset uint32
 	index        int32
 	distance     interp.Link
+	method       *vm.Method
+	outer        []vm.Activation // into which method is inlined
 }
 
 // NoBCI stands for code that belongs to no bytecode: a prologue, or the body of a native method.
@@ -73,9 +77,26 @@ func (r *Region) Contains(address memory.Addr) bool { return address-r.Start < m
 
 // BCIAt returns the bytecode that the machine instruction at an address belongs to, or NoBCI.
 func (r *Region) BCIAt(address memory.Addr) int {
+	_, bci := r.SourceAt(address)
+	return bci
+}
+
+// SourceAt is BCIAt with the bytecode's method, which in optimised code may be an inlined one.
+func (r *Region) SourceAt(address memory.Addr) (m *vm.Method, bci int) {
 	offset := uint32(address - r.Start)
 	if !r.Contains(address) || offset >= r.coldEnd {
-		return NoBCI
+		return r.Method, NoBCI
+	}
+	if r.optimized != nil {
+		origins := r.optimized.origins[amd64.Hot]
+		if offset >= r.hotEnd {
+			origins, offset = r.optimized.origins[amd64.Cold], offset-r.hotEnd
+		}
+		if i := sort.Search(len(origins), func(i int) bool { return origins[i].offset > offset }); i > 0 {
+			p := origins[i-1].position
+			return p.Method, int(p.Method.Instr(p.Index).BCI)
+		}
+		return r.Method, NoBCI
 	}
 	index := r.first - 1 + sort.Search(len(r.places), func(i int) bool {
 		if offset < r.hotEnd {
@@ -84,9 +105,25 @@ func (r *Region) BCIAt(address memory.Addr) int {
 		return r.places[i].cold > offset-r.hotEnd
 	})
 	if index < 0 {
-		return NoBCI
+		return r.Method, NoBCI
 	}
-	return int(r.Method.Instr(index).BCI)
+	return r.Method, int(r.Method.Instr(index).BCI)
+}
+
+// Tier is 1 for one-pass code and 2 for optimised code.
+func (r *Region) Tier() int {
+	if r.optimized != nil {
+		return 2
+	}
+	return 1
+}
+
+// Inlining lists the methods whose code the region holds beside its own, and the calls it left alone.
+func (r *Region) Inlining() (inlined []*vm.Method, refused []graph.Refusal) {
+	if r.optimized == nil {
+		return nil, nil
+	}
+	return r.optimized.inlined, r.optimized.refusals
 }
 
 // AddrOf returns where the code of the bytecode at bci starts. Many loads and constants have no code

@@ -10,6 +10,13 @@ import (
 // sees it as interp.Slow.
 const unresolved interp.Exit = 0x80
 
+// veryHot is the exit at an instruction whose count has run out, and deoptimized any exit from
+// optimised code.
+const (
+	veryHot interp.Exit = unresolved + 1 + iota
+	deoptimized
+)
+
 // stubs are the only ways between Go and machine code.
 type stubs struct {
 	door       memory.Addr // from enter: RCX is where to go on, RDX the frame
@@ -17,9 +24,12 @@ type stubs struct {
 	returnToGo memory.Addr // leaves with interp.Returning
 	leaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
 	logCall    memory.Addr // the Entry of a method whose calls are logged
+	exit       memory.Addr // from optimised code: EAX is the number of the exit
+
+	registers memory.Offset // a registerFile
 }
 
-func assembleStubs(a *amd64.Assembler, origin memory.Addr) (s stubs) {
+func assembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) (s stubs) {
 	a.Reset(uintptr(origin))
 	here := func() memory.Addr { return origin + memory.Addr(a.Len(amd64.Hot)) }
 	leave := func() {
@@ -46,6 +56,17 @@ func assembleStubs(a *amd64.Assembler, origin memory.Addr) (s stubs) {
 	a.LoadImm(rcx, int64(interp.Returning))
 	leave()
 
+	s.exit, s.registers = here(), space.NewRecord(memory.SizeOf[registerFile]())
+	for r := range amd64.Reg(amd64.RegCount) {
+		if to := inSpace(int32(s.registers) + int32(r)*interp.SlotBytes); r.IsVector() {
+			a.StoreFloat(qword, to, r)
+		} else {
+			a.Store(qword, to, r)
+		}
+	}
+	a.LoadImm(rcx, int64(deoptimized))
+	leave()
+
 	s.leaveAt = here()
 	a.Store(dword, inFrame(headerPC), rax)
 	a.Store(dword, inFrame(headerMethod), rdx)
@@ -61,6 +82,8 @@ func (s *stubs) name(address memory.Addr) string {
 	switch address {
 	case s.callGo:
 		return "call_in_vm"
+	case s.exit:
+		return "deoptimize"
 	case s.leaveAt:
 		return "leave_to_vm"
 	}

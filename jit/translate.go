@@ -27,6 +27,7 @@ type translator struct {
 
 	method     *vm.Method
 	code       *bytecode.Code
+	tallies    memory.Offset
 	region     *Region
 	calls      []call
 	labels     amd64.Label // of instruction 0, with the others after it
@@ -97,22 +98,29 @@ func (t *translator) begin(m *vm.Method) {
 }
 
 func (t *translator) prologue() {
+	enterFrame(&t.Assembler, t.stubs, t.method.Record().FrameBytes)
 	t.Switch(amd64.Cold)
-	refused := t.Here()
-	t.ArithImm(amd64.Add, qword, direct(ticksReg), 1)
-	t.Jump(t.External(uintptr(t.stubs.callGo)))
 	t.leaveSlow = t.Here()
 	t.LoadImm(rcx, int64(interp.Slow))
 	t.leaveOther = t.Here()
 	t.LoadImm(rdx, int64(t.method.Offset|interp.Compiled))
 	t.Jump(t.External(uintptr(t.stubs.leaveAt)))
+	counted := t.Here()
+	t.leave(veryHot, t.region.first)
 
 	t.Switch(amd64.Hot)
-	t.ArithImm(amd64.Sub, qword, direct(ticksReg), 1)
-	t.JumpIf(amd64.Less, refused)
-	t.Lea(qword, rcx, inFrame(-t.method.Record().FrameBytes))
-	t.Arith(amd64.Cmp, qword, rcx, inSpace(contextStackLimit))
-	t.JumpIf(amd64.Below, refused)
+	t.ArithImm(amd64.Sub, dword, t.tally(entryTally, tallyCount), 1)
+	t.JumpIf(amd64.Less, counted)
+}
+
+func (t *translator) tally(index int, field int32) amd64.Operand {
+	return inSpace(int32(t.tallies) + int32(index)*tallyBytes + field)
+}
+
+// noteReceiver records the class in EAX.
+func (t *translator) noteReceiver() {
+	t.ArithTo(amd64.Or, dword, t.tally(t.index, tallyAny), rax)
+	t.ArithTo(amd64.And, dword, t.tally(t.index, tallyAll), rax)
 }
 
 // mark notes that the code of the current instruction starts here.

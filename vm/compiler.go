@@ -25,6 +25,11 @@ type Compiler interface {
 	Return(frame interp.Frame, result interp.Slot) interp.Exit
 	// CallSite describes the caller at a return address, and how far above its callee it is.
 	CallSite(returnAddress memory.Addr) (m *Method, index int, distance interp.Link)
+	// Inliners lists the frames into which that caller is inlined, innermost first, and reports
+	// whether their code has been invalidated.
+	Inliners(returnAddress memory.Addr) (outer []Activation, invalid bool)
+	// Invalidate ends the optimised code that holds m's, and reports whether there was any.
+	Invalidate(m *Method, why string) bool
 }
 
 // SetCompiler gives the machine a JIT. It must come before the first Run.
@@ -101,6 +106,7 @@ func (m *Machine) Compile(method *Method) bool {
 
 // Deoptimize drops a method's machine code. Its frames go on in the interpreter, until it is hot again.
 func (m *Machine) Deoptimize(method *Method) {
+	m.invalidate(method, "requested")
 	if method.compiled {
 		m.drop(method, "requested")
 		m.eachFrameOf(method, Frame.Deoptimize)
@@ -112,6 +118,7 @@ func (m *Machine) Deoptimize(method *Method) {
 
 // recompile replaces a method's machine code under its frames, which stay compiled.
 func (m *Machine) recompile(method *Method, why string) {
+	m.invalidate(method, why)
 	if !method.compiled {
 		return
 	}
@@ -124,7 +131,7 @@ func (m *Machine) recompile(method *Method, why string) {
 func (m *Machine) drop(method *Method, why string) {
 	m.eachFrameOf(method, func(f Frame) {
 		if f.inCall {
-			m.parkCaller(f.callee)
+			f.park()
 		}
 	})
 	m.DrainLog()

@@ -75,7 +75,7 @@ func (t *Thread) Step(height Height) {
 	for frame := range t.Frames() {
 		if frame.Height <= height {
 			if frame.callee != 0 {
-				t.parkCaller(frame.callee)
+				frame.park()
 			}
 			return
 		}
@@ -86,7 +86,7 @@ func (t *Thread) Step(height Height) {
 // it run at full speed.
 func (f Frame) Watch() bool {
 	if f.callee != 0 {
-		f.thread.parkCaller(f.callee)
+		f.park()
 		f.thread.watched = max(f.thread.watched, f.Height)
 	}
 	return f.callee != 0

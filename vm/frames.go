@@ -26,6 +26,7 @@ const (
 	InterpretedFrame FrameKind = iota
 	CompiledFrame
 	NativeFrame
+	InlinedFrame
 )
 
 // The flags in Header.Method, beside interp.Compiled.
@@ -49,8 +50,11 @@ type Frame struct {
 	callee   interp.Frame // zero in the top frame
 	floor    memory.Addr  // the callee's first argument: the frame's own operands lie above
 	compiled bool
-	// inCall is a compiled frame that only its callee's return address describes.
-	inCall bool
+	// inCall is a compiled frame that only a return address describes: that of physical, which is
+	// its callee unless that is inlined.
+	inCall   bool
+	physical interp.Frame
+	inlined  bool
 }
 
 // Value is a local variable or an operand. A long or double is followed by an unusable one.
@@ -81,13 +85,27 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 		if t.top == 0 {
 			return
 		}
+		var outer []Activation
+		var physical interp.Frame
+		inCall := func(a Activation, callee interp.Frame) Frame {
+			at := callee + interp.Frame(a.Distance)
+			return Frame{
+				Method: a.Method, Index: a.Index, Height: t.height(at), thread: t, at: at,
+				compiled: true, inCall: true, physical: physical, inlined: len(outer) > 0,
+			}
+		}
 		for frame := t.topFrame(); yield(frame); {
 			callee, header := frame.at, frame.at.Header()
 			floor := memory.Addr(callee).Plus(frame.Method.record.ArgBytes)
-			if header.Return != t.context.ReturnToGo {
+			if len(outer) > 0 {
+				next := outer[0]
+				outer = outer[1:]
+				frame = inCall(next, callee)
+			} else if header.Return != t.context.ReturnToGo {
 				method, index, distance := t.compiler.CallSite(header.Return)
-				at := callee + interp.Frame(distance)
-				frame = Frame{Method: method, Index: index, Height: t.height(at), thread: t, at: at, compiled: true, inCall: true}
+				outer, _ = t.compiler.Inliners(header.Return)
+				physical = callee
+				frame = inCall(Activation{method, index, distance}, callee)
 			} else if distance := header.Link &^ interp.LinkFlags; distance != 0 {
 				frame = t.parkedFrame(callee + interp.Frame(distance))
 			} else {
@@ -98,17 +116,33 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 	}
 }
 
-// parkCaller takes over the caller of a frame from machine code: it fills in the caller's header
-// and makes the frame return to Go. The caller stays compiled.
+// parkCaller takes over the caller of a frame from machine code: it fills in the headers of the
+// caller and of the frames into which that is inlined, and makes each return to Go. They stay compiled.
 func (m *Machine) parkCaller(callee interp.Frame) {
-	header := callee.Header()
-	if header.Return != m.context.ReturnToGo {
-		method, index, distance := m.compiler.CallSite(header.Return)
-		caller := (callee + interp.Frame(distance)).Header()
-		caller.Method, caller.PC = method.Offset|interp.Compiled, method.PC(index)
-		header.Return, header.Link = m.context.ReturnToGo, distance
+	if address := callee.Header().Return; address != m.context.ReturnToGo {
+		method, index, distance := m.compiler.CallSite(address)
+		outer, _ := m.compiler.Inliners(address)
+		frame := m.linkTo(callee, Activation{method, index, distance})
+		for _, a := range outer {
+			frame = m.linkTo(frame, a)
+		}
 	}
-	header.Link |= interp.LinkToGo
+	callee.Header().Link |= interp.LinkToGo
+}
+
+func (m *Machine) linkTo(callee interp.Frame, a Activation) (caller interp.Frame) {
+	caller = callee + interp.Frame(a.Distance)
+	caller.Header().Method, caller.Header().PC = a.Method.Offset|interp.Compiled, a.Method.PC(a.Index)
+	callee.Header().Return, callee.Header().Link = m.context.ReturnToGo, a.Distance|interp.LinkToGo
+	return caller
+}
+
+// park gives a frame that has a callee a header of its own, and makes that callee return through Go.
+func (f Frame) park() {
+	if f.inCall {
+		f.thread.parkCaller(f.physical)
+	}
+	f.thread.parkCaller(f.callee)
 }
 
 // pop removes the top frame, and reports whether the machine itself had called it.
@@ -131,6 +165,8 @@ func (f Frame) Kind() FrameKind {
 	switch {
 	case f.Method.Code == nil:
 		return NativeFrame
+	case f.inlined:
+		return InlinedFrame
 	case f.compiled:
 		return CompiledFrame
 	}
@@ -146,7 +182,7 @@ func (f Frame) IsPreamble() bool { return f.Index < 0 }
 // IsUpcall reports whether the machine pushed the frame, rather than an invoke instruction.
 func (f Frame) IsUpcall() bool {
 	header := f.at.Header()
-	return header.Return == f.thread.context.ReturnToGo && header.Link&interp.LinkUpcall != 0
+	return !f.inlined && header.Return == f.thread.context.ReturnToGo && header.Link&interp.LinkUpcall != 0
 }
 
 // BCI is the bytecode index, or -1 in a native method.
@@ -167,10 +203,10 @@ func (f Frame) Line() int {
 
 // ReturnAddress is where in machine code the frame will go on, or zero if it is not in a compiled call.
 func (f Frame) ReturnAddress() memory.Addr {
-	if !f.inCall {
+	if !f.inCall || f.physical.Header().Return == f.thread.context.ReturnToGo {
 		return 0
 	}
-	return f.callee.Header().Return
+	return f.physical.Header().Return
 }
 
 // Locked is the object that a synchronized method holds, or null.
@@ -225,7 +261,7 @@ func (f Frame) ReturnValue() Value {
 // Deoptimize makes the frame go on in the interpreter.
 func (f Frame) Deoptimize() {
 	if f.callee != 0 {
-		f.thread.parkCaller(f.callee)
+		f.park()
 	}
 	f.at.Header().Method &^= interp.Compiled
 }

@@ -59,9 +59,12 @@ type Method struct {
 
 	record     *interp.Method
 	vtableSlot int
-	code       memory.Offset // instruction 0, once prepared
-	compiled   bool
-	offered    bool // a native method, to the compiler
+	// firstTarget is what a call of it first selected, and polymorphic that another was selected too.
+	firstTarget *Method
+	polymorphic bool
+	code        memory.Offset // instruction 0, once prepared
+	compiled    bool
+	offered     bool // a native method, to the compiler
 	observed
 	*methodDetails
 }

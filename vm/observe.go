@@ -208,7 +208,7 @@ func (t *Thread) observeCall(method *Method) {
 // ObserveReturn asks for Returned when the frame ends. Its method must be observed.
 func (f Frame) ObserveReturn() {
 	if f.callee != 0 {
-		f.thread.parkCaller(f.callee) // which fills in the header
+		f.park() // which fills in the header
 	}
 	f.thread.parkCaller(f.at)
 	f.at.Header().Link |= interp.LinkObserved

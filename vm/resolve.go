@@ -220,7 +220,7 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 	case method.IsFinal():
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
 	default:
-		rewrite(in, interp.InvokeVirtual, pops, method.Offset, memory.Offset(memory.SizeOf[interp.Class]()+4*method.vtableSlot))
+		rewrite(in, interp.InvokeVirtual, pops, method.Offset, method.vtableEntry())
 	}
 	return nil
 }

@@ -167,6 +167,7 @@ func (t *Thread) fillDispatch(in *interp.Instr, receiver *Class) error {
 	if err != nil {
 		return err
 	}
+	resolved.noteTarget(selected)
 	if in.Real == interp.InvokeVirtual {
 		*memory.At[memory.Offset](t.Space.Addr(receiver.Offset + memory.Offset(in.B))) = selected.Offset
 	} else {

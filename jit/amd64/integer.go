@@ -83,6 +83,11 @@ func (a *Assembler) Arith(op ArithOp, size Size, dst Reg, src Operand) {
 	a.encode(opcode(op<<3|3).sized(size), dst, src)
 }
 
+// ArithTo is op dst, src with the result in memory.
+func (a *Assembler) ArithTo(op ArithOp, size Size, dst Operand, src Reg) {
+	a.encode(opcode(op<<3|1).sized(size), src, dst)
+}
+
 // ArithImm is op dst, v.
 func (a *Assembler) ArithImm(op ArithOp, size Size, dst Operand, v int32) {
 	if size != Byte && fitsByte(v) {

@@ -162,3 +162,11 @@ func (w *LockWord) TryUnlock(owner LockWord) bool {
 
 // DisplayStart is the offset of Class.Display.
 const DisplayStart = uint32(unsafe.Offsetof(Class{}.Display))
+
+// Where code that is built from loads and stores finds some fields: in a Class, and in the space.
+const (
+	MirrorOffset      = int32(unsafe.Offsetof(Class{}.Mirror))
+	InitializerOffset = int32(unsafe.Offsetof(Class{}.Initializer))
+	OwnerOffset       = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.Owner))
+	ThreadOffset      = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.Thread))
+)

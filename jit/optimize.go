@@ -1,0 +1,306 @@
+package jit
+
+// The one-pass code counts calls and loop rounds, and notes the receivers of its calls. When a
+// count runs out, the method is compiled again by the optimiser: from its start, or from the head
+// of that loop. Optimised code is entered only there. Whatever it cannot do ends in an exit that
+// leaves ordinary frames, which go on in one-pass code, whose count at the loop now stays at zero:
+// so the next round takes them back.
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"example.com/vmdbg/jit/amd64"
+	"example.com/vmdbg/jit/graph"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/launch"
+	"example.com/vmdbg/vm/memory"
+)
+
+const (
+	// optimizeAfter is about where the time saved starts to pay for the time spent.
+	optimizeAfter = 40_000
+	// eagerAfter is for -Xcomp, and leaves just enough runs to resolve the common paths.
+	eagerAfter = 60
+	// patience is how often a wrong guess may cost an exit before the method is compiled without it.
+	patience = 64
+	// mostAttempts ends the optimising of a method that keeps changing its ways.
+	mostAttempts = 16
+	// largestFrame bounds the frames and spill slots of one region.
+	largestFrame = 2 * graph.MaxFrameBytes
+)
+
+// tally is what one-pass code records at one instruction.
+type tally struct {
+	// At a call, these are the OR and the AND of the receivers' classes, equal while there is one.
+	any, all memory.Offset
+	// At the head of a loop, and before the first instruction, this counts down.
+	count int32
+}
+
+const (
+	tallyBytes = 12
+	tallyAny   = 0
+	tallyAll   = 4
+	tallyCount = 8
+	// entryTally is the index whose tally counts calls.
+	entryTally = -1
+)
+
+// history is what the optimiser knows of a method.
+type history struct {
+	tallies      memory.Offset
+	optimized    map[int]*Region // by the index of the entry
+	mispredicted map[int]bool
+	attempts     int
+	dependents   []*Region // the optimised regions that hold its code
+}
+
+func (c *Compiler) historyOf(m *vm.Method) *history {
+	id := int(m.Record().ID)
+	if missing := id + 1 - len(c.histories); missing > 0 {
+		c.histories = append(c.histories, make([]*history, missing)...)
+	}
+	if c.histories[id] == nil {
+		c.histories[id] = &history{}
+	}
+	return c.histories[id]
+}
+
+func (c *Compiler) threshold() int32 {
+	if c.machine.Program.Execution == launch.CompileAlways {
+		return eagerAfter
+	}
+	return optimizeAfter
+}
+
+// talliesOf is where the tally of m's instruction 0 is. They outlast m's regions.
+func (c *Compiler) talliesOf(m *vm.Method) memory.Offset {
+	h := c.historyOf(m)
+	if h.tallies == 0 {
+		count := len(m.Decoded().Instrs)
+		h.tallies = c.machine.Space.NewRecord((count+1)*tallyBytes) + tallyBytes
+		for index := entryTally; index < count; index++ {
+			*c.tally(m, index) = tally{all: math.MaxUint32, count: c.threshold()}
+		}
+	}
+	return h.tallies
+}
+
+func (c *Compiler) tally(m *vm.Method, index int) *tally {
+	return memory.At[tally](c.machine.Space.Addr(c.talliesOf(m)).Plus(int32(index) * tallyBytes))
+}
+
+// recount sets the count that leads to the region that starts at an index.
+func (c *Compiler) recount(m *vm.Method, index int, count int32) {
+	if index == m.FirstIndex() {
+		c.tally(m, entryTally).count = count
+	}
+	if index >= 0 {
+		c.tally(m, index).count = count
+	}
+}
+
+// profile is the Compiler as a graph.Profile.
+type profile struct{ *Compiler }
+
+func (p profile) Receiver(m *vm.Method, index int) *vm.Class {
+	if p.historyOf(m).tallies == 0 {
+		return nil
+	}
+	if seen := p.tally(m, index); seen.any == seen.all {
+		return p.machine.ClassAt(seen.any)
+	}
+	return nil
+}
+
+func (p profile) Mispredicted(m *vm.Method, index int) bool {
+	return p.historyOf(m).mispredicted[index]
+}
+
+func indexOf(m *vm.Method, header *interp.Header) int {
+	return int(int32(header.PC-m.PC(0)) / interp.InstrBytes)
+}
+
+// noteHot optimises from the instruction at which a count has run out.
+func (c *Compiler) noteHot(header *interp.Header) {
+	m := c.machine.Method(header.Method &^ interp.Compiled)
+	index := indexOf(m, header)
+	switch {
+	case m.IsObserved():
+		c.recount(m, index, optimizeAfter)
+	case c.historyOf(m).optimized[index] != nil || c.optimize(m, index):
+		c.recount(m, index, 0)
+	default:
+		c.recount(m, index, math.MaxInt32)
+	}
+}
+
+// Graph builds the SSA form of m from an instruction on, and runs the passes. It is nil if m's
+// frame is too large.
+func (c *Compiler) Graph(m *vm.Method, index int) *graph.Graph {
+	g := graph.Build(c.machine, profile{c}, m, index)
+	if g == nil {
+		return nil
+	}
+	if err := g.Optimize(c.machine.Program.Execution == launch.CompileAlways); err != nil {
+		panic(fmt.Errorf("optimising %s: %w", m, err))
+	}
+	return g
+}
+
+func (c *Compiler) optimize(m *vm.Method, index int) bool {
+	h, simple := c.historyOf(m), c.RegionOf(m)
+	if h.attempts >= mostAttempts || simple == nil {
+		return false
+	}
+	g := c.Graph(m, index)
+	if g == nil {
+		return false
+	}
+	g.Allocate(allocatable())
+	region := &Region{Method: m, Start: c.cache.next(), Why: "very hot", stubs: &c.stubs}
+	if index != m.FirstIndex() {
+		region.Why = fmt.Sprintf("very hot loop at @%d", m.Instr(index).BCI)
+	}
+	a := &c.translator.Assembler
+	a.Reset(uintptr(region.Start))
+	if region.optimized = emit(a, c, g, index); region.optimized.frameBytes > largestFrame || !c.cache.add(a) {
+		return false
+	}
+	region.measure(a)
+	region.calls = region.optimized.calls
+	c.regions = append(c.regions, region)
+	c.tell(region)
+	for _, used := range append(g.Inlined, m) {
+		c.historyOf(used).dependents = append(c.historyOf(used).dependents, region)
+	}
+	if h.optimized == nil {
+		h.optimized = map[int]*Region{}
+	}
+	if h.optimized[index] = region; index == m.FirstIndex() && m.Record().Entry == simple.Start {
+		m.Record().Entry = region.Start
+	}
+	return true
+}
+
+// resumeOptimized enters the optimised region that starts at an instruction, if there is one.
+func (c *Compiler) resumeOptimized(m *vm.Method, index int) (interp.Exit, bool) {
+	region := c.historyOf(m).optimized[index]
+	if region == nil {
+		return 0, false
+	}
+	frame, ok := c.machine.MakeRoom(region.optimized.frameBytes)
+	if !ok {
+		return 0, false
+	}
+	return c.run(region.Start+memory.Addr(region.optimized.body), frame, 0), true
+}
+
+// retire stops entering an optimised region. Frames that are in it may go on there.
+func (c *Compiler) retire(region *Region, why string) {
+	if region.Dropped != "" {
+		return
+	}
+	m, index := region.Method, region.optimized.entry
+	h := c.historyOf(m)
+	region.Dropped = why
+	c.tell(region)
+	delete(h.optimized, index)
+	c.recount(m, index, c.threshold()>>4<<h.attempts)
+	if m.Record().Entry == region.Start {
+		m.Record().Entry = c.RegionOf(m).Start
+	}
+}
+
+// Invalidate ends all optimised code that holds m's, and reports whether there was any. The
+// machine then takes the frames out of it.
+func (c *Compiler) Invalidate(m *vm.Method, why string) bool {
+	h := c.historyOf(m)
+	dependents := h.dependents
+	h.dependents = nil
+	for _, region := range dependents {
+		if region.optimized.invalid = true; region.Method == m {
+			c.retire(region, why)
+		} else {
+			c.retire(region, fmt.Sprintf("%s in %s.%s", why, m.Class.JavaName(), m.Name))
+		}
+	}
+	return len(dependents) > 0
+}
+
+// Inliners lists the frames into which the caller at a return address is inlined, innermost first,
+// and reports whether that code has been invalidated.
+func (c *Compiler) Inliners(returnAddress memory.Addr) (outer []vm.Activation, invalid bool) {
+	region := c.RegionAt(returnAddress)
+	if region.optimized == nil {
+		return nil, false
+	}
+	return region.callReturningTo(uint32(returnAddress - region.Start)).outer, region.optimized.invalid
+}
+
+// registerFile is where optimised code leaves its registers at an exit.
+type registerFile [amd64.RegCount]interp.Slot
+
+// deoptimize writes the frames as they are at the exit that optimised code has just taken.
+func (c *Compiler) deoptimize() interp.Exit {
+	registers := memory.At[registerFile](c.machine.Space.Addr(c.stubs.registers))
+	exit, root := &c.exits[uint32(registers[rax])], c.context.Frame
+	for _, save := range exit.saves {
+		value := save.constant
+		if save.from.isSpill() {
+			value = *root.Slot(int32(save.from))
+		} else if save.from != unplaced {
+			value = registers[save.from]
+		}
+		*root.Slot(save.offset) = value
+	}
+	for p := exit.position; p != nil; p = p.Caller {
+		header := (root + interp.Frame(p.Base)).Header()
+		if header.Method, header.PC = p.Method.Offset|interp.Compiled, p.Method.PC(p.Index); p.Caller != nil {
+			header.Return, header.Link = c.stubs.returnToGo, interp.Link(p.Caller.Base-p.Base)|interp.LinkToGo
+		}
+	}
+	c.context.Frame += interp.Frame(exit.position.Base)
+	c.context.Ticks += int64(exit.refund)
+	switch exit.reason {
+	case graph.OutOfTicks:
+		return interp.Ticked
+	case graph.AtSwitchPoint:
+		if c.context.Ticks < 0 {
+			return interp.Ticked
+		}
+	case graph.Probed:
+		return interp.Probed
+	case graph.Unresolved, graph.Mispredicted:
+		c.noteSurprise(exit)
+	case graph.Rare:
+	}
+	return interp.Slow
+}
+
+// noteSurprise compiles a region again once one of its assumptions has proved wrong often enough.
+func (c *Compiler) noteSurprise(exit *exit) {
+	if exit.taken++; exit.taken != patience {
+		return
+	}
+	p, why := exit.position, "a new path became common"
+	if exit.reason == graph.Mispredicted {
+		h := c.historyOf(p.Method)
+		if h.mispredicted == nil {
+			h.mispredicted = map[int]bool{}
+		}
+		h.mispredicted[p.Index], why = true, "a guess failed"
+	}
+	if region := c.RegionAt(exit.region); region.Dropped == "" {
+		c.historyOf(region.Method).attempts++
+		c.retire(region, fmt.Sprintf("%s at %s.%s@%d", why, p.Method.Class.JavaName(), p.Method.Name, p.Method.Instr(p.Index).BCI))
+	}
+}
+
+// OptimizedRegionsOf lists the optimised regions that m's calls and loops now enter, oldest first.
+func (c *Compiler) OptimizedRegionsOf(m *vm.Method) []*Region {
+	return slices.DeleteFunc(slices.Clone(c.historyOf(m).dependents), func(r *Region) bool { return r.Method != m || r.Dropped != "" })
+}
