@@ -90,17 +90,24 @@ func (b *builder) joinSlot(block *ssa.Block, paths []arrival, n int) slot {
 	return joined
 }
 
-// enterLoop gives a phi to each local that the loop uses, and leaves all else to the frame. So no
-// other value crosses the head, whatever the loop turns out to call.
+// enterLoop gives a phi to each local that the loop uses. If it may call, all else is left to the
+// frame, so that no other value crosses the head.
 func (b *builder) enterLoop(s *span) {
 	l, layout := s.loop, b.scope.method.Layout
 	l.head = b.newBlock()
 	l.head.IsLoopHead, l.entry = true, state{slots: slices.Clone(b.slots)}
+	keeps := !l.calls && !l.tangled
 	for n := range l.entry.slots {
 		entry := &l.entry.slots[n]
-		if entry.value, entry.stored, entry.young = nil, true, false; l.tangled {
+		if entry.young = false; !keeps {
+			entry.value, entry.stored = nil, true
+		}
+		if l.tangled {
 			entry.facts = facts{}
 		}
+	}
+	if keeps {
+		l.entry.known = slices.DeleteFunc(slices.Clone(b.known), func(e expression) bool { return e.mutable })
 	}
 	vary := func(n int, written bool) {
 		if entry := &l.entry.slots[n]; entry.typ != ssa.Void {
@@ -114,6 +121,8 @@ func (b *builder) enterLoop(s *span) {
 	for local, kind := range locals {
 		if n := b.number(layout.Local(local)); typeOfKind(kind) == ssa.Void {
 			l.entry.slots[n] = slot{}
+		} else if keeps && l.reads[local] && !l.writes[local] {
+			l.entry.slots[n].value = b.load(n).value
 		} else if l.reads[local] || l.writes[local] {
 			vary(n, l.writes[local])
 		}
@@ -136,7 +145,7 @@ func (b *builder) closeLoop(l *loop) {
 		if entry.stored && entry.typ != ssa.Void {
 			b.store(n)
 		}
-		if entry.value != nil {
+		if entry.value != nil && entry.value.Block == l.head {
 			entry.value.Args = append(entry.value.Args, b.load(n).value)
 		}
 	}

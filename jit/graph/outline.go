@@ -23,8 +23,9 @@ type span struct {
 type loop struct {
 	reads, writes map[int]bool // locals
 	tangled       bool         // it has another way in
+	calls bool
 	head          *ssa.Block
-	entry         state // with a phi in each slot that has a value
+	entry         state // at the head
 }
 
 // outline finds the spans that can be reached from an instruction, in reverse postorder, and the
@@ -98,6 +99,7 @@ func (head *span) findLoop(code *bytecode.Code) {
 		s.depth++
 		head.loop.tangled = head.loop.tangled || s.rank < head.rank
 		for _, in := range code.Instrs[s.first : s.last+1] {
+			head.loop.calls = head.loop.calls || in.Op.IsInvoke()
 			if in.Op >= bytecode.Iload && in.Op <= bytecode.Aload {
 				head.loop.reads[int(in.A)] = true
 			} else if in.Op >= bytecode.Istore && in.Op <= bytecode.Astore || in.Op == bytecode.Iinc {

@@ -140,7 +140,7 @@ func (a *allocator) place(current *interval, active []*interval, registers []int
 	v := current.value
 	current.placed = true
 	for _, preferred := range append([]*Value{current.relative}, v.Args...) {
-		if preferred != nil && a.intervals[preferred.ID].placed && !preferred.Home.Spilled &&
+		if preferred != nil && preferred != v && a.intervals[preferred.ID].placed && !preferred.Home.Spilled &&
 			preferred.Type.IsFloat() == v.Type.IsFloat() && taken&(1<<preferred.Home.Index) == 0 {
 			v.Home = preferred.Home
 			return append(active, current)
