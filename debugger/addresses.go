@@ -24,7 +24,7 @@ func (s *Session) PlaceAt(address Address) (CodePlace, error) {
 	if r == nil {
 		return CodePlace{}, fmt.Errorf("there is no compiled code at %s", address)
 	}
-	m, bci := r.Method, r.BCIAt(memory.Addr(address))
+	m, bci := r.SourceAt(memory.Addr(address))
 	place := CodePlace{address, Site{s.methodOf(m), bci, -1}, s.describeRegion(r)}
 	if bci >= 0 {
 		place.Line = m.Code.LineAt(bci)

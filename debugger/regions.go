@@ -11,9 +11,6 @@ import (
 	"example.com/vmdbg/vm/launch"
 )
 
-// onePassTier is the tier of the compiler that package jit has.
-const onePassTier = 1
-
 func (s *Session) allRegions() []*jit.Region {
 	if s.compiler == nil {
 		return nil
@@ -31,7 +28,12 @@ func (s *Session) liveRegions() (count int) {
 }
 
 func (s *Session) describeRegion(r *jit.Region) Region {
-	return Region{Method: s.methodOf(r.Method), Start: Address(r.Start), Size: r.Size, Tier: onePassTier, Why: r.Why, Dropped: r.Dropped}
+	region := Region{Method: s.methodOf(r.Method), Start: Address(r.Start), Size: r.Size, Tier: r.Tier(), Why: r.Why, Dropped: r.Dropped}
+	inlined, _ := r.Inlining()
+	for _, m := range inlined {
+		region.Inlined = append(region.Inlined, s.methodOf(m))
+	}
+	return region
 }
 
 // Regions lists the compiled code, oldest first, with what has been dropped.

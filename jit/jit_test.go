@@ -154,6 +154,9 @@ func TestListingsAgreeWithTheMaps(t *testing.T) {
 		if s.RegionAt(r.Start) != r || s.RegionAt(r.Start.Plus(int32(r.Size-1))) != r || s.RegionAt(r.Start.Plus(int32(r.Size))) == r {
 			t.Fatalf("%v is not found at its own addresses alone", r.Method)
 		}
+		if r.Tier() > 1 {
+			continue // its code is not in the order of the bytecode
+		}
 		previous := Line{BCI: NoBCI}
 		for _, line := range r.Disassemble() {
 			if address, _ := r.AddrOf(line.BCI); line.BCI != previous.BCI && line.BCI != NoBCI && !line.Cold && address != line.Addr {

@@ -11,11 +11,12 @@ import (
 
 func jitCommands() []Command {
 	return []Command{{
-		Name: "jit", Usage: "[compile METHOD | deopt METHOD | LOCATION | 0xADDRESS]",
+		Name: "jit", Usage: "[compile METHOD | deopt METHOD | explain METHOD | LOCATION | 0xADDRESS]",
 		Summary: "List the regions of compiled code, or compile or deoptimise a method",
 		Details: "Each region has its address range, its tier, the methods inlined in it, and why it was compiled or dropped. " +
-			"METHOD is a location, and by itself narrows the list. An address gives its method and bytecode, and a bytecode or a line its address. `deopt` also moves the method's frames to the interpreter.",
-		run: jit, complete: locationOr("compile", "deopt"),
+			"METHOD is a location, and by itself narrows the list. An address gives its method and bytecode, and a bytecode or a line its address. `deopt` also moves the method's frames to the interpreter. " +
+			"`explain` shows what the optimiser inlined and what not, its intermediate form, and its machine code with the method and bytecode of each instruction.",
+		run: jit, complete: locationOr("compile", "deopt", "explain"),
 	}}
 }
 
@@ -43,6 +44,9 @@ func addressRange(r debugger.Region) string {
 }
 
 func jit(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
+	if args.take("explain") {
+		return in.explainOptimizations(args.rest())
+	}
 	var act func(debugger.Method) error
 	if args.take("compile") {
 		act = in.session.Compile

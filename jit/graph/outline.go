@@ -23,7 +23,7 @@ type span struct {
 type loop struct {
 	reads, writes map[int]bool // locals
 	tangled       bool         // it has another way in
-	calls bool
+	calls         bool
 	head          *ssa.Block
 	entry         state // at the head
 }

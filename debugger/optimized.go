@@ -1,0 +1,63 @@
+package debugger
+
+import (
+	"fmt"
+
+	"example.com/vmdbg/jit"
+)
+
+// An Optimization is what the optimising compiler made of one region.
+type Optimization struct {
+	Region     Region       `json:"region"`
+	NotInlined []NotInlined `json:"notInlined,omitempty"`
+	// IR lists the intermediate form, built again from what is known now. It is for people to read.
+	IR           []string               `json:"ir"`
+	Instructions []OptimizedInstruction `json:"instructions"`
+}
+
+// NotInlined says why a call stayed one.
+type NotInlined struct {
+	Method Method `json:"method"`
+	Why    string `json:"why"`
+}
+
+// An OptimizedInstruction names the method of its bytecode, which may be an inlined one.
+type OptimizedInstruction struct {
+	MachineInstruction
+	Method Method `json:"method"`
+}
+
+// Optimizations describes the optimised regions in use that hold a method's code, its own or inlined.
+func (s *Session) Optimizations(m Method) ([]Optimization, error) {
+	d, err := s.declarationOf(m)
+	if err == nil {
+		err = s.whyNoCompiler()
+	}
+	if err != nil {
+		return nil, err
+	}
+	var all []Optimization
+	if d.loaded != nil {
+		for _, r := range s.compiler.OptimizedRegionsWith(d.loaded) {
+			all = append(all, s.describeOptimization(r))
+		}
+	}
+	if all == nil {
+		return nil, fmt.Errorf("%s is %w by the optimiser", m.Short(), ErrNotCompiled)
+	}
+	return all, nil
+}
+
+func (s *Session) describeOptimization(r *jit.Region) Optimization {
+	o := Optimization{Region: s.describeRegion(r), IR: s.compiler.Listing(r)}
+	_, refused := r.Inlining()
+	for _, refusal := range refused {
+		o.NotInlined = append(o.NotInlined, NotInlined{s.methodOf(refusal.Callee), refusal.Why})
+	}
+	for _, line := range r.Disassemble() {
+		source, _ := r.SourceAt(line.Addr)
+		instruction := MachineInstruction{Address(line.Addr), line.Text, line.BCI, line.Cold}
+		o.Instructions = append(o.Instructions, OptimizedInstruction{instruction, s.methodOf(source)})
+	}
+	return o
+}
