@@ -75,14 +75,13 @@ func TestRingHasEachThreadsLastStepsAfterAHang(t *testing.T) {
 }
 
 func TestTracingBeginsInFramesThatAreUnderWay(t *testing.T) {
-	inEveryMode(t, "Receivers", func(d driver) {
-		_, err := d.Break(debugger.BreakpointRequest{Location: "Cell.touch", Temporary: true})
+	inEveryMode(t, "Steps", func(d driver) {
+		_, err := d.Break(debugger.BreakpointRequest{Location: "Square.area", Temporary: true})
 		d.ok(err)
-		d.continueTo("breakpoint touch")
-		d.ok(d.Trace(debugger.TraceOptions{Categories: []string{"calls,bytecodes"}, Scope: "behalf", Only: []string{"main", "println"}}))
+		d.continueTo("breakpoint area")
+		d.ok(d.Trace(debugger.TraceOptions{Categories: []string{"calls,bytecodes"}, Scope: "behalf", Only: []string{"checked", "PrintStream.println"}}))
 		d.continueTo("exit 0")
 		lines := d.outline(1, 1024)
-		d.equal(lines[len(lines)-1], "0 Receivers.main@82 return")
-		d.equal(slices.Contains(lines, "0 → PrintStream.println(1596)") || slices.Contains(lines, "0 → PrintStream.println(x=1596)"), true)
+		d.equal([]string{lines[0], lines[len(lines)-1]}, []string{"0 Steps.checked@6 lstore_1", "0 ← PrintStream.println"})
 	})
 }

@@ -33,12 +33,12 @@ type lane struct {
 // A slot holds a record, or else a call.
 type slot struct {
 	order  uint64
-	call   vm.LoggedCall
-	record *keptRecord
+	call   vm.LoggedCall // without a Method if the slot holds a record
+	record *keptRecord   // whose memory is used again
 }
 
 type keptRecord struct {
-	text, json string
+	text, json []byte
 	depth      int
 	within     activation
 }
@@ -103,20 +103,22 @@ func (g *Ring) take(l *lane) *slot {
 	}
 	s := &l.slots[l.next]
 	g.count++
-	s.order, s.record, l.next = g.count, nil, (l.next+1)&(RingLength-1)
+	s.order, l.next = g.count, (l.next+1)&(RingLength-1)
 	return s
 }
 
 func (g *Ring) put(r *Record) {
-	kept := &keptRecord{text: string(r.text), json: string(r.appendJSON(nil)), depth: r.depth}
 	var t *vm.Thread
+	var top vm.Frame
 	if r.thread != nil {
-		t = r.thread.Thread
-		top := topFrame(t)
-		kept.within = activation{top.Method, top.Height}
+		t, top = r.thread.Thread, topFrame(r.thread.Thread)
 	}
 	g.tracer.machine.DrainLog()
-	g.take(g.lane(t)).record = kept
+	s := g.take(g.lane(t))
+	if s.call.Method = 0; s.record == nil {
+		s.record = &keptRecord{}
+	}
+	*s.record = keptRecord{append(s.record.text[:0], r.text...), r.appendJSON(s.record.json[:0]), r.depth, activation{top.Method, top.Height}}
 }
 
 // Tail returns the last n records of the thread with an ID, or with 0 of each thread, in the order in
@@ -143,9 +145,9 @@ func (g *Ring) read(t *vm.Thread, l *lane, n int) (lines []Line) {
 	slots := slices.Concat(l.slots[l.next:], l.slots[:l.next])
 	for _, s := range slots[max(len(slots)-n, 0):] {
 		line := Line{Thread: t, order: s.order}
-		if s.record != nil {
+		if s.call.Method == 0 {
 			returnTo(s.record.within)
-			if line.Depth, line.Text, line.JSON = s.record.depth, s.record.text, s.record.json; g.logs {
+			if line.Depth, line.Text, line.JSON = s.record.depth, string(s.record.text), string(s.record.json); g.logs {
 				line.Depth = len(open)
 			}
 		} else {
