@@ -36,7 +36,7 @@ func (f *traceFlags) add(flags *flag.FlagSet) {
 	})
 	f.config.Categories, _ = trace.ParseCategories("calls")
 	f.config.Scope.AddFlags(flags)
-	flags.Var(&f.format, "format", "`text|json|perfetto`: lines to read, JSON Lines, or the Trace Event format")
+	flags.Var(&f.format, "format", "the `FORMAT`: text (the default), json for JSON Lines, or perfetto for the Trace Event format")
 	flags.StringVar(&f.out, "out", "", "write the trace to `FILE` rather than to standard error")
 }
 
@@ -47,6 +47,12 @@ func traceMain(args []string) int {
 	chosen.add(flags)
 	flags.BoolVar(&options.JSON, "json", false, "write only JSON Lines to standard output: without --out, the records too")
 	defineTimeout(flags, &options)
+	flags.Func("on-hang", "`WHAT` to do at a certain hang: report and exit 124 (the default), or wait as java does", func(word string) error {
+		if options.OnHang = run.OnHang(word); options.OnHang != run.Report && options.OnHang != run.Wait {
+			return errors.New("it must be report or wait; in the debugger, use the trace command")
+		}
+		return nil
+	})
 	program, err := launch.Parse(args, flags, os.Getenv)
 	switch {
 	case chosen.list:

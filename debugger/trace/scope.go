@@ -45,7 +45,7 @@ type Scope struct {
 
 // AddFlags adds --scope and --only to a command line.
 func (s *Scope) AddFlags(flags *flag.FlagSet) {
-	flags.Var(&s.Reach, "scope", "`user|behalf|all`: the program's own classes; those and library code that they call; everything")
+	flags.Var(&s.Reach, "scope", "the `SCOPE`: user for the program's own classes, behalf for those and the library code that they call, or all")
 	flags.Func("only", "only the methods that match `GLOB`, such as '*.save*' or 'com.acme.*'; repeatable", s.Only)
 }
 
