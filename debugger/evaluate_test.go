@@ -214,17 +214,15 @@ func TestWatchTouchesOnlyTheMethodsThatAccessItsField(t *testing.T) {
 	t.Parallel()
 	d := startHot(t, "-Xcomp")
 	d.runTo("Hot.rare")
-	retired := func() (names []string) {
-		for _, r := range d.Regions() {
-			if r.Dropped != "" {
-				names = append(names, r.Method.Short())
-			}
-		}
-		return names
-	}
-	before := len(retired())
+	before := d.Regions()
 	d.set(debugger.BreakpointRequest{Kind: debugger.Watch, Location: "Hot.turns"})
-	if dropped := len(retired()) - before; runtime.GOARCH == "amd64" && (dropped == 0 || dropped > 3) {
-		t.Errorf("%d regions were dropped, for main and a lambda: %v", dropped, retired())
+	var dropped []string
+	for i, r := range d.Regions()[:len(before)] {
+		if r.Dropped != before[i].Dropped {
+			dropped = append(dropped, r.Method.Short())
+		}
+	}
+	if slices.Sort(dropped); runtime.GOARCH == "amd64" {
+		d.equal(slices.Compact(dropped), "[Hot.lambda$main$0 Hot.main]")
 	}
 }

@@ -52,3 +52,12 @@ func TestABreakpointHitsInCodeThatWasInlined(t *testing.T) {
 	d.equal(d.locals(0), "[round=400000]")
 	d.equal(d.frames()[0].Kind, debugger.Compiled)
 }
+
+func TestAVariableOfAnInlinedFrameCanBeSet(t *testing.T) {
+	t.Parallel()
+	d := inlining(t)
+	_, err := d.Assign(t.Context(), d.at(1), "factor = 3")
+	d.ok(err)
+	d.ok(d.framePop(1))
+	d.continueTo("framepop weigh = 1200000")
+}
