@@ -51,6 +51,8 @@ type Machine struct {
 	Boot *Loader
 	// Started is when the machine was made.
 	Started time.Time
+	// OpenToC says that C code has been given the means to call in from threads of its own.
+	OpenToC bool
 	// BindNative finds the body of a native method that is not one of the JDK's, or returns nil.
 	BindNative func(t *Thread, method *Method) (Native, error)
 	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.

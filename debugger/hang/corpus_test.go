@@ -19,6 +19,7 @@ const (
 	// patience is how long a program may take on a busy machine. A test that passes never waits it out.
 	patience = time.Minute
 	slice    = 150 * time.Millisecond
+	seeded   = "--seed=7"
 )
 
 func corpus(t *testing.T) (classDir string) {
@@ -81,6 +82,9 @@ func checkTable(t *testing.T, table string, options ...string) {
 	}
 	for _, row := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
 		cells := strings.Fields(row)
+		if slices.Contains(options, seeded) && strings.HasPrefix(cells[0], "Suspected.") {
+			continue // the virtual clock lets their timeouts pass at once
+		}
 		t.Run(cells[0], func(t *testing.T) {
 			t.Parallel()
 			var output printed

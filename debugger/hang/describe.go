@@ -238,7 +238,10 @@ func (w *Watcher) Overview() []Party {
 }
 
 func (w *Watcher) wholeGraph() *graph {
-	g := w.newGraph()
+	g := w.reporting
+	if g == nil {
+		g = w.newGraph()
+	}
 	for _, n := range g.all() {
 		g.awaited(n)
 	}

@@ -13,6 +13,7 @@ type graph struct {
 	*Watcher
 	nodes     map[*vm.Thread]*node
 	resources map[resourceKey]*resource
+	scratch   []vm.Frame
 	work      int // how many threads and frames have been read
 
 	// Each of these costs a pass over all threads, and is made on first use.
@@ -30,9 +31,10 @@ type graph struct {
 // A node is a thread.
 type node struct {
 	*vm.Thread
-	frames []vm.Frame
-	wait   wait
-	role   role
+	frames  []vm.Frame
+	library []vm.Frame // the JDK's frames at the top
+	wait    wait
+	role    role
 	// on is what the thread waits for, if it is known who could end the wait.
 	on       *resource
 	resolved bool
@@ -61,7 +63,12 @@ func (w *Watcher) newGraph() *graph {
 func (g *graph) node(t *vm.Thread) *node {
 	n := g.nodes[t]
 	if n == nil {
-		n = &node{Thread: t, frames: slices.Collect(t.Frames())}
+		g.scratch = slices.AppendSeq(g.scratch[:0], t.Frames())
+		n = &node{Thread: t, frames: slices.Clone(g.scratch)}
+		n.library = n.frames
+		if i := slices.IndexFunc(n.frames, func(f vm.Frame) bool { return !f.Method.Class.IsJDK() }); i >= 0 {
+			n.library = n.frames[:i]
+		}
 		g.nodes[t] = n
 		g.work += 1 + len(n.frames)/8
 		n.wait = g.waitOf(n)

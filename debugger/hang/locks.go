@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 )
 
@@ -49,14 +50,23 @@ func (g *graph) sharers(sync heap.Ref) *resource {
 			g.addHolder(r, first)
 		}
 		r.holders = oldestFirst(append(r.holders, g.readersOf(g.ref(sync, "readHolds"))...))
+		counted := r.holders
+		r.holders = filter(counted, func(n *node) bool { return !g.awaitsConditionOf(n, sync) })
 		last := g.ref(sync, "cachedHoldCounter")
 		if id := g.number(last, "tid"); g.number(last, "count") > 0 &&
-			!slices.ContainsFunc(r.holders, func(n *node) bool { return g.number(n.Object(), "tid") == id }) {
+			!slices.ContainsFunc(counted, func(n *node) bool { return g.number(n.Object(), "tid") == id }) {
 			if name, ended := g.departed.name(id); ended {
 				r.ended = append(r.ended, name)
 			}
 		}
 		return len(r.holders)+len(r.ended) > 0
+	})
+}
+
+// awaitsConditionOf holds for a thread that has given up all of a lock for now, though its counts stand.
+func (g *graph) awaitsConditionOf(n *node, sync heap.Ref) bool {
+	return slices.ContainsFunc(n.library, func(f vm.Frame) bool {
+		return strings.HasSuffix(f.Method.Class.Name, "$ConditionObject") && g.ref(receiver(f), "this$0") == sync
 	})
 }
 

@@ -21,7 +21,7 @@ func TestLongCorpusOnNewerJDKs(t *testing.T) {
 }
 
 func TestLongCorpusInEveryMode(t *testing.T) {
-	for _, option := range []string{"-Xint", "-Xcomp", "--seed=7"} {
+	for _, option := range []string{"-Xint", "-Xcomp", seeded} {
 		t.Run(option, func(t *testing.T) { checkTable(t, "hangs/expected.tsv", option, "-cp", corpus(t)) })
 	}
 }

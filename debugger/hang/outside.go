@@ -21,7 +21,7 @@ func (g *graph) readOutside(n *node, w *wait) {
 	if w.uninterruptible {
 		return
 	}
-	for _, f := range n.library() {
+	for _, f := range n.library {
 		switch class, name := f.Method.Class.Name, f.Method.Name; {
 		case class == process && name == "waitFor":
 			child, _ := g.Host().DescribeChild(host.PID(g.number(receiver(f), "pid")))

@@ -90,15 +90,18 @@ func (g *graph) isVirtual(n *node) bool { return g.is(n.Object(), "java/lang/Bas
 
 // awaitsClients holds in accept, in a selector, and in the like for datagrams and changes of files.
 func awaitsClients(n *node) bool {
-	return slices.ContainsFunc(n.library(), func(f vm.Frame) bool {
+	return slices.ContainsFunc(n.library, func(f vm.Frame) bool {
 		class, name := f.Method.Class.Name, f.Method.Name
 		return name == "accept" && strings.Contains(class, "Socket") || name == "receive" && strings.Contains(class, "Datagram") ||
 			name == "doSelect" || strings.HasPrefix(class, "sun/nio/ch/EPollPort") || strings.HasPrefix(class, "sun/nio/fs/LinuxWatchService")
 	})
 }
 
-// handler names code of the program's that a signal would start, or is "".
+// handler names code of the program's that something outside could start, or is "".
 func (j *jdk) handler() string {
+	if j.OpenToC {
+		return "C code that can call in from a thread of its own"
+	}
 	for _, hook := range j.elements(j.ref(j.static("java/lang/ApplicationShutdownHooks", "hooks"), "table")) {
 		// The JDK's own hooks are subclasses of Thread, and its logging always has one.
 		if hook != heap.Null && (!j.ClassOf(hook).IsJDK() || j.ClassOf(hook).Name == threadClass || j.is(hook, "java/lang/BaseVirtualThread")) {
@@ -148,18 +151,21 @@ func (g *graph) onlyFrozenCanAct() bool {
 // findActor looks first where it is likeliest to find one.
 func (g *graph) findActor() *vm.Thread {
 	canAct := func(t *vm.Thread) bool {
-		// An untimed park may be a virtual thread's wait for a socket.
-		if t != nil && t.State() != vm.Ended && (t.State() == vm.Runnable || t.Wait.Timed || t.Wait.Kind == vm.WaitIO || t.Wait.Kind == vm.WaitPark) &&
-			g.node(t).role.canAct() {
-			g.actor = t
-			return true
+		if t == nil || t.State() == vm.Ended || !g.node(t).role.canAct() {
+			return false
 		}
-		return false
+		g.actor = t
+		return true
 	}
 	if canAct(g.actor) || canAct(g.Current()) {
 		return g.actor
 	}
-	if g.work += g.ThreadCount() / 16; slices.ContainsFunc(g.Threads(), canAct) {
+	g.work += g.ThreadCount() / 16
+	plainly := func(t *vm.Thread) bool {
+		return (t.State() == vm.Runnable || t.Wait.Timed || t.Wait.Kind == vm.WaitIO) && canAct(t)
+	}
+	// The others are mostly parked for good, but may be waiting for a child process or a poller.
+	if slices.ContainsFunc(g.Threads(), plainly) || slices.ContainsFunc(g.Threads(), canAct) {
 		return g.actor
 	}
 	return nil

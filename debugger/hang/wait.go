@@ -46,19 +46,11 @@ const brief = 3 * time.Second
 
 func (w *wait) isBrief() bool { return w.timed && w.left < brief }
 
-// library is the JDK's frames at the top of the stack.
-func (n *node) library() []vm.Frame {
-	if i := slices.IndexFunc(n.frames, func(f vm.Frame) bool { return !f.Method.Class.IsJDK() }); i >= 0 {
-		return n.frames[:i]
-	}
-	return n.frames
-}
-
-func (n *node) runsProgram() bool { return len(n.library()) < len(n.frames) }
+func (n *node) runsProgram() bool { return len(n.library) < len(n.frames) }
 
 // inside finds one of the methods of a class, or any without names, among the JDK's frames at the top.
 func (n *node) inside(class string, names ...string) (vm.Frame, bool) {
-	for _, f := range n.library() {
+	for _, f := range n.library {
 		if f.Method.Class.Name == class && (names == nil || slices.Contains(names, f.Method.Name)) {
 			return f, true
 		}
@@ -108,7 +100,7 @@ func (g *graph) findSubject(n *node, w *wait) {
 	if w.means != onSignal && w.means != onLock && w.means != onFuture {
 		return
 	}
-	for _, f := range n.library() {
+	for _, f := range n.library {
 		class, this := f.Method.Class, receiver(f)
 		if !strings.HasPrefix(class.Name, concurrent) || this == heap.Null || class.Name == concurrent+"TimeUnit" || class.Name == completionService {
 			continue
@@ -130,7 +122,7 @@ func (g *graph) findSubject(n *node, w *wait) {
 
 func (g *graph) readPark(n *node, w *wait) {
 	w.means, w.key = onSignal, g.ref(n.Object(), "parkBlocker")
-	for _, f := range n.library() {
+	for _, f := range n.library {
 		switch class, name := f.Method.Class, f.Method.Name; {
 		case class.Name == futureTask && name == "awaitDone", class.Name == forkJoinTask && name == "awaitDone",
 			class.Name == completable && (name == "waitingGet" || name == "timedGet"):

@@ -89,7 +89,7 @@ func (d *diagnosis) wakerNotes(n *node) (notes []string) {
 		}
 		notes = append(notes, note+".")
 	case d.signals.count < signalsKept && n.runsProgram() && len(wakers) > 0 && slices.Contains([]string{"notify", "signal", "countDown"}, wakers[0]) &&
-		(w.means != onNotify || len(n.library()) <= 3):
+		(w.means != onNotify || len(n.library) <= 3):
 		notes = append(notes, "The program has never signalled it.")
 	}
 	if w.means == onExecutor && n.on != nil {
@@ -98,7 +98,7 @@ func (d *diagnosis) wakerNotes(n *node) (notes []string) {
 	if w.means == onFuture {
 		notes = append(notes, "No thread is computing it, and no executor with a worker has its task in the queue.")
 	}
-	if l, ok := programLoop(n); ok && (w.means == onNotify || d.is(w.subject, locks+"Condition")) && l.depth == len(n.library()) {
+	if l, ok := programLoop(n); ok && (w.means == onNotify || d.is(w.subject, locks+"Condition")) && l.depth == len(n.library) {
 		d.loops[n] = l
 	}
 	return notes

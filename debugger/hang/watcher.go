@@ -23,7 +23,7 @@ const (
 	// which are about to join it are in the report.
 	graceTicks = 200_000
 	// idleDelay is how long an idle program waits for a look that it has not paid for.
-	idleDelay = 20 * time.Millisecond
+	idleDelay = 10 * time.Millisecond
 )
 
 // Options connect a Watcher.
@@ -48,16 +48,17 @@ type Watcher struct {
 	profile  profile
 	openings map[site][]opening
 
-	blocked  []*vm.Thread // on a lock, since the last look
-	anyEnded bool         // since the last look at all threads
-	changed  bool         // a thread has blocked or ended since the last look for a standstill
-	credit   int64        // in ticks; below zero until the last look has been paid for
-	grace    int64        // ticks until a hang that has been found is reported; zero if there is none
-	turns    int64
-	delayed  bool                // a timer is set for a look on credit
-	overdue  bool                // it has gone off
-	actor    *vm.Thread          // the last one that was found able to act
-	reported map[*vm.Thread]bool // stuck for good, and known to be
+	blocked   []*vm.Thread // on a lock, since the last look
+	anyEnded  bool         // since the last look at all threads
+	changed   bool         // a thread has blocked or ended since the last look for a standstill
+	credit    int64        // in ticks; below zero until the last look has been paid for
+	grace     int64        // ticks until a hang that has been found is reported; zero if there is none
+	turns     int64
+	delayed   bool                // a timer is set for a look on credit
+	overdue   bool                // it has gone off
+	actor     *vm.Thread          // the last one that was found able to act
+	reporting *graph              // during OnHang
+	reported  map[*vm.Thread]bool // stuck for good, and known to be
 }
 
 // Watch starts to follow a machine that has not run yet. It adds to the machine's hooks, so set those first.
@@ -136,7 +137,7 @@ func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
 	w.credit += ticks
 	if w.grace > 0 {
 		if w.grace -= ticks; w.grace <= 0 {
-			w.report()
+			w.report(w.newGraph())
 		}
 	} else if w.credit >= graceTicks/4 {
 		w.lookForCycles(false)
@@ -251,16 +252,16 @@ func (w *Watcher) lookWhileIdle(free bool) {
 	}
 	g := w.newGraph()
 	if w.grace > 0 || g.atStandstill() {
-		w.report()
+		w.report(g)
 	} else if g.onlyFrozenCanAct() {
 		w.options.OnFrozen()
 	}
 	w.credit = min(w.credit, 0) - int64(g.work)*lookTicks
 }
 
-func (w *Watcher) report() {
-	w.grace = 0
-	g := w.newGraph()
+func (w *Watcher) report(g *graph) {
+	w.grace, w.reporting = 0, g
+	defer func() { w.reporting = nil }()
 	for _, n := range g.stuckForGood(filter(g.all(), func(n *node) bool { return n.wait.uninterruptible })) {
 		w.reported[n.Thread] = true
 	}

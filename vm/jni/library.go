@@ -113,7 +113,7 @@ func (r *Runtime) initialize(c *vm.Call, loader *vm.Loader, l *library) error {
 		return accept(word(r.versions[0]))
 	}
 	a := r.newActivation(c, loader)
-	a.code = &cFunction{address: onLoad}
+	a.code, c.OpenToC = &cFunction{address: onLoad}, true
 	a.finish = func(version word) (vm.Native, error) {
 		if a.Heap.Get(a.pending) != heap.Null {
 			return nil, nil

@@ -154,6 +154,7 @@ func attachedClassFile() []byte {
 func getVersion(a *activation) (word, error) { return word(slices.Max(a.versions)), nil }
 
 func getJavaVM(a *activation) (word, error) {
+	a.OpenToC = true
 	*memory.At[word](a.pointer(0)) = a.javaVM
 	return statusOK, nil
 }

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"example.com/vmdbg/debugger/run"
@@ -21,18 +23,34 @@ import (
 
 func (b *bench) hangs() {
 	classes := javatest.Compile(b, javatest.Testdata(b, "bench/Hanging.java"))
-	header("From a hang's forming to its report", "No other threads", "10,000 parked threads")
+	header("From a hang's forming to its report, median", "No other threads", "10,000 parked threads")
 	for _, c := range [][2]string{{"cycle", "A monitor cycle beside a busy thread"}, {"standstill", "No thread can act"}} {
-		best := b.compare(b.untilReported(classes, c[0], "0"), b.untilReported(classes, c[0], "10000"))
-		row(c[1], figure("%.1f ms", 1000*best[0].seconds), figure("%.1f ms", 1000*best[1].seconds))
+		row(c[1], b.medianMillis(b.untilReported(classes, c[0], "0")), b.medianMillis(b.untilReported(classes, c[0], "10000")))
 	}
 	fmt.Println()
 	classes = javatest.Compile(b, javatest.Glob(b, "bench/kernels/*.java")...)
-	args := []string{kernelHeap, "-cp", classes, "Handoff", "10"}
+	args := []string{kernelHeap, "-cp", classes, "Handoff", "2"}
 	checksum := javatest.Java(b, args...).Stdout
-	best := b.compare(b.inProcess(args, checksum, nil), b.inProcess(args, checksum, unwatch))
-	header("Book-keeping, in this process", "Watching for hangs", "Not watching", "Ratio")
-	row("Handoff", best[0].time(), best[1].time(), ratio(best[0].seconds/best[1].seconds))
+	often := *b // the difference is smaller than the noise of a few long runs
+	often.runs *= 10
+	best := often.compare(b.inProcess(args, checksum, true), b.inProcess(args, checksum, false))
+	b.failed = often.failed
+	header(fmt.Sprintf("Processor time from main on, least of %d runs", often.runs), "Watching for hangs", "Not watching", "Ratio")
+	row("Handoff, at scale 2", best[0].time(), best[1].time(), ratio(best[0].seconds/best[1].seconds))
+}
+
+// medianMillis is for a span whose start may be noticed late, which makes the least of them too short.
+func (b *bench) medianMillis(try trial) string {
+	var spans []float64
+	for range b.runs {
+		s, err := try()
+		if err != nil {
+			b.Fatalf("%v", err)
+		}
+		spans = append(spans, s.seconds)
+	}
+	slices.Sort(spans)
+	return figure("%.1f ms", 1000*spans[len(spans)/2])
 }
 
 // untilReported times a run from its first output, which comes just before it hangs, to the hang event.
@@ -65,11 +83,8 @@ func (b *bench) untilReported(classes string, args ...string) trial {
 	}
 }
 
-// unwatch takes away all the hooks that a run sets as main starts.
-func unwatch(m *vm.Machine) { m.Hooks.MainClass = func(*vm.Class) { m.Hooks = vm.Hooks{} } }
-
 // inProcess runs a program here, since no flag of vmdbg's switches all book-keeping off.
-func (b *bench) inProcess(args []string, want string, change func(*vm.Machine)) trial {
+func (b *bench) inProcess(args []string, want string, watched bool) trial {
 	return func() (sample, error) {
 		program, err := launch.Parse(append([]string{"--jdk", b.jdk.Home}, args...), flag.NewFlagSet("", flag.ContinueOnError), os.Getenv)
 		if err != nil {
@@ -77,17 +92,25 @@ func (b *bench) inProcess(args []string, want string, change func(*vm.Machine)) 
 		}
 		var stdout bytes.Buffer
 		var machine *vm.Machine
-		start := time.Now()
+		var start time.Duration
 		code, err := run.Program(program, run.Options{Stdout: &stdout, Stderr: os.Stderr, Attach: func(m *vm.Machine, _ *jit.Compiler) {
-			if machine = m; change != nil {
-				change(m)
+			machine, m.Hooks.MainClass = m, func(*vm.Class) { // it comes after the run has set its own hooks
+				if start = processorTime(); !watched {
+					m.Hooks = vm.Hooks{}
+				}
 			}
 		}})
-		elapsed := time.Since(start)
+		elapsed := processorTime() - start
 		if err != nil || code != 0 || stdout.String() != want {
 			return sample{}, errors.Join(fmt.Errorf("%v ended with %d and printed %.2000s", args, code, &stdout), err)
 		}
 		machine.Host().Close()
 		return sample{seconds: elapsed.Seconds()}, machine.Close()
 	}
+}
+
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a wrong argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
