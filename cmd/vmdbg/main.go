@@ -32,6 +32,7 @@ func subcommands() []subcommand {
 		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", debugMain},
 		{"run", programUsage, "runs a program as java does", runMain},
 		{"trace", programUsage, "writes what a program does: its calls, bytecodes, locks and more", traceMain},
+		{"profile", programUsage, "shows where a program spends its time", profileMain},
 		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
 		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), demoMain},
 		{"completion", "bash|zsh|fish", "writes a completion script, as in: source <(vmdbg completion bash)", completionMain},

@@ -62,6 +62,8 @@ type Options struct {
 	JSON    bool
 	Timeout time.Duration // zero for none
 	OnHang  OnHang        // Report if empty
+	// Summary, unless nil, is called once the program has ended, and is reported before its exit.
+	Summary func() command.Outcome
 	// Debugger takes over under OnHang Debug, and returns the exit code.
 	Debugger func(*debugger.Program) int
 }
@@ -120,6 +122,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	}
 	runtime.JNI.Close()
 	code, _ := r.machine.Exited()
+	if options.Summary != nil {
+		r.printer.Print(options.Summary())
+	}
 	if !options.JSON || err != nil {
 		return code, err
 	}

@@ -119,7 +119,7 @@ var keyGroups = []keyGroup{
 	{"Screen", []binding{
 		bind(nextPane, "Tab", "next pane", "tab"),
 		bind(previousPane, "", "", "shift+tab"),
-		bind(focusNumber, "1 … 9 0 T", "the pane with that key", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "T"),
+		bind(focusNumber, "1 … 9 0 T M", "the pane with that key", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "T", "M"),
 		bind(zoom, "z", "zoom the pane", "z"),
 		bind(nextLayout, "l", "next layout", "l"),
 		bind(switchTheme, "Ctrl-T", "light or dark colours", "ctrl+t"),

@@ -3,7 +3,7 @@ package tui
 // A paneID names a pane. The first ones are in the order of paneKeys.
 type paneID int
 
-const paneKeys = "1234567890T"
+const paneKeys = "1234567890TM"
 
 const (
 	framesID paneID = iota
@@ -17,6 +17,7 @@ const (
 	breakpointsID
 	regionsID
 	traceID
+	registersID // only while stepping machine code
 	numberedPanes
 
 	// Each side of a comparison has its own panes, from sourceID to operandsID.
@@ -115,6 +116,7 @@ type plan struct {
 	width, height         int
 	hasSource, hasMachine bool
 	comparing, explaining bool
+	hasRegisters          bool
 	consoleRows           int // that the console would like, for a long answer
 }
 
@@ -141,6 +143,12 @@ func (p plan) lowTop(weight int) node {
 	if p.explaining {
 		return tabs(weight, hangID, sourceID, bytecodeID, machineID, framesID, threadsID, localsID, operandsID)
 	}
+	if p.hasRegisters {
+		p.height = 0
+		top := p.machineStepping()
+		top.weight = weight
+		return top
+	}
 	code := []paneID{sourceID, bytecodeID, machineID}
 	if !p.hasSource {
 		code = []paneID{bytecodeID, sourceID, machineID}
@@ -166,6 +174,8 @@ func (p plan) top() node {
 	switch {
 	case p.comparing:
 		return p.comparison()
+	case p.hasRegisters:
+		return p.machineStepping()
 	case p.explaining:
 		return p.hangTop()
 	case p.width >= wideWidth:

@@ -16,7 +16,8 @@ func TestSlotsTileTheScreenAndHoldEveryPane(t *testing.T) {
 			layout: layout(rapid.IntRange(0, int(layoutCount)-1).Draw(t, "layout")),
 			width:  rapid.IntRange(minWidth, 260).Draw(t, "width"), height: rapid.IntRange(minHeight, 80).Draw(t, "height"),
 			hasSource: rapid.Bool().Draw(t, "source"), hasMachine: rapid.Bool().Draw(t, "machine"),
-			comparing: rapid.Bool().Draw(t, "comparing"), consoleRows: rapid.IntRange(0, 100).Draw(t, "console"),
+			hasRegisters: rapid.Bool().Draw(t, "registers"),
+			comparing:    rapid.Bool().Draw(t, "comparing"), consoleRows: rapid.IntRange(0, 100).Draw(t, "console"),
 		}
 		covered := make([]int, p.width*(p.height-2))
 		var got []paneID
@@ -34,6 +35,9 @@ func TestSlotsTileTheScreenAndHoldEveryPane(t *testing.T) {
 		}
 		var want []paneID
 		for id := range hangID {
+			if id == registersID && (!p.hasRegisters || p.comparing) {
+				continue
+			}
 			if id >= consoleID && id < numberedPanes || (id >= numberedPanes) == p.comparing {
 				want = append(want, id)
 			}

@@ -1,7 +1,9 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
@@ -62,13 +64,19 @@ func (p *breakpointsPane) hints() []hint {
 	return []hint{{"Enter", "show"}, {"B", "on/off"}, {"x", "delete"}}
 }
 
-// A regionsPane lists compiled code, newest first.
+// A regionsPane lists compiled code: the hottest first, and then the newest.
 type regionsPane struct {
 	view
 	regions []debugger.Region
+	heat    map[debugger.Address]float64
 }
 
-func (p *regionsPane) show(s *snapshot) { p.regions = s.regions }
+func (p *regionsPane) show(s *snapshot) {
+	p.regions, p.heat = slices.Clone(s.regions), s.heat
+	if len(s.heat) > 0 {
+		slices.SortStableFunc(p.regions, func(a, b debugger.Region) int { return cmp.Compare(s.heat[a.Start], s.heat[b.Start]) })
+	}
+}
 
 func (p *regionsPane) len() int { return len(p.regions) }
 
@@ -102,7 +110,19 @@ func (p *regionsPane) row(i, width int) row {
 		}
 		text = text.add(typeName, " "+m.Short())
 	}
-	return row{styled(plain, " "), text, unshaded}
+	return row{p.heatOf(r), text, unshaded}
+}
+
+// heatOf is a region's share of the running time, as a bar and a number.
+func (p *regionsPane) heatOf(r debugger.Region) line {
+	share, sampled := p.heat[r.Start]
+	switch bars := []rune("▁▂▃▄▅▆▇█"); {
+	case sampled:
+		return styled(warning, fmt.Sprintf(" %c%3.0f%% ", bars[int(share*float64(len(bars)-1))], 100*share))
+	case len(p.heat) > 0:
+		return styled(plain, "       ")
+	}
+	return styled(plain, " ")
 }
 
 func (p *regionsPane) press(a action) request {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -106,7 +107,7 @@ func (p *machinePane) row(i, width int) row {
 		}
 		return row{markGlyph(in.Breakpoint).add(plain, " "), styled(comment, text), sh}
 	}
-	standing, found := l.rowFor(p.standingBCI())
+	standing, found := p.rowOf(p.standingBCI())
 	here := found && standing == i && p.place.frame.Kind != debugger.Interpreted
 	addressRole := muted
 	if here {
@@ -159,9 +160,20 @@ func machineOperands(text string) line {
 	return l
 }
 
+// rowOf is rowFor, but gives the very instruction at which stepm has stopped for the frame's own bytecode.
+func (p *machinePane) rowOf(bci int) (int, bool) {
+	l := p.place.machine
+	if pc := p.place.pc; pc != 0 && bci >= 0 && bci == p.standingBCI() {
+		if i := sort.Search(len(l.rows), func(i int) bool { return l.rows[i].Address > pc }) - 1; i >= 0 && l.rows[i].Address == pc {
+			return i, true
+		}
+	}
+	return l.rowFor(bci)
+}
+
 func (p *machinePane) follow(bci int) {
 	if p.place.machine != nil {
-		if i, ok := p.place.machine.rowFor(bci); ok {
+		if i, ok := p.rowOf(bci); ok {
 			p.moveTo(i)
 		}
 	}

@@ -76,7 +76,7 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	}
 	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
 	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
-	m.panes[traceID] = &tracePane{}
+	m.panes[traceID], m.panes[registersID] = &tracePane{}, &registersPane{}
 	m.panes[hangID] = m.hang
 	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
 	for side := range empty.sides {
@@ -145,7 +145,7 @@ func (m *model) arrange() {
 	p := plan{
 		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(), explaining: m.query.explaining,
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
-		consoleRows: m.console.answerRows + 4,
+		consoleRows: m.console.answerRows + 4, hasRegisters: m.snapshot.machineState() != nil,
 	}
 	if here.code == nil && m.status.State == debugger.Exited { // the output is all that is left to see
 		p.consoleRows = m.height

@@ -22,6 +22,7 @@ type snapshot struct {
 	frames      []debugger.Frame  // a window of that stack
 	breakpoints []debugger.Breakpoint
 	regions     []debugger.Region
+	heat        map[debugger.Address]float64
 	tracing     debugger.TraceOptions
 	trace       []debugger.TraceRecord // of the selected thread
 	hang        []command.Row          // only if the query asks for it
@@ -34,7 +35,8 @@ type place struct {
 	frame    *debugger.Frame // nil if there is none
 	pin      pin
 	code     *code
-	machine  *machineListing // nil if the code is not compiled
+	machine  *machineListing  // nil if the code is not compiled
+	pc       debugger.Address // of the next machine instruction, after stepm
 	locals   []valueRow
 	operands []valueRow
 }
@@ -90,7 +92,7 @@ type loader struct {
 
 func (l *loader) snapshot(q query) *snapshot {
 	session := l.session
-	s := &snapshot{query: q, status: session.Status(), breakpoints: session.Breakpoints(), regions: session.Regions()}
+	s := &snapshot{query: q, status: session.Status(), breakpoints: session.Breakpoints(), regions: session.Regions(), heat: session.Heat()}
 	if digest := digestOf(s.breakpoints); digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
 		l.breakpoints, l.code, l.machine = digest, nil, nil
 	}
@@ -161,6 +163,9 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 		if function, err := l.session.MachineCode(frame.Method); err == nil {
 			p.machine = newMachineListing(function)
 		}
+	}
+	if state := s.machineState(); state != nil && id == (debugger.FrameID{Thread: s.status.LatestStop.ThreadID}) {
+		p.pc = state.Next.Address
 	}
 	locals, err := l.session.Locals(id)
 	p.locals = l.valueRows(locals, err, localsPath, s.query.unfolded)

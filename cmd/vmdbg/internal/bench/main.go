@@ -26,6 +26,7 @@ var sections = []section{
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
 	{"hangs", "Hangs", (*bench).hangs},
+	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
 	{"tracing", "Tracing calls", (*bench).tracing},
 	{"scale", "Ten times the load", (*bench).scale},

@@ -1,0 +1,144 @@
+package profile
+
+import (
+	"encoding/binary"
+	"slices"
+	"time"
+
+	"github.com/google/pprof/profile"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/trace"
+	"example.com/vmdbg/vm"
+)
+
+const (
+	period = 2 * time.Millisecond
+	// deepest is how many frames a sample has, so that deep recursion costs no more.
+	deepest = 256
+)
+
+// The names of what is no method.
+const (
+	collector   = "[garbage collector]"
+	olderFrames = "[older frames]"
+)
+
+// A place is what a location in the profile stands for: a bytecode in one tier, or a name alone.
+type place struct {
+	method *vm.Method
+	index  int
+	kind   vm.FrameKind
+	name   string
+}
+
+// A sampler adds up the samples that have the same thread and stack.
+type sampler struct {
+	filter     *trace.Filter
+	profile    *profile.Profile
+	outOfScope time.Duration
+
+	places    map[*profile.Location]place
+	locations map[place]*profile.Location
+	functions map[place]*profile.Function
+	samples   map[string]*profile.Sample
+	stack     []*profile.Location
+	key       []byte
+}
+
+func newSampler(filter *trace.Filter) *sampler {
+	running := &profile.ValueType{Type: "time", Unit: "nanoseconds"}
+	return &sampler{
+		filter: filter,
+		profile: &profile.Profile{
+			SampleType: []*profile.ValueType{{Type: "samples", Unit: "count"}, running}, PeriodType: running, Period: int64(period),
+			Mapping: []*profile.Mapping{{ID: 1, File: "java", HasFunctions: true, HasFilenames: true, HasLineNumbers: true}},
+		},
+		places: map[*profile.Location]place{}, locations: map[place]*profile.Location{},
+		functions: map[place]*profile.Function{}, samples: map[string]*profile.Sample{},
+	}
+}
+
+func (s *sampler) take(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
+	if s.walk(t, doing); len(s.stack) == 0 {
+		s.outOfScope += elapsed
+		return
+	}
+	thread := t.Name()
+	s.key = binary.AppendUvarint(s.key[:0], uint64(len(s.stack)))
+	for _, location := range s.stack {
+		s.key = binary.AppendUvarint(s.key, location.ID)
+	}
+	s.key = append(s.key, thread...)
+	sample := s.samples[string(s.key)]
+	if sample == nil {
+		sample = &profile.Sample{Location: slices.Clone(s.stack), Value: make([]int64, 2), Label: map[string][]string{"thread": {thread}}}
+		s.samples[string(s.key)], s.profile.Sample = sample, append(s.profile.Sample, sample)
+	}
+	sample.Value[0]++
+	sample.Value[1] += int64(elapsed)
+}
+
+// walk lists the thread's frames that are in scope, newest first. The time of those that are not
+// falls to their caller.
+func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
+	s.stack = s.stack[:0]
+	everything := s.filter.Reach == trace.All
+	depth, linking := 0, t.Linking()
+	forUser := 0 // how many of the frames so far have a frame of the program's own at or under them
+	for f, level := range t.LinkingFrames() {
+		if depth++; depth > deepest && (everything || forUser > 0) {
+			if forUser = len(s.stack); forUser > 0 {
+				s.stack, forUser = append(s.stack, s.location(place{name: olderFrames})), forUser+1
+			}
+			break
+		}
+		if level != linking && !everything { // what lay above was the VM's own loading or linking
+			s.stack, linking = s.stack[:forUser], level
+		}
+		waits := depth == 1 && doing == vm.InJava && f.Method.Code == nil
+		if !waits && len(s.stack) < deepest && s.filter.Includes(f.Method) {
+			s.stack = append(s.stack, s.location(place{method: f.Method, index: max(f.Index, 0), kind: f.Kind()}))
+		}
+		if everything || trace.IsUser(f.Method.Class) {
+			forUser = len(s.stack)
+		}
+	}
+	if s.stack = s.stack[:forUser]; doing == vm.InCollector && forUser > 0 {
+		s.stack = slices.Insert(s.stack, 0, s.location(place{name: collector}))
+	}
+}
+
+func (s *sampler) location(p place) *profile.Location {
+	location := s.locations[p]
+	if location == nil {
+		line := profile.Line{Function: s.function(place{method: p.method, name: p.name})}
+		if p.method != nil {
+			line.Line = int64(max(lineOf(p.method, p.index), 0))
+		}
+		location = &profile.Location{ID: uint64(len(s.locations) + 1), Mapping: s.profile.Mapping[0], Line: []profile.Line{line}}
+		s.locations[p], s.places[location], s.profile.Location = location, p, append(s.profile.Location, location)
+	}
+	return location
+}
+
+func (s *sampler) function(p place) *profile.Function {
+	function := s.functions[p]
+	if function == nil {
+		function = &profile.Function{ID: uint64(len(s.functions) + 1), Name: p.name}
+		if m := p.method; m != nil {
+			function.Name, function.SystemName = inspect.UTF8(m.Class.JavaName()+"."+m.Name), inspect.UTF8(m.String())
+			function.Filename, function.StartLine = inspect.UTF8(m.Class.File.SourceFile), int64(max(lineOf(m, 0), 0))
+		}
+		s.functions[p], s.profile.Function = function, append(s.profile.Function, function)
+	}
+	return function
+}
+
+// lineOf is -1 if the line is unknown.
+func lineOf(m *vm.Method, index int) int {
+	if m.Code == nil {
+		return -1
+	}
+	return m.Code.LineAt(int(m.Instr(index).BCI))
+}

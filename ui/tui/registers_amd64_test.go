@@ -1,0 +1,21 @@
+package tui
+
+import (
+	"slices"
+	"testing"
+)
+
+func TestMachineStepsShowRegistersAndHeat(t *testing.T) {
+	d := drive(t, `public class Main {
+	public static void main(String[] args) {
+		for (int sum = price(3, 40); ; ) sum += price(sum, 2);
+	}
+	static int price(int qty, int unit) { return qty * unit + 5; }
+}`, "tbreak Main.price", "continue")
+	d.press("m", "Registers", `rbx +0x3 `, `▶[0-9a-f]{4} imul`)
+	d.press("m", `rbx +0x78 `, `▶[0-9a-f]{4} add`)
+	if got := d.inRole(changed); !slices.Contains(got, "0x78") || slices.Contains(got, "0x0") {
+		t.Errorf("changed: %q", got)
+	}
+	d.press(":continue --for 300ms\r\x1b0", `[▁-█] *\d+% Main\.`)
+}
