@@ -42,7 +42,7 @@ func TestMachineStepsChangeNothing(t *testing.T) {
 	for name, between := range map[string]func(d driver, n int){
 		"alone": func(driver, int) {},
 		"with stepi": func(d driver, n int) {
-			if n%5 == 0 && d.frames()[0].Line != 48 {
+			if n%5 == 0 && d.frames()[0].Line != 49 { // which would reach the breakpoint
 				d.step(debugger.StepInstruction, 1)
 			}
 		},
@@ -80,11 +80,9 @@ func TestMachineStepsChangeNothing(t *testing.T) {
 func TestMachineStepSeesAChangedLocal(t *testing.T) {
 	t.Parallel()
 	d := startWrites(t)
-	d.runTo("Writes.bump")
-	d.stepTo(debugger.StepOut, "step main")
 	d.runTo("Writes.pick")
 	d.stepMachine(2) // i is in a register by now
-	_, err := d.Evaluate(t.Context(), d.at(0), "i = 4")
+	_, err := d.Assign(t.Context(), d.at(0), "i = 4")
 	d.ok(err)
 	d.equal(d.stepMachine(1).Frame.Method.Name, "pick")
 	d.stepTo(debugger.StepOut, "step main = 55")

@@ -134,6 +134,9 @@ func (st *Stepper) Drive(t *vm.Thread, m *vm.Method, index int, frame interp.Fra
 
 func (st *Stepper) enter(m *vm.Method, index int, frame interp.Frame, single bool) bool {
 	st.suspended = nil
+	if m.Instr(index).Real == interp.Resolve {
+		return false // its code would only leave
+	}
 	if st.code = st.regionFor(m, index, single); st.code == nil {
 		return false
 	}

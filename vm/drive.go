@@ -42,7 +42,7 @@ func (t *Thread) observingDriver() Driver {
 // the interpreter's turn, at whichever instruction the frame has come to.
 func (t *Thread) drive(d Driver, single bool) interp.Exit {
 	frame := t.topFrame()
-	if frame.Method.Code == nil || frame.Instr().Real == interp.Resolve {
+	if frame.Method.Code == nil {
 		return interp.Slow
 	}
 	var charged int64 // machine code charges a switch point itself

@@ -136,8 +136,8 @@ func TestMachineRecordsAreTheCodeAndWhatItWrote(t *testing.T) {
 
 func TestMachineTraceLeavesTheScheduleAndTheBytecodes(t *testing.T) {
 	t.Parallel()
-	_, _, want := traceMachine(t, "", "seeded/Racy.java", nil, "--seed", "3", "Racy")
-	if _, records, got := traceMachine(t, "machine", "seeded/Racy.java", nil, "--seed", "3", "Racy"); got != want || len(records) == 0 {
+	_, _, want := traceMachine(t, "", "profiling/Contest.java", nil, "--seed", "3", "Contest")
+	if _, records, got := traceMachine(t, "machine", "profiling/Contest.java", nil, "--seed", "3", "Contest"); got != want || len(records) == 0 {
 		t.Errorf("with %d records, got\n%s\nwant\n%s", len(records), got, want)
 	}
 	bytecodes := func(categories string) (path []string, others int) {
