@@ -79,13 +79,20 @@ func TestMachineStepsChangeNothing(t *testing.T) {
 
 func TestMachineStepSeesAChangedLocal(t *testing.T) {
 	t.Parallel()
-	d := startWrites(t)
-	d.runTo("Writes.pick")
-	d.stepMachine(2) // i is in a register by now
-	_, err := d.Assign(t.Context(), d.at(0), "i = 4")
+	d := start(t, "-cp", javatest.CompileText(t, "Main.java", `public class Main {
+		static int f(int a) { int square = a * a; return square + a; }
+		public static void main(String[] args) { f(3); }
+	}`), "Main")
+	d.runTo("Main.f")
+	for d.frames()[0].BCI < 3 { // past the multiplication, which leaves a copy of a in a register
+		d.stepMachine(1)
+	}
+	_, err := d.Assign(t.Context(), d.at(0), "a = 10")
 	d.ok(err)
-	d.equal(d.stepMachine(1).Frame.Method.Name, "pick")
-	d.stepTo(debugger.StepOut, "step main = 55")
+	for d.frames()[0].BCI < 7 {
+		d.stepMachine(1)
+	}
+	d.stepTo(debugger.StepOut, "step main = 19")
 }
 
 func TestAddressesAndBytecodes(t *testing.T) {

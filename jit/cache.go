@@ -3,6 +3,7 @@ package jit
 import (
 	"errors"
 	"fmt"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -23,28 +24,26 @@ type codeCache struct {
 	used                 int
 }
 
+// newCodeCache uses anonymous memory, since Linux perf reads a map of names for no other.
 func newCodeCache(size int) (*codeCache, error) {
-	fd, err := unix.MemfdCreate("vmdbg-jit", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, fmt.Errorf("memfd_create: %w", err)
-	}
-	defer unix.Close(fd)
-	if err := unix.Ftruncate(fd, int64(size)); err != nil {
-		return nil, fmt.Errorf("ftruncate: %w", err)
-	}
-	writable, err := unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	writable, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("mmap: %w", err)
 	}
-	executable, err := unix.Mmap(fd, 0, size, unix.PROT_READ|unix.PROT_EXEC, unix.MAP_SHARED)
+	// With an old size of zero, mremap maps the same pages a second time.
+	again, err := unix.MremapPtr(unsafe.Pointer(&writable[0]), 0, nil, uintptr(size), unix.MREMAP_MAYMOVE)
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("mmap as executable: %w", err), unix.Munmap(writable))
+		return nil, errors.Join(fmt.Errorf("mremap: %w", err), unix.Munmap(writable))
 	}
-	return &codeCache{writable: writable, executable: executable}, nil
+	c := &codeCache{writable: writable, executable: unsafe.Slice((*byte)(again), size)}
+	if err := unix.Mprotect(c.executable, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+		return nil, errors.Join(fmt.Errorf("mprotect as executable: %w", err), c.close())
+	}
+	return c, nil
 }
 
 func (c *codeCache) close() error {
-	return errors.Join(unix.Munmap(c.writable), unix.Munmap(c.executable))
+	return errors.Join(unix.Munmap(c.writable), unix.MunmapPtr(unsafe.Pointer(&c.executable[0]), uintptr(len(c.executable))))
 }
 
 // next is where the next piece of code will run.

@@ -62,9 +62,10 @@ func (t *Thread) drive(d Driver, single bool) interp.Exit {
 }
 
 // attempt is interp.Step for a frame that an observer may want driven.
-func (t *Thread) attempt(single bool) interp.Exit {
+func (t *Thread) attempt() interp.Exit {
 	if d := t.observingDriver(); d != nil {
-		if exit := t.drive(d, single || t.isStepped()); exit != interp.Slow {
+		single := t.isStepped() || t.isTraced() || t.methodOf(t.top).interests&Locks != 0
+		if exit := t.drive(d, single); exit != interp.Slow {
 			return exit
 		}
 	}

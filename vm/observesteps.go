@@ -39,7 +39,7 @@ func (t *Thread) executeObserved(traced bool) error {
 			traced = false
 		}
 	}
-	exit, err := t.attempt(traced || frame.Method.interests&Locks != 0), error(nil)
+	exit, err := t.attempt(), error(nil)
 	if exit == interp.Slow {
 		err = t.slowPath()
 		var thrown Thrown
