@@ -30,8 +30,8 @@ func (s *Session) measureHeat() (stop func()) {
 		for f := range t.Frames() {
 			if f.Kind() == vm.InterpretedFrame {
 				return
-			} else if f.Kind() == vm.CompiledFrame {
-				s.heat.regions[s.compiler.RegionOf(f.Method)] += elapsed
+			} else if f.Kind() != vm.NativeFrame {
+				s.heat.regions[s.compiler.RegionRunning(f)] += elapsed
 				return
 			}
 		}

@@ -33,6 +33,7 @@ func (c *Compiler) deoptimize() interp.Exit {
 	}
 	c.context.Frame += interp.Frame(exit.position.Base)
 	c.context.Ticks += int64(exit.refund)
+	c.leftOptimized = exit.region
 	switch exit.reason {
 	case graph.OutOfTicks:
 		return interp.Ticked

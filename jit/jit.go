@@ -39,6 +39,8 @@ type Compiler struct {
 	histories  []*history // likewise
 	exits      []exit
 	latest     *Region // that RegionAt found
+	// leftOptimized is the start of the optimised region whose exit ended the latest run, or zero.
+	leftOptimized memory.Addr
 }
 
 // New makes a compiler for machine, which uses it once it is passed to SetCompiler.
@@ -145,7 +147,7 @@ func (c *Compiler) Return(frame interp.Frame, result interp.Slot) interp.Exit {
 
 func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot) interp.Exit {
 	exit := enter(c.stubs.door, code, c.base, frame, result)
-	switch exit {
+	switch c.leftOptimized = 0; exit {
 	case unresolved:
 		c.noteUnresolved(c.context.Frame.Header())
 		return interp.Slow

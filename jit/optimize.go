@@ -79,13 +79,19 @@ func (c *Compiler) threshold() int32 {
 func (c *Compiler) talliesOf(m *vm.Method) memory.Offset {
 	h := c.historyOf(m)
 	if h.tallies == 0 {
-		count := len(m.Decoded().Instrs)
-		h.tallies = c.machine.Space.NewRecord((count+1)*tallyBytes) + tallyBytes
-		for index := entryTally; index < count; index++ {
-			*c.tally(m, index) = tally{all: math.MaxUint32, count: c.threshold()}
-		}
+		h.tallies = c.newTallies(m, c.threshold())
 	}
 	return h.tallies
+}
+
+func (c *Compiler) newTallies(m *vm.Method, count int32) memory.Offset {
+	length := len(m.Decoded().Instrs) - entryTally
+	record := c.machine.Space.NewRecord(length * tallyBytes)
+	tallies := memory.Slice[tally](c.machine.Space.Addr(record), length)
+	for i := range tallies {
+		tallies[i] = tally{all: math.MaxUint32, count: count}
+	}
+	return record + tallyBytes
 }
 
 func (c *Compiler) tally(m *vm.Method, index int) *tally {

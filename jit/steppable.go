@@ -6,6 +6,8 @@ package jit
 // bytecode; nothing jumps there, so these lie with the data. Only a Stepper runs such a region.
 
 import (
+	"math"
+
 	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
@@ -22,6 +24,7 @@ type steppable struct {
 	sideExits    map[int]memory.Addr // by index; a branch that is fused with its comparison has none
 	instructions map[memory.Addr]*decoded
 
+	tallies    memory.Offset // its own, so that counting never makes it leave for the optimiser
 	entries    map[int]bool
 	everywhere bool // each instruction is an entry point
 	spent      int  // bytes, on all its regions
@@ -42,7 +45,7 @@ func (s *steppable) isStale(index int) bool {
 func (st *Stepper) regionFor(m *vm.Method, index int, single bool) *steppable {
 	s := st.methods[m]
 	if s == nil {
-		s = &steppable{entries: map[int]bool{}}
+		s = &steppable{entries: map[int]bool{}, tallies: st.compiler.newTallies(m, math.MaxInt32)}
 		st.methods[m] = s
 	}
 	switch {
@@ -67,6 +70,7 @@ func (st *Stepper) compile(s *steppable, m *vm.Method, entry int) bool {
 	c := st.compiler
 	t, start := &c.translator, c.cache.next()
 	t.Reset(uintptr(start))
+	t.tallies = s.tallies
 	exits := t.translateSteppable(m, func(index int) bool { return s.everywhere || s.entries[index] || index == entry })
 	if !c.cache.add(&t.Assembler) {
 		return false

@@ -296,8 +296,11 @@ func (st *Stepper) leaves(d *decoded) (exit interp.Exit, left bool) {
 	case st.code.Contains(st.pc):
 		return 0, false
 	default:
-		if exit = p.run(st.pc); exit == unresolved {
+		switch exit = p.run(st.pc); exit {
+		case unresolved:
 			exit = interp.Slow
+		case veryHot:
+			exit = interp.Ticked
 		}
 		return exit, true
 	}
