@@ -120,8 +120,9 @@ func (s *Session) place(b *breakpoint, c *vm.Class) {
 }
 
 func (s *Session) arm(b *breakpoint, sites []site) {
-	if len(sites) > 0 {
-		b.probes = append(b.probes, s.addProbes(sites, func(e *event) { s.hit(b, e) })...)
+	for _, p := range s.addProbes(sites, func(e *event) { s.hit(b, e) }) {
+		b.probes, p.precondition = append(b.probes, p), b.preconditionAt(p.site)
+		s.narrow(p.site)
 	}
 }
 

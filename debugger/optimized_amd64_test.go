@@ -61,3 +61,22 @@ func TestAVariableOfAnInlinedFrameCanBeSet(t *testing.T) {
 	d.ok(d.framePop(1))
 	d.continueTo("framepop weigh = 1200000")
 }
+
+func TestAConditionIsCompiledInAndStillStops(t *testing.T) {
+	t.Parallel()
+	for condition, want := range map[string]string{
+		"round == 300000 + 1":                  "[round=300001]",
+		"499_990L < round && round % 7 == 0":   "[round=499996]",
+		"round >= 2 * 200000 && round != 4e5d": "[round=400001]",
+	} {
+		d := start(t, "-cp", javatest.Compile(t, javatest.Testdata(t, "scenarios/Inlining.java")), "Inlining")
+		d.set(debugger.BreakpointRequest{Location: "Inlining.total", Trigger: debugger.Trigger{Condition: condition}})
+		d.continueTo("breakpoint total")
+		d.equal(d.locals(0), want)
+		regions, err := d.Optimizations(d.frames()[0].Method)
+		d.ok(err)
+		d.equal(slices.ContainsFunc(regions, func(o debugger.Optimization) bool {
+			return slices.ContainsFunc(o.Region.Inlined, func(m debugger.Method) bool { return m.Name == "weigh" })
+		}), true)
+	}
+}

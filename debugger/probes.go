@@ -22,13 +22,14 @@ const (
 // A probe is one party's interest in a site.
 type probe struct {
 	site
-	fire func(*event)
+	fire         func(*event)
+	precondition *vm.Precondition // without which fire does nothing; may be nil
 }
 
 func (s *Session) addProbes(sites []site, fire func(*event)) []*probe {
 	added := make([]*probe, len(sites))
 	for i, at := range sites {
-		added[i] = &probe{at, fire}
+		added[i] = &probe{site: at, fire: fire}
 		if s.probes[at] = append(s.probes[at], added[i]); at.index != unwinding {
 			at.method.AddProbe(at.index)
 		}
@@ -49,6 +50,7 @@ func (s *Session) removeProbes(probes []*probe) {
 		}
 		if p.index != unwinding {
 			p.method.RemoveProbe(p.index)
+			s.narrow(p.site)
 		}
 	}
 }

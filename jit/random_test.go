@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/javatest"
 )
 
@@ -17,18 +19,30 @@ var randomPrograms = flag.Int("programs", 1, "how many random programs to compar
 func TestRandomProgramsMatchJava(t *testing.T) {
 	t.Parallel()
 	for seed := range *randomPrograms {
-		g := generator{rand.New(rand.NewPCG(uint64(seed), 0))}
-		classes := javatest.CompileText(t, "Random.java", g.program())
-		want := javatest.Java(t, "-Xint", "-cp", classes, "Random")
-		got := start(t, CacheSize, "-Xcomp", "-cp", classes, "Random").finish()
-		wantLines, gotLines := strings.Split(want.Stdout, "\n"), strings.Split(got, "\n")
-		if want.ExitCode != 0 || len(wantLines) != randomMethods+1 || len(gotLines) != len(wantLines) {
-			t.Fatalf("seed %d, in %s:\nvmdbg: %+v\njava: %+v", seed, classes, got, want)
-		}
-		for i := range wantLines {
-			if gotLines[i] != wantLines[i] {
-				t.Errorf("seed %d, in %s: method m%d gives %s, and with java %s", seed, classes, i, gotLines[i], wantLines[i])
-			}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { compareRandomProgram(t, seed) })
+	}
+}
+
+func compareRandomProgram(t *testing.T, seed int) {
+	g := generator{rand.New(rand.NewPCG(uint64(seed), 0))}
+	classes := javatest.CompileText(t, "Random.java", g.program())
+	want := javatest.Java(t, "-Xint", "-cp", classes, "Random")
+	// A seed ends quanta at random accesses, and the stressed collector at most allocations: each
+	// is an exit from optimised code.
+	got := start(t, CacheSize, "-Xcomp", "-cp", classes, "Random").finish()
+	stressed := start(t, CacheSize, "-Xcomp", "--seed", fmt.Sprint(seed), "-cp", classes, "Random")
+	stressed.machine.Hooks.MainClass = func(*vm.Class) { stressed.machine.Heap.Stress() }
+	stressed.machine.Hooks.TurnEnded = func(*vm.Thread, int64) { stressed.machine.Collect(heap.Minor) }
+	if other := stressed.finish(); other != got {
+		t.Errorf("seed %d, in %s: the output changes with forced exits and collections", seed, classes)
+	}
+	wantLines, gotLines := strings.Split(want.Stdout, "\n"), strings.Split(got, "\n")
+	if want.ExitCode != 0 || len(wantLines) != randomMethods+1 || len(gotLines) != len(wantLines) {
+		t.Fatalf("seed %d, in %s:\nvmdbg: %+v\njava: %+v", seed, classes, got, want)
+	}
+	for i := range wantLines {
+		if gotLines[i] != wantLines[i] {
+			t.Errorf("seed %d, in %s: method m%d gives %s, and with java %s", seed, classes, i, gotLines[i], wantLines[i])
 		}
 	}
 }

@@ -44,8 +44,8 @@ func (t *Thread) execute() error {
 	header, stepped, traced := t.top.Header(), t.isStepped(), t.isTraced()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
-		probed, wasShown := instr.Op == interp.Probe, header.Method&shown != 0
-		if !probed && !stepped && !wasShown && !traced && t.observingDriver() == nil {
+		probed, wasShown := instr.Op == interp.Probe && t.meetsPrecondition(), header.Method&shown != 0
+		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}

@@ -71,14 +71,15 @@ type Method struct {
 
 // methodDetails is what only a method that has run needs.
 type methodDetails struct {
-	native   Native
-	params   []int32 // of a native method: the frame offset of each parameter
-	handlers []bytecode.Handler
-	decoded  *bytecode.Code
-	flow     *bytecode.Flow
-	refMaps  map[int][]int32
-	probes   map[int]int
-	failures map[int]heap.Handle // of call sites that could not be linked
+	native        Native
+	params        []int32 // of a native method: the frame offset of each parameter
+	handlers      []bytecode.Handler
+	decoded       *bytecode.Code
+	flow          *bytecode.Flow
+	refMaps       map[int][]int32
+	probes        map[int]int
+	preconditions map[int]*Precondition // of the instructions with one probe
+	failures      map[int]heap.Handle   // of call sites that could not be linked
 }
 
 // Record is the part of the method that running code reads.

@@ -25,6 +25,7 @@ var sections = []section{
 	{"jit", "Kernels, compiled", (*bench).compiledKernels},
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
+	{"debugging", "Debugging at speed", (*bench).debugging},
 	{"hangs", "Hangs", (*bench).hangs},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
