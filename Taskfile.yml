@@ -4,6 +4,7 @@ silent: true
 
 env:
   CGO_ENABLED: "0"
+  RAPID_SEED: "1" # property tests draw the same cases every time
 
 tasks:
   default:

@@ -73,6 +73,7 @@ func isTerminalSafe(text string) bool {
 // Whatever is typed, in whatever state, the answer is one well-formed event and harmless text.
 func TestAnyLineGetsAnAnswer(t *testing.T) {
 	in := startSteps(t)
+	t.Chdir(t.TempDir()) // some commands write files
 	var names []string
 	for _, c := range Table() {
 		if c.Name != "restart" && c.Name != "continue" && c.Name != "stepout" {

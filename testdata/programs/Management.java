@@ -68,7 +68,11 @@ public class Management {
         Thread parked = new Thread("parked") {
             public void run() {
                 synchronized (gate) {
-                    lock.lock();
+                    try {
+                        lock.lockInterruptibly(); // so that the deadlock is not a certain hang
+                    } catch (InterruptedException e) {
+                        throw new IllegalStateException(e);
+                    }
                 }
             }
         };

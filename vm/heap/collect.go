@@ -33,10 +33,10 @@ const (
 // that it has not changed since the last collection.
 type Roots func(youngOnly bool, visit func(*Ref))
 
-const (
-	forwarded         memory.Offset = 1
-	stressMajorPeriod               = 512
-)
+// forwarded, in place of a Shape, says that the lock word is where the object has gone.
+const forwarded memory.Offset = 1
+
+const stressMajorPeriod = 512
 
 type collection struct {
 	*Heap

@@ -22,11 +22,13 @@ func (b *bench) startup() {
 		func() (sample, error) { return b.jdbFirstStop(classes, "Hello") },
 		b.command("", greeted, b.vmdbg, "run", "-cp", classes, "Hello"),
 		b.command("", greeted, b.java, "-cp", classes, "Hello"),
+		b.command("", greeted, b.java, "-Xshare:off", "-cp", classes, "Hello"),
 	)
-	debug, jdb, run, java := best[0], best[1], best[2], best[3]
+	debug, jdb, run, java, unshared := best[0], best[1], best[2], best[3], best[4]
 	header("Hello world", "vmdbg", "Peer", "Ratio")
 	row("Launch to the first stop, beside `jdb`", debug.time(), jdb.time(), ratio(debug.seconds/jdb.seconds))
 	row("Whole run, beside `java`", run.time(), java.time(), ratio(run.seconds/java.seconds))
+	row("Whole run, beside `java -Xshare:off`", run.time(), unshared.time(), ratio(run.seconds/unshared.seconds))
 	row("Resident memory, beside `java`", run.memory(), java.memory(), ratio(run.mebibytes/java.mebibytes))
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 func (b *bench) workloads() {
-	header("Workload", "`vmdbg run`", "`java -Xint`", "Time ratio", "`vmdbg run`", "`java`", "Memory ratio")
-	var times, memories []float64
+	header("Workload", "`vmdbg run`", "Over `java -Xint`", "Over `java`", "Resident", "Over `java`")
+	var overInterpreted, overJava, memories []float64
 	for _, w := range javatest.Workloads(b) {
 		if !b.wants(w.Name) {
 			continue
@@ -17,11 +17,11 @@ func (b *bench) workloads() {
 		best := b.compare(b.workload(w, b.vmdbg, "run"), b.workload(w, b.java, "-Xint"), b.workload(w, b.java))
 		ours, interpreted, java := best[0], best[1], best[2]
 		time, memory := ours.seconds/interpreted.seconds, ours.mebibytes/java.mebibytes
-		times, memories = append(times, time), append(memories, memory)
-		row(w.Name, ours.time(), interpreted.time(), ratio(time), ours.memory(), java.memory(), ratio(memory))
+		overInterpreted, overJava, memories = append(overInterpreted, time), append(overJava, ours.seconds/java.seconds), append(memories, memory)
+		row(w.Name, ours.time(), ratio(time), ratio(ours.seconds/java.seconds), ours.memory(), ratio(memory))
 	}
-	if len(times) > 1 {
-		row("Geometric mean", "", "", ratio(geometricMean(times)), "", "", ratio(geometricMean(memories)))
+	if len(memories) > 1 {
+		row("Geometric mean", "", ratio(geometricMean(overInterpreted)), ratio(geometricMean(overJava)), "", ratio(geometricMean(memories)))
 	}
 }
 
