@@ -175,6 +175,11 @@ func (g *graph) whereTaken(n *node, h hold) *Place {
 	if h.index < 0 {
 		return nil
 	}
+	// Where the JDK took it, the user wants to see the call that led there.
+	if i := slices.IndexFunc(n.frames[h.depth:], func(f vm.Frame) bool { return isProgram(f.Method) }); i > 0 {
+		caller := n.frames[h.depth+i]
+		return g.place(site{caller.Method, caller.Index}, h.depth+i)
+	}
 	return g.place(site{n.frames[h.depth].Method, h.index}, h.depth)
 }
 
