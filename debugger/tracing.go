@@ -53,7 +53,7 @@ func (s *Session) Trace(options TraceOptions) (err error) {
 	for _, glob := range options.Only {
 		err = errors.Join(err, config.Scope.Only(glob))
 	}
-	if err != nil {
+	if err = errors.Join(err, config.Check(s.program)); err != nil {
 		return err
 	}
 	s.StopTrace()

@@ -60,6 +60,9 @@ func traceMain(args []string) int {
 	case err != nil:
 		return parseFailure(err, flags)
 	}
+	if err := chosen.config.Check(program); err != nil {
+		return complain(exitUsage, err)
+	}
 	out, err := chosen.open(flags, options.JSON)
 	if err != nil {
 		return complain(exitUsage, err)

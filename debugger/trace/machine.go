@@ -1,19 +1,34 @@
 package trace
 
 import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
 	"strconv"
 
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/launch"
 )
 
-func traceMachine(tr *Tracer) {
-	if tr.compiler == nil {
-		return // no machine instruction runs
+// Check reports whether a program can be traced in this way.
+func (c Config) Check(program *launch.Program) error {
+	switch {
+	case !slices.Contains(Names(c.Categories), "machine"):
+		return nil
+	case program.Execution == launch.InterpretOnly:
+		return errors.New("there are no machine instructions to trace: -Xint has switched the compiler off")
+	case runtime.GOARCH != "amd64":
+		return fmt.Errorf("there are no machine instructions to trace: %w", jit.ErrUnsupported)
 	}
+	return nil
+}
+
+func traceMachine(tr *Tracer) {
 	stepper, ok := tr.compiler.NewStepper("machine trace")
 	if !ok {
-		return // nor does one that is compiled from now on
+		return // the code cache is full, so nothing in scope can be compiled
 	}
 	var reads, writes []Access
 	stepper.After = func(step *jit.Step) {

@@ -154,3 +154,10 @@ func TestMachineTraceLeavesTheScheduleAndTheBytecodes(t *testing.T) {
 		t.Errorf("%d bytecodes alone, but %d beside %d machine instructions", len(alone), len(together), others)
 	}
 }
+
+func TestMachineIsRefusedWithoutACompiler(t *testing.T) {
+	categories, _ := trace.ParseCategories("calls,machine")
+	if err := (trace.Config{Categories: categories}).Check(&launch.Program{Execution: launch.InterpretOnly}); err == nil || !strings.Contains(err.Error(), "-Xint") {
+		t.Errorf("got %v", err)
+	}
+}
