@@ -177,14 +177,14 @@ func TestListingsAgreeWithTheMaps(t *testing.T) {
 }
 
 func TestCodeIsNeverWritableWhereItIsExecutable(t *testing.T) {
-	start(t, CacheSize, "-cp", fixtures(t), "Loop")
+	cache := start(t, CacheSize, "-cp", fixtures(t), "Loop").cache
 	maps, err := os.ReadFile("/proc/self/maps")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var permissions []string
 	for line := range strings.Lines(string(maps)) {
-		if strings.Contains(line, "vmdbg-jit") {
+		if start, _, _ := strings.Cut(line, "-"); start == fmt.Sprintf("%x", &cache.writable[0]) || start == fmt.Sprintf("%x", &cache.executable[0]) {
 			permissions = append(permissions, strings.Fields(line)[1])
 		}
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	trivialSize  = 12
 	ordinarySize = 80
+	inLoopSize   = 220
 	glueSize     = 400
 	totalSize    = 1200
 	deepest      = 9
@@ -188,6 +189,8 @@ func (b *builder) whyNotInline(m *vm.Method) string {
 		largest, depth = glueSize, deepestGlue
 	} else if size > trivialSize && !m.IsCompiled() {
 		return "it is not hot"
+	} else if b.depth > 0 && b.scope.level == 0 {
+		largest = inLoopSize
 	}
 	repeats := 0
 	for p := b.Positions[b.pos]; p != nil; p = p.Caller {

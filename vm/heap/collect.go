@@ -119,9 +119,21 @@ func (c *collection) move(r Ref) Ref {
 	if header.Shape == forwarded {
 		return Ref(header.Lock)
 	}
-	size := c.SizeOf(r)
+	const small = 64 // bytes, up to which a loop beats a call
+	shape := c.shape(header.Shape)
+	size := uint64(shape.Size)
+	if shape.IsArray() {
+		size = shape.ArraySize(header.Length)
+	}
+	from, to := c.Addr(r), c.oldTop
 	moved := c.claimOld(size)
-	copy(c.Addr(moved).Bytes(int(size)), c.Addr(r).Bytes(int(size)))
+	if size > small {
+		copy(to.Bytes(int(size)), from.Bytes(int(size)))
+	} else {
+		for i := memory.Addr(0); i < memory.Addr(size); i += 8 {
+			*memory.At[uint64](to + i) = *memory.At[uint64](from + i)
+		}
+	}
 	header.Shape, header.Lock = forwarded, uint32(moved)
 	return moved
 }
