@@ -27,6 +27,7 @@ type interval struct {
 	start, end int
 	weight     int
 	relative   *Value // a phi that it feeds
+	users      []*Block
 	placed     bool
 }
 
@@ -105,6 +106,12 @@ func (a *allocator) measure() {
 		point += 2
 		eachUse(b.Args, b.Exit, visit)
 	}
+	// One value at a time, so that each visits a block only once.
+	for i := range a.intervals {
+		for _, b := range a.intervals[i].users {
+			a.liveAtStart(&a.intervals[i], b)
+		}
+	}
 }
 
 func (a *allocator) use(v *Value, b *Block, point int, counts bool) {
@@ -115,7 +122,9 @@ func (a *allocator) use(v *Value, b *Block, point int, counts bool) {
 	if in.end = max(in.end, point); counts {
 		in.weight += 1 << (3 * min(b.LoopDepth, 5))
 	}
-	a.liveAtStart(in, b)
+	if last := len(in.users) - 1; b != v.Block && (last < 0 || in.users[last] != b) {
+		in.users = append(in.users, b)
+	}
 }
 
 // liveAtStart follows a value back from a block to its definition.
