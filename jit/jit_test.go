@@ -25,7 +25,7 @@ type subject struct {
 }
 
 func fixtures(t testing.TB) string {
-	return javatest.Compile(t, "testdata/Loop.java", "testdata/Natives.java", "testdata/Race.java")
+	return javatest.Compile(t, "testdata/Deep.java", "testdata/Loop.java", "testdata/Natives.java", "testdata/Race.java")
 }
 
 func start(t testing.TB, cacheSize int, args ...string) *subject {
@@ -91,6 +91,16 @@ func TestThreadsAreSwitchedAtTheSamePlacesInEveryTier(t *testing.T) {
 	for _, mode := range []string{"-Xmixed", "-Xcomp"} {
 		if got := start(t, CacheSize, mode, "-cp", fixtures(t), "Race").finish(); got != want {
 			t.Errorf("%s switches at\n%s-Xint at\n%s", mode, got, want)
+		}
+	}
+}
+
+func TestStackOverflowsAtTheSamePlaceInEveryTier(t *testing.T) {
+	t.Parallel()
+	want := start(t, CacheSize, "-Xint", "-cp", fixtures(t), "Deep").finish()
+	for _, mode := range []string{"-Xmixed", "-Xcomp"} {
+		if got := start(t, CacheSize, mode, "-cp", fixtures(t), "Deep").finish(); got != want {
+			t.Errorf("%s overflows at\n%s-Xint at\n%s", mode, got, want)
 		}
 	}
 }

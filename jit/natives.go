@@ -34,6 +34,7 @@ func assembleNative(a *amd64.Assembler, stubs *stubs, machine *vm.Machine, m *vm
 	a.LoadImm(rax, int64(m.Offset))
 	a.Jump(a.External(uintptr(stubs.callGo)))
 	a.Switch(amd64.Hot)
+	checkStack(a, m.Record().FrameBytes, b.decline) // it needs no frame, but must overflow where the native would
 
 	switch m.Class.Name + "." + m.Name {
 	case "java/lang/Object.getClass":

@@ -184,6 +184,10 @@ func enterFrame(a *amd64.Assembler, stubs *stubs, frameBytes int32) {
 	a.Switch(amd64.Hot)
 	a.ArithImm(amd64.Sub, qword, direct(ticksReg), 1)
 	a.JumpIf(amd64.Less, refused)
+	checkStack(a, frameBytes, refused)
+}
+
+func checkStack(a *amd64.Assembler, frameBytes int32, refused amd64.Label) {
 	a.Lea(qword, rcx, inFrame(-frameBytes))
 	a.Arith(amd64.Cmp, qword, rcx, inSpace(contextStackLimit))
 	a.JumpIf(amd64.Below, refused)

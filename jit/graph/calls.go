@@ -62,6 +62,9 @@ func (b *builder) invoke(op interp.Op) {
 	case interp.InvokeVirtual, interp.InvokeInterface:
 		callee = b.dispatch(receiver, b.certain(b.method(in.A)))
 	case interp.InvokeBasic:
+		if receiver.likely != heap.Null && !b.machine.ClassOf(receiver.likely).Extends("java/lang/invoke/MethodHandle") {
+			receiver.likely = heap.Null
+		}
 		callee = b.memberTarget(b.follow(b.follow(receiver, context.HandleForm), context.FormEntry), true)
 	case interp.LinkToVirtual:
 		args--
@@ -70,7 +73,12 @@ func (b *builder) invoke(op interp.Op) {
 		args--
 		callee = b.memberTarget(b.load(args), true)
 	}
-	if callee.method != nil && callee.method.IsNative() && b.intrinsic(callee.method) {
+	if op >= interp.InvokeBasic && callee.method != nil && !b.fits(callee.method, b.slots[b.number(in.Slot):args]) {
+		callee.method = nil
+	}
+	if frame := b.offsetOf(args); callee.method != nil && callee.method.IsNative() && b.intrinsic(callee.method) {
+		// The stack must overflow where it would have for the call.
+		b.FrameBytes = max(b.FrameBytes, callee.method.Record().FrameBytes-frame)
 		return
 	}
 	inline := callee.method != nil && b.mayInline(callee.method)
@@ -93,6 +101,24 @@ func (b *builder) invoke(op interp.Op) {
 	if call.Type != ssa.Void {
 		b.result(holding(call))
 	}
+}
+
+// fits reports whether a method has the type of the call. A guessed handle may be of any type.
+func (b *builder) fits(m *vm.Method, args []slot) bool {
+	if int(m.Record().ArgBytes) != len(args)*interp.SlotBytes {
+		return false
+	}
+	params, result := classfile.ParseMethodDescriptor(m.Descriptor)
+	if !m.IsStatic() {
+		params = slices.Insert(params, 0, "Ljava/lang/Object;")
+	}
+	for _, param := range params {
+		if args[0].typ != typeOf(param) {
+			return false
+		}
+		args = args[classfile.Slots(param):]
+	}
+	return typeOf(result) == b.resultType()
 }
 
 func (b *builder) resultType() ssa.Type {

@@ -127,9 +127,10 @@ func (b *builder) isLikelyElement(array heap.Ref, index int64) bool {
 		index >= 0 && index < int64(min(b.machine.Heap.Length(array), 1<<20))
 }
 
-// accepts reports whether an array of one class is known to take an element of another.
+// accepts reports whether an array of one class is known to take an element of another. Null
+// may have been cast to any class, so on a path that is never taken the first may be no array.
 func accepts(array, element *vm.Class) bool {
-	return array != nil && (array.Element.Super == nil || element != nil && element.IsSubtypeOf(array.Element))
+	return array != nil && array.IsArray() && (array.Element.Super == nil || element != nil && element.IsSubtypeOf(array.Element))
 }
 
 func (b *builder) object(op interp.Op) {
