@@ -77,7 +77,13 @@ func (t *Thread) parkedFrame(at interp.Frame) Frame {
 	}
 }
 
-func (t *Thread) topFrame() Frame { return t.parkedFrame(t.top) }
+func (t *Thread) topFrame() Frame {
+	frame := t.parkedFrame(t.top)
+	if t.exception != heap.Null && t.unwound { // its callee may have left anything in the arguments
+		frame.floor = memory.Addr(t.top).Plus(frame.Method.Layout.Operand(0))
+	}
+	return frame
+}
 
 // Frames yields the thread's frames, newest first. This is the one stack walker.
 func (t *Thread) Frames() iter.Seq[Frame] {

@@ -78,6 +78,7 @@ type Thread struct {
 	exception       heap.Ref
 	nextHandler     int
 	unwindAnnounced bool
+	unwound         bool // the exception has popped a frame
 
 	stepHeight, watched  Height
 	linking, stepLinking int

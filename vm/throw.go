@@ -145,7 +145,7 @@ func (t *Thread) raise(err error) {
 		t.fail(err)
 		return
 	}
-	t.exception, t.unwindAnnounced, t.nextHandler = thrown.Exception, false, 0
+	t.exception, t.unwindAnnounced, t.nextHandler, t.unwound = thrown.Exception, false, 0, false
 	if t.top != 0 {
 		t.takeRest()
 		tellThread(t, onThrown, t.exception)
@@ -184,7 +184,7 @@ func (t *Thread) unwind() error {
 		t.Hooks.Unwinding(t, t.exception)
 		return nil
 	}
-	t.unwindAnnounced, t.nextHandler = false, 0
+	t.unwindAnnounced, t.nextHandler, t.unwound = false, 0, true
 	if locked := frame.Locked(); locked != heap.Null {
 		// The exception under way matters more than a monitor that the method has left by itself.
 		_ = t.Unlock(locked)

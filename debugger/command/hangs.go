@@ -193,7 +193,7 @@ func takenAt(place *debugger.Place) string {
 
 // findingsText is what a stop says of its findings: all of a hang, and a line for each suspicion.
 func findingsText(stop *debugger.Stop) (text string) {
-	if stop.Reason == debugger.ReasonHang {
+	if stop.Reason == debugger.ReasonHang && len(stop.Findings) > 0 {
 		return Hang{Findings: stop.Findings}.Text() + "\n\n"
 	}
 	for _, f := range stop.Findings {

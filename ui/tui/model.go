@@ -242,9 +242,9 @@ func (m *model) conclude(outcome command.Outcome, typed bool) {
 		m.showHang(true)
 		return
 	case command.Stopped:
-		if result.Reason == debugger.ReasonHang { // the view has the findings
+		if result.Reason == debugger.ReasonHang {
 			m.showHang(true)
-			text = text[strings.LastIndex(text, "\n\n")+2:]
+			result.Findings = nil // the view has them
 		}
 		if !typed && result.Reason == debugger.ReasonStep && result.Value == nil {
 			return
