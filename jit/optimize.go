@@ -143,8 +143,8 @@ func (c *Compiler) noteHot(header *interp.Header) {
 	}
 }
 
-// graphOf builds the SSA form of m from an instruction on, and runs the passes. It is nil if m's
-// frame is too large.
+// graphOf builds the SSA form of m from an instruction on, and runs the passes. It is nil if m
+// is too large.
 func (c *Compiler) graphOf(m *vm.Method, index int) *graph.Graph {
 	g := graph.Build(c.machine, profile{c}, m, index)
 	if g == nil {

@@ -64,9 +64,10 @@ type Graph struct {
 }
 
 // Build starts at an instruction of m: its first, or the head of a loop. It returns nil if the
-// method's frame is too large.
+// method or its frame is too large.
 func Build(machine *vm.Machine, profile Profile, m *vm.Method, index int) *Graph {
-	if m.Record().FrameBytes > MaxFrameBytes {
+	const longest = 5000 // instructions; exits cost their number times the slots that they save
+	if m.Record().FrameBytes > MaxFrameBytes || len(m.Decoded().Instrs) > longest {
 		return nil
 	}
 	b := &builder{Graph: &Graph{}, machine: machine, profile: profile, origin: m.Record().ArgBytes}
