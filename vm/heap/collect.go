@@ -79,11 +79,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	if depth != Minor {
 		clear(h.cardsOf(sourceStart, sourceTop))
 		memory.Discard(sourceStart, int(sourceTop-sourceStart))
-		growth := uint64(2)
-		if 10*h.oldUsed() > 9*uint64(sourceTop-sourceStart) { // copying it all again soon would free as little
-			growth = 3
-		}
-		h.oldLimit = min(max(growth*h.oldUsed(), smallestOldLimit), h.Size)
+		h.oldLimit = min(max(2*h.oldUsed(), smallestOldLimit), h.Size)
 	}
 	h.resetNursery()
 	return pending
