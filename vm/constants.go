@@ -41,11 +41,7 @@ func (t *Thread) resolveLoad(from *Class, index classfile.Index, in *interp.Inst
 	return nil
 }
 
-// ResolveConstant resolves a loadable constant, and boxes a number.
-func (t *Thread) ResolveConstant(from *Class, index classfile.Index) (heap.Ref, error) {
-	return t.constantObject(from, index, 0)
-}
-
+// constantObject resolves a loadable constant, and boxes a number.
 func (t *Thread) constantObject(from *Class, index classfile.Index, depth int) (heap.Ref, error) {
 	if tag := from.File.Pool.Tag(index); tag >= classfile.TagInteger && tag <= classfile.TagDouble {
 		return t.Box("IFJD"[tag-classfile.TagInteger], interp.Slot(from.File.Pool.Bits(index))), nil

@@ -81,9 +81,6 @@ func (c *Call) ReturnLong(v int64) error { return c.Return(interp.Slot(v)) }
 // ReturnBool sets a boolean result.
 func (c *Call) ReturnBool(v bool) error { return c.Return(interp.BoolSlot(v)) }
 
-// ReturnFloat sets a float result.
-func (c *Call) ReturnFloat(v float32) error { return c.Return(interp.FloatSlot(v)) }
-
 // ReturnDouble sets a double result.
 func (c *Call) ReturnDouble(v float64) error { return c.Return(interp.DoubleSlot(v)) }
 

@@ -56,9 +56,6 @@ func (m *Machine) NewBytes(values []byte) heap.Ref { return newPrimitives(m, 'B'
 // NewInts makes an int[].
 func (m *Machine) NewInts(values []int32) heap.Ref { return newPrimitives(m, 'I', values) }
 
-// NewLongs makes a long[].
-func (m *Machine) NewLongs(values []int64) heap.Ref { return newPrimitives(m, 'J', values) }
-
 // Bytes views a byte[].
 func (m *Machine) Bytes(array heap.Ref) []byte { return heap.Elements[byte](m.Heap, array) }
 

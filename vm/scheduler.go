@@ -168,9 +168,6 @@ func (m *Machine) Pause() {
 	m.ring()
 }
 
-// CancelPause forgets a Pause that Run has not yet acted on.
-func (m *Machine) CancelPause() { m.pauseWanted.Store(false) }
-
 // Stop makes Run return before another instruction is carried out. It is for hooks.
 func (m *Machine) Stop() { m.stopped = true }
 

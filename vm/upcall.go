@@ -47,12 +47,8 @@ func onSuccess(then func(t *Thread, result interp.Slot) error) Continuation {
 	}
 }
 
-// Upcall calls exactly method on top of whatever the thread is doing, with one Slot for the receiver
+// upcall calls exactly method on top of whatever the thread is doing, with one Slot for the receiver
 // and each parameter. It returns an error to pass up.
-func (t *Thread) Upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
-	return t.upcall(purpose, method, args, then)
-}
-
 func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
 	if err := method.prepare(); err != nil {
 		return t.Throw(verifyError, err.Error())
