@@ -53,8 +53,8 @@ func CompileText(t T, fileName, text string) (classDir string) {
 }
 
 // Java runs the default JDK's HotSpot. The result is kept for as long as the
-// arguments and the files that they name stay the same, so the program must be
-// deterministic; for any other, use Run.
+// current folder, the arguments and the files that they name stay the same, so
+// the program must be deterministic; for any other, use Run.
 func Java(t T, args ...string) Result {
 	t.Helper()
 	return JavaWith(t, JDK(t, DefaultRelease), args...)
@@ -63,7 +63,9 @@ func Java(t T, args ...string) Result {
 // JavaWith is Java for any JDK.
 func JavaWith(t T, jdk *classpath.JDK, args ...string) Result {
 	t.Helper()
-	dir := cached(t, append([]string{"java", jdk.Version}, withContents(t, args)...), func(dir string) {
+	folder, err := os.Getwd()
+	check(t, err)
+	dir := cached(t, append([]string{"java", jdk.Home, jdk.Version, folder}, withContents(t, args)...), func(dir string) {
 		t.Helper()
 		result := Run(t, jdk.Tool("java"), args...)
 		if result.ExitCode < 0 {
