@@ -20,7 +20,7 @@ const codeAlignment = 32
 // codeCache is one piece of memory mapped twice, so that no page is both writable and executable.
 // Code is only ever added: a frame may still return into what has been superseded.
 type codeCache struct {
-	writable, executable []byte
+	writable, executable []byte `snapshot:"shallow"`
 	used                 int
 }
 

@@ -37,8 +37,8 @@ func (l location) isSpill() bool { return l < 0 }
 // exit is all that deoptimize needs of an ssa.Exit.
 type exit struct {
 	region   memory.Addr
-	position *graph.Position
-	saves    []save
+	position *graph.Position `snapshot:"shallow"`
+	saves    []save          `snapshot:"shallow"`
 	refund   int32
 	taken    int32
 	reason   graph.Reason
@@ -55,10 +55,10 @@ type optimized struct {
 	entry      int    // the instruction that it starts at
 	body       uint32 // where it starts once the frame has been checked and charged
 	frameBytes int32
-	inlined    []*vm.Method
-	refusals   []graph.Refusal
-	calls      []call
-	origins    [amd64.Data][]origin // of the hot and the cold section, by offset
+	inlined    []*vm.Method         `snapshot:"shallow"`
+	refusals   []graph.Refusal      `snapshot:"shallow"`
+	calls      []call               `snapshot:"shallow"`
+	origins    [amd64.Data][]origin `snapshot:"shallow"` // of the hot and the cold section, by offset
 	invalid    bool
 }
 

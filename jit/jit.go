@@ -26,14 +26,14 @@ var ErrUnsupported = errors.New("there is no JIT for " + runtime.GOARCH)
 // Compiler is the vm.Compiler of one machine. Like the machine, it serves one goroutine at a time.
 type Compiler struct {
 	// Watcher, unless nil, hears of each region when it is made and when it is dropped.
-	Watcher func(*Region)
+	Watcher func(*Region) `snapshot:"-"`
 
 	machine    *vm.Machine
 	base       memory.Addr
 	context    *interp.Context
 	cache      *codeCache
 	stubs      stubs
-	translator translator
+	translator translator `snapshot:"-"`
 	regions    []*Region  // by address, which is also by age
 	current    []*Region  // the one-pass ones, by interp.Method.ID
 	histories  []*history // likewise

@@ -24,8 +24,8 @@ type Region struct {
 
 	hotEnd, coldEnd uint32
 	first           int     // the index of the instruction that places starts with
-	places          []place // none for a native method
-	calls           []call
+	places          []place `snapshot:"shallow"` // none for a native method
+	calls           []call  `snapshot:"shallow"`
 	stubs           *stubs
 	optimized       *optimized // nil in one-pass code
 

@@ -20,7 +20,7 @@ type CallLogger interface{ LogStub() memory.Addr }
 type callLog struct {
 	start memory.Addr
 	stub  memory.Addr
-	batch []LoggedCall
+	batch []LoggedCall `snapshot:"shallow"`
 }
 
 // A LoggedCall holds no reference, so it stays valid.

@@ -31,11 +31,11 @@ type Class struct {
 	File       *classfile.Class // nil for arrays and primitives
 	Flags      classfile.Flags
 	Loader     *Loader
-	Super      *Class // Object for an interface or an array; nil for Object and primitives
-	Interfaces []*Class
-	Element    *Class // of an array
-	Primitive  byte   // the descriptor of a primitive type, or zero
-	Fields     []Field
+	Super      *Class   // Object for an interface or an array; nil for Object and primitives
+	Interfaces []*Class `snapshot:"shallow"`
+	Element    *Class   // of an array
+	Primitive  byte     // the descriptor of a primitive type, or zero
+	Fields     []Field  `snapshot:"shallow"`
 	Methods    []Method
 	Hidden     bool
 	State      ClassState
@@ -44,7 +44,7 @@ type Class struct {
 	machine       *Machine
 	record        *interp.Class
 	array         *Class
-	allInterfaces []*Class
+	allInterfaces []*Class `snapshot:"shallow"`
 	depth         int
 	fieldsEnd     uint32
 	vtableSize    int
@@ -61,7 +61,7 @@ type Class struct {
 	initializer *Thread
 	initWaiters []*Thread
 	initFailure heap.Handle
-	constants   map[classfile.Index]constant
+	constants   map[classfile.Index]constant `snapshot:"grows"`
 }
 
 // Record is the part of the class that running code reads.

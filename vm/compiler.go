@@ -30,6 +30,10 @@ type Compiler interface {
 	Inliners(returnAddress memory.Addr) (outer []Activation, invalid bool)
 	// Invalidate ends the optimised code that holds m's, and reports whether there was any.
 	Invalidate(m *Method, why string) bool
+	// Code is the memory that checkpoints save beside the compiler's Go data.
+	Code() memory.Span
+	// Rewound comes after a checkpoint has been restored.
+	Rewound()
 }
 
 // SetCompiler gives the machine a JIT. It must come before the first Run.

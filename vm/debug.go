@@ -32,6 +32,8 @@ type Hooks struct {
 	ThreadEnding func(*Thread)
 	// ThreadEnded comes when a thread has run its last instruction.
 	ThreadEnded func(*Thread)
+	// Unrepeatable comes when the program does what could not be run again from a checkpoint.
+	Unrepeatable func(reason string)
 }
 
 // AddProbe asks for the Instruction hook at one instruction, in every tier. Probes are counted. A

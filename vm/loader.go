@@ -15,8 +15,8 @@ import (
 type Loader struct {
 	machine     *Machine
 	object      heap.Handle
-	classes     map[string]*Class // those that it has defined or initiated
-	packages    map[string]*Module
+	classes     map[string]*Class  `snapshot:"grows"` // those that it has defined or initiated
+	packages    map[string]*Module `snapshot:"grows"`
 	unnamed     *Module
 	methodTypes map[string]heap.Handle
 	agreements  map[string]*agreement

@@ -23,6 +23,7 @@ import (
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/launch"
 	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/snapshot"
 )
 
 const (
@@ -41,11 +42,11 @@ type Config struct {
 
 // Machine is one run of one program.
 type Machine struct {
-	Program *launch.Program
-	Image   *classpath.Image
+	Program *launch.Program  `snapshot:"-"`
+	Image   *classpath.Image `snapshot:"-"`
 	Space   *memory.Space
 	Heap    *heap.Heap
-	Hooks   Hooks
+	Hooks   Hooks `snapshot:"-"`
 	Tally   Tally
 	// Boot is the bootstrap class loader.
 	Boot *Loader
@@ -58,14 +59,16 @@ type Machine struct {
 	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.
 	LoadLibrary Native
 
-	host     *host.Host
-	natives  Natives
+	host     *host.Host       `snapshot:"-"`
+	natives  Natives          `snapshot:"-"`
+	keeper   *snapshot.Keeper `snapshot:"-"`
+	kept     []any            // pointers to what else checkpoints save
 	release  release
 	stress   bool
 	context  *interp.Context
 	compiler Compiler
 	callGo   memory.Addr
-	sampler  *Sampler
+	sampler  *Sampler `snapshot:"-"`
 
 	classes    []*Class
 	methods    []*Method
@@ -74,7 +77,7 @@ type Machine struct {
 	primitives map[byte]*Class
 	known      knownClasses
 	emptyCache memory.Offset
-	intrinsics map[string]*Method
+	intrinsics map[string]*Method `snapshot:"grows"`
 	loadLocked *Method
 
 	strings    stringTable
@@ -114,6 +117,7 @@ func New(config Config) (*Machine, error) {
 		Heap:       heap.New(space, heap.Config{Size: size}),
 		host:       config.Host,
 		natives:    config.Natives,
+		keeper:     newKeeper(),
 		release:    releaseOf(program.JDK.Release),
 		stress:     config.StressCollector,
 		context:    memory.At[interp.Context](space.Addr(memory.ContextStart)),

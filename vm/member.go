@@ -72,11 +72,11 @@ type Method struct {
 // methodDetails is what only a method that has run needs.
 type methodDetails struct {
 	native        Native
-	params        []int32 // of a native method: the frame offset of each parameter
-	handlers      []bytecode.Handler
+	params        []int32            `snapshot:"shallow"` // of a native method: the frame offset of each parameter
+	handlers      []bytecode.Handler `snapshot:"shallow"`
 	decoded       *bytecode.Code
 	flow          *bytecode.Flow
-	refMaps       map[int][]int32
+	refMaps       map[int][]int32 `snapshot:"shallow"`
 	probes        map[int]int
 	preconditions map[int]*Precondition // of the instructions with one probe
 	failures      map[int]heap.Handle   // of call sites that could not be linked

@@ -15,8 +15,8 @@ type Module struct {
 	index   int32
 	object  heap.Handle
 	open    bool
-	reads   map[*Module]bool // nil stands for all unnamed modules
-	exports map[export]bool
+	reads   map[*Module]bool `snapshot:"grows"` // nil stands for all unnamed modules
+	exports map[export]bool  `snapshot:"grows"`
 }
 
 // export has a nil to for everyone, or with unnamed for all unnamed modules.

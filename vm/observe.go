@@ -7,6 +7,7 @@ package vm
 
 import (
 	"iter"
+	"slices"
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -66,8 +67,8 @@ type Observer struct {
 
 // observation is the machine's side of its observers.
 type observation struct {
-	observers []*Observer
-	interests Interest // in any method
+	observers []*Observer `snapshot:"shallow"`
+	interests Interest    // in any method
 	log       callLog
 }
 
@@ -78,7 +79,7 @@ type observed struct {
 }
 
 // AddObserver adds an observer, which hears of each thing after those added earlier.
-func (m *Machine) AddObserver(o *Observer) { m.observers = append(m.observers, o) }
+func (m *Machine) AddObserver(o *Observer) { m.observers = append(slices.Clip(m.observers), o) }
 
 // RemoveObservers ends all observing, and lets all methods run at full speed again.
 func (m *Machine) RemoveObservers() {

@@ -29,6 +29,7 @@ type scheduler struct {
 	ready   threadQueue
 	timers  timerQueue
 	current *Thread
+	turn    int64 // counts the quanta that have been given out
 	// midQuantum says that current has been stopped, and goes on when the machine does.
 	midQuantum bool
 	granted    int64 // the ticks that its quantum began with
@@ -37,9 +38,14 @@ type scheduler struct {
 	exited       bool
 	shuttingDown bool
 	exitCode     int
-	failure      error
-	traceBuffer  []TraceEntry
+	failure      error        `snapshot:"shallow"`
+	traceBuffer  []TraceEntry `snapshot:"shallow"`
 
+	mailbox `snapshot:"-"`
+}
+
+// mailbox is how other goroutines reach the machine.
+type mailbox struct {
 	pauseWanted atomic.Bool
 	hasPosted   atomic.Bool
 	postedMutex sync.Mutex
@@ -101,6 +107,7 @@ func (m *Machine) dispatch() bool {
 			m.switchTo(t)
 			m.setTicks(ticks)
 			m.granted = ticks
+			m.turn++
 			return true
 		}
 		if m.Hooks.Idle != nil {

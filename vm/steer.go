@@ -30,4 +30,5 @@ func (t *Thread) RunNext() {
 	t.switchTo(t)
 	t.setTicks(quantum)
 	t.granted, t.midQuantum = quantum, true
+	t.turn++
 }

@@ -18,8 +18,8 @@ const (
 
 // stringTable holds the interned strings, by their modified UTF-8.
 type stringTable struct {
-	interned map[string]heap.WeakHandle
-	literals map[string]heap.Handle
+	interned map[string]heap.WeakHandle `snapshot:"grows"`
+	literals map[string]heap.Handle     `snapshot:"grows"`
 	sweepAt  int
 }
 
@@ -125,35 +125,36 @@ func (m *Machine) InternName(name string) heap.Ref { return m.intern(name, heap.
 
 func (m *Machine) intern(name string, s heap.Ref) heap.Ref {
 	table := &m.strings
-	if handle, ok := table.interned[name]; ok {
-		if found := m.Heap.GetWeak(handle); found != heap.Null {
-			return found
+	handle, ok := table.interned[name]
+	if !ok {
+		if len(table.interned) >= table.sweepAt {
+			m.sweepStrings()
 		}
-		m.Heap.FreeWeakHandle(handle)
-		delete(table.interned, name)
+		handle = m.Heap.NewWeakHandle(heap.Null)
+		table.interned[name] = handle
 	}
-	if len(table.interned) >= table.sweepAt {
-		m.sweepStrings()
+	if m.Heap.GetWeak(handle) == heap.Null {
+		if s == heap.Null {
+			s = m.NewName(name)
+		}
+		m.Heap.SetWeak(handle, s)
 	}
-	if s == heap.Null {
-		s = m.NewName(name)
-	}
-	table.interned[name] = m.Heap.NewWeakHandle(s)
-	return s
+	return m.Heap.GetWeak(handle)
 }
 
 func (m *Machine) sweepStrings() {
-	table := &m.strings
-	if table.interned == nil {
-		table.interned, table.literals = map[string]heap.WeakHandle{}, map[string]heap.Handle{}
+	table, alive := &m.strings, map[string]heap.WeakHandle{}
+	if table.literals == nil {
+		table.literals = map[string]heap.Handle{}
 	}
 	for name, handle := range table.interned {
 		if m.Heap.GetWeak(handle) == heap.Null {
 			m.Heap.FreeWeakHandle(handle)
-			delete(table.interned, name)
+		} else {
+			alive[name] = handle
 		}
 	}
-	table.sweepAt = 2*len(table.interned) + 4096
+	table.interned, table.sweepAt = alive, 2*len(alive)+4096
 }
 
 // literal is the root that holds a string constant.

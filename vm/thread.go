@@ -82,7 +82,7 @@ type Thread struct {
 
 	stepHeight, watched  Height
 	linking, stepLinking int
-	stepDriver           Driver
+	stepDriver           Driver `snapshot:"shallow"`
 }
 
 func (m *Machine) newThread(daemon bool) *Thread {

@@ -31,7 +31,7 @@ const (
 // like a null object, reads as zero.
 type jdk struct {
 	*vm.Machine
-	fields map[fieldKey]*vm.Field
+	fields map[fieldKey]*vm.Field `snapshot:"grows"`
 }
 
 type fieldKey struct {

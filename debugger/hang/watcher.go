@@ -40,13 +40,13 @@ type Options struct {
 // A Watcher follows one machine. Its methods belong to the machine's goroutine.
 type Watcher struct {
 	*jdk
-	options  Options
+	options  Options    `snapshot:"-"`
 	main     *vm.Thread // nil until the JDK has booted
 	home     string     // what the names of the user's classes begin with
 	signals  signals
 	departed departed
 	profile  profile
-	openings map[site][]opening
+	openings map[site][]opening `snapshot:"shallow"`
 
 	blocked   []*vm.Thread // on a lock, since the last look
 	anyEnded  bool         // since the last look at all threads
@@ -54,10 +54,10 @@ type Watcher struct {
 	credit    int64        // in ticks; below zero until the last look has been paid for
 	grace     int64        // ticks until a hang that has been found is reported; zero if there is none
 	turns     int64
-	delayed   bool                // a timer is set for a look on credit
+	delayed   bool                `snapshot:"-"` // a timer is set for a look on credit
 	overdue   bool                // it has gone off
 	actor     *vm.Thread          // the last one that was found able to act
-	reporting *graph              // during OnHang
+	reporting *graph              `snapshot:"-"` // during OnHang
 	reported  map[*vm.Thread]bool // stuck for good, and known to be
 }
 
@@ -66,6 +66,7 @@ func Watch(m *vm.Machine, options Options) *Watcher {
 	w := &Watcher{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, openings: map[site][]opening{}, reported: map[*vm.Thread]bool{}}
 	w.signals = signals{jdk: w.jdk, probes: map[site]*signalProbe{}, retired: map[string]bool{}}
 	w.Connect(options)
+	m.Keep(w)
 	return w
 }
 

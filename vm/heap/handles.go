@@ -61,6 +61,9 @@ func (h *Heap) NewWeakHandle(r Ref) WeakHandle {
 // GetWeak reads a weak handle: Null once its object has been collected.
 func (h *Heap) GetWeak(handle WeakHandle) Ref { return h.handles.weak[handle] }
 
+// SetWeak changes a weak handle.
+func (h *Heap) SetWeak(handle WeakHandle, r Ref) { h.handles.weak[handle] = r }
+
 // FreeWeakHandle ends a weak handle.
 func (h *Heap) FreeWeakHandle(handle WeakHandle) {
 	h.handles.weak[handle] = Null

@@ -21,6 +21,7 @@ const (
 	// HeapEnd is as far as a 32-bit reference to 8-byte-aligned objects reaches.
 	HeapEnd = 32 << 30
 
+	contextPage = 0x1000
 	stacksSize  = 32 << 30
 	offHeapSize = 64 << 30
 
@@ -35,7 +36,7 @@ type Space struct {
 	Stacks  *Blocks
 	OffHeap *Blocks
 
-	mapping     []byte
+	mapping     []byte `snapshot:"shallow"`
 	nextRecord  Offset
 	keepOffHeap bool
 }
@@ -106,4 +107,32 @@ func Discard(a Addr, size int) {
 	}
 	clear(a.Bytes(int(first - a)))
 	clear(last.Bytes(int(end - last)))
+}
+
+// Zero zeroes size bytes at a. A small range keeps its pages, since it is likely to be used again.
+func Zero(a Addr, size int) {
+	const small = 4 << 20
+	if size <= small {
+		clear(a.Bytes(size))
+	} else {
+		Discard(a, size)
+	}
+}
+
+// A Span is mapped memory that is in use. What lies after it is zero, unless it is Scratch.
+type Span struct {
+	Start   Addr
+	Size    int
+	Scratch bool
+}
+
+// Spans lists what is in use, other than by the heap.
+func (s *Space) Spans() []Span {
+	stacks, offHeap := s.Base+HeapEnd, s.Base+OffHeapStart
+	return []Span{
+		{Start: s.Addr(ContextStart), Size: contextPage},
+		{Start: s.Addr(RecordsStart), Size: int(s.RecordBytes())},
+		{Start: stacks, Size: int(s.Stacks.next - stacks), Scratch: true},
+		{Start: offHeap, Size: int(s.OffHeap.next - offHeap)},
+	}
 }

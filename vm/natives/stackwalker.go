@@ -34,13 +34,12 @@ type walkProtocol struct {
 }
 
 func registerStackWalker(table vm.Natives) {
-	walks := &stackWalks{reached: map[int64]vm.Height{}}
 	older, since22 := walkProtocol{describe: describeByMemberName}, walkProtocol{sizeIsEnd: true, describe: describeByFlags}
 	define(table, abstractWalker, vm.Natives{
-		"callStackWalk":    walks.start(older),
-		"fetchStackFrames": walks.fetch(older),
-		"callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;": walks.start(since22),
-		"fetchStackFrames(IJIII[Ljava/lang/Object;)I": walks.fetch(since22),
+		"callStackWalk":    startWalk(older),
+		"fetchStackFrames": continueWalk(older),
+		"callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;": startWalk(since22),
+		"fetchStackFrames(IJIII[Ljava/lang/Object;)I": continueWalk(since22),
 	})
 	table["java/lang/StackStreamFactory.checkStackWalkModes"] = func(c *vm.Call) error {
 		mode := func(name string) int32 { return c.StaticInt(c.Callee.Class.Name, name) }
@@ -60,8 +59,17 @@ func registerStackWalker(table vm.Natives) {
 	}
 }
 
-func (w *stackWalks) start(p walkProtocol) vm.Native {
+func walksOf(c *vm.Call) *stackWalks {
+	w := vm.StateOf[stackWalks](c.Machine)
+	if w.reached == nil {
+		w.reached = map[int64]vm.Height{}
+	}
+	return w
+}
+
+func startWalk(p walkProtocol) vm.Native {
 	return func(c *vm.Call) error {
+		w := walksOf(c)
 		if c.Int(0)&walkLiveFrames != 0 {
 			return refuse("LiveStackFrame")(c)
 		}
@@ -91,8 +99,9 @@ func (w *stackWalks) start(p walkProtocol) vm.Native {
 	}
 }
 
-func (w *stackWalks) fetch(p walkProtocol) vm.Native {
+func continueWalk(p walkProtocol) vm.Native {
 	return func(c *vm.Call) error {
+		w := walksOf(c)
 		first, end, reached := p.fill(c, w.reached[c.Long(1)])
 		if w.reached[c.Long(1)] = reached; p.sizeIsEnd {
 			return c.ReturnInt(end - first)

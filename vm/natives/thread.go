@@ -35,7 +35,7 @@ func registerThread(table vm.Natives) {
 		"suspend0":             refuse("suspending a thread from outside"),
 		"resume0":              refuse("suspending a thread from outside"),
 
-		"getNextThreadIdOffset":   threadIDCounter(),
+		"getNextThreadIdOffset":   threadIDCounter,
 		"findScopedValueBindings": findScopedValueBindings,
 		"scopedValueCache":        func(c *vm.Call) error { return c.ReturnRef(c.RefField(c.Object(), "vmScopedValues")) },
 		"setScopedValueCache": func(c *vm.Call) error {
@@ -135,16 +135,16 @@ func dumpThreads(c *vm.Call) error {
 	return c.ReturnRef(arrayOf(c, "[L"+stackTraceElement+";", c.Elements(c.Ref(0)), func(thread heap.Ref) heap.Ref { return stackOf(c, thread) }))
 }
 
+type threadIDs struct{ counter memory.Addr }
+
 // threadIDCounter gives the JDK the address of a long to count in. It starts above the main thread's ID.
-func threadIDCounter() vm.Native {
-	var counter memory.Addr
-	return func(c *vm.Call) error {
-		if counter == 0 {
-			counter = c.Space.Addr(c.Space.NewRecord(8))
-			*memory.At[int64](counter) = c.LongField(c.Threads()[0].Object(), "tid") + 1
-		}
-		return c.ReturnLong(int64(counter))
+func threadIDCounter(c *vm.Call) error {
+	ids := vm.StateOf[threadIDs](c.Machine)
+	if ids.counter == 0 {
+		ids.counter = c.Space.OffHeap.Allocate(8)
+		*memory.At[int64](ids.counter) = c.LongField(c.Threads()[0].Object(), "tid") + 1
 	}
+	return c.ReturnLong(int64(ids.counter))
 }
 
 // findScopedValueBindings recovers the bindings after a stack overflow, from the frame that set them.

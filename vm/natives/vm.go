@@ -79,7 +79,8 @@ func nanoTimeAdjustment(c *vm.Call) error {
 
 // returnCounter makes the buffer of a performance counter, which lasts as long as the machine.
 func returnCounter(c *vm.Call, value []byte, size int) error {
-	start := c.Space.Addr(c.Space.NewRecord(size))
+	start := c.Space.OffHeap.Allocate(uint64(size))
+	clear(start.Bytes(size))
 	copy(start.Bytes(size), value)
 	return returnBuffer(c, start, size)
 }

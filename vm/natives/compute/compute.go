@@ -7,12 +7,12 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// Register adds the natives, with fresh state, to one machine's table.
+// Register adds the natives to a table.
 func Register(table vm.Natives) {
 	registerChecksums(table)
 	registerStrictMath(table)
-	new(inflaters).register(table)
-	new(deflaters).register(table)
+	registerInflater(table)
+	registerDeflater(table)
 }
 
 // A bufferKind is one of the two ways in which java.util.zip passes bytes.

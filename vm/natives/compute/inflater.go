@@ -7,29 +7,28 @@ import (
 	"example.com/vmdbg/vm/natives/internal/inflate"
 )
 
-type inflaters struct{ streams[inflate.Inflater] }
-
-func (s *inflaters) register(table vm.Natives) {
+func registerInflater(table vm.Natives) {
+	of := streamOf[inflate.Inflater]
 	const class = "java/util/zip/Inflater."
 	table[class+"init"] = func(c *vm.Call) error {
 		z := new(inflate.Inflater)
 		z.Reset(c.Bool(0))
-		return c.ReturnLong(s.add(z))
+		return c.ReturnLong(addStream(c, z))
 	}
 	table[class+"reset"] = func(c *vm.Call) error {
-		z := s.of(c)
+		z := of(c)
 		z.Reset(z.Raw())
 		return nil
 	}
-	table[class+"end"] = s.end
-	table[class+"getAdler"] = func(c *vm.Call) error { return c.ReturnInt(int32(s.of(c).Adler())) }
-	registerDictionary(table, class, func(c *vm.Call, dictionary []byte) bool { return s.of(c).SetDictionary(dictionary) })
+	table[class+"end"] = endStream[inflate.Inflater]
+	table[class+"getAdler"] = func(c *vm.Call) error { return c.ReturnInt(int32(of(c).Adler())) }
+	registerDictionary(table, class, func(c *vm.Call, dictionary []byte) bool { return of(c).SetDictionary(dictionary) })
 	for _, from := range bufferKinds {
 		for _, to := range bufferKinds {
 			table[class+"inflate"+from.name+to.name] = func(c *vm.Call) error {
 				in, next := from.view(c, 1)
 				out, _ := to.view(c, next)
-				return inflateInto(c, s.of(c), in, out)
+				return inflateInto(c, of(c), in, out)
 			}
 		}
 	}

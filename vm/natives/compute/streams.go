@@ -9,7 +9,8 @@ type streams[T any] struct {
 	free []int64
 }
 
-func (s *streams[T]) add(stream *T) int64 {
+func addStream[T any](c *vm.Call, stream *T) int64 {
+	s := vm.StateOf[streams[T]](c.Machine)
 	if n := len(s.free) - 1; n >= 0 {
 		handle := s.free[n]
 		s.free, s.open[handle-1] = s.free[:n], stream
@@ -19,11 +20,11 @@ func (s *streams[T]) add(stream *T) int64 {
 	return int64(len(s.open))
 }
 
-// of returns the stream whose handle is the call's first parameter.
-func (s *streams[T]) of(c *vm.Call) *T { return s.open[c.Long(0)-1] }
+// streamOf returns the stream whose handle is the call's first parameter.
+func streamOf[T any](c *vm.Call) *T { return vm.StateOf[streams[T]](c.Machine).open[c.Long(0)-1] }
 
-func (s *streams[T]) end(c *vm.Call) error {
-	handle := c.Long(0)
+func endStream[T any](c *vm.Call) error {
+	s, handle := vm.StateOf[streams[T]](c.Machine), c.Long(0)
 	s.open[handle-1], s.free = nil, append(s.free, handle)
 	return nil
 }

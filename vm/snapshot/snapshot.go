@@ -1,0 +1,70 @@
+// Package snapshot saves a graph of Go values and some mapped memory, and puts both back in place.
+//
+// Restoring writes the saved contents to the same addresses, so every pointer stays valid, those in
+// closures too, and whatever was made since is simply no longer reached. Closures and channels are
+// kept as they are, and not looked into. A field's tag can ask for less:
+//
+//	`snapshot:"-"`        it is outside history: neither saved nor restored
+//	`snapshot:"shallow"`  it is restored, but what it points to never changes, or need not go back
+//	`snapshot:"grows"`    it is a map whose entries never change or go, so its length says if it has changed
+//
+// Snapshots share what is the same in them, so one costs the time to compare everything and the
+// memory of what has changed.
+//
+// It is not offered as API.
+package snapshot
+
+import (
+	"reflect"
+
+	"example.com/vmdbg/vm/memory"
+)
+
+// A Keeper makes the snapshots of one graph.
+type Keeper struct {
+	planner
+	tracks map[place]*track
+	pass   int
+	pages  map[memory.Addr][]*page // by span: what each page held at the latest Save or Restore
+	size   int64
+}
+
+// A Snapshot is the state at one moment.
+type Snapshot struct {
+	copies []*copied
+	spans  []savedSpan
+}
+
+// NewKeeper makes a Keeper that follows no pointers to the given types. Those never change, or lie
+// inside something that is saved anyway.
+func NewKeeper(opaque ...reflect.Type) *Keeper {
+	return &Keeper{planner: newPlanner(opaque), tracks: map[place]*track{}, pages: map[memory.Addr][]*page{}}
+}
+
+// Save saves all that can be reached from root, which is a pointer, and the spans.
+func (k *Keeper) Save(root any, spans []memory.Span) *Snapshot {
+	return &Snapshot{copies: k.saveGraph(reflect.ValueOf(root)), spans: k.saveSpans(spans)}
+}
+
+// Restore goes back, or forward, to a snapshot. The spans are those in use now.
+func (k *Keeper) Restore(s *Snapshot, spans []memory.Span) {
+	for _, c := range s.copies {
+		k.putBack(c)
+	}
+	k.restoreSpans(s.spans, spans)
+}
+
+// Release ends a snapshot.
+func (k *Keeper) Release(s *Snapshot) {
+	for _, c := range s.copies {
+		if c.users--; c.users == 0 {
+			k.size -= c.size()
+		}
+	}
+	k.size -= wordBytes * int64(len(s.copies))
+	k.releaseSpans(s.spans)
+	*s = Snapshot{}
+}
+
+// Size is the number of bytes that the snapshots take together.
+func (k *Keeper) Size() int64 { return k.size }
