@@ -37,6 +37,18 @@ tasks:
       # The slow tests have the build tag long and names that start with TestLong.
       - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
 
+  fuzz:
+    desc: Run each fuzz target for a minute (./task fuzz -- 10m sets the time)
+    cmds:
+      - .ci/setup jdk17
+      - |
+        for package in $(go list ./...); do
+          for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz'); do
+            echo "$package $target"
+            go test -run '^$' -fuzz "^$target\$" -fuzztime {{.CLI_ARGS | default "1m"}} -fuzzminimizetime 20x "$package" || exit 1
+          done
+        done
+
   lint:
     desc: Check formatting and run go vet and golangci-lint, on tests too
     cmds:

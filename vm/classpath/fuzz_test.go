@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"compress/zlib"
 	"encoding/binary"
+	"maps"
+	"strings"
 	"testing"
 )
 
@@ -66,6 +68,17 @@ func FuzzImage(f *testing.F) {
 		for module, name := range image.Classes() {
 			image.Class(name)
 			_, _ = image.Resource(module, name+".class")
+		}
+	})
+}
+
+// FuzzManifest checks that the kind of line ending makes no difference.
+func FuzzManifest(f *testing.F) {
+	f.Add("Manifest-Version: 1.0\nMain-Class: a.\n B\n\nName: c\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ReplaceAll(text, "\r", "")
+		if unix, dos := parseManifest(text), parseManifest(strings.ReplaceAll(text, "\n", "\r\n")); !maps.Equal(unix, dos) {
+			t.Fatalf("%q with LF, but %q with CRLF", unix, dos)
 		}
 	})
 }

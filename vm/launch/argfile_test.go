@@ -57,3 +57,24 @@ func TestAnyArgumentSurvivesQuoting(t *testing.T) {
 		}
 	})
 }
+
+// FuzzArgfile checks that the arguments of any file, written out in quotes, are read again unchanged.
+func FuzzArgfile(f *testing.F) {
+	f.Add("-cp 'a b' \"c\\\n  d\\t\" # comment\r\nMain ''")
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = splitVariable(text)
+		args, quoted := splitArgfile(text), ""
+		for _, arg := range args {
+			quoted += `"` + escape.Replace(arg) + `" `
+		}
+		if again := splitArgfile(quoted); !slices.Equal(again, args) {
+			t.Fatalf("%q became %q", args, again)
+		}
+	})
+}
+
+func FuzzOutline(f *testing.F) {
+	f.Add("package a.b; /* c */ import d.*; @E(\"f\") public class G { char h = '{'; String i = \"\"\"\n\"\"\"; } void main() {} // j")
+	f.Fuzz(func(_ *testing.T, text string) { scanOutline(text) })
+}

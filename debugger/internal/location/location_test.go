@@ -30,7 +30,7 @@ public class Shop implements Comparable<Shop> {
 }
 `
 
-func shopClasses(t *testing.T) (classes []*classfile.Class) {
+func shopClasses(t testing.TB) (classes []*classfile.Class) {
 	paths, _ := filepath.Glob(filepath.Join(javatest.CompileText(t, "Shop.java", shop), "com/acme/*.class"))
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
@@ -119,6 +119,35 @@ func TestAnyTextGivesSitesOrAMessage(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		if text := strings.Join(rapid.SliceOfN(parts, 0, 7).Draw(t, "parts"), ""); resolve(text, classes) == "" {
 			t.Fatalf("%q has neither", text)
+		}
+	})
+}
+
+func TestLongLocationIsRefused(t *testing.T) {
+	nested := func(n int) string { return "m(L" + strings.Repeat("<", n) + strings.Repeat(">", n) + ")" }
+	if _, err := Parse(nested(2046)); err != nil {
+		t.Errorf("at the limit: %v", err)
+	}
+	if _, err := Parse(nested(500_000)); err == nil || err.Error() != "the location is longer than the limit of 4096 bytes" {
+		t.Errorf("past the limit: %.100v", err)
+	}
+}
+
+// FuzzParse checks that any text either stands for some bytecodes or is told why not.
+func FuzzParse(f *testing.F) {
+	for _, seed := range []string{
+		"Shop.save(int, String)", "com/acme/Shop::sum@3", "acme/Shop.java:9", "Shop$Cart:3", "*.s?ve*", "Shop#new", "[a-", "Shop.\xff",
+		"save(Map.Entry<String, int[]>, long...)", "Shop.compareTo(Ljava/lang/Object;)I", "Shop.sum@99", "Shop.sav",
+	} {
+		f.Add(seed)
+	}
+	classes := shopClasses(f)
+	f.Fuzz(func(t *testing.T, text string) {
+		if resolve(text, classes) == "" {
+			t.Fatal("neither a place nor an error")
+		}
+		if l, err := Parse(text); err == nil {
+			l.Fit(l.Stem())
 		}
 	})
 }

@@ -17,6 +17,9 @@ import (
 // Entry is the BCI of a location that names whole methods.
 const Entry = -1
 
+// maxLength is the most bytes that a location may have.
+const maxLength = 4096
+
 // A Location is a set of methods, a bytecode in each of them, or a source line.
 type Location struct {
 	File   string // a source file with any folders, if the location names no class
@@ -43,6 +46,9 @@ func Parse(text string) (*Location, error) {
 	text = strings.TrimSpace(text)
 	if text == "" {
 		return nil, errors.New("no location given: " + forms)
+	}
+	if len(text) > maxLength {
+		return nil, fmt.Errorf("the location is longer than the limit of %d bytes", maxLength)
 	}
 	l := &Location{BCI: Entry}
 	var err error

@@ -117,3 +117,28 @@ func BenchmarkInflate(b *testing.B) {
 		}
 	})
 }
+
+// FuzzInflate feeds a stream in pieces, and compares the outcome with the standard library's.
+func FuzzInflate(f *testing.F) {
+	for _, level := range []int{flate.NoCompression, flate.HuffmanOnly, flate.DefaultCompression} {
+		f.Add(compress(sample(1, 10), nil, level, true), uint8(0))
+		f.Add(compress(sample(1, 600), nil, level, true), uint8(200))
+	}
+	f.Fuzz(func(t *testing.T, stream []byte, step uint8) {
+		want, wantErr := io.ReadAll(flate.NewReader(bytes.NewReader(stream)))
+		z, out := new(Inflater), make([]byte, 3*int(step)+1)
+		z.Reset(true)
+		var got []byte
+		for !z.Finished() {
+			read, written, err := z.Inflate(stream[:min(len(stream), int(step)+1)], out)
+			stream, got = stream[read:], append(got, out[:written]...)
+			if err != nil || read+written == 0 {
+				break
+			}
+		}
+		// Go's reader lets some incomplete codes pass that zlib refuses, so only success is compared.
+		if z.Finished() && (wantErr != nil || !bytes.Equal(got, want)) {
+			t.Fatalf("got %d bytes, want %d and error %v", len(got), len(want), wantErr)
+		}
+	})
+}
