@@ -3,9 +3,8 @@ package vm
 import (
 	"slices"
 
+	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
-	"example.com/vmdbg/vm/heap"
-	"example.com/vmdbg/vm/interp"
 )
 
 // checkClassAccess applies JVMS 5.4.4 to a class.
@@ -24,8 +23,8 @@ func (t *Thread) checkClassAccess(from, target *Class) error {
 	return t.Throwf(illegalAccess, "failed to access class %s from class %s (%s)", target.JavaName(), from.JavaName(), describePair(target, from))
 }
 
-// checkMemberAccess applies JVMS 5.4.4 to a field or method.
-func (t *Thread) checkMemberAccess(from, owner *Class, flags classfile.Flags, kind string, name func() string) error {
+// checkMemberAccess applies JVMS 5.4.4 to a field or method of owner, which from names through a class.
+func (t *Thread) checkMemberAccess(from, through, owner *Class, flags classfile.Flags, kind string, name func() string) error {
 	switch {
 	case from.trusted || from == owner || flags.Has(classfile.Public):
 		return nil
@@ -37,12 +36,55 @@ func (t *Thread) checkMemberAccess(from, owner *Class, flags classfile.Flags, ki
 	case from.samePackage(owner):
 		return nil
 	case flags.Has(classfile.Protected):
-		if from.IsSubtypeOf(owner) {
+		if from.IsSubtypeOf(owner) && (flags.Has(classfile.Static) || through.IsSubtypeOf(from) || from.IsSubtypeOf(through)) {
 			return nil
 		}
 		kind = "protected " + kind
 	}
 	return t.Throwf(illegalAccess, "class %s tried to access %s %s (%s)", from.JavaName(), kind, name(), describePair(from, owner))
+}
+
+// checkMethodAccess applies JVMS 5.4.4 to a method that from names through a class.
+func (t *Thread) checkMethodAccess(from, through *Class, method *Method) error {
+	if through.IsArray() && method.Name == "clone" {
+		return nil
+	}
+	return t.checkMemberAccess(from, through, method.Class, method.Flags, "method", func() string { return "'" + method.Signature() + "'" })
+}
+
+// checkFinalWrite lets only a class's initialisers set its final fields or, before Java 9, any of its methods.
+func (t *Thread) checkFinalWrite(by *Method, field *Field) error {
+	initializer := "<init>"
+	if field.IsStatic() {
+		initializer = "<clinit>"
+	}
+	switch {
+	case by.Class.trusted || !field.Flags.Has(classfile.Final):
+	case field.Class != by.Class:
+		return t.Throwf(illegalAccess, "Update to %s final field %s attempted from a different class (%s) than the field's declaring class",
+			staticness(field.IsStatic()), field, by.Class.JavaName())
+	case by.Name != initializer && by.Class.File.Major >= classfile.Java9:
+		return t.Throwf(illegalAccess, "Update to %s final field %s attempted from a different method (%s) than the initializer method %s ",
+			staticness(field.IsStatic()), field, by.Name, initializer)
+	}
+	return nil
+}
+
+// IsSetOnce reports whether the field is static, and no instruction can change it once its class is initialised.
+func (f *Field) IsSetOnce() bool {
+	file := f.Class.File
+	if !f.IsStatic() || !f.Flags.Has(classfile.Final) {
+		return false
+	}
+	return f.Class.trusted || file.Major >= classfile.Java9 || !slices.ContainsFunc(file.Methods, func(m classfile.Method) bool {
+		if m.Name == "<clinit>" || m.Code == nil || !slices.Contains(m.Code.Bytes, byte(bytecode.Putstatic)) {
+			return false
+		}
+		code, err := bytecode.Decode(file, &m)
+		return err != nil || slices.ContainsFunc(code.Instrs, func(in bytecode.Instr) bool {
+			return in.Op == bytecode.Putstatic && file.Pool.Member(in.Index()).Name == f.Name
+		})
+	})
 }
 
 // AreNestMates reports whether two classes have one nest host.
@@ -65,14 +107,12 @@ func (t *Thread) NestHost(c *Class) (*Class, error) {
 	}
 	depth := len(t.upcalls)
 	host, err := t.LoadClass(c.Loader, c.File.NestHost)
-	if len(t.upcalls) > depth {
-		loaded := t.upcalls[depth].then
-		t.upcalls[depth].then = func(t *Thread, result interp.Slot, thrown heap.Ref) error {
-			if loaded(t, result, thrown) != nil {
-				c.nestHost = c
-			}
-			return nil
+	if t.amendUpcall(depth, func(outcome error) error {
+		if outcome != nil {
+			c.nestHost = c
 		}
+		return nil
+	}) {
 		return nil, err
 	}
 	if err != nil || host.File == nil || host.File.NestHost != "" || !host.samePackage(c) || !slices.Contains(host.File.NestMembers, c.Name) {

@@ -67,6 +67,9 @@ func (t *Thread) resolveConstant(from *Class, index classfile.Index, depth int) 
 		}
 		return class.record.Mirror, nil
 	case classfile.TagMethodType:
+		if err := t.checkTypesAccess(from, pool.MethodType(index)); err != nil {
+			return 0, err
+		}
 		return t.methodType(from.Loader, pool.MethodType(index))
 	}
 	if known, ok := from.constants[index]; ok {
@@ -104,6 +107,9 @@ func (t *Thread) constantLinker(from *Class, index classfile.Index, depth int) (
 	kind, member := pool.MethodHandle(index)
 	ref := pool.Member(member)
 	class, err := t.ResolveClass(from, ref.ClassIndex)
+	if err == nil && kind >= classfile.RefInvokeVirtual && !from.trusted {
+		_, _, err = t.resolveMethod(from, member, kind == classfile.RefInvokeStatic)
+	}
 	if err != nil {
 		return "", nil, err
 	}
@@ -142,6 +148,17 @@ func (t *Thread) bootstrapArguments(from *Class, index classfile.Index, depth in
 		args = append(args, interp.Slot(index))
 	}
 	return append(args, Refs(method, t.InternName(name), typ, array)...), nil
+}
+
+// checkTypesAccess resolves the classes in a method type (JVMS 5.4.3.5).
+func (t *Thread) checkTypesAccess(from *Class, descriptor string) error {
+	params, result, err := t.LoadSignature(from.Loader, descriptor)
+	for _, class := range append(params, result) {
+		if err == nil {
+			err = t.checkClassAccess(from, class)
+		}
+	}
+	return err
 }
 
 // typeObject is the MethodType or Class of a descriptor.

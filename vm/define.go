@@ -126,7 +126,8 @@ func (t *Thread) checkSupertypes(c *Class) error {
 		if i > 0 && !super.IsInterface() {
 			return t.Throwf(incompatibleChange, "class %s can not implement %s, because it is not an interface", name, super.JavaName())
 		}
-		if permitted := super.File.PermittedSubclasses; permitted != nil && (!slices.Contains(permitted, c.Name) || c.Module() != super.Module()) {
+		if permitted := super.File.PermittedSubclasses; permitted != nil && (!slices.Contains(permitted, c.Name) || c.Module() != super.Module() ||
+			!c.File.Flags.Has(classfile.Public) && !c.samePackage(super)) {
 			return t.Throwf(incompatibleChange, "class %s cannot inherit from sealed %s %s", name, super.kind(), super.JavaName())
 		}
 		if err := t.checkClassAccess(c, super); err != nil {

@@ -19,6 +19,8 @@ func (t *Thread) run() {
 	for t.mayRun() {
 		var err error
 		switch {
+		case t.fatal != 0 && t.isBetweenInstructions():
+			err = t.throwFatal()
 		case t.exception != heap.Null:
 			err = t.unwind()
 		case t.top == 0:

@@ -127,6 +127,22 @@ func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
 	return candidates[0], nil
 }
 
+// selectSpecial finds the method that invokespecial runs, when from has resolved it through a class.
+func (t *Thread) selectSpecial(from, through *Class, resolved *Method) (*Method, error) {
+	if resolved.Name == "<init>" {
+		return resolved, nil
+	}
+	if through != from && !through.IsInterface() && from.IsSubtypeOf(through) {
+		through = from.Super
+	}
+	for c := through; c != nil; c = c.Super {
+		if m := c.DeclaredMethod(resolved.Name, resolved.Descriptor); m != nil && !m.IsStatic() && (m == resolved || !through.IsInterface()) {
+			return m, nil
+		}
+	}
+	return t.Select(through, resolved)
+}
+
 func (c *Class) kind() string {
 	switch {
 	case c.IsInterface():

@@ -23,26 +23,32 @@ func rewrite(in *interp.Instr, op interp.Op, pops int, a, b memory.Offset) {
 
 // resolve links an instruction that names a constant, on its first execution (JVMS 5.4.3).
 func (t *Thread) resolve(method *Method, in *interp.Instr) error {
-	from, index := method.Class, classfile.Index(in.A)
-	switch op := bytecode.Op(in.B); op {
+	from, index, op := method.Class, classfile.Index(in.A), bytecode.Op(in.B)
+	switch op {
 	case bytecode.Ldc, bytecode.Ldc2W:
 		return t.resolveLoad(from, index, in)
 	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
-		return t.resolveAccess(from, op, index, in)
+		return t.resolveAccess(method, op, index, in)
 	case bytecode.Invokedynamic:
 		return t.linkCallSite(method, in)
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		return t.resolveCall(from, op, index, in)
 	}
+	depth := len(t.upcalls)
+	testsNull := (op == bytecode.Checkcast || op == bytecode.Instanceof) && t.top.Slot(in.Slot+interp.SlotBytes).Ref() == heap.Null
 	class, err := t.ResolveClass(from, index)
-	if err != nil {
+	if err != nil && testsNull {
+		return t.passNull(depth, err)
+	} else if err != nil {
 		return err
 	}
-	switch dimensions := int(in.B >> 8); bytecode.Op(in.B) {
+	switch dimensions := int(in.B >> 8); op {
 	case bytecode.New:
 		switch {
 		case class.Flags.Has(classfile.Abstract | classfile.Interface):
 			return t.Throw("java/lang/InstantiationError", class.JavaName())
+		case class == t.known.class && !from.trusted:
+			return t.Throw(illegalAccess, class.JavaName())
 		case class.finalizable:
 			rewrite(in, interp.NewFinalized, 0, class.Offset, 0)
 		default:
@@ -60,6 +66,26 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 	return nil
 }
 
+// passNull completes a cast or test of null whose class cannot be resolved, since null needs no
+// class. It has been tried all the same, or an instruction that sees only null would stay slow.
+func (t *Thread) passNull(depth int, err error) error {
+	pass := func(outcome error) error {
+		if _, failed := t.linkageErrorIn(outcome); failed {
+			return t.finish(nil)
+		}
+		return outcome
+	}
+	if t.amendUpcall(depth, pass) {
+		return err
+	}
+	return pass(err)
+}
+
+func (m *Machine) linkageErrorIn(err error) (exception heap.Ref, is bool) {
+	thrown, ok := errors.AsType[Thrown](err)
+	return thrown.Exception, ok && m.ClassOf(thrown.Exception).Extends(linkageError)
+}
+
 // loadFrom loads a class that from names. A hidden class knows itself by the name in its file.
 func (t *Thread) loadFrom(from *Class, name string) (*Class, error) {
 	if name == from.File.Name {
@@ -74,17 +100,14 @@ func (t *Thread) ResolveClass(from *Class, index classfile.Index) (*Class, error
 		return nil, t.throwAgain(t.Heap.Get(known.value))
 	}
 	remember := func(err error) error {
-		if thrown, ok := errors.AsType[Thrown](err); ok && t.ClassOf(thrown.Exception).Extends(linkageError) {
-			from.setConstant(index, thrown.Exception, true)
+		if exception, failed := t.linkageErrorIn(err); failed {
+			from.setConstant(index, exception, true)
 		}
 		return err
 	}
 	depth := len(t.upcalls)
 	class, err := t.loadFrom(from, from.File.Pool.ClassName(index))
-	if len(t.upcalls) > depth {
-		loaded := t.upcalls[depth].then
-		t.upcalls[depth].then = func(t *Thread, result interp.Slot, thrown heap.Ref) error { return remember(loaded(t, result, thrown)) }
-	}
+	t.amendUpcall(depth, remember)
 	if err == nil {
 		err = t.checkClassAccess(from, class)
 	}
@@ -101,17 +124,18 @@ func (t *Thread) throwAgain(exception heap.Ref) error {
 	return Thrown{again}
 }
 
-func (t *Thread) resolveAccess(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+func (t *Thread) resolveAccess(by *Method, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+	from := by.Class
 	ref := from.File.Pool.Member(index)
 	class, err := t.ResolveClass(from, ref.ClassIndex)
 	if err != nil {
 		return err
 	}
 	field := class.FindField(ref.Name, ref.Descriptor)
-	if field == nil {
+	if field == nil || field.Injected {
 		return t.Throw("java/lang/NoSuchFieldError", ref.Name)
 	}
-	if err := t.checkMemberAccess(from, field.Class, field.Flags, "field", field.String); err != nil {
+	if err := t.checkMemberAccess(from, class, field.Class, field.Flags, "field", field.String); err != nil {
 		return err
 	}
 	if err := t.agreeOnMember(from, field.Class, "field", ref.Name, ref.Descriptor); err != nil {
@@ -121,9 +145,10 @@ func (t *Thread) resolveAccess(from *Class, op bytecode.Op, index classfile.Inde
 	switch {
 	case field.IsStatic() != static:
 		return t.Throwf(incompatibleChange, "Expected %s field %s", staticness(static), field)
-	case put && field.Flags.Has(classfile.Final) && field.Class != from && !from.trusted:
-		return t.Throwf(illegalAccess, "Update to %s final field %s attempted from a different class (%s) than the field's declaring class",
-			staticness(static), field, from.JavaName())
+	case put:
+		if err := t.checkFinalWrite(by, field); err != nil {
+			return err
+		}
 	}
 	access, pops := accessOp(field.Descriptor[0], put), 0
 	if put {
@@ -168,18 +193,19 @@ func accessOp(descriptor byte, put bool) interp.Op {
 	return get
 }
 
-func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+// resolveMethod resolves a method constant (JVMS 5.4.3.3 and 5.4.3.4), and gives the class that it names too.
+func (t *Thread) resolveMethod(from *Class, index classfile.Index, static bool) (*Class, *Method, error) {
 	pool := &from.File.Pool
 	ref := pool.Member(index)
 	class, err := t.ResolveClass(from, ref.ClassIndex)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	if class.IsInterface() != (pool.Tag(index) == classfile.TagInterfaceMethodref) {
 		if class.IsInterface() {
-			return t.Throwf(incompatibleChange, "Found interface %s, but class was expected", class.JavaName())
+			return nil, nil, t.Throwf(incompatibleChange, "Found interface %s, but class was expected", class.JavaName())
 		}
-		return t.Throwf(incompatibleChange, "Found class %s, but interface was expected", class.JavaName())
+		return nil, nil, t.Throwf(incompatibleChange, "Found class %s, but interface was expected", class.JavaName())
 	}
 	method := class.PolymorphicMethod(ref.Name)
 	polymorphic := method != nil
@@ -187,32 +213,35 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 		method = class.FindMethod(ref.Name, ref.Descriptor)
 	}
 	if method == nil || method.Name == "<init>" && method.Class != class {
-		return t.Throwf("java/lang/NoSuchMethodError", "'%s'", Signature(class, ref.Name, ref.Descriptor))
+		return nil, nil, t.Throwf("java/lang/NoSuchMethodError", "'%s'", Signature(class, ref.Name, ref.Descriptor))
 	}
-	if !class.IsArray() || method.Name != "clone" {
-		if err := t.checkMemberAccess(from, method.Class, method.Flags, "method", func() string { return "'" + method.Signature() + "'" }); err != nil {
-			return err
-		}
+	if err := t.checkMethodAccess(from, class, method); err != nil {
+		return nil, nil, err
 	}
-	if static := op == bytecode.Invokestatic; method.IsStatic() != static {
-		return t.Throwf(incompatibleChange, "Expected %s method '%s'", staticness(static), method.Signature())
+	if method.IsStatic() != static {
+		return nil, nil, t.Throwf(incompatibleChange, "Expected %s method '%s'", staticness(static), method.Signature())
 	}
 	if polymorphic {
-		return t.linkPolymorphic(from, method, ref.Descriptor, in)
+		return class, method, nil
 	}
-	if err := t.agreeOnMember(from, method.Class, "method", ref.Name, ref.Descriptor); err != nil {
+	return class, method, t.agreeOnMember(from, method.Class, "method", ref.Name, ref.Descriptor)
+}
+
+func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+	class, method, err := t.resolveMethod(from, index, op == bytecode.Invokestatic)
+	if err != nil {
 		return err
+	}
+	if class.PolymorphicMethod(method.Name) != nil {
+		return t.linkPolymorphic(from, method, from.File.Pool.Member(index).Descriptor, in)
 	}
 	pops := method.Layout.ArgSlots
 	switch {
 	case op == bytecode.Invokestatic:
 		rewrite(in, interp.InvokeStatic, pops, method.Offset, method.Class.Offset)
 	case op == bytecode.Invokespecial:
-		if method.Name != "<init>" && class != from && !class.IsInterface() && from.IsSubtypeOf(class) {
-			method = from.Super.FindMethod(ref.Name, ref.Descriptor)
-		}
-		if method.IsStatic() {
-			return t.Throwf(incompatibleChange, "Expected non-static method '%s'", method.Signature())
+		if method, err = t.selectSpecial(from, class, method); err != nil {
+			return err
 		}
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
 	case op == bytecode.Invokeinterface || method.Class.IsInterface():

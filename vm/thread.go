@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"fmt"
 	"slices"
 
 	"example.com/vmdbg/vm/heap"
@@ -76,6 +77,7 @@ type Thread struct {
 	catchers     []catcher
 
 	exception       heap.Ref
+	fatal           heap.Handle // what another thread wants it to throw
 	nextHandler     int
 	unwindAnnounced bool
 	unwound         bool // the exception has popped a frame
@@ -190,6 +192,9 @@ func (t *Thread) StartThread(object heap.Ref) error {
 	started.attach(object)
 	tellThread(t, onStarted, started)
 	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
+	if t.HasField(object, "stillborn") && t.BoolField(object, "stillborn") { // it has been stopped already
+		started.next = exitThread
+	}
 	return nil
 }
 
@@ -238,7 +243,12 @@ func (t *Thread) callThen(purpose Purpose, method *Method, args []interp.Slot, t
 
 func dispatchUncaught(t *Thread, exception heap.Ref) error {
 	t.next = exitThread
-	t.escaped = func(*Thread, heap.Ref) error { return nil } // one from the handler is dropped
+	t.escaped = func(t *Thread, thrown heap.Ref) error {
+		const standardError = 2
+		_, _ = t.Host().Write(standardError, fmt.Appendf(nil, // nowhere to report a failure
+			"\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n", t.ClassOf(thrown).JavaName(), t.Name()))
+		return nil
+	}
 	dispatch := t.bootMethod("java/lang/Thread", "dispatchUncaughtException", "")
 	return t.upcall(Reflective, dispatch, Refs(t.Object(), exception), rethrow)
 }

@@ -86,6 +86,17 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 	return errNotYet
 }
 
+// amendUpcall passes the outcome of the upcall that has been made at a depth, if one has, through
+// amend. It reports whether there is one.
+func (t *Thread) amendUpcall(depth int, amend func(outcome error) error) bool {
+	if len(t.upcalls) <= depth {
+		return false
+	}
+	then := t.upcalls[depth].then
+	t.upcalls[depth].then = func(t *Thread, result interp.Slot, thrown heap.Ref) error { return amend(then(t, result, thrown)) }
+	return true
+}
+
 // finishUpcall runs the continuation of the upcall whose frame has just been popped.
 func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 	last := len(t.upcalls) - 1

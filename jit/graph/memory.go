@@ -73,7 +73,7 @@ func referenceWidth(object, value slot) ssa.Width {
 func (b *builder) getStatic(f *vm.Field, width ssa.Width) {
 	b.checkInitialized(f.Class)
 	// System.setOut and its like change final fields.
-	switch isConstant := f.Flags.Has(classfile.Final) && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"; {
+	switch isConstant := f.IsSetOnce() && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"; {
 	case isConstant && f.IsReference():
 		b.result(b.root(b.instr.A))
 	case isConstant:

@@ -173,6 +173,8 @@ func resolveMemberName(c *vm.Call) error {
 		return fail("IncompatibleClassChangeError", "Expected instance not static method '"+method.Signature()+"'")
 	case !method.IsStatic() && kind == classfile.RefInvokeStatic:
 		return fail("IncompatibleClassChangeError", "Expected static method '"+method.Signature()+"'")
+	case method.IsAbstract() && kind == classfile.RefInvokeSpecial:
+		return fail("AbstractMethodError", "'"+method.Signature()+"'")
 	}
 	bindMethod(c, member, method, class, kind)
 	if target != nil {

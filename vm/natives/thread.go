@@ -31,9 +31,9 @@ func registerThread(table vm.Natives) {
 		"getAllThreads":        allThreads,
 		"dumpThreads":          dumpThreads,
 		"getStackTrace0":       func(c *vm.Call) error { return c.ReturnRef(stackOf(c, c.This())) },
-		"stop0":                refuse("stopping a thread from outside"),
+		"stop0":                stop,
 		"suspend0":             refuse("suspending a thread from outside"),
-		"resume0":              refuse("suspending a thread from outside"),
+		"resume0":              noWork, // no thread is ever suspended
 
 		"getNextThreadIdOffset":   threadIDCounter,
 		"findScopedValueBindings": findScopedValueBindings,
@@ -103,6 +103,18 @@ func park(c *vm.Call) error {
 func withThread(c *vm.Call, object heap.Ref, act func(*vm.Thread)) error {
 	if object != heap.Null && c.ThreadOf(object) != nil {
 		act(c.ThreadOf(object))
+	}
+	return nil
+}
+
+func stop(c *vm.Call) error {
+	switch target := c.ThreadOf(c.This()); target {
+	case nil:
+		c.SetBoolField(c.This(), "stillborn", true)
+	case c.Thread:
+		return vm.Thrown{Exception: c.Ref(0)}
+	default:
+		target.StopWith(c.Ref(0))
 	}
 	return nil
 }
