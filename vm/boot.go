@@ -30,6 +30,7 @@ func bootSteps() []func(t *Thread, next task) error {
 		callingSystem("initPhase1"),
 		initializing("java/lang/Throwable", "java/lang/OutOfMemoryError", "java/lang/StackOverflowError", "java/lang/NullPointerException"),
 		bootModules,
+		readBootPath,
 		callingSystem("initPhase3"),
 		loadMainClass,
 	}

@@ -29,7 +29,17 @@ func (t *Thread) Reserve(size uint64) error {
 			}
 		}
 	}
-	return t.Throw(outOfMemory, "Java heap space")
+	return t.runOutOfHeap("Java heap space")
+}
+
+func (t *Thread) runOutOfHeap(message string) error {
+	const standardOutput, status = 1, 3 // as in HotSpot
+	if !t.Program.ExitOnOutOfMemory || t.standsIn {
+		return t.Throw(outOfMemory, message)
+	}
+	_, _ = t.Host().Write(standardOutput, []byte("Terminating due to java.lang.OutOfMemoryError: "+message+"\n")) // nowhere to report a failure
+	t.Halt(status)
+	return errNotYet
 }
 
 // ReserveArray is Reserve for an array of the given class, and also checks its length.
@@ -39,7 +49,7 @@ func (t *Thread) ReserveArray(array *Class, length int32) error {
 	case length < 0:
 		return t.Throwf("java/lang/NegativeArraySizeException", "%d", length)
 	case length > longest:
-		return t.Throw(outOfMemory, "Requested array size exceeds VM limit")
+		return t.runOutOfHeap("Requested array size exceeds VM limit")
 	}
 	return t.Reserve(array.record.ArraySize(length))
 }

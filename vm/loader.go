@@ -20,6 +20,7 @@ type Loader struct {
 	unnamed     *Module
 	methodTypes map[string]heap.Handle
 	agreements  map[string]*agreement
+	appended    bootPath // of the bootstrap loader
 }
 
 func (m *Machine) newLoader(object heap.Ref) *Loader {
@@ -158,8 +159,8 @@ func (t *Thread) load(l *Loader, name, missing string) (*Class, error) {
 		return t.loadType(l, name, missing)
 	}
 	if l == t.Boot {
-		if c := t.FindBootClass(name); c != nil {
-			return c, nil
+		if c, err := t.FindInBootLoader(name); c != nil || err != nil {
+			return c, err
 		}
 		return nil, t.Throw(missing, name)
 	}

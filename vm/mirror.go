@@ -61,7 +61,9 @@ func (m *Machine) newMirror(c *Class, d Definition) {
 	m.Heap.Set(c.record.Mirror, mirror)
 	m.known.mirrorClass.Set(mirror, interp.Slot(c.Offset))
 	fields.loader.Set(mirror, RefSlot(c.Loader.Object()))
-	fields.module.Set(mirror, RefSlot(c.Module().Object()))
+	if m.Boot.packages["java/lang"] != nil { // until then the JDK expects no class to have a module
+		fields.module.Set(mirror, RefSlot(c.Module().Object()))
+	}
 	fields.domain.Set(mirror, RefSlot(d.ProtectionDomain))
 	fields.data.Set(mirror, RefSlot(d.ClassData))
 	if c.IsArray() {

@@ -56,6 +56,9 @@ func (m *Machine) ModuleOf(object heap.Ref) *Module {
 // DefineModule records a named java.lang.Module and its packages, which are in internal form.
 func (t *Thread) DefineModule(object heap.Ref, open bool, version, location string, packages []string) error {
 	l, name := t.LoaderOf(t.RefField(object, "loader")), t.GoString(t.RefField(object, "name"))
+	if l == t.Boot && t.Program.Patches[name] != "" {
+		return fmt.Errorf("--patch-module is not supported for %s, or any other module of the bootstrap loader", name)
+	}
 	for _, pkg := range packages {
 		if other := l.packages[pkg]; other != nil {
 			return t.Throwf("java/lang/IllegalStateException",
@@ -119,7 +122,10 @@ func (c *Class) Module() *Module {
 
 // IsJDK reports whether the class comes from the JDK's runtime image or belongs to one that does.
 func (c *Class) IsJDK() bool {
-	return c.Loader == c.Loader.machine.Boot || strings.HasPrefix(c.Module().Location, "jrt:/java.") ||
+	if c.Loader == c.Loader.machine.Boot {
+		return c.Innermost().Primitive != 0 || c.Loader.appended.origins == nil || c.Loader.AppendedOrigin(c.Package()) == ""
+	}
+	return strings.HasPrefix(c.Module().Location, "jrt:/java.") ||
 		strings.HasPrefix(c.Module().Location, "jrt:/jdk.")
 }
 

@@ -40,6 +40,11 @@ public class Launched {
 			case "throw" -> { hook(); throw new IllegalStateException("thrown"); }
 			case "spin" -> { hook(); System.out.println("ready"); for (;;) {} }
 			case "listen" -> { hook(); System.out.println("ready"); System.in.read(); }
+			case "boot" -> System.out.println(Launched.class.getClassLoader() + " " + ((java.util.function.Supplier<?>) Part::name).get());
+			case "tuned" -> {
+				try { args = null; args[0] = ""; } catch (NullPointerException e) { System.out.println(e + " " + Runtime.getRuntime().availableProcessors()); }
+				try { System.out.println(new long[1 << 28].length); } finally { System.out.println("finally"); }
+			}
 			case "awt" -> new java.awt.Frame();
 			case "jfr" -> new jdk.jfr.Recording().start();
 		}
@@ -115,7 +120,8 @@ func installation(t *testing.T) (dir string) {
 		"Main.java": `package p; public class Main implements Runnable {
 			public static void main(String[] a) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
 			public void run() { System.out.println(getClass().getModule() + " " + ModuleLayer.boot().findModule("java.sql").isPresent()); }
-		}`,
+		}
+		class Patched { public static void main(String[] a) { System.out.println(Patched.class.getModule()); } }`,
 	}.writeTo(t, source)
 	module := javatest.Compile(t, filepath.Join(source, "module-info.java"), filepath.Join(source, "Main.java"))
 
@@ -134,6 +140,7 @@ func installation(t *testing.T) (dir string) {
 		"mods/app.jar": files{"module-info.class": readFile(t, module, "module-info.class"), "p/Main.class": readFile(t, module, "p/Main.class")}.jar(t),
 		"options":      "# a comment\r\n-cp \"classes:lib é/part one.jar\"\r\nLaunched part\r\n",
 
+		"patch/p/Patched.class":       readFile(t, module, "p/Patched.class"),
 		"truncated/Launched.class":    main[:len(main)/2],
 		"future/Launched.class":       main[:7] + "\x7f" + main[8:],
 		"unverifiable/Launched.class": string(unverifiable.Bytes()),
@@ -148,13 +155,18 @@ func TestLauncherConventions(t *testing.T) {
 		args []string
 		want string // somewhere in what java prints
 	}{
-		"wildcard":       {[]string{"-cp", dir + "/classes:lib é/*", "Launched", "part", "a b", "", "ü😀"}, "part [part, a b, , ü😀]"},
-		"argument file":  {[]string{"@options", "more"}, "part [part, more]"},
-		"Class-Path":     {[]string{"-jar", dir + "/app.jar", "part"}, "part [part]"},
-		"Add-Opens":      {[]string{"-jar", "app.jar", "open"}, "true"},
-		"script":         {[]string{"-jar", "script.jar", "open"}, "false"},
-		"multi-release":  {[]string{"-jar", "releases.jar", "read"}, "eleven"},
-		"module":         {[]string{"-p", dir + "/mods", "--add-modules", "java.sql", "-m", "app/p.Main"}, "module app true"},
+		"wildcard":      {[]string{"-cp", dir + "/classes:lib é/*", "Launched", "part", "a b", "", "ü😀"}, "part [part, a b, , ü😀]"},
+		"argument file": {[]string{"@options", "more"}, "part [part, more]"},
+		"Class-Path":    {[]string{"-jar", dir + "/app.jar", "part"}, "part [part]"},
+		"Add-Opens":     {[]string{"-jar", "app.jar", "open"}, "true"},
+		"script":        {[]string{"-jar", "script.jar", "open"}, "false"},
+		"multi-release": {[]string{"-jar", "releases.jar", "read"}, "eleven"},
+		"module":        {[]string{"-p", dir + "/mods", "--add-modules", "java.sql", "-m", "app/p.Main"}, "module app true"},
+		"patch":         {[]string{"-p", "mods", "--patch-module", "app=patch", "-m", "app/p.Patched"}, "module app"},
+		"boot path":     {[]string{"-Xbootclasspath/a:classes", "-Xbootclasspath/a:lib é/part one.jar", "Launched", "boot"}, "null part"},
+		"-XX options": {[]string{
+			"-XX:ActiveProcessorCount=37", "-XX:-ShowCodeDetailsInExceptionMessages", "-XX:+ExitOnOutOfMemoryError", "-Xmx32m", "-jar", "app.jar", "tuned",
+		}, "Exception 37\nTerminating"},
 		"missing module": {[]string{"-p", "mods", "-m", "other/p.Main"}, "Module other not found"},
 		"assertions":     {[]string{"-ea", "-jar", "app.jar", "assert"}, "AssertionError: checked"},
 		"exit":           {[]string{"-jar", "app.jar", "exit"}, ""},
@@ -188,6 +200,7 @@ func TestRunRefusesByName(t *testing.T) {
 	}{
 		{"-cp truncated Launched", "ClassFormatError", 1},
 		{"-cp unverifiable Launched", "VerifyError: Launched.main", 1},
+		{"--patch-module java.base=patch -jar app.jar open", "--patch-module is not supported for java.base", 1},
 		{"-jar absent.jar", "cannot read the jar absent.jar", 1},
 		{"-jar app.jar awt", "does not support AWT", 1},
 		{"-jar app.jar jfr", "Flight Recorder is not supported", 1},

@@ -66,6 +66,7 @@ public class Reflective {
         show(() -> Arrays.deepToString((Object[]) Array.newInstance(char.class, 2, 0)));
         show(() -> { long[] a = new long[1]; Array.setInt(a, 0, -5); return Array.get(a, 0); });
         show(() -> Array.getInt(new long[1], 0));
+        show(() -> { Array.setInt(new String[0], 0, 1); return null; });
 
         // After some calls the JDK generates a class to make them.
         int sum = 0;

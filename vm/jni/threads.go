@@ -1,13 +1,13 @@
 package jni
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/ebitengine/purego"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/classfile/classbuild"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
@@ -134,21 +134,9 @@ func (r *Runtime) exitAttached(c *vm.Call, uncaught heap.Ref) error {
 // attachedClassFile is a class with one method, static native void run(). JNI functions are served
 // in a native frame, and this gives an attached thread one. As the class is hidden, no trace shows it.
 func attachedClassFile() []byte {
-	const utf8Tag, classTag, java8 = 1, 7, 52
-	shorts := func(data []byte, values ...uint16) []byte {
-		for _, value := range values {
-			data = binary.BigEndian.AppendUint16(data, value)
-		}
-		return data
-	}
-	data := shorts(nil, 0xCAFE, 0xBABE, 0, java8, 7)
-	for _, text := range []string{"vmdbg/AttachedThread", "java/lang/Object", "run", "()V"} {
-		data = append(shorts(append(data, utf8Tag), uint16(len(text))), text...)
-	}
-	data = shorts(append(data, classTag), 1)
-	data = shorts(append(data, classTag), 2)
-	data = shorts(data, uint16(classfile.Final), 5, 6, 0, 0)                      // no interfaces or fields
-	return shorts(data, 1, uint16(classfile.Static|classfile.Native), 3, 4, 0, 0) // one method, and no attributes
+	class := classbuild.New("vmdbg/AttachedThread")
+	class.Method(classfile.Static|classfile.Native, "run", "()V")
+	return class.Bytes()
 }
 
 func getVersion(a *activation) (word, error) { return word(slices.Max(a.versions)), nil }

@@ -44,7 +44,8 @@ var (
 		{"-agentpath:*", "vmdbg runs no agents"},
 		{"-javaagent:*", "vmdbg runs no agents"},
 		{"-Xrun*", "vmdbg runs no agents"},
-		{"-Xbootclasspath*", "put those classes on the class path"},
+		{"-Xbootclasspath:*", "java has only -Xbootclasspath/a too"},
+		{"-Xbootclasspath/p:*", "java has only -Xbootclasspath/a too"},
 		{"-XX:StartFlightRecording*", "vmdbg has no Flight Recorder"},
 		{"-XX:VMOptionsFile=*", "name the file as @FILE"},
 		{"-XX:Flags=*", "put the options on the command line"},
@@ -122,6 +123,12 @@ func (p *parser) valueOption(arg string, in *arguments) (known bool, err error) 
 			p.counts[name]++
 		}
 		p.set(key, value)
+		if module, path, _ := strings.Cut(value, "="); name == "--patch-module" {
+			if p.Patches == nil {
+				p.Patches = map[string]string{}
+			}
+			p.Patches[module] = path
+		}
 		p.VMArguments = append(p.VMArguments, name+"="+value)
 		if option.forJavac {
 			p.javacOptions = append(p.javacOptions, name+"="+value)
@@ -174,6 +181,18 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		var size int64
 		size, err = parseSize(arg, afterEquals, 1)
 		p.set("sun.nio.MaxDirectMemorySize", strconv.FormatInt(size, 10))
+	case matches(arg, "-Xbootclasspath/a:*"):
+		p.BootPath = strings.Trim(p.BootPath+":"+arg[len("-Xbootclasspath/a:"):], ":")
+		p.set("jdk.boot.class.path.append", p.BootPath)
+	case matches(arg, "-XX:ActiveProcessorCount=*"):
+		count, invalid := strconv.ParseInt(afterEquals, 10, 32)
+		if p.Processors = max(int(count), 0); invalid != nil {
+			err = fmt.Errorf("invalid count in %s: write a whole number", arg)
+		}
+	case matches(arg, "-XX:+ExitOnOutOfMemoryError", "-XX:-ExitOnOutOfMemoryError"):
+		p.ExitOnOutOfMemory = strings.Contains(arg, "+")
+	case matches(arg, "-XX:+ShowCodeDetailsInExceptionMessages", "-XX:-ShowCodeDetailsInExceptionMessages"):
+		p.PlainNullMessages = !strings.Contains(arg, "+")
 	case matches(arg, reportOptions...):
 		p.Notes = append(p.Notes, "Ignoring "+arg+": vmdbg does not write HotSpot's reports")
 	default:

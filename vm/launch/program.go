@@ -3,6 +3,7 @@
 package launch
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +24,9 @@ type Program struct {
 	// ClassPath is the value of java.class.path, with wildcards expanded. It
 	// can be empty only in Module mode.
 	ClassPath string
+	// BootPath is what -Xbootclasspath/a appends, and Patches what --patch-module gives each module.
+	BootPath string
+	Patches  map[string]string
 	// Properties are the system properties that the launcher and the options
 	// give, each key once. They override the VM's own defaults.
 	Properties []Property
@@ -37,6 +41,11 @@ type Program struct {
 
 	MaxHeap, StackSize int64 // in bytes; 0 leaves the choice to the VM
 	Execution          Execution
+
+	// These are the -XX options that a program can notice.
+	Processors        int // 0 for the computer's
+	ExitOnOutOfMemory bool
+	PlainNullMessages bool
 
 	VMArguments []string // what RuntimeMXBean.getInputArguments reports
 	SourceDirs  []string // where the sources of a .java argument are
@@ -85,9 +94,12 @@ func (p *Program) propertyIndex(key string) int {
 	return slices.IndexFunc(p.Properties, func(q Property) bool { return q.Key == key })
 }
 
-// OpenPath indexes the user's classes: those on the module path and on the class path.
+// OpenPath indexes the user's classes: those on the boot, module and class paths, and in patches.
 func (p *Program) OpenPath() *classpath.Path {
-	var elements []string
+	elements := filepath.SplitList(p.BootPath)
+	for _, module := range slices.Sorted(maps.Keys(p.Patches)) {
+		elements = append(elements, p.Patches[module])
+	}
 	modulePath, _ := p.Property(modulePathKey)
 	for _, element := range filepath.SplitList(modulePath) {
 		elements = append(elements, modulesIn(element)...)

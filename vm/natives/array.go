@@ -29,17 +29,14 @@ func registerArray(table vm.Natives) {
 	for _, descriptor := range []byte("ZBCSIJFD") {
 		name := classfile.SourceName(string(descriptor))
 		name = strings.ToUpper(name[:1]) + name[1:]
-		table[array+".get"+name] = withElement(func(c *vm.Call, at memory.Addr, kind byte) error {
-			if kind == 'L' {
-				return throwIllegalArgument(c, "Argument is not an array of primitive type")
-			}
+		table[array+".get"+name] = withPrimitive(func(c *vm.Call, at memory.Addr, kind byte) error {
 			value, err := widen(c, vm.Load(at, kind), kind, descriptor)
 			if err != nil {
 				return err
 			}
 			return c.Return(value)
 		})
-		table[array+".set"+name] = withElement(func(c *vm.Call, at memory.Addr, kind byte) error {
+		table[array+".set"+name] = withPrimitive(func(c *vm.Call, at memory.Addr, kind byte) error {
 			value, err := widen(c, c.Arg(2), descriptor, kind)
 			if err == nil {
 				vm.Store(at, kind, value)
@@ -74,6 +71,16 @@ func withElement(body func(c *vm.Call, at memory.Addr, kind byte) error) vm.Nati
 			kind = 'L'
 		}
 		return body(c, c.Heap.Addr(array)+memory.Addr(heap.ElementsOffset+index*int(vm.SizeOfType(kind))), kind)
+	}
+}
+
+func withPrimitive(body func(c *vm.Call, at memory.Addr, kind byte) error) vm.Native {
+	access := withElement(body)
+	return func(c *vm.Call) error {
+		if c.Ref(0) != heap.Null && c.ClassOf(c.Ref(0)).IsArray() && c.ClassOf(c.Ref(0)).Element.Primitive == 0 {
+			return throwIllegalArgument(c, "Argument is not an array of primitive type")
+		}
+		return access(c)
 	}
 }
 

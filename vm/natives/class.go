@@ -234,14 +234,14 @@ func loadClasses(c *vm.Call, loader *vm.Loader, names []string) (classes []*vm.C
 // loadThoseThatExist adds to found the named classes that can be loaded, and goes on with then.
 func loadThoseThatExist(c *vm.Call, loader *vm.Loader, names []string, found []*vm.Class, then func(*vm.Call, []*vm.Class) error) error {
 	if len(names) == 0 {
-		return then(c, found)
+		return then(c, slices.Clone(found))
 	}
 	args := []interp.Slot{
 		vm.RefSlot(c.NewName(strings.ReplaceAll(names[0], "/", "."))), interp.BoolSlot(false), vm.RefSlot(loader.Object()), vm.RefSlot(heap.Null),
 	}
 	return c.Invoke(c.BootClass("java/lang/Class").DeclaredMethod("forName0", ""), args, func(c *vm.Call, mirror interp.Slot, thrown heap.Ref) error {
 		if thrown == heap.Null {
-			found = append(found, c.ClassOfMirror(mirror.Ref()))
+			return loadThoseThatExist(c, loader, names[1:], append(slices.Clip(found), c.ClassOfMirror(mirror.Ref())), then)
 		} else if c.ClassOf(thrown).Extends("java/lang/VirtualMachineError") {
 			return vm.Thrown{Exception: thrown}
 		}

@@ -1,6 +1,7 @@
 package natives
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -26,7 +27,11 @@ func registerClassLoader(table vm.Natives) {
 			if !classfile.ValidClassName(name) {
 				return c.ReturnRef(heap.Null)
 			}
-			return returnClassOrNull(c, c.FindBootClass(name))
+			class, err := c.FindInBootLoader(name)
+			if err != nil {
+				return err
+			}
+			return returnClassOrNull(c, class)
 		},
 		"retrieveDirectives": assertionDirectives,
 	})
@@ -134,8 +139,8 @@ func bootPackages(c *vm.Call) map[string]bool {
 
 func systemPackageLocation(c *vm.Call) error {
 	pkg := c.GoName(c.Ref(0))
-	if module := c.Boot.ModuleOfPackage(pkg); module.Name != "" && bootPackages(c)[pkg] {
-		return c.ReturnRef(c.NewString(module.Location))
+	if location := cmp.Or(c.Boot.ModuleOfPackage(pkg).Location, c.Boot.AppendedOrigin(pkg)); location != "" && bootPackages(c)[pkg] {
+		return c.ReturnRef(c.NewString(location))
 	}
 	return c.ReturnRef(heap.Null)
 }

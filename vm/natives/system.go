@@ -1,6 +1,8 @@
 package natives
 
 import (
+	"cmp"
+
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/memory"
@@ -49,7 +51,9 @@ func registerSystem(table vm.Natives) {
 	})
 }
 
-func availableProcessors(c *vm.Call) error { return c.ReturnInt(int32(c.Host().System().Processors)) }
+func availableProcessors(c *vm.Call) error {
+	return c.ReturnInt(int32(cmp.Or(c.Program.Processors, c.Host().System().Processors)))
+}
 
 func setStream(field string) vm.Native {
 	return func(c *vm.Call) error {

@@ -69,7 +69,7 @@ func describeFrame(c *vm.Call, element heap.Ref, method *vm.Method, bci int) {
 
 func nullPointerMessage(c *vm.Call) error {
 	entries := c.Backtrace(c.RefField(c.This(), "backtrace"))
-	if len(entries) == 0 || entries[0].BelowHidden || c.Method(entries[0].Method).Code == nil {
+	if c.Program.PlainNullMessages || len(entries) == 0 || entries[0].BelowHidden || c.Method(entries[0].Method).Code == nil {
 		return c.ReturnRef(heap.Null)
 	}
 	method := c.Method(entries[0].Method)

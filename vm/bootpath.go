@@ -1,0 +1,54 @@
+package vm
+
+import (
+	"fmt"
+	"slices"
+
+	"example.com/vmdbg/vm/classpath"
+)
+
+// bootPath is what -Xbootclasspath/a gives the bootstrap loader. Those classes are the program's own.
+type bootPath struct {
+	files    map[string][]byte `snapshot:"shallow"`
+	origins  map[string]string `snapshot:"shallow"` // the jar or folder of each package
+	defining []string
+}
+
+// readBootPath reads every class at once, so that no file stays open and a miss costs nothing.
+func readBootPath(t *Thread, _ task) error {
+	if t.Program.BootPath == "" {
+		return nil
+	}
+	path := classpath.OpenPath(t.Program.BootPath, 0)
+	defer path.Close()
+	appended := &t.Boot.appended
+	appended.files, appended.origins = map[string][]byte{}, map[string]string{}
+	for name := range path.Classes() {
+		if t.Boot.packages[packageOf(name)] != nil {
+			continue // a module has that package
+		}
+		data, origin, err := path.Class(name)
+		if err != nil {
+			return fmt.Errorf("-Xbootclasspath/a: %w", err)
+		}
+		appended.files[name], appended.origins[packageOf(name)] = data, origin
+	}
+	return nil
+}
+
+// AppendedOrigin is the jar or folder from which -Xbootclasspath/a gives the loader a package, or "".
+func (l *Loader) AppendedOrigin(pkg string) string { return l.appended.origins[pkg] }
+
+// FindInBootLoader is FindBootClass with the classes of -Xbootclasspath/a, which may fail to be defined.
+func (t *Thread) FindInBootLoader(name string) (*Class, error) {
+	appended := &t.Boot.appended
+	if c := t.FindBootClass(name); c != nil || appended.files[name] == nil {
+		return c, nil
+	}
+	if slices.Contains(appended.defining, name) {
+		return nil, t.Throw("java/lang/ClassCircularityError", name)
+	}
+	appended.defining = append(appended.defining, name)
+	defer func() { appended.defining = appended.defining[:len(appended.defining)-1] }()
+	return t.DefineClass(Definition{Loader: t.Boot, Name: name, Data: appended.files[name]})
+}
