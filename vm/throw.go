@@ -174,6 +174,9 @@ func (t *Thread) unwind() error {
 		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !t.Catches(method.Class, handler.CatchType, t.exception) {
 			continue
 		}
+		if handler.Target <= frame.Index {
+			t.context.Ticks-- // as for any backward branch, or a loop through a handler would never end its turn
+		}
 		*t.top.Slot(method.Layout.Operand(0)) = RefSlot(t.exception)
 		header.PC, t.exception = method.PC(handler.Target), heap.Null
 		tellThread(t, onCaught, t.top.Slot(method.Layout.Operand(0)).Ref())
