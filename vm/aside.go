@@ -181,9 +181,13 @@ func (a *aside) drive(ctx context.Context, budget int64) {
 func (a *aside) awaitIO(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, asideIOPatience)
 	defer cancel()
-	for a.runPosted(); a.state == Blocked; a.runPosted() {
+	for {
+		a.runPosted()
+		if a.admitArrivals(); a.state != Blocked {
+			break
+		}
 		select {
-		case <-a.doorbell:
+		case <-a.host.Doorbell():
 		case <-ctx.Done():
 			return
 		}

@@ -2,7 +2,6 @@ package vm
 
 import (
 	"fmt"
-	"os"
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -16,6 +15,7 @@ func bootSteps() []func(t *Thread, next task) error {
 			t.escaped = func(t *Thread, exception heap.Ref) error {
 				return fmt.Errorf("the JDK at %s did not boot: %s%s", t.Program.JDK.Home, t.Describe(exception), t.traceText(exception))
 			}
+			t.Started = t.readNow()
 			t.loadKnownClasses()
 			return nil
 		},
@@ -74,7 +74,7 @@ func callingSystem(name string) func(*Thread, task) error {
 func setUnsafeConstants(t *Thread, _ task) error {
 	const class = "jdk/internal/misc/UnsafeConstants"
 	t.Static(class, "ADDRESS_SIZE0").Set(heap.Null, interp.Slot(memory.SizeOf[memory.Addr]()))
-	t.Static(class, "PAGE_SIZE").Set(heap.Null, interp.Slot(os.Getpagesize()))
+	t.Static(class, "PAGE_SIZE").Set(heap.Null, interp.Slot(t.host.PageSize()))
 	t.Static(class, "UNALIGNED_ACCESS").Set(heap.Null, interp.BoolSlot(true))
 	return nil
 }

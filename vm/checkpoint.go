@@ -84,6 +84,7 @@ func StateOf[T any](m *Machine) *T {
 // Unrepeatable says that what the program does now could not be run again from a checkpoint. The
 // reason completes "history begins where …".
 func (m *Machine) Unrepeatable(reason string) {
+	m.endRecording(reason)
 	if m.Hooks.Unrepeatable != nil {
 		m.Hooks.Unrepeatable(reason)
 	}

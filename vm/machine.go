@@ -21,6 +21,7 @@ import (
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
 	"example.com/vmdbg/vm/memory"
 	"example.com/vmdbg/vm/snapshot"
@@ -36,6 +37,8 @@ type Config struct {
 	Program *launch.Program
 	Host    *host.Host
 	Natives Natives
+	// Journal, unless nil, logs all that comes from outside, or feeds it back.
+	Journal *journal.Journal
 	// StressCollector collects at every allocation once the JDK has booted, and then gradually less.
 	StressCollector bool
 }
@@ -50,7 +53,7 @@ type Machine struct {
 	Tally   Tally
 	// Boot is the bootstrap class loader.
 	Boot *Loader
-	// Started is when the machine was made.
+	// Started is when the machine first ran.
 	Started time.Time
 	// OpenToC says that C code has been given the means to call in from threads of its own.
 	OpenToC bool
@@ -60,6 +63,8 @@ type Machine struct {
 	LoadLibrary Native
 
 	host     *host.Host       `snapshot:"-"`
+	journal  *journal.Journal `snapshot:"-"`
+	ledger   *host.Ledger
 	natives  Natives          `snapshot:"-"`
 	keeper   *snapshot.Keeper `snapshot:"-"`
 	kept     []any            // pointers to what else checkpoints save
@@ -116,6 +121,8 @@ func New(config Config) (*Machine, error) {
 		Space:      space,
 		Heap:       heap.New(space, heap.Config{Size: size}),
 		host:       config.Host,
+		journal:    config.Journal,
+		ledger:     config.Host.Ledger(),
 		natives:    config.Natives,
 		keeper:     newKeeper(),
 		release:    releaseOf(program.JDK.Release),
@@ -128,7 +135,7 @@ func New(config Config) (*Machine, error) {
 	if program.Seed != nil {
 		m.plantSeed(*program.Seed)
 	}
-	m.Started = m.Now()
+	m.host.Attach(host.Connection{Journal: m.journal, Ticks: &m.context.Ticks, Unrepeatable: m.Unrepeatable})
 	m.scheduler.init()
 	m.Boot = m.newLoader(heap.Null)
 	m.newThread(false).next = bootStep(0)
@@ -138,7 +145,7 @@ func New(config Config) (*Machine, error) {
 // Close frees the machine's memory. It leaves the Host to its owner.
 func (m *Machine) Close() error { return errors.Join(m.Space.Close(), m.Image.Close()) }
 
-// Host is the machine's way to the outside world.
+// Host is the program's way to the outside world. A journal takes each call on it for the program's.
 func (m *Machine) Host() *host.Host { return m.host }
 
 // Classes lists the loaded classes in the order of their loading.

@@ -108,7 +108,7 @@ func (c *Call) Then(err error, next Native) error {
 }
 
 // Await parks the thread while work runs on another goroutine, where it must not touch the machine.
-// The Native that work returns is the rest of the method.
+// The Native that work returns is the rest of the method. No journal can hold that: see AwaitAnswer.
 func (c *Call) Await(wait IOWait, work func() Native) error {
 	t := c.Thread
 	t.pendingIO++

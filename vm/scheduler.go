@@ -8,10 +8,14 @@ package vm
 // A stop leaves the running thread its unused ticks, so being watched does not change the schedule.
 
 import (
+	"cmp"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/journal"
 )
 
 const quantum = 20_000
@@ -24,6 +28,8 @@ type scheduler struct {
 	ended       int // how many of threads have ended
 	nonDaemons  int
 	pendingIO   int
+	awaiters    map[host.Ticket]awaiter
+	onSignal    func(host.Signal)
 
 	seeded  *seededRun // nil in a run without a seed
 	ready   threadQueue
@@ -34,12 +40,15 @@ type scheduler struct {
 	midQuantum bool
 	granted    int64 // the ticks that its quantum began with
 
+	inTurn       bool
 	stopped      bool
 	exited       bool
 	shuttingDown bool
 	exitCode     int
-	failure      error        `snapshot:"shallow"`
-	traceBuffer  []TraceEntry `snapshot:"shallow"`
+	failure      error `snapshot:"shallow"`
+	// impasse is set once a replay has stopped in the middle of a turn. Only a checkpoint leads out of it.
+	impasse     error        `snapshot:"shallow"`
+	traceBuffer []TraceEntry `snapshot:"shallow"`
 
 	mailbox `snapshot:"-"`
 }
@@ -50,31 +59,50 @@ type mailbox struct {
 	hasPosted   atomic.Bool
 	postedMutex sync.Mutex
 	posted      []func()
-	doorbell    chan struct{}
 }
 
 func (s *scheduler) init() {
 	s.numbered = []*Thread{nil}
-	s.doorbell = make(chan struct{}, 1)
 }
 
 // Run runs the program until it exits, a hook calls Stop, or Pause is called. An error ends the
-// machine: it is a *Fault if vmdbg is to blame.
+// machine: it is a *Fault if vmdbg is to blame. But a *journal.Stop only says that a replay can go no further.
 func (m *Machine) Run() (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
-		if cause := recover(); cause != nil {
+		switch cause := recover().(type) {
+		case nil:
+		case *journal.Stop:
+			if err = cause; cause.Diverged || m.inTurn {
+				m.impasse = cause
+			}
+		default:
 			m.fail(m.newFault(cause))
 		}
+		m.journal.Flush()
 		m.tell(onStopped)
-		err = m.failure
+		err = cmp.Or(m.failure, err)
 	}()
+	if m.impasse != nil {
+		return m.impasse
+	}
+	m.checkMappings()
+	m.takeTurns()
+	if m.checkMappings(); m.exited && m.failure == nil && m.journal != nil {
+		m.journal.Exited()
+	}
+	return nil
+}
+
+func (m *Machine) takeTurns() {
 	for m.stopped = m.exited; !m.stopped; {
 		if !m.midQuantum && !m.dispatch() {
-			return nil
+			return
 		}
 		t := m.current
+		m.inTurn = true
 		t.takeTurn()
+		m.inTurn = false
 		m.DrainLog()
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
@@ -83,7 +111,6 @@ func (m *Machine) Run() (err error) {
 			m.Hooks.TurnEnded(t, m.granted-m.context.Ticks)
 		}
 	}
-	return nil
 }
 
 // dispatch chooses the next thread, waiting for one if need be. It reports false for a pause.
@@ -95,19 +122,14 @@ func (m *Machine) dispatch() bool {
 		if m.pauseWanted.Load() && m.pauseWanted.Swap(false) || m.stopped {
 			return false
 		}
-		if len(m.timers) > 0 {
-			for now := m.Nanotime(); len(m.timers) > 0 && m.timers[0].Wait.Deadline <= now; {
-				m.timers[0].cutShort()
-			}
-		}
-		if m.Heap.Spilled() { // by a thread that allocates only in native methods
-			m.Collect(m.Heap.NextDepth(0))
-		}
+		m.admit()
 		if t, ticks := m.nextThread(); t != nil {
 			m.switchTo(t)
 			m.setTicks(ticks)
 			m.granted = ticks
-			m.turn++
+			if m.turn++; m.journal != nil {
+				m.journal.NextTurn()
+			}
 			return true
 		}
 		if m.Hooks.Idle != nil {
@@ -115,11 +137,7 @@ func (m *Machine) dispatch() bool {
 				return false
 			}
 		}
-		if m.seeded != nil {
-			m.idleSeeded()
-		} else {
-			m.idle()
-		}
+		m.awaitOutside()
 	}
 }
 
@@ -130,25 +148,27 @@ func (m *Machine) switchTo(t *Thread) {
 }
 
 func (m *Machine) idle() {
+	m.journal.Flush()
 	if len(m.timers) == 0 {
-		<-m.doorbell
+		<-m.host.Doorbell()
 		return
 	}
 	timer := time.NewTimer(time.Duration(m.timers[0].Wait.Deadline - m.Nanotime()))
 	defer timer.Stop()
 	select {
-	case <-m.doorbell:
+	case <-m.host.Doorbell():
 	case <-timer.C:
 	}
 }
 
-// Post has the machine's goroutine call work between two quanta. Any goroutine may call it.
+// Post has the machine's goroutine call work between two quanta. Any goroutine may call it. No
+// journal hears of it, so work that the program can see must call Unrepeatable.
 func (m *Machine) Post(work func()) {
 	m.postedMutex.Lock()
 	m.posted = append(m.posted, work)
 	m.hasPosted.Store(true)
 	m.postedMutex.Unlock()
-	m.ring()
+	m.host.Ring()
 }
 
 func (m *Machine) runPosted() {
@@ -162,17 +182,10 @@ func (m *Machine) runPosted() {
 	}
 }
 
-func (m *Machine) ring() {
-	select {
-	case m.doorbell <- struct{}{}:
-	default:
-	}
-}
-
 // Pause makes Run return at the end of the current quantum. Any goroutine may call it.
 func (m *Machine) Pause() {
 	m.pauseWanted.Store(true)
-	m.ring()
+	m.host.Ring()
 }
 
 // Stop makes Run return before another instruction is carried out. It is for hooks.

@@ -64,18 +64,18 @@ func (m *Machine) nextThread() (t *Thread, ticks int64) {
 	return m.ready.pop(), 1 + random.Int64N(1<<random.IntN(longestQuantumShift+1))
 }
 
-// Nanotime is the program's monotonic clock.
+// Nanotime is the program's monotonic clock, for those who watch: no journal hears of it.
 func (m *Machine) Nanotime() int64 {
 	if m.seeded == nil {
-		return m.host.Nanotime()
+		return m.host.Uptime()
 	}
 	return int64(m.seeded.clock - time.Duration(m.context.Ticks)*tickTime)
 }
 
-// Now is the program's wall clock.
+// Now is the program's wall clock, likewise.
 func (m *Machine) Now() time.Time {
 	if m.seeded == nil {
-		return m.host.Now()
+		return time.Now()
 	}
 	return time.Unix(seededEpoch, m.Nanotime())
 }
@@ -87,10 +87,10 @@ func (m *Machine) idleSeeded() {
 		m.seeded.clock += time.Duration(m.timers[0].Wait.Deadline - m.Nanotime())
 		return
 	}
-	start := m.host.Nanotime()
+	start := m.host.Uptime()
 	m.idle()
 	if m.pendingIO > 0 {
-		m.seeded.clock += time.Duration(m.host.Nanotime() - start)
+		m.seeded.clock += time.Duration(m.host.Uptime() - start)
 	}
 }
 

@@ -65,7 +65,7 @@ func (w *Wait) status() int32 {
 func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 	const century = 100 * 365 * 24 * time.Hour
 	if timeout != host.Forever {
-		w.Deadline, w.Timed = m.Nanotime()+int64(min(timeout, century)), true
+		w.Deadline, w.Timed = m.readNanotime()+int64(min(timeout, century)), true
 	}
 	return w
 }

@@ -24,7 +24,7 @@ func (g *graph) readOutside(n *node, w *wait) {
 	for _, f := range n.library {
 		switch class, name := f.Method.Class.Name, f.Method.Name; {
 		case class == process && name == "waitFor":
-			child, _ := g.Host().DescribeChild(host.PID(g.number(receiver(f), "pid")))
+			child, _ := g.Ledger().DescribeChild(host.PID(g.number(receiver(f), "pid")))
 			w.means, w.subject, w.io = onOutside, receiver(f), vm.IOWait{Description: "see the end of " + child}
 		case class == "sun/nio/ch/Poller" && name == "pollSelector":
 			w.means, w.io = onOutside, vm.IOWait{Description: "get events from a selector"}
@@ -35,7 +35,7 @@ func (g *graph) readOutside(n *node, w *wait) {
 			if f.Local(1).Int() == readable {
 				action = "read from "
 			}
-			w.means, w.io = onOutside, vm.IOWait{Description: action + g.Host().Describe(fd), FD: fd, HasFD: true}
+			w.means, w.io = onOutside, vm.IOWait{Description: action + g.Ledger().Describe(fd), FD: fd, HasFD: true}
 		case (class == pipedStream || class == pipedReader) && w.means == onNotify:
 			action := "write to"
 			if name == "read" {
@@ -55,14 +55,14 @@ func (d *diagnosis) ioFindings() {
 	if stuck == nil {
 		return
 	}
-	others := d.Host().OtherEnds()
+	others := d.Ledger().OtherEnds()
 	onFD, listening := map[host.FD]*node{}, map[uint16]bool{}
 	for _, n := range stuck {
 		if n.wait.io.HasFD {
 			onFD[n.wait.io.FD] = n
 		}
 	}
-	for _, port := range d.Host().ListeningPorts() {
+	for _, port := range d.Ledger().ListeningPorts() {
 		listening[port] = true
 	}
 	var pairs, alone []*node
@@ -70,12 +70,11 @@ func (d *diagnosis) ioFindings() {
 	for _, n := range stuck {
 		other, inside := others[n.wait.io.FD]
 		inside = inside && n.wait.io.HasFD
-		local, _ := d.Host().LocalAddress(n.wait.io.FD)
 		switch {
 		case inside && onFD[other] != nil:
 			peers[n], pairs = onFD[other], append(pairs, n)
 		case inside && d.aboutToAct:
-		case !inside && n.wait.io.HasFD && listening[local.Port] && strings.HasPrefix(n.wait.io.Description, "read"):
+		case !inside && n.wait.io.HasFD && listening[d.Ledger().LocalPort(n.wait.io.FD)] && strings.HasPrefix(n.wait.io.Description, "read"):
 			// a connection that the server has accepted, whose client is silent
 		default:
 			alone = append(alone, n)
@@ -137,7 +136,7 @@ func (d *diagnosis) oneEnd(group []*node, otherEndInside bool) {
 			}
 		}
 	case n.wait.io.HasFD:
-		if pid, ok := d.Host().ProcessAt(n.wait.io.FD); ok {
+		if pid, ok := d.Ledger().ProcessAt(n.wait.io.FD); ok {
 			f.Notes = append(f.Notes, d.fullPipes(pid)...)
 		}
 	}
@@ -147,7 +146,7 @@ func (d *diagnosis) oneEnd(group []*node, otherEndInside bool) {
 func (d *diagnosis) fullPipes(pid host.PID) (notes []string) {
 	for _, fd := range d.Host().FullPipes(pid) {
 		if !slices.ContainsFunc(d.all(), func(n *node) bool { return n.wait.io.HasFD && n.wait.io.FD == fd }) {
-			notes = append(notes, fmt.Sprintf("The pipe for %s is full and nobody reads it, so the child cannot go on.", d.Host().Describe(fd)))
+			notes = append(notes, fmt.Sprintf("The pipe for %s is full and nobody reads it, so the child cannot go on.", d.Ledger().Describe(fd)))
 		}
 	}
 	return notes

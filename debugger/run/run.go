@@ -111,7 +111,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 	r.watcher = hang.Watch(r.machine, watching)
 	err = r.runMachine()
 	if _, exited := r.machine.Exited(); r.stuck && !exited {
-		r.machine.Host().CatchSignal(syscall.SIGINT, false) // it is the debugger's from here on
+		r.machine.Host().LeaveSignal(syscall.SIGINT) // it is the debugger's from here on
 		return options.Debugger(debugger.HungProgram(&boot.Handover{
 			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher,
 			Redirect: func(stdout, stderr io.Writer) { outputs[0].to(stdout); outputs[1].to(stderr) },

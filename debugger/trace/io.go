@@ -66,7 +66,7 @@ func (tr *Tracer) ioTarget(f vm.Frame) string {
 		if descriptor == heap.Null {
 			return ""
 		}
-		return machine.Host().Describe(host.FD(machine.IntField(descriptor, "fd")))
+		return machine.Ledger().Describe(host.FD(machine.IntField(descriptor, "fd")))
 	}
 	for i, p := range m.params {
 		switch arg := *f.Local(p.slot); {
@@ -80,7 +80,7 @@ func (tr *Tracer) ioTarget(f vm.Frame) string {
 		case p.descriptor == "J" && strings.HasSuffix(m.Name, "0") && !strings.HasPrefix(m.Name, "readdir"):
 			return memory.Addr(arg).CString()
 		case p.descriptor == "I":
-			return machine.Host().Describe(host.FD(arg.Int()))
+			return machine.Ledger().Describe(host.FD(arg.Int()))
 		}
 	}
 	switch {

@@ -2,6 +2,7 @@ package host
 
 import (
 	"errors"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,8 +14,17 @@ type FD int32
 // WorkingDir stands for the working directory where a call takes a directory.
 const WorkingDir FD = unix.AT_FDCWD
 
+// noFD is the descriptor of a call that has none.
+const noFD FD = -1
+
 type descriptor struct {
+	// kernel is -1 for one that could not be connected, or brought back from the past.
 	kernel int
+	serial uint64
+	stream standardStream
+	// path and flags are those of a regular file that can be opened again.
+	path  string
+	flags int
 	// name describes the descriptor; a socket has none, since its ends change.
 	name string
 	// blocking is the mode that the program asked for, whatever the kernel's is.
@@ -26,11 +36,11 @@ type descriptor struct {
 	random    bool     // reading it takes the host's entropy
 	process   PID      // the child at the other end of a pipe
 	entries   []string // names read from a directory and not yet handed out
-	watches   map[*Watch]struct{}
+	watches   map[*watch]struct{}
 }
 
 // add enters d in the table. The caller holds h.mu.
-func (h *Host) add(d *descriptor) (FD, error) {
+func (h *direct) add(d *descriptor) (FD, error) {
 	if h.life.Err() != nil {
 		_ = unix.Close(d.kernel)
 		return -1, ErrClosed
@@ -42,13 +52,26 @@ func (h *Host) add(d *descriptor) (FD, error) {
 	if int(fd) == len(h.descriptors) {
 		h.descriptors = append(h.descriptors, nil)
 	}
-	h.descriptors[fd] = d
+	h.install(fd, d)
 	h.lowestFree = fd + 1
 	return fd, nil
 }
 
+func (h *direct) install(fd FD, d *descriptor) {
+	h.serial++
+	h.descriptors[fd], d.serial = d, h.serial
+	h.touch(fd)
+}
+
+// touch has the ledger's entry for fd renewed. The caller holds h.mu.
+func (h *direct) touch(fd FD) {
+	if h.find(fd) != nil && !slices.Contains(h.changed, fd) {
+		h.changed = append(h.changed, fd)
+	}
+}
+
 // adopt takes over the result of a system call that made a descriptor.
-func (h *Host) adopt(name string, kernel int, err error) (FD, error) {
+func (h *direct) adopt(name string, kernel int, err error) (FD, error) {
 	if err != nil {
 		return -1, err
 	}
@@ -57,15 +80,18 @@ func (h *Host) adopt(name string, kernel int, err error) (FD, error) {
 	return h.add(&descriptor{kernel: kernel, name: name, blocking: true})
 }
 
-func (h *Host) remove(fd FD, d *descriptor) error {
+func (h *direct) remove(fd FD, d *descriptor) error {
 	d.endWatches()
+	h.touch(fd)
 	h.descriptors[fd] = nil
-	h.lowestFree = min(h.lowestFree, fd)
+	if h.lowestFree = min(h.lowestFree, fd); d.kernel < 0 {
+		return nil
+	}
 	return unix.Close(d.kernel)
 }
 
 // find returns an open descriptor or nil. The caller holds h.mu.
-func (h *Host) find(fd FD) *descriptor {
+func (h *direct) find(fd FD) *descriptor {
 	if fd < 0 || int(fd) >= len(h.descriptors) {
 		return nil
 	}
@@ -74,7 +100,7 @@ func (h *Host) find(fd FD) *descriptor {
 
 // kernelNumber translates fd for a system call, which will itself refuse the
 // -1 that stands for a closed descriptor. The caller holds h.mu.
-func (h *Host) kernelNumber(fd FD) int {
+func (h *direct) kernelNumber(fd FD) int {
 	if fd == WorkingDir {
 		return unix.AT_FDCWD
 	}
@@ -85,7 +111,7 @@ func (h *Host) kernelNumber(fd FD) int {
 }
 
 // query runs a call that does not block on fd, which stays open meanwhile.
-func query[T any](h *Host, fd FD, call func(*descriptor) (T, error)) (result T, err error) {
+func query[T any](h *direct, fd FD, call func(*descriptor) (T, error)) (result T, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	d := h.find(fd)
@@ -99,8 +125,16 @@ func query[T any](h *Host, fd FD, call func(*descriptor) (T, error)) (result T, 
 	return result, err
 }
 
+// alter is apply for a call that may change a socket's ends.
+func (h *direct) alter(fd FD, call func(*descriptor) error) error {
+	return h.apply(fd, func(d *descriptor) error {
+		h.touch(fd)
+		return call(d)
+	})
+}
+
 // apply is query for a call without a result.
-func (h *Host) apply(fd FD, call func(*descriptor) error) error {
+func (h *direct) apply(fd FD, call func(*descriptor) error) error {
 	_, err := query(h, fd, func(d *descriptor) (struct{}, error) { return struct{}{}, call(d) })
 	return err
 }
@@ -114,8 +148,7 @@ func uninterrupted[T any](call func() (T, error)) (T, error) {
 	}
 }
 
-// CloseFD closes a descriptor and ends the watches on it.
-func (h *Host) CloseFD(fd FD) error {
+func (h *direct) CloseFD(fd FD) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	d := h.find(fd)
@@ -125,8 +158,7 @@ func (h *Host) CloseFD(fd FD) error {
 	return h.remove(fd, d)
 }
 
-// Dup returns a second descriptor for what fd refers to.
-func (h *Host) Dup(fd FD) (FD, error) {
+func (h *direct) Dup(fd FD) (FD, error) {
 	return query(h, fd, func(d *descriptor) (FD, error) {
 		kernel, err := dupKernel(d.kernel)
 		if err != nil {
@@ -136,8 +168,7 @@ func (h *Host) Dup(fd FD) (FD, error) {
 	})
 }
 
-// Dup2 makes the open descriptor target refer to what source does.
-func (h *Host) Dup2(source, target FD) error {
+func (h *direct) Dup2(source, target FD) error {
 	return h.apply(target, func(old *descriptor) error {
 		d := h.find(source)
 		if d == nil {
@@ -150,14 +181,12 @@ func (h *Host) Dup2(source, target FD) error {
 			return err
 		}
 		old.endWatches()
-		h.descriptors[target] = d.twin(old.kernel)
+		h.install(target, d.twin(old.kernel))
 		return nil
 	})
 }
 
-// Sever closes what fd refers to but keeps its number taken, so that a thread
-// still using it meets end of file or a broken pipe instead of another file.
-func (h *Host) Sever(fd FD) error {
+func (h *direct) Sever(fd FD) error {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|privateSocket, 0)
 	if err != nil {
 		return err
@@ -167,27 +196,28 @@ func (h *Host) Sever(fd FD) error {
 	return h.apply(fd, func(d *descriptor) error {
 		d.endWatches()
 		*d = descriptor{kernel: d.kernel, name: "closed channel", blocking: d.blocking}
+		if h.install(fd, d); d.kernel < 0 {
+			return nil
+		}
 		return unix.Dup3(pair[0], d.kernel, unix.O_CLOEXEC)
 	})
 }
 
-// SetBlocking chooses between ErrWouldBlock and EAGAIN for calls that cannot finish.
-func (h *Host) SetBlocking(fd FD, blocking bool) error {
+func (h *direct) SetBlocking(fd FD, blocking bool) error {
 	return h.apply(fd, func(d *descriptor) error {
 		d.blocking = blocking
 		return nil
 	})
 }
 
-// DescriptorLimit returns how many descriptors the process may have open.
-func (h *Host) DescriptorLimit() (uint64, error) {
+func (h *direct) DescriptorLimit() (uint64, error) {
 	var limit unix.Rlimit
 	err := unix.Getrlimit(unix.RLIMIT_NOFILE, &limit)
 	return limit.Max, err
 }
 
 func (d *descriptor) twin(kernel int) *descriptor {
-	return &descriptor{kernel: kernel, name: d.name, blocking: d.blocking, pollFirst: d.pollFirst, sink: d.sink, process: d.process}
+	return &descriptor{kernel: kernel, name: d.name, blocking: d.blocking, pollFirst: d.pollFirst, sink: d.sink, process: d.process, stream: d.stream}
 }
 
 func dupKernel(kernel int) (int, error) {

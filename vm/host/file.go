@@ -14,9 +14,7 @@ var standardStreamPaths = map[string]FD{
 	"/dev/fd/0": 0, "/dev/fd/1": 1, "/dev/fd/2": 2,
 }
 
-// Open opens a file with the flags of open(2). It returns ErrWouldBlock for
-// the writing end of a named pipe that nobody reads yet.
-func (h *Host) Open(path Path, flags int, mode uint32) (FD, error) {
+func (h *direct) Open(path Path, flags int, mode uint32) (FD, error) {
 	if stream, ok := standardStreamPaths[path.Name]; ok {
 		return h.Dup(stream)
 	}
@@ -34,28 +32,30 @@ func (h *Host) Open(path Path, flags int, mode uint32) (FD, error) {
 		return -1, err
 	}
 	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true, pollFirst: mayBlock(kernel)}
-	d.random = path.Name == "/dev/urandom" || path.Name == "/dev/random"
+	d.random = isRandom(path.Name)
 	if d.pollFirst {
 		_ = unix.SetNonblock(kernel, false) // a child process may inherit it
+	}
+	if path.Dir == WorkingDir && (d.random || !d.pollFirst) {
+		d.path, d.flags = path.Name, flags&^(unix.O_CREAT|unix.O_EXCL|unix.O_TRUNC)
 	}
 	return h.add(d)
 }
 
-// StatusFlags returns the flags that fd was opened with.
-func (h *Host) StatusFlags(fd FD) (int, error) {
+func isRandom(name string) bool { return name == "/dev/urandom" || name == "/dev/random" }
+
+func (h *direct) StatusFlags(fd FD) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.FcntlInt(uintptr(d.kernel), unix.F_GETFL, 0) })
 }
 
-// SetStatusFlags changes the flags that fcntl(2) can change.
-func (h *Host) SetStatusFlags(fd FD, flags int) error {
+func (h *direct) SetStatusFlags(fd FD, flags int) error {
 	return h.apply(fd, func(d *descriptor) error {
 		_, err := unix.FcntlInt(uintptr(d.kernel), unix.F_SETFL, flags)
 		return err
 	})
 }
 
-// Size returns the length of an open file or block device.
-func (h *Host) Size(fd FD) (int64, error) { return query(h, fd, (*descriptor).size) }
+func (h *direct) Size(fd FD) (int64, error) { return query(h, fd, (*descriptor).size) }
 
 func (d *descriptor) size() (int64, error) {
 	var stat unix.Stat_t
@@ -66,13 +66,11 @@ func (d *descriptor) size() (int64, error) {
 	return int64(size), err
 }
 
-// Truncate sets the length of an open file.
-func (h *Host) Truncate(fd FD, size int64) error {
+func (h *direct) Truncate(fd FD, size int64) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.Ftruncate(d.kernel, size) })
 }
 
-// Sync writes a file's data, and if asked its metadata, through to the device.
-func (h *Host) Sync(fd FD, metadata bool) error {
+func (h *direct) Sync(fd FD, metadata bool) error {
 	return h.apply(fd, func(d *descriptor) error {
 		if metadata {
 			return unix.Fsync(d.kernel)
@@ -81,8 +79,7 @@ func (h *Host) Sync(fd FD, metadata bool) error {
 	})
 }
 
-// Advise tells the kernel how a file will be read, as posix_fadvise(2) does.
-func (h *Host) Advise(fd FD, offset, length int64, advice int) error {
+func (h *direct) Advise(fd FD, offset, length int64, advice int) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.Fadvise(d.kernel, offset, length, advice) })
 }
 
@@ -96,12 +93,7 @@ const (
 	Unlocked      LockKind = unix.F_UNLCK
 )
 
-// Lock sets the state of a range, where length 0 means to the end of any file.
-// It returns ErrWouldBlock if somebody else's lock is in the way.
-//
-// Locks belong to the open file rather than to the process, so that machines
-// in one process exclude each other as separate programs would.
-func (h *Host) Lock(fd FD, kind LockKind, start, length int64) error {
+func (h *direct) Lock(fd FD, kind LockKind, start, length int64) error {
 	return h.apply(fd, func(d *descriptor) error {
 		lock := unix.Flock_t{Type: int16(kind), Whence: io.SeekStart, Start: start, Len: length}
 		err := unix.FcntlFlock(uintptr(d.kernel), unix.F_OFD_SETLK, &lock)
@@ -112,9 +104,7 @@ func (h *Host) Lock(fd FD, kind LockKind, start, length int64) error {
 	})
 }
 
-// NextEntry returns the next name in an open directory, or "" after the last.
-// It leaves out "." and "..".
-func (h *Host) NextEntry(fd FD) (string, error) {
+func (h *direct) NextEntry(fd FD) (string, error) {
 	return query(h, fd, func(d *descriptor) (string, error) {
 		for len(d.entries) == 0 {
 			var records [8192]byte
@@ -130,8 +120,7 @@ func (h *Host) NextEntry(fd FD) (string, error) {
 	})
 }
 
-// ReadFile returns the whole of a small file, such as one under /proc or /etc.
-func (h *Host) ReadFile(name string) ([]byte, error) {
+func (h *direct) ReadFile(name string) ([]byte, error) {
 	fd, err := h.Open(At(name), unix.O_RDONLY, 0)
 	if err != nil {
 		return nil, err
@@ -148,8 +137,7 @@ func (h *Host) ReadFile(name string) ([]byte, error) {
 	}
 }
 
-// ReadDir returns the names in a directory, in the file system's order.
-func (h *Host) ReadDir(name string) ([]string, error) {
+func (h *direct) ReadDir(name string) ([]string, error) {
 	fd, err := h.Open(At(name), unix.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
 		return nil, err
@@ -165,22 +153,18 @@ func (h *Host) ReadDir(name string) ([]string, error) {
 	}
 }
 
-// GetAttribute reads an extended attribute; with no room in value it returns the size.
-func (h *Host) GetAttribute(fd FD, name string, value []byte) (int, error) {
+func (h *direct) GetAttribute(fd FD, name string, value []byte) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.Fgetxattr(d.kernel, name, value) })
 }
 
-// SetAttribute writes an extended attribute.
-func (h *Host) SetAttribute(fd FD, name string, value []byte) error {
+func (h *direct) SetAttribute(fd FD, name string, value []byte) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.Fsetxattr(d.kernel, name, value, 0) })
 }
 
-// RemoveAttribute removes an extended attribute.
-func (h *Host) RemoveAttribute(fd FD, name string) error {
+func (h *direct) RemoveAttribute(fd FD, name string) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.Fremovexattr(d.kernel, name) })
 }
 
-// ListAttributes writes the names of the extended attributes, each ended by a zero byte.
-func (h *Host) ListAttributes(fd FD, names []byte) (int, error) {
+func (h *direct) ListAttributes(fd FD, names []byte) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.Flistxattr(d.kernel, names) })
 }

@@ -3,27 +3,24 @@
 // offered as API.
 //
 // Plain data goes in and out and nothing here knows Java. Failed system calls
-// are reported as their unix.Errno. Every method is safe for concurrent use.
+// are reported as their unix.Errno, beside a result that is zero.
 //
-// Almost no method blocks. One that would, on a descriptor in blocking mode,
-// returns ErrWouldBlock; the caller then waits on a Watch and tries again. So
-// data moves only while the caller's thread runs, never behind its back, and
-// a blocked thread costs no thread of the operating system. The few methods
-// that do block say so, and Close ends them all.
+// No method blocks. One that would, on a descriptor in blocking mode,
+// returns ErrWouldBlock; the caller then starts a Watch, and tries again when
+// its Answer arrives. So data moves only while the caller's thread runs, never
+// behind its back, and a blocked thread costs no thread of the operating system.
+//
+// There are two layers. A direct really does things. A Host passes each of the
+// program's calls to one and logs the result in a journal or, in a replay,
+// takes the result from there. What a debugger may ask is in the Ledger, which
+// never touches the journal. A Host belongs to its machine's goroutine.
 package host
 
 import (
-	"context"
-	"crypto/rand"
-	"encoding/binary"
 	"errors"
 	"io"
-	seeded "math/rand/v2"
-	"os"
-	"slices"
-	"strings"
-	"sync"
-	"time"
+
+	"example.com/vmdbg/vm/journal"
 )
 
 var (
@@ -31,6 +28,8 @@ var (
 	ErrWouldBlock = errors.New("call would block")
 	// ErrClosed reports that the host was closed before or during a call.
 	ErrClosed = errors.New("host is closed")
+
+	errRefused = errors.New("vmdbg keeps code that runs in the past away from the outside world")
 )
 
 // Config says how a program is connected to the world.
@@ -53,84 +52,50 @@ type Config struct {
 
 // Host is one machine's view of the world. Many can live in one process.
 type Host struct {
-	config  Config
-	started time.Time
-	life    context.Context
-	end     context.CancelFunc
-	signals chan Signal
-	booted  func() (time.Time, error)
-	sinks   []*sink
-	entropy io.Reader
+	direct *direct
+	// sealed stands in for direct where nothing outside may change: in a detour, and once a replayed
+	// recording has been left. It is made when it is first needed.
+	sealed *direct
+	ledger *Ledger
+	// skew keeps the monotonic clock from going back when a recording is left.
+	skew int64
 
-	mu          sync.Mutex
-	descriptors []*descriptor
-	lowestFree  FD
-	mappings    map[uintptr][]byte
-	children    map[PID]*child
-	caught      map[Signal]chan os.Signal
+	journal      *journal.Journal
+	unrepeatable func(reason string)
+	mapped       []*mappedFile
+	mailbox
 }
 
 // New returns a host with descriptors 0, 1 and 2 open.
 func New(config Config) *Host {
-	if config.Env == nil {
-		config.Env = os.Environ()
-	}
-	h := &Host{
-		config:   config,
-		started:  time.Now(),
-		signals:  make(chan Signal, pendingSignalLimit),
-		booted:   sync.OnceValues(readBootTime),
-		mappings: map[uintptr][]byte{},
-		children: map[PID]*child{},
-		caught:   map[Signal]chan os.Signal{},
-	}
-	h.life, h.end = context.WithCancel(context.Background())
-	h.openStandardStreams()
-	h.entropy = rand.Reader
-	if config.Seed != nil {
-		var key [32]byte
-		binary.LittleEndian.PutUint64(key[:], *config.Seed)
-		h.entropy = seeded.NewChaCha8(key)
-		h.descriptors[1].pollFirst, h.descriptors[2].pollFirst = false, false
-	}
+	h := &Host{ledger: &Ledger{}, unrepeatable: func(string) {}}
+	h.mailbox.init()
+	h.direct = newDirect(config, h.signalled)
+	h.direct.openStandardStreams()
 	return h
 }
 
-// Close closes every descriptor and mapping and ends every blocked call.
-// Child processes live on, as they do when any other program exits.
-func (h *Host) Close() {
-	h.end()
-	h.mu.Lock()
-	for fd, d := range h.descriptors {
-		if d != nil {
-			_ = h.remove(FD(fd), d) // nobody is left to hear of a failure
-		}
-	}
-	h.unmapAll()
-	for sig := range h.caught {
-		h.releaseSignal(sig)
-	}
-	h.mu.Unlock()
-	for _, s := range h.sinks {
-		s.close()
+// A Connection is what a Host knows of its machine.
+type Connection struct {
+	Journal *journal.Journal // nil for none
+	Ticks   *int64
+	// Unrepeatable hears of what the journal cannot hold.
+	Unrepeatable func(reason string)
+}
+
+// Attach comes before the program's first call.
+func (h *Host) Attach(c Connection) {
+	if h.journal, h.unrepeatable = c.Journal, c.Unrepeatable; h.journal != nil {
+		h.journal.Connect(h, c.Ticks)
 	}
 }
 
-// Now returns the time of day.
-func (h *Host) Now() time.Time { return time.Now() }
+// Ledger is the part of the host that a checkpoint must save.
+func (h *Host) Ledger() *Ledger { return h.ledger }
 
-// Nanotime returns the nanoseconds since the host was made, on a monotonic clock.
-func (h *Host) Nanotime() int64 { return int64(time.Since(h.started)) }
-
-// Environ returns the program's environment as NAME=value.
-func (h *Host) Environ() []string { return slices.Clone(h.config.Env) }
-
-// LookupEnv returns the value of one variable of the program's environment.
-func (h *Host) LookupEnv(name string) (string, bool) {
-	for _, entry := range h.config.Env {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value, true
-		}
-	}
-	return "", false
+// Close closes every descriptor and mapping and ends every wait.
+// Child processes live on, as they do when any other program exits.
+func (h *Host) Close() {
+	h.DetourEnded()
+	h.direct.close()
 }

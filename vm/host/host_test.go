@@ -30,13 +30,28 @@ func check(err error) {
 	}
 }
 
+// await returns what arrives next.
+func await(h *Host) Arrival {
+	for {
+		if arrival, ok := h.NextArrival(); ok {
+			return arrival
+		}
+		<-h.Doorbell()
+	}
+}
+
+func wait(h *Host, interest Interest) {
+	must(h.Watch(Forever, interest))
+	await(h)
+}
+
 // readAll reads to the end of file the way a native method does.
 func readAll(h *Host, fd FD) string {
 	var text []byte
 	for buf := make([]byte, 100); ; {
 		n, err := h.Read(fd, buf)
 		if errors.Is(err, ErrWouldBlock) {
-			must(h.Watch(Forever, Interest{fd, Readable})).Wait()
+			wait(h, Interest{fd, Readable})
 			continue
 		}
 		if must(n, err) == 0 {
@@ -55,6 +70,7 @@ func TestStreamsNeedNotBeFiles(t *testing.T) {
 	must(h.Write(1, []byte("before ")))
 	pid, _, err := h.Start(Command{Args: []string{"printf", "child "}, Streams: [3]FD{0, 1, 2}})
 	must(h.WaitChild(must(pid, err)))
+	await(h)
 	must(h.Write(must(h.Open(At("/dev/stderr"), unix.O_WRONLY, 0)), []byte("after")))
 	if h.Close(); out.String() != "before child after" {
 		t.Errorf("wrote %q", out.String())
@@ -63,31 +79,30 @@ func TestStreamsNeedNotBeFiles(t *testing.T) {
 
 func TestWatchSaysWhyItEnded(t *testing.T) {
 	for name, test := range map[string]struct {
-		act  func(h *Host, w *Watch, read, write FD)
+		act  func(h *Host, w Ticket, read, write FD)
 		want Outcome
 	}{
-		"data":        {func(h *Host, _ *Watch, _, write FD) { must(h.Write(write, []byte{1})) }, Ready},
-		"end of file": {func(h *Host, _ *Watch, _, write FD) { check(h.CloseFD(write)) }, Ready},
-		"close":       {func(h *Host, _ *Watch, read, _ FD) { check(h.CloseFD(read)) }, Closed},
-		"sever":       {func(h *Host, _ *Watch, read, _ FD) { check(h.Sever(read)) }, Closed},
-		"interrupt":   {func(_ *Host, w *Watch, _, _ FD) { w.Interrupt() }, Interrupted},
-		"host closed": {func(h *Host, _ *Watch, _, _ FD) { h.Close() }, Interrupted},
+		"data":        {func(h *Host, _ Ticket, _, write FD) { must(h.Write(write, []byte{1})) }, Ready},
+		"end of file": {func(h *Host, _ Ticket, _, write FD) { check(h.CloseFD(write)) }, Ready},
+		"close":       {func(h *Host, _ Ticket, read, _ FD) { check(h.CloseFD(read)) }, Closed},
+		"sever":       {func(h *Host, _ Ticket, read, _ FD) { check(h.Sever(read)) }, Closed},
+		"interrupt":   {func(h *Host, w Ticket, _, _ FD) { h.Interrupt(w) }, Interrupted},
+		"host closed": {func(h *Host, _ Ticket, _, _ FD) { h.Close() }, Interrupted},
 	} {
 		for _, delay := range []time.Duration{0, 5 * time.Millisecond} {
 			h := newHost(t, Config{})
 			read, write, err := h.Pipe()
 			w := must(h.Watch(Forever, Interest{must(read, err), Readable}))
-			if delay == 0 {
-				test.act(h, w, read, write)
-			} else {
-				time.AfterFunc(delay, func() { test.act(h, w, read, write) })
-			}
-			if got := w.Wait(); got != test.want {
+			time.Sleep(delay)
+			test.act(h, w, read, write)
+			if got := await(h).Answer.Outcome; got != test.want {
 				t.Errorf("%s after %v: outcome %v, want %v", name, delay, got, test.want)
 			}
 		}
 	}
-	if got := must(newHost(t, Config{}).Watch(time.Millisecond)).Wait(); got != TimedOut {
+	h := newHost(t, Config{})
+	must(h.Watch(time.Millisecond))
+	if got := await(h).Answer.Outcome; got != TimedOut {
 		t.Errorf("timeout: outcome %v", got)
 	}
 }
@@ -99,17 +114,17 @@ func TestConnectionIsDescribedWithItsOtherEnd(t *testing.T) {
 	check(h.Listen(server, 1))
 	address := must(h.LocalAddress(server))
 	for errors.Is(h.Connect(client, address), ErrWouldBlock) {
-		must(h.Watch(Forever, Interest{client, Writable})).Wait()
+		wait(h, Interest{client, Writable})
 	}
-	must(h.Watch(Forever, Interest{server, Readable})).Wait()
+	wait(h, Interest{server, Readable})
 	peer, remote, err := h.Accept(server)
-	if got, want := h.Describe(must(peer, err)), fmt.Sprintf("socket 127.0.0.1:%d→127.0.0.1:%d", address.Port, remote.Port); got != want {
+	if got, want := h.Ledger().Describe(must(peer, err)), fmt.Sprintf("socket 127.0.0.1:%d→127.0.0.1:%d", address.Port, remote.Port); got != want {
 		t.Errorf("described as %q, want %q", got, want)
 	}
-	if other, ok := h.OtherEnds()[client]; !ok || other != peer {
+	if other, ok := h.Ledger().OtherEnds()[client]; !ok || other != peer {
 		t.Errorf("the other end is %d, want %d", other, peer)
 	}
-	if other, ok := h.OtherEnds()[server]; ok {
+	if other, ok := h.Ledger().OtherEnds()[server]; ok {
 		t.Errorf("a server socket has the other end %d", other)
 	}
 }
@@ -117,7 +132,7 @@ func TestConnectionIsDescribedWithItsOtherEnd(t *testing.T) {
 func TestPipeToChildNamesIt(t *testing.T) {
 	h := newHost(t, Config{})
 	pid, pipes, err := h.Start(Command{Args: []string{"seq", "2"}, Streams: [3]FD{NewPipe, NewPipe, NewPipe}})
-	if got, want := h.Describe(pipes[1]), fmt.Sprintf("stdout of process %d (seq)", must(pid, err)); got != want {
+	if got, want := h.Ledger().Describe(pipes[1]), fmt.Sprintf("stdout of process %d (seq)", must(pid, err)); got != want {
 		t.Errorf("described as %q, want %q", got, want)
 	}
 	if got := readAll(h, pipes[1]); got != "1\n2\n" {
@@ -143,11 +158,7 @@ func TestHostsInOneProcessAreSeparate(t *testing.T) {
 func TestOnlyCaughtSignalsAreQueued(t *testing.T) {
 	h := newHost(t, Config{})
 	h.CatchSignal(unix.SIGTERM, true)
-	if h.RaiseSignal(unix.SIGHUP) || !h.RaiseSignal(unix.SIGTERM) || must(h.NextSignal()) != unix.SIGTERM {
+	if h.RaiseSignal(unix.SIGHUP) || !h.RaiseSignal(unix.SIGTERM) || await(h).Signal != unix.SIGTERM {
 		t.Error("the wrong signal was queued")
-	}
-	h.Close()
-	if _, err := h.NextSignal(); !errors.Is(err, ErrClosed) {
-		t.Errorf("after Close: %v", err)
 	}
 }

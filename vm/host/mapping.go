@@ -7,43 +7,61 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Map maps part of a file, with the protection and flags of mmap(2), and returns its address.
-func (h *Host) Map(fd FD, offset int64, length, protection, flags int) (uintptr, error) {
+func (h *direct) Map(fd FD, offset int64, length, protection, flags int) (uintptr, error) {
 	return query(h, fd, func(d *descriptor) (uintptr, error) {
-		mapped, err := unix.Mmap(d.kernel, offset, length, protection, flags)
+		start, err := unix.MmapPtr(d.kernel, offset, nil, uintptr(length), protection, flags)
 		if err != nil {
 			return 0, err
 		}
-		address := addressOf(mapped)
-		h.mappings[address] = mapped
-		return address, nil
+		h.mappings[uintptr(start)] = unsafe.Slice((*byte)(start), length)
+		return uintptr(start), nil
 	})
 }
 
-// Unmap removes the mapping that starts at address.
-func (h *Host) Unmap(address uintptr) error {
+// mapCopy maps bytes that are no file's, at an address if that is free.
+func (h *direct) mapCopy(address uintptr, content []byte) (uintptr, error) {
+	start, err := unix.MmapPtr(-1, 0, unsafe.Add(nil, address), uintptr(len(content)), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
+	if err != nil {
+		return 0, err
+	}
+	mapped := unsafe.Slice((*byte)(start), len(content))
+	copy(mapped, content)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.mappings[addressOf(mapped)] = mapped
+	return addressOf(mapped), nil
+}
+
+func (h *direct) mapping(address uintptr) []byte {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.mappings[address]
+}
+
+func unmap(mapped []byte) error {
+	return unix.MunmapPtr(unsafe.Pointer(unsafe.SliceData(mapped)), uintptr(len(mapped)))
+}
+
+func (h *direct) Unmap(address uintptr) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	mapped := h.mappings[address]
 	delete(h.mappings, address)
-	return unix.Munmap(mapped)
+	return unmap(mapped)
 }
 
-func (h *Host) unmapAll() {
+func (h *direct) unmapAll() {
 	for _, mapped := range h.mappings {
-		_ = unix.Munmap(mapped)
+		_ = unmap(mapped)
 	}
 	clear(h.mappings)
 }
 
-// SyncMapped writes changed pages of a mapping to their file.
-func (h *Host) SyncMapped(pages []byte) error { return unix.Msync(pages, unix.MS_SYNC) }
+func (h *direct) SyncMapped(pages []byte) error { return unix.Msync(pages, unix.MS_SYNC) }
 
-// AdviseMapped tells the kernel how pages will be used, as madvise(2) does.
-func (h *Host) AdviseMapped(pages []byte, advice int) error { return unix.Madvise(pages, advice) }
+func (h *direct) AdviseMapped(pages []byte, advice int) error { return unix.Madvise(pages, advice) }
 
-// IsResident reports whether all the pages are in physical memory.
-func (h *Host) IsResident(pages []byte) (bool, error) {
+func (h *direct) IsResident(pages []byte) (bool, error) {
 	states := make([]byte, len(pages)/os.Getpagesize()+1)
 	_, _, errno := unix.Syscall(unix.SYS_MINCORE, addressOf(pages), uintptr(len(pages)), uintptr(unsafe.Pointer(&states[0])))
 	if errno != 0 {

@@ -7,7 +7,7 @@ import (
 )
 
 // LookupHost returns the addresses of a host name. It blocks.
-func (h *Host) LookupHost(name string) ([]netip.Addr, error) {
+func (h *direct) LookupHost(name string) ([]netip.Addr, error) {
 	addresses, err := net.DefaultResolver.LookupNetIP(h.life, "ip", name)
 	for i, address := range addresses {
 		addresses[i] = address.Unmap()
@@ -16,8 +16,8 @@ func (h *Host) LookupHost(name string) ([]netip.Addr, error) {
 }
 
 // LookupAddress returns the host names of an address, the canonical one first. It blocks.
-func (h *Host) LookupAddress(address netip.Addr) ([]string, error) {
-	names, err := net.DefaultResolver.LookupAddr(h.life, address.String())
+func (h *direct) LookupAddress(address string) ([]string, error) {
+	names, err := net.DefaultResolver.LookupAddr(h.life, address)
 	for i, name := range names {
 		names[i] = strings.TrimSuffix(name, ".")
 	}
@@ -26,12 +26,14 @@ func (h *Host) LookupAddress(address netip.Addr) ([]string, error) {
 
 // Interface is a network interface and its addresses.
 type Interface struct {
-	net.Interface
-	Addresses []netip.Prefix
+	Index, MTU   int
+	Name         string
+	HardwareAddr []byte
+	Flags        net.Flags
+	Addresses    []netip.Prefix
 }
 
-// Interfaces returns the network interfaces in the order of their indexes.
-func (h *Host) Interfaces() ([]Interface, error) {
+func (h *direct) Interfaces() ([]Interface, error) {
 	found, err := net.Interfaces()
 	if err != nil {
 		return nil, bareErrno(err)
@@ -42,7 +44,7 @@ func (h *Host) Interfaces() ([]Interface, error) {
 		if err != nil {
 			return nil, bareErrno(err)
 		}
-		interfaces[i].Interface = each
+		interfaces[i] = Interface{Index: each.Index, MTU: each.MTU, Name: each.Name, HardwareAddr: each.HardwareAddr, Flags: each.Flags}
 		for _, address := range addresses {
 			if prefix, err := netip.ParsePrefix(address.String()); err == nil {
 				interfaces[i].Addresses = append(interfaces[i].Addresses, prefix)

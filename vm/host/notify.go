@@ -8,22 +8,19 @@ type EpollEvent struct {
 	Events uint32
 }
 
-// EpollCreate returns a new epoll instance. It is Readable while it has events.
-func (h *Host) EpollCreate() (FD, error) {
+func (h *direct) EpollCreate() (FD, error) {
 	kernel, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	return h.adopt("selector", kernel, err)
 }
 
-// EpollControl adds, changes or removes an interest, as epoll_ctl(2) does.
-func (h *Host) EpollControl(epoll FD, operation int, interest EpollEvent) error {
+func (h *direct) EpollControl(epoll FD, operation int, interest EpollEvent) error {
 	return h.apply(epoll, func(d *descriptor) error {
 		event := unix.EpollEvent{Events: interest.Events, Fd: int32(interest.FD)}
 		return unix.EpollCtl(d.kernel, operation, h.kernelNumber(interest.FD), &event)
 	})
 }
 
-// EpollEvents returns up to limit events that are pending now.
-func (h *Host) EpollEvents(epoll FD, limit int) ([]EpollEvent, error) {
+func (h *direct) EpollEvents(epoll FD, limit int) ([]EpollEvent, error) {
 	return query(h, epoll, func(d *descriptor) ([]EpollEvent, error) {
 		var batch [256]unix.EpollEvent
 		n, err := unix.EpollWait(d.kernel, batch[:min(limit, len(batch))], 0)
@@ -38,25 +35,21 @@ func (h *Host) EpollEvents(epoll FD, limit int) ([]EpollEvent, error) {
 	})
 }
 
-// EventCounter returns a new eventfd(2).
-func (h *Host) EventCounter() (FD, error) {
+func (h *direct) EventCounter() (FD, error) {
 	kernel, err := unix.Eventfd(0, unix.EFD_CLOEXEC|unix.EFD_NONBLOCK)
 	return h.adopt("wake-up counter", kernel, err)
 }
 
-// InotifyCreate returns a new inotify(7) instance.
-func (h *Host) InotifyCreate() (FD, error) {
+func (h *direct) InotifyCreate() (FD, error) {
 	kernel, err := unix.InotifyInit1(unix.IN_CLOEXEC | unix.IN_NONBLOCK)
 	return h.adopt("file system watcher", kernel, err)
 }
 
-// InotifyAdd watches path for the events in mask and returns the watch's number.
-func (h *Host) InotifyAdd(fd FD, path string, mask uint32) (int, error) {
+func (h *direct) InotifyAdd(fd FD, path string, mask uint32) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.InotifyAddWatch(d.kernel, path, mask) })
 }
 
-// InotifyRemove ends a watch made by InotifyAdd.
-func (h *Host) InotifyRemove(fd FD, watch int) error {
+func (h *direct) InotifyRemove(fd FD, watch int) error {
 	return h.apply(fd, func(d *descriptor) error {
 		_, err := unix.InotifyRmWatch(d.kernel, uint32(watch))
 		return err

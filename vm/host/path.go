@@ -32,43 +32,62 @@ func (p Path) NoFollow() Path {
 func (p Path) isOpened() bool { return p.Flags&unix.AT_EMPTY_PATH != 0 }
 
 // atPath runs a call with the kernel's number for the path's directory.
-func (h *Host) atPath(path Path, call func(dir int) error) error {
+func (h *direct) atPath(path Path, call func(dir int) error) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_, err := uninterrupted(func() (struct{}, error) { return struct{}{}, call(h.kernelNumber(path.Dir)) })
 	return err
 }
 
-// FileInfo holds a file's attributes.
-type FileInfo = unix.Statx_t
-
-// Stat returns a file's attributes.
-func (h *Host) Stat(path Path) (info FileInfo, err error) {
-	err = h.atPath(path, func(dir int) error {
-		return unix.Statx(dir, path.Name, path.Flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &info)
-	})
-	return info, err
+// FileInfo holds a file's attributes, as statx(2) gives them.
+type FileInfo struct {
+	Mode                       uint16
+	Nlink, UID, GID            uint32
+	Ino, Size, Dev, Rdev       uint64
+	Atime, Mtime, Ctime, Btime Timestamp
+	HasBtime                   bool
 }
 
-// FileSystemInfo holds the sizes and limits of a file system.
-type FileSystemInfo = unix.Statfs_t
+// Timestamp is a time of a file.
+type Timestamp struct {
+	Sec  int64
+	Nsec uint32
+}
 
-// StatFileSystem describes the file system that holds a file.
-func (h *Host) StatFileSystem(path Path) (info FileSystemInfo, err error) {
-	err = h.atPath(path, func(dir int) error {
+func (h *direct) Stat(path Path) (FileInfo, error) {
+	var s unix.Statx_t
+	err := h.atPath(path, func(dir int) error {
+		return unix.Statx(dir, path.Name, path.Flags, unix.STATX_BASIC_STATS|unix.STATX_BTIME, &s)
+	})
+	stamp := func(t unix.StatxTimestamp) Timestamp { return Timestamp{t.Sec, t.Nsec} }
+	return FileInfo{
+		Mode: s.Mode, Nlink: s.Nlink, UID: s.Uid, GID: s.Gid, Ino: s.Ino, Size: s.Size,
+		Dev: unix.Mkdev(s.Dev_major, s.Dev_minor), Rdev: unix.Mkdev(s.Rdev_major, s.Rdev_minor),
+		Atime: stamp(s.Atime), Mtime: stamp(s.Mtime), Ctime: stamp(s.Ctime), Btime: stamp(s.Btime),
+		HasBtime: s.Mask&unix.STATX_BTIME != 0,
+	}, err
+}
+
+// FileSystemInfo holds the sizes and limits of a file system, as statfs(2) gives them.
+type FileSystemInfo struct {
+	Frsize, Namelen       int64
+	Blocks, Bfree, Bavail uint64
+}
+
+func (h *direct) StatFileSystem(path Path) (FileSystemInfo, error) {
+	var s unix.Statfs_t
+	err := h.atPath(path, func(dir int) error {
 		if path.isOpened() {
-			return unix.Fstatfs(dir, &info)
+			return unix.Fstatfs(dir, &s)
 		}
-		return unix.Statfs(path.Name, &info)
+		return unix.Statfs(path.Name, &s)
 	})
-	return info, err
+	return FileSystemInfo{Frsize: s.Frsize, Namelen: s.Namelen, Blocks: s.Blocks, Bfree: s.Bfree, Bavail: s.Bavail}, err
 }
 
-// Access checks for the permissions in mode, as access(2) does.
-func (h *Host) Access(name string, mode uint32) error { return unix.Access(name, mode) }
+func (h *direct) Access(name string, mode uint32) error { return unix.Access(name, mode) }
 
-// Chmod sets a file's permissions.
-func (h *Host) Chmod(path Path, mode uint32) error {
+func (h *direct) Chmod(path Path, mode uint32) error {
 	return h.atPath(path, func(dir int) error {
 		if path.isOpened() {
 			return unix.Fchmod(dir, mode)
@@ -77,13 +96,11 @@ func (h *Host) Chmod(path Path, mode uint32) error {
 	})
 }
 
-// Chown sets a file's owner and group; -1 leaves one as it is.
-func (h *Host) Chown(path Path, user, group int) error {
+func (h *direct) Chown(path Path, user, group int) error {
 	return h.atPath(path, func(dir int) error { return unix.Fchownat(dir, path.Name, user, group, path.Flags) })
 }
 
-// SetTimes sets a file's times of last access and last change.
-func (h *Host) SetTimes(path Path, accessed, modified unix.Timespec) error {
+func (h *direct) SetTimes(path Path, accessed, modified unix.Timespec) error {
 	return h.atPath(path, func(dir int) error {
 		times := []unix.Timespec{accessed, modified}
 		if path.isOpened() {
@@ -95,38 +112,30 @@ func (h *Host) SetTimes(path Path, accessed, modified unix.Timespec) error {
 
 func kernelPath(kernel int) string { return "/proc/self/fd/" + strconv.Itoa(kernel) }
 
-// Mkdir makes a directory.
-func (h *Host) Mkdir(name string, mode uint32) error { return unix.Mkdir(name, mode) }
+func (h *direct) Mkdir(name string, mode uint32) error { return unix.Mkdir(name, mode) }
 
-// Mknod makes a device file or a named pipe.
-func (h *Host) Mknod(name string, mode uint32, device int) error {
+func (h *direct) Mknod(name string, mode uint32, device int) error {
 	return unix.Mknod(name, mode, device)
 }
 
-// Unlink removes a file, or with the flag AT_REMOVEDIR an empty directory.
-func (h *Host) Unlink(path Path) error {
+func (h *direct) Unlink(path Path) error {
 	return h.atPath(path, func(dir int) error { return unix.Unlinkat(dir, path.Name, path.Flags) })
 }
 
-// Rename moves a file, replacing whatever is at the new path.
-func (h *Host) Rename(from, to Path) error {
+func (h *direct) Rename(from, to Path) error {
 	return h.atPath(from, func(dir int) error { return unix.Renameat(dir, from.Name, h.kernelNumber(to.Dir), to.Name) })
 }
 
-// Link gives an existing file another name.
-func (h *Host) Link(existing, name string) error { return unix.Link(existing, name) }
+func (h *direct) Link(existing, name string) error { return unix.Link(existing, name) }
 
-// Symlink makes a symbolic link to target.
-func (h *Host) Symlink(target, name string) error { return unix.Symlink(target, name) }
+func (h *direct) Symlink(target, name string) error { return unix.Symlink(target, name) }
 
-// ReadLink returns the target of a symbolic link.
-func (h *Host) ReadLink(name string) (string, error) {
+func (h *direct) ReadLink(name string) (string, error) {
 	target, err := os.Readlink(name)
 	return target, bareErrno(err)
 }
 
-// RealPath returns the absolute path of an existing file, free of links and dots.
-func (h *Host) RealPath(name string) (string, error) {
+func (h *direct) RealPath(name string) (string, error) {
 	// The kernel's verdict comes first, since it names a loop or a missing part exactly.
 	if _, err := h.Stat(At(name)); err != nil {
 		return "", err
@@ -142,8 +151,7 @@ func (h *Host) RealPath(name string) (string, error) {
 	return resolved, bareErrno(err)
 }
 
-// WorkingDirectory returns the absolute path of the working directory.
-func (h *Host) WorkingDirectory() (string, error) { return unix.Getwd() }
+func (h *direct) WorkingDirectory() (string, error) { return unix.Getwd() }
 
 // bareErrno strips the operation and path that package os wraps around an errno.
 func bareErrno(err error) error {

@@ -30,6 +30,10 @@ type Command struct {
 	MergeErrors bool
 }
 
+func (c Command) describe(pid PID) string {
+	return fmt.Sprintf("process %d (%s)", pid, filepath.Base(c.Args[0]))
+}
+
 // Exit says how a process ended: with a code, or killed by a signal.
 type Exit struct {
 	Code   int
@@ -44,9 +48,7 @@ type child struct {
 
 var streamNames = [3]string{"stdin", "stdout", "stderr"}
 
-// Start starts a child process. For each stream that asked for a new pipe it
-// returns the program's end, and -1 for the others.
-func (h *Host) Start(command Command) (PID, [3]FD, error) {
+func (h *direct) Start(command Command) (PID, [3]FD, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	pipes := [3]FD{-1, -1, -1}
@@ -72,7 +74,7 @@ func (h *Host) Start(command Command) (PID, [3]FD, error) {
 	if err != nil {
 		return 0, pipes, err
 	}
-	c := &child{name: fmt.Sprintf("process %d (%s)", pid, filepath.Base(command.Args[0])), ended: make(chan struct{})}
+	c := &child{name: command.describe(pid), ended: make(chan struct{})}
 	h.children[pid] = c
 	go c.reap(pid)
 	for i, end := range ours {
@@ -84,7 +86,7 @@ func (h *Host) Start(command Command) (PID, [3]FD, error) {
 }
 
 // childStreams returns the kernel descriptors for a child, and our ends of the new pipes.
-func (h *Host) childStreams(streams [3]FD) (ours, theirs [3]int, err error) {
+func (h *direct) childStreams(streams [3]FD) (ours, theirs [3]int, err error) {
 	ours = [3]int{-1, -1, -1}
 	if h.life.Err() != nil {
 		return ours, theirs, ErrClosed
@@ -115,7 +117,7 @@ func (h *Host) childStreams(streams [3]FD) (ours, theirs [3]int, err error) {
 
 // execute follows execvp(3): it tries each directory of PATH, and gives a file
 // in no known format to the shell.
-func (h *Host) execute(command Command, files []uintptr) (PID, error) {
+func (h *direct) execute(command Command, files []uintptr) (PID, error) {
 	attributes := &syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Files: files}
 	if command.Env == nil {
 		attributes.Env = h.config.Env
@@ -136,7 +138,7 @@ func (h *Host) execute(command Command, files []uintptr) (PID, error) {
 	return 0, failure
 }
 
-func (h *Host) candidates(program string) []string {
+func (h *direct) candidates(program string) []string {
 	if strings.Contains(program, "/") {
 		return []string{program}
 	}
@@ -167,22 +169,14 @@ func (c *child) reap(pid PID) {
 	}
 }
 
-func (h *Host) child(pid PID) *child {
+func (h *direct) child(pid PID) *child {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.children[pid]
 }
 
-// DescribeChild names a child process, such as "process 123 (seq)".
-func (h *Host) DescribeChild(pid PID) (string, bool) {
-	if c := h.child(pid); c != nil {
-		return c.name, true
-	}
-	return "", false
-}
-
 // WaitChild blocks until a child has ended. It fails with ECHILD for any other process.
-func (h *Host) WaitChild(pid PID) (Exit, error) {
+func (h *direct) WaitChild(pid PID) (Exit, error) {
 	c := h.child(pid)
 	if c == nil {
 		return Exit{}, unix.ECHILD
@@ -198,5 +192,4 @@ func (h *Host) WaitChild(pid PID) (Exit, error) {
 	return c.exit, nil
 }
 
-// Kill sends a signal to a process.
-func (h *Host) Kill(pid PID, sig Signal) error { return unix.Kill(int(pid), sig) }
+func (h *direct) Kill(pid PID, sig Signal) error { return unix.Kill(int(pid), sig) }

@@ -28,11 +28,9 @@ type ProcessCommand struct {
 	User       uint32
 }
 
-// PID returns the program's own process id.
-func (h *Host) PID() PID { return PID(os.Getpid()) }
+func (h *direct) PID() PID { return PID(os.Getpid()) }
 
-// Processes lists the processes of the system.
-func (h *Host) Processes() ([]PID, error) {
+func (h *direct) Processes() ([]PID, error) {
 	names, err := h.ReadDir("/proc")
 	var pids []PID
 	for _, name := range names {
@@ -43,8 +41,7 @@ func (h *Host) Processes() ([]PID, error) {
 	return pids, err
 }
 
-// ProcessStatus reads /proc/PID/stat.
-func (h *Host) ProcessStatus(pid PID) (ProcessStatus, error) {
+func (h *direct) ProcessStatus(pid PID) (ProcessStatus, error) {
 	stat, err := h.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	if err != nil {
 		return ProcessStatus{}, err
@@ -62,7 +59,7 @@ func (h *Host) ProcessStatus(pid PID) (ProcessStatus, error) {
 	booted, err := h.booted()
 	return ProcessStatus{
 		Parent:  PID(number(parent)),
-		Started: booted.Add(time.Duration(number(startTime)) * clockTick),
+		Started: booted.Add(time.Duration(number(startTime)) * clockTick).UTC(),
 		CPU:     time.Duration(number(userTime)+number(systemTime)) * clockTick,
 	}, err
 }
@@ -80,14 +77,13 @@ func readBootTime() (time.Time, error) {
 	return time.Unix(seconds, 0), err
 }
 
-// ProcessCommand reads a process's command line and owner.
-func (h *Host) ProcessCommand(pid PID) (ProcessCommand, error) {
+func (h *direct) ProcessCommand(pid PID) (ProcessCommand, error) {
 	dir := fmt.Sprintf("/proc/%d", pid)
 	info, err := h.Stat(At(dir))
 	if err != nil {
 		return ProcessCommand{}, err
 	}
-	command := ProcessCommand{User: info.Uid}
+	command := ProcessCommand{User: info.UID}
 	command.Executable, _ = h.ReadLink(dir + "/exe") // hidden for other users' processes
 	if line, _ := h.ReadFile(dir + "/cmdline"); len(line) > 0 {
 		command.Args = strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")

@@ -10,11 +10,7 @@ import (
 // Signal is a Unix signal.
 type Signal = unix.Signal
 
-// pendingSignalLimit bounds the signals not yet fetched; as in the kernel, more are dropped.
-const pendingSignalLimit = 64
-
-// CatchSignal says whether sig is queued for NextSignal or has its default effect.
-func (h *Host) CatchSignal(sig Signal, catch bool) {
+func (h *direct) CatchSignal(sig Signal, catch bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_, caught := h.caught[sig]
@@ -39,32 +35,18 @@ func (h *Host) CatchSignal(sig Signal, catch bool) {
 	}
 }
 
-func (h *Host) releaseSignal(sig Signal) {
+func (h *direct) releaseSignal(sig Signal) {
 	signal.Stop(h.caught[sig])
 	close(h.caught[sig])
 	delete(h.caught, sig)
 }
 
-// RaiseSignal queues sig for this program alone, and reports whether the program catches it.
-func (h *Host) RaiseSignal(sig Signal) bool {
+func (h *direct) RaiseSignal(sig Signal) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	_, caught := h.caught[sig]
 	if caught {
-		select {
-		case h.signals <- sig:
-		default:
-		}
+		h.deliver(sig)
 	}
 	return caught
-}
-
-// NextSignal blocks until a caught signal arrives.
-func (h *Host) NextSignal() (Signal, error) {
-	select {
-	case sig := <-h.signals:
-		return sig, nil
-	case <-h.life.Done():
-		return 0, ErrClosed
-	}
 }

@@ -53,14 +53,12 @@ func fromSockaddr(sockaddr unix.Sockaddr, err error) (Address, error) {
 	return Address{}, err
 }
 
-// Socket returns a new socket in blocking mode, with the arguments of socket(2).
-func (h *Host) Socket(family, kind, protocol int) (FD, error) {
+func (h *direct) Socket(family, kind, protocol int) (FD, error) {
 	kernel, err := unix.Socket(family, kind|privateSocket, protocol)
 	return h.adopt("", kernel, err)
 }
 
-// SocketPair returns two Unix stream sockets that are connected to each other.
-func (h *Host) SocketPair() (FD, FD, error) {
+func (h *direct) SocketPair() (FD, FD, error) {
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|privateSocket, 0)
 	if err != nil {
 		return -1, -1, err
@@ -68,19 +66,16 @@ func (h *Host) SocketPair() (FD, FD, error) {
 	return h.adoptPair(ends, "", "")
 }
 
-// Bind gives a socket its local address.
-func (h *Host) Bind(fd FD, local Address) error {
-	return h.apply(fd, func(d *descriptor) error { return unix.Bind(d.kernel, local.sockaddr()) })
+func (h *direct) Bind(fd FD, local Address) error {
+	return h.alter(fd, func(d *descriptor) error { return unix.Bind(d.kernel, local.sockaddr()) })
 }
 
-// Listen lets a socket accept connections.
-func (h *Host) Listen(fd FD, backlog int) error {
-	return h.apply(fd, func(d *descriptor) error { return unix.Listen(d.kernel, backlog) })
+func (h *direct) Listen(fd FD, backlog int) error {
+	return h.alter(fd, func(d *descriptor) error { return unix.Listen(d.kernel, backlog) })
 }
 
-// Connect starts or, called again once the socket is Writable, finishes a connection.
-func (h *Host) Connect(fd FD, remote Address) error {
-	return h.apply(fd, func(d *descriptor) error {
+func (h *direct) Connect(fd FD, remote Address) error {
+	return h.alter(fd, func(d *descriptor) error {
 		err := unix.Connect(d.kernel, remote.sockaddr())
 		switch {
 		case errors.Is(err, unix.EINPROGRESS), errors.Is(err, unix.EALREADY):
@@ -92,9 +87,8 @@ func (h *Host) Connect(fd FD, remote Address) error {
 	})
 }
 
-// Disconnect lets a connected datagram socket talk to anybody again.
-func (h *Host) Disconnect(fd FD) error {
-	return h.apply(fd, func(d *descriptor) error {
+func (h *direct) Disconnect(fd FD) error {
+	return h.alter(fd, func(d *descriptor) error {
 		nobody := unix.RawSockaddrInet6{Family: unix.AF_UNSPEC} // x/sys has no Sockaddr for it
 		_, _, errno := unix.Syscall(unix.SYS_CONNECT, uintptr(d.kernel), uintptr(unsafe.Pointer(&nobody)), unix.SizeofSockaddrInet6)
 		if errno != 0 {
@@ -104,8 +98,7 @@ func (h *Host) Disconnect(fd FD) error {
 	})
 }
 
-// Accept returns the next connection, in blocking mode, and its remote address.
-func (h *Host) Accept(fd FD) (FD, Address, error) {
+func (h *direct) Accept(fd FD) (FD, Address, error) {
 	var remote Address
 	accepted, err := query(h, fd, func(d *descriptor) (FD, error) {
 		kernel, sockaddr, err := unix.Accept4(d.kernel, privateSocket)
@@ -120,16 +113,15 @@ func (h *Host) Accept(fd FD) (FD, Address, error) {
 	return accepted, remote, err
 }
 
-// Shutdown ends one or both directions of a connection, as shutdown(2) does.
-func (h *Host) Shutdown(fd FD, how int) error {
+func (h *direct) Shutdown(fd FD, how int) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.Shutdown(d.kernel, how) })
 }
 
-// LocalAddress returns the address that a socket is bound to.
-func (h *Host) LocalAddress(fd FD) (Address, error) { return query(h, fd, (*descriptor).localAddress) }
+func (h *direct) LocalAddress(fd FD) (Address, error) {
+	return query(h, fd, (*descriptor).localAddress)
+}
 
-// RemoteAddress returns the address that a socket is connected to.
-func (h *Host) RemoteAddress(fd FD) (Address, error) {
+func (h *direct) RemoteAddress(fd FD) (Address, error) {
 	return query(h, fd, (*descriptor).remoteAddress)
 }
 
@@ -139,8 +131,7 @@ func (d *descriptor) remoteAddress() (Address, error) {
 	return fromSockaddr(unix.Getpeername(d.kernel))
 }
 
-// Receive reads one datagram, or with MSG_OOB urgent data, and says who sent it.
-func (h *Host) Receive(fd FD, b []byte, flags int) (int, Address, error) {
+func (h *direct) Receive(fd FD, b []byte, flags int) (int, Address, error) {
 	var sender Address
 	n, err := query(h, fd, func(d *descriptor) (int, error) {
 		n, sockaddr, err := unix.Recvfrom(d.kernel, b, flags|unix.MSG_DONTWAIT)
@@ -150,8 +141,7 @@ func (h *Host) Receive(fd FD, b []byte, flags int) (int, Address, error) {
 	return n, sender, err
 }
 
-// Send sends b whole, to the connected peer if to is the zero Address.
-func (h *Host) Send(fd FD, b []byte, flags int, to Address) error {
+func (h *direct) Send(fd FD, b []byte, flags int, to Address) error {
 	var sockaddr unix.Sockaddr
 	if to != (Address{}) {
 		sockaddr = to.sockaddr()
@@ -162,8 +152,7 @@ func (h *Host) Send(fd FD, b []byte, flags int, to Address) error {
 // SocketOption names an option of getsockopt(2).
 type SocketOption struct{ Level, Name int }
 
-// Option reads an option's value, in the kernel's layout, into value.
-func (h *Host) Option(fd FD, option SocketOption, value []byte) error {
+func (h *direct) Option(fd FD, option SocketOption, value []byte) error {
 	return h.apply(fd, func(d *descriptor) error {
 		length := uint32(len(value))
 		_, _, errno := unix.Syscall6(unix.SYS_GETSOCKOPT, uintptr(d.kernel), uintptr(option.Level), uintptr(option.Name),
@@ -175,19 +164,21 @@ func (h *Host) Option(fd FD, option SocketOption, value []byte) error {
 	})
 }
 
-// SetOption sets an option from a value in the kernel's layout.
-func (h *Host) SetOption(fd FD, option SocketOption, value []byte) error {
+func (h *direct) SetOption(fd FD, option SocketOption, value []byte) error {
 	return h.apply(fd, func(d *descriptor) error {
 		return unix.SetsockoptString(d.kernel, option.Level, option.Name, string(value))
 	})
 }
 
-// IntOption returns an option whose value is an integer.
-func (h *Host) IntOption(fd FD, option SocketOption) (int, error) {
-	return query(h, fd, func(d *descriptor) (int, error) { return unix.GetsockoptInt(d.kernel, option.Level, option.Name) })
+func (h *direct) IntOption(fd FD, option SocketOption) (int, error) {
+	return query(h, fd, func(d *descriptor) (int, error) {
+		if option == (SocketOption{unix.SOL_SOCKET, unix.SO_ERROR}) {
+			h.touch(fd) // that is how a program learns that a connection has been made
+		}
+		return unix.GetsockoptInt(d.kernel, option.Level, option.Name)
+	})
 }
 
-// SetIntOption sets an option whose value is an integer.
-func (h *Host) SetIntOption(fd FD, option SocketOption, value int) error {
+func (h *direct) SetIntOption(fd FD, option SocketOption, value int) error {
 	return h.apply(fd, func(d *descriptor) error { return unix.SetsockoptInt(d.kernel, option.Level, option.Name, value) })
 }

@@ -10,12 +10,17 @@ import (
 
 // openStandardStreams fills descriptors 0 to 2. A stream that cannot be
 // connected keeps its number and fails each call with EBADF.
-func (h *Host) openStandardStreams() {
+func (h *direct) openStandardStreams() {
 	writing := new(sync.Mutex) // shared, since both streams may be one writer
 	h.descriptors = []*descriptor{
 		standardInput(h.config.Stdin),
 		h.standardOutput("standard output", h.config.Stdout, writing),
 		h.standardOutput("standard error", h.config.Stderr, writing),
+	}
+	for fd, d := range h.descriptors {
+		d.stream = standardStream(fd + 1)
+		d.pollFirst = d.pollFirst && (fd == 0 || h.config.Seed == nil)
+		h.install(FD(fd), d)
 	}
 }
 
@@ -37,7 +42,7 @@ func standardInput(r io.Reader) *descriptor {
 	return &descriptor{kernel: ends[0], name: name, blocking: true, pollFirst: true}
 }
 
-func (h *Host) standardOutput(name string, w io.Writer, writing *sync.Mutex) *descriptor {
+func (h *direct) standardOutput(name string, w io.Writer, writing *sync.Mutex) *descriptor {
 	if file, ok := w.(*os.File); ok || w == nil {
 		return shareFile(name, file)
 	}
@@ -127,16 +132,14 @@ func (s *sink) close() {
 	_ = s.pipe.Close()
 }
 
-// IsTerminal reports whether fd is a terminal.
-func (h *Host) IsTerminal(fd FD) bool {
+func (h *direct) IsTerminal(fd FD) bool {
 	return h.apply(fd, func(d *descriptor) error {
 		_, err := unix.IoctlGetTermios(d.kernel, unix.TCGETS)
 		return err
 	}) == nil
 }
 
-// SetEcho turns a terminal's echo on or off and returns what it was.
-func (h *Host) SetEcho(fd FD, on bool) (bool, error) {
+func (h *direct) SetEcho(fd FD, on bool) (bool, error) {
 	return query(h, fd, func(d *descriptor) (bool, error) {
 		modes, err := unix.IoctlGetTermios(d.kernel, unix.TCGETS)
 		if err != nil {

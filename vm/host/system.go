@@ -18,8 +18,7 @@ type System struct {
 	Swap, FreeSwap          uint64
 }
 
-// System returns the facts about the computer.
-func (h *Host) System() System {
+func (h *direct) System() System {
 	var names unix.Utsname
 	var info unix.Sysinfo_t
 	_, _ = unix.Uname(&names), unix.Sysinfo(&info) // both fail only for a bad pointer
@@ -42,30 +41,26 @@ type Account struct {
 	Name, Home string
 }
 
-// CurrentUser returns the user who runs the program, if that user has an account.
-func (h *Host) CurrentUser() (Account, bool) { return h.UserByID(uint32(os.Getuid())) }
+func (h *direct) CurrentUser() (Account, bool) { return h.UserByID(uint32(os.Getuid())) }
 
-// Credentials returns the IDs of the program's user, group and supplementary groups.
-func (h *Host) Credentials() (user, group int, groups []int) {
+func (h *direct) Credentials() (user, group int, groups []int) {
 	groups, _ = os.Getgroups() // it fails only for a bad pointer
 	return os.Getuid(), os.Getgid(), groups
 }
 
-// UserByID looks up a user.
-func (h *Host) UserByID(id uint32) (Account, bool) {
+func (h *direct) UserByID(id uint32) (Account, bool) {
 	return userAccount(user.LookupId(strconv.Itoa(int(id))))
 }
 
-// UserByName looks up a user.
-func (h *Host) UserByName(name string) (Account, bool) { return userAccount(user.Lookup(name)) }
+func (h *direct) UserByName(name string) (Account, bool) { return userAccount(user.Lookup(name)) }
 
-// GroupByID looks up a group.
-func (h *Host) GroupByID(id uint32) (Account, bool) {
+func (h *direct) GroupByID(id uint32) (Account, bool) {
 	return groupAccount(user.LookupGroupId(strconv.Itoa(int(id))))
 }
 
-// GroupByName looks up a group.
-func (h *Host) GroupByName(name string) (Account, bool) { return groupAccount(user.LookupGroup(name)) }
+func (h *direct) GroupByName(name string) (Account, bool) {
+	return groupAccount(user.LookupGroup(name))
+}
 
 func userAccount(u *user.User, err error) (Account, bool) {
 	if err != nil {
@@ -83,9 +78,7 @@ func groupAccount(g *user.Group, err error) (Account, bool) {
 	return Account{ID: uint32(id), Name: g.Name}, err == nil
 }
 
-// Locale returns the locale that the environment chooses for a category such as
-// "LC_CTYPE", in the form language_COUNTRY.encoding@variant, or "C".
-func (h *Host) Locale(category string) string {
+func (h *direct) Locale(category string) string {
 	all, _ := h.LookupEnv("LC_ALL")
 	own, _ := h.LookupEnv(category)
 	fallback, _ := h.LookupEnv("LANG")

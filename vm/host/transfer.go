@@ -14,8 +14,7 @@ func (d *descriptor) ready(events Events) bool {
 	return !d.pollFirst || pollKernel(d.kernel, events) != 0
 }
 
-// Read reads into b. It returns 0 at end of file.
-func (h *Host) Read(fd FD, b []byte) (int, error) {
+func (h *direct) Read(fd FD, b []byte) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) {
 		if d.random {
 			return h.entropy.Read(b)
@@ -27,8 +26,7 @@ func (h *Host) Read(fd FD, b []byte) (int, error) {
 	})
 }
 
-// ReadVector is Read into several buffers.
-func (h *Host) ReadVector(fd FD, buffers [][]byte) (int, error) {
+func (h *direct) ReadVector(fd FD, buffers [][]byte) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) {
 		if !d.ready(Readable) {
 			return 0, unix.EAGAIN
@@ -37,13 +35,11 @@ func (h *Host) ReadVector(fd FD, buffers [][]byte) (int, error) {
 	})
 }
 
-// Write writes as much of b as it can without blocking.
-func (h *Host) Write(fd FD, b []byte) (int, error) {
+func (h *direct) Write(fd FD, b []byte) (int, error) {
 	return h.WriteVector(fd, [][]byte{b})
 }
 
-// WriteVector is Write from several buffers.
-func (h *Host) WriteVector(fd FD, buffers [][]byte) (int, error) {
+func (h *direct) WriteVector(fd FD, buffers [][]byte) (int, error) {
 	var captured *sink
 	n, err := query(h, fd, func(d *descriptor) (int, error) {
 		switch {
@@ -94,23 +90,19 @@ func (d *descriptor) writeWhileReady(b []byte) (int, error) {
 	return total, nil
 }
 
-// ReadAt reads at an offset, leaving the descriptor's position alone.
-func (h *Host) ReadAt(fd FD, b []byte, offset int64) (int, error) {
+func (h *direct) ReadAt(fd FD, b []byte, offset int64) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.Pread(d.kernel, b, offset) })
 }
 
-// WriteAt writes at an offset, leaving the descriptor's position alone.
-func (h *Host) WriteAt(fd FD, b []byte, offset int64) (int, error) {
+func (h *direct) WriteAt(fd FD, b []byte, offset int64) (int, error) {
 	return query(h, fd, func(d *descriptor) (int, error) { return unix.Pwrite(d.kernel, b, offset) })
 }
 
-// SetPosition moves the descriptor's position, with whence as in io.Seeker, and returns it.
-func (h *Host) SetPosition(fd FD, offset int64, whence int) (int64, error) {
+func (h *direct) SetPosition(fd FD, offset int64, whence int) (int64, error) {
 	return query(h, fd, func(d *descriptor) (int64, error) { return unix.Seek(d.kernel, offset, whence) })
 }
 
-// Available returns how many bytes can be read without blocking.
-func (h *Host) Available(fd FD) (int64, error) {
+func (h *direct) Available(fd FD) (int64, error) {
 	return query(h, fd, func(d *descriptor) (int64, error) {
 		if mayBlock(d.kernel) {
 			if n, err := unix.IoctlGetUint32(d.kernel, unix.TIOCINQ); err == nil {
@@ -126,16 +118,16 @@ func (h *Host) Available(fd FD) (int64, error) {
 	})
 }
 
-// CopyRange has the kernel copy up to count bytes between two regular files.
-// A nil offset means the descriptor's own position, which then advances.
-func (h *Host) CopyRange(from FD, fromOffset *int64, to FD, toOffset *int64, count int) (int, error) {
+func (h *direct) CopyRange(from FD, fromOffset *int64, to FD, toOffset *int64, count int) (int, error) {
 	return query(h, from, func(d *descriptor) (int, error) {
+		if target := h.find(to); target != nil && target.stream != notStandard {
+			return 0, unix.EINVAL // the program's output must pass through Write, for the journal to see it
+		}
 		return unix.CopyFileRange(d.kernel, fromOffset, h.kernelNumber(to), toOffset, count, 0)
 	})
 }
 
-// Pipe returns the two ends of a new pipe.
-func (h *Host) Pipe() (read, write FD, err error) {
+func (h *direct) Pipe() (read, write FD, err error) {
 	var ends [2]int
 	if err := unix.Pipe2(ends[:], unix.O_CLOEXEC|unix.O_NONBLOCK); err != nil {
 		return -1, -1, err
@@ -143,7 +135,7 @@ func (h *Host) Pipe() (read, write FD, err error) {
 	return h.adoptPair(ends, "read end of a pipe", "write end of a pipe")
 }
 
-func (h *Host) adoptPair(ends [2]int, firstName, secondName string) (FD, FD, error) {
+func (h *direct) adoptPair(ends [2]int, firstName, secondName string) (FD, FD, error) {
 	first, _ := h.adopt(firstName, ends[0], nil) // fails only if the second will too
 	second, err := h.adopt(secondName, ends[1], nil)
 	return first, second, err

@@ -38,13 +38,13 @@ const (
 	Closed                     // a watched descriptor was closed or replaced
 )
 
-// A Watch is one wait for descriptors. It is made before the waiting goroutine
+// A watch is one wait for descriptors. It is made before the waiting goroutine
 // starts, so that a close in between is not missed.
 //
 // Each watch has an epoll instance of its own, which Go's poller watches in
 // turn. That works for descriptors that must stay blocking, and needs no thread.
-type Watch struct {
-	host    *Host
+type watch struct {
+	host    *direct
 	timeout time.Duration
 	epoll   *os.File // nil when only the timeout is awaited
 	watched []*descriptor
@@ -55,8 +55,8 @@ type Watch struct {
 var errDescriptorClosed = errors.New("descriptor closed")
 
 // Watch prepares to wait until one of the interests is met or the timeout has passed.
-func (h *Host) Watch(timeout time.Duration, interests ...Interest) (*Watch, error) {
-	w := &Watch{host: h, timeout: timeout}
+func (h *direct) Watch(timeout time.Duration, interests ...Interest) (*watch, error) {
+	w := &watch{host: h, timeout: timeout}
 	w.life, w.end = context.WithCancelCause(h.life)
 	if len(interests) == 0 {
 		return w, nil
@@ -68,7 +68,7 @@ func (h *Host) Watch(timeout time.Duration, interests ...Interest) (*Watch, erro
 	return w, nil
 }
 
-func (w *Watch) register(interests []Interest) error {
+func (w *watch) register(interests []Interest) error {
 	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (w *Watch) register(interests []Interest) error {
 			return err
 		}
 		if d.watches == nil {
-			d.watches = map[*Watch]struct{}{}
+			d.watches = map[*watch]struct{}{}
 		}
 		d.watches[w] = struct{}{}
 		w.watched = append(w.watched, d)
@@ -96,7 +96,7 @@ func (w *Watch) register(interests []Interest) error {
 }
 
 // Wait blocks until the watch ends. It must be called exactly once.
-func (w *Watch) Wait() Outcome {
+func (w *watch) Wait() Outcome {
 	defer w.release()
 	life := w.life
 	if w.timeout >= 0 {
@@ -120,7 +120,7 @@ func (w *Watch) Wait() Outcome {
 	return Interrupted
 }
 
-func (w *Watch) awaitEpoll(life context.Context) {
+func (w *watch) awaitEpoll(life context.Context) {
 	stop := context.AfterFunc(life, func() { _ = w.epoll.SetReadDeadline(time.Unix(0, 1)) })
 	defer stop()
 	if raw, err := w.epoll.SyscallConn(); err == nil {
@@ -129,10 +129,7 @@ func (w *Watch) awaitEpoll(life context.Context) {
 	}
 }
 
-// Interrupt ends the watch early.
-func (w *Watch) Interrupt() { w.end(nil) }
-
-func (w *Watch) release() {
+func (w *watch) release() {
 	w.end(nil)
 	if w.epoll != nil {
 		_ = w.epoll.Close()
@@ -150,8 +147,7 @@ func (d *descriptor) endWatches() {
 	}
 }
 
-// Poll returns the conditions that hold now, among those wanted and the errors.
-func (h *Host) Poll(interest Interest) Events {
+func (h *direct) Poll(interest Interest) Events {
 	events, err := query(h, interest.FD, func(d *descriptor) (Events, error) {
 		return pollKernel(d.kernel, interest.Events), nil
 	})

@@ -54,7 +54,7 @@ func registerManagement(table vm.Natives) {
 	registerPools(table)
 	define(table, "sun/management/GarbageCollectorImpl", vm.Natives{
 		"getCollectionCount": func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Count) },
-		"getCollectionTime":  func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Time.Milliseconds()) },
+		"getCollectionTime":  func(c *vm.Call) error { return c.ReturnLong(c.Host().Measured(collectionsOf(c).Time.Milliseconds())) },
 	})
 	// This VM has none of HotSpot's -XX options, so asking for one gives "does not exist".
 	none := func(c *vm.Call) error { return c.ReturnInt(0) }
@@ -119,7 +119,8 @@ func collectionsOf(c *vm.Call) vm.Collections {
 
 func poolUsage(c *vm.Call, isHeap bool) (used, committed, most int64) {
 	if !isHeap {
-		return c.Space.RecordBytes(), c.Space.RecordBytes(), undefinedAmount
+		used = c.Host().Measured(c.Space.RecordBytes())
+		return used, used, undefinedAmount
 	}
 	stats := c.Heap.Stats()
 	return int64(stats.Used), int64(stats.Committed), int64(stats.Size)

@@ -2,7 +2,6 @@ package natives
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -30,8 +29,8 @@ func registerSystemBean(table vm.Natives) {
 			limit, err := h.DescriptorLimit()
 			return int64(limit), err
 		}),
-		"getCpuLoad0": recentLoad(systemTicks),
-		"getProcessCpuLoad0": recentLoad(func(h *host.Host) (busy, all int64, err error) {
+		"getCpuLoad0": recentLoad(0, systemTicks),
+		"getProcessCpuLoad0": recentLoad(1, func(h *host.Host) (busy, all int64, err error) {
 			busy, err = processTime(h)
 			return busy, h.Nanotime() * int64(h.System().Processors), err
 		}),
@@ -54,7 +53,7 @@ func virtualMemory(h *host.Host) (int64, error) {
 	if err == nil {
 		_, err = fmt.Sscan(string(text), &pages)
 	}
-	return pages * int64(os.Getpagesize()), err
+	return pages * int64(h.PageSize()), err
 }
 
 func processTime(h *host.Host) (int64, error) {
@@ -73,16 +72,19 @@ func systemTicks(h *host.Host) (busy, all int64, err error) {
 	return busy, busy + idle + waiting + stolen, err
 }
 
+// loadReadings holds the last reading of the system's load and of the process's.
+type loadReadings [2]struct{ busy, all int64 }
+
 // recentLoad is the share of the time that was busy since the last call, or -1 if that cannot be told.
-func recentLoad(read func(*host.Host) (busy, all int64, err error)) vm.Native {
-	var lastBusy, lastAll int64
+func recentLoad(which int, read func(*host.Host) (busy, all int64, err error)) vm.Native {
 	return func(c *vm.Call) error {
 		busy, all, err := read(c.Host())
 		if err != nil {
 			return c.ReturnDouble(undefinedAmount)
 		}
-		load := float64(busy-lastBusy) / float64(max(all-lastAll, 1))
-		lastBusy, lastAll = busy, all
+		last := &vm.StateOf[loadReadings](c.Machine)[which]
+		load := float64(busy-last.busy) / float64(max(all-last.all, 1))
+		last.busy, last.all = busy, all
 		return c.ReturnDouble(min(load, 1))
 	}
 }

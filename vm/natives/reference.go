@@ -25,7 +25,7 @@ func registerReference(table vm.Natives) {
 		if c.Tally.Major.Count == 0 {
 			return c.ReturnLong(c.Now().Sub(c.Started).Milliseconds())
 		}
-		return c.ReturnLong(c.Now().Sub(c.Tally.Major.Last).Milliseconds())
+		return c.ReturnLong(c.Host().Measured(c.Machine.Now().Sub(c.Tally.Major.Last).Milliseconds()))
 	}
 	define(table, "java/lang/ref/Finalizer", vm.Natives{
 		"isFinalizationEnabled": always(true),

@@ -18,15 +18,12 @@ const (
 	signalHandled
 )
 
-type signals struct {
-	dispositions map[host.Signal]disposition
-	listening    bool
-}
+// signals is what the program has asked to be done about each.
+type signals struct{ dispositions map[host.Signal]disposition }
 
 func registerSignal(table vm.Natives) {
-	s := &signals{dispositions: map[host.Signal]disposition{}}
 	define(table, "jdk/internal/misc/Signal", vm.Natives{
-		"handle0": s.handle,
+		"handle0": handleSignal,
 		"findSignal0": func(c *vm.Call) error {
 			if sig := unix.SignalNum("SIG" + c.GoString(c.Ref(0))); sig != 0 {
 				return c.ReturnInt(int32(sig))
@@ -40,33 +37,24 @@ func registerSignal(table vm.Natives) {
 	})
 }
 
-func (s *signals) handle(c *vm.Call) error {
+func handleSignal(c *vm.Call) error {
 	sig, wanted := host.Signal(c.Int(0)), disposition(c.Long(1))
 	switch sig {
 	case unix.SIGKILL, unix.SIGSTOP, unix.SIGQUIT, unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL:
 		return c.ReturnLong(int64(signalRefused))
 	}
-	if !s.listening {
-		s.listening = true
-		go s.listen(c.Machine, c.Callee.Class.DeclaredMethod("dispatch", "(I)V"))
-	}
-	old := s.dispositions[sig]
-	s.dispositions[sig] = wanted
-	c.Host().CatchSignal(sig, wanted != signalDefault)
-	return c.ReturnLong(int64(old))
-}
-
-// listen passes signals to the JDK until the host is closed.
-func (s *signals) listen(m *vm.Machine, dispatch *vm.Method) {
-	for {
-		sig, err := m.Host().NextSignal()
-		if err != nil {
-			return
-		}
-		m.Post(func() {
+	s := vm.StateOf[signals](c.Machine)
+	if s.dispositions == nil {
+		s.dispositions = map[host.Signal]disposition{}
+		m, dispatch := c.Machine, c.Callee.Class.DeclaredMethod("dispatch", "(I)V")
+		m.OnSignal(func(sig host.Signal) {
 			if s.dispositions[sig] == signalHandled {
 				m.Spawn("Signal Dispatcher", true, dispatch, interp.IntSlot(int32(sig)))
 			}
 		})
 	}
+	old := s.dispositions[sig]
+	s.dispositions[sig] = wanted
+	c.Host().CatchSignal(sig, wanted != signalDefault)
+	return c.ReturnLong(int64(old))
 }

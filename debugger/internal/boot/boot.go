@@ -8,6 +8,7 @@ import (
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/jni"
+	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
 	"example.com/vmdbg/vm/natives"
 )
@@ -16,6 +17,8 @@ import (
 type Options struct {
 	Host            host.Config
 	StressCollector bool
+	// Journal, unless nil, logs what comes from outside or feeds it back.
+	Journal *journal.Journal
 }
 
 // Runtime is a machine that is ready to run.
@@ -30,7 +33,7 @@ type Runtime struct {
 func New(program *launch.Program, options Options) (*Runtime, error) {
 	options.Host.Seed = program.Seed
 	outside := host.New(options.Host)
-	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All(), StressCollector: options.StressCollector})
+	machine, err := vm.New(vm.Config{Program: program, Host: outside, Journal: options.Journal, Natives: natives.All(), StressCollector: options.StressCollector})
 	if err != nil {
 		outside.Close()
 		return nil, err

@@ -22,7 +22,7 @@ const (
 	scopeOffset    = 24
 )
 
-func (w *world) registerDatagrams(table vm.Natives) {
+func registerDatagrams(table vm.Natives) {
 	define(table, "sun/nio/ch/NativeSocketAddress", vm.Natives{
 		"AFINET":                        intConstant(unix.AF_INET),
 		"AFINET6":                       intConstant(unix.AF_INET6),
@@ -38,8 +38,8 @@ func (w *world) registerDatagrams(table vm.Natives) {
 	})
 	define(table, "sun/nio/ch/DatagramChannelImpl", vm.Natives{
 		"disconnect0": func(c *vm.Call) error { return throwSocket(c, c.Host().Disconnect(fdArg(c, 0))) },
-		"receive0":    w.transferring(toRead, throwDatagram, receive),
-		"send0": w.writing(throwDatagram, func(c *vm.Call, fd host.FD) (int, error) {
+		"receive0":    transferring(toRead, throwDatagram, receive),
+		"send0": writing(throwDatagram, func(c *vm.Call, fd host.FD) (int, error) {
 			return int(c.Int(2)), c.Host().Send(fd, bufferArg(c, 1), 0, loadSockaddr(addressArg(c, 3)))
 		}),
 	})

@@ -13,23 +13,23 @@ import (
 
 const fileDispatchers = "sun/nio/ch/FileDispatcherImpl sun/nio/ch/UnixFileDispatcherImpl"
 
-func (w *world) registerDispatchers(table vm.Natives) {
+func registerDispatchers(table vm.Natives) {
 	for classes, throw := range map[string]thrower{
 		fileDispatchers:                 throwIO,
 		"sun/nio/ch/SocketDispatcher":   throwIO,
 		"sun/nio/ch/DatagramDispatcher": throwDatagram,
 	} {
 		define(table, classes, vm.Natives{
-			"read0": w.reading(throw, readBuffer), "readv0": w.reading(throw, readVector),
-			"write0": w.writing(throw, writeBuffer), "writev0": w.writing(throw, writeVector),
+			"read0": reading(throw, readBuffer), "readv0": reading(throw, readVector),
+			"write0": writing(throw, writeBuffer), "writev0": writing(throw, writeVector),
 		})
 	}
 	define(table, "sun/nio/ch/SocketDispatcher", vm.Natives{
-		"read0": w.reading(throwReset, readBuffer), "readv0": w.reading(throwReset, readVector),
+		"read0": reading(throwReset, readBuffer), "readv0": reading(throwReset, readVector),
 	})
 	define(table, fileDispatchers, vm.Natives{
-		"pread0":  w.reading(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().ReadAt(fd, bufferArg(c, 1), c.Long(3)) }),
-		"pwrite0": w.writing(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().WriteAt(fd, bufferArg(c, 1), c.Long(3)) }),
+		"pread0":  reading(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().ReadAt(fd, bufferArg(c, 1), c.Long(3)) }),
+		"pwrite0": writing(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().WriteAt(fd, bufferArg(c, 1), c.Long(3)) }),
 	})
 	define(table, fileDispatchers+" sun/nio/ch/UnixDispatcher sun/nio/ch/DatagramDispatcher", vm.Natives{
 		"init init0": nothingToPrepare,
@@ -41,7 +41,7 @@ func (w *world) registerDispatchers(table vm.Natives) {
 	define(table, "sun/nio/ch/NativeThread", vm.Natives{
 		"init":                   nothingToPrepare,
 		"current current0":       func(c *vm.Call) error { return c.ReturnLong(int64(currentThread(c))) },
-		"signal signal0":         w.signalThread,
+		"signal signal0":         signalThread,
 		"supportPendingSignals0": boolConstant(false),
 	})
 	const mostVectors = 1024 // IOV_MAX
@@ -86,8 +86,8 @@ func vectorArg(c *vm.Call) [][]byte {
 	return buffers
 }
 
-func (w *world) reading(throw thrower, read transfer) vm.Native {
-	return w.transferring(toRead, throw, func(c *vm.Call, fd host.FD) (int, error) {
+func reading(throw thrower, read transfer) vm.Native {
+	return transferring(toRead, throw, func(c *vm.Call, fd host.FD) (int, error) {
 		n, err := read(c, fd)
 		if n == 0 {
 			n = statusEOF
@@ -96,12 +96,12 @@ func (w *world) reading(throw thrower, read transfer) vm.Native {
 	})
 }
 
-func (w *world) writing(throw thrower, write transfer) vm.Native {
-	return w.transferring(toWrite, throw, write)
+func writing(throw thrower, write transfer) vm.Native {
+	return transferring(toWrite, throw, write)
 }
 
 // transferring makes a native that returns an IOStatus, for a FileDescriptor in either mode.
-func (w *world) transferring(waitFor func(host.FD) wait, throw thrower, move transfer) vm.Native {
+func transferring(waitFor func(host.FD) wait, throw thrower, move transfer) vm.Native {
 	var native vm.Native
 	native = func(c *vm.Call) error {
 		fd := fdArg(c, 0)
@@ -109,7 +109,7 @@ func (w *world) transferring(waitFor func(host.FD) wait, throw thrower, move tra
 		case err == nil:
 			return returnNumber(c, int64(n))
 		case wouldBlock(err):
-			return w.retry(c, waitFor(fd), native)
+			return retry(c, waitFor(fd), native)
 		case errors.Is(err, unix.EAGAIN):
 			return returnNumber(c, statusUnavailable)
 		default:

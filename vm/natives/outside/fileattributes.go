@@ -64,8 +64,6 @@ func errnoCall(call func(*vm.Call) error) vm.Native {
 	return func(c *vm.Call) error { return c.ReturnInt(int32(errnoOf(call(c)))) }
 }
 
-func deviceOf(info host.FileInfo) int64 { return int64(unix.Mkdev(info.Dev_major, info.Dev_minor)) }
-
 func readAttributes(c *vm.Call, path host.Path, into heap.Ref) error {
 	info, err := c.Host().Stat(path)
 	if err != nil {
@@ -73,19 +71,19 @@ func readAttributes(c *vm.Call, path host.Path, into heap.Ref) error {
 	}
 	c.SetIntField(into, "st_mode", int32(info.Mode))
 	c.SetIntField(into, "st_nlink", int32(info.Nlink))
-	c.SetIntField(into, "st_uid", int32(info.Uid))
-	c.SetIntField(into, "st_gid", int32(info.Gid))
+	c.SetIntField(into, "st_uid", int32(info.UID))
+	c.SetIntField(into, "st_gid", int32(info.GID))
 	c.SetLongField(into, "st_ino", int64(info.Ino))
-	c.SetLongField(into, "st_dev", deviceOf(info))
-	c.SetLongField(into, "st_rdev", int64(unix.Mkdev(info.Rdev_major, info.Rdev_minor)))
+	c.SetLongField(into, "st_dev", int64(info.Dev))
+	c.SetLongField(into, "st_rdev", int64(info.Rdev))
 	c.SetLongField(into, "st_size", int64(info.Size))
-	setTime := func(seconds, nanoseconds string, time unix.StatxTimestamp) {
+	setTime := func(seconds, nanoseconds string, time host.Timestamp) {
 		c.SetLongField(into, seconds, time.Sec)
 		if c.HasField(into, nanoseconds) { // early updates of JDK 17 lack it for birth
 			c.SetLongField(into, nanoseconds, int64(time.Nsec))
 		}
 	}
-	knowsBirth := info.Mask&unix.STATX_BTIME != 0
+	knowsBirth := info.HasBtime
 	if !knowsBirth {
 		info.Btime = info.Mtime
 	}

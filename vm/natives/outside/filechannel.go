@@ -13,7 +13,7 @@ import (
 // largestTransfer is the most that Linux moves in one system call.
 const largestTransfer = 0x7ffff000
 
-func (w *world) registerFileChannels(table vm.Natives) {
+func registerFileChannels(table vm.Natives) {
 	define(table, fileDispatchers, vm.Natives{
 		"size0":      onChannel(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().Size(fd) }),
 		"force0":     onChannel(func(c *vm.Call, fd host.FD) (int64, error) { return 0, c.Host().Sync(fd, c.Bool(1)) }),
@@ -28,7 +28,7 @@ func (w *world) registerFileChannels(table vm.Natives) {
 			kind := kindOf(c, host.Opened(fdArg(c, 0)))
 			return c.ReturnBool(kind != unix.S_IFREG && kind != unix.S_IFDIR && kind != unix.S_IFLNK)
 		},
-		"lock0":    w.lock,
+		"lock0":    lock,
 		"release0": func(c *vm.Call) error { return throwIO(c, setLock(c, host.Unlocked, 1)) },
 		"transferFrom0": func(c *vm.Call) error {
 			return transferDirectly(c, fdArg(c, 0), nil, fdArg(c, 1), new(c.Long(2)), c.Long(3))
@@ -45,13 +45,13 @@ func (w *world) registerFileChannels(table vm.Natives) {
 	define(table, "sun/nio/ch/FileKey", vm.Natives{
 		"init(Ljava/io/FileDescriptor;)V": func(c *vm.Call) error {
 			info, err := c.Host().Stat(host.Opened(fdArg(c, 0)))
-			c.SetLongField(c.This(), "st_dev", deviceOf(info))
+			c.SetLongField(c.This(), "st_dev", int64(info.Dev))
 			c.SetLongField(c.This(), "st_ino", int64(info.Ino))
 			return throwIO(c, err)
 		},
 		"init(Ljava/io/FileDescriptor;[J)V": func(c *vm.Call) error {
 			info, err := c.Host().Stat(host.Opened(fdArg(c, 0)))
-			copy(c.Longs(c.Ref(1)), []int64{deviceOf(info), int64(info.Ino)})
+			copy(c.Longs(c.Ref(1)), []int64{int64(info.Dev), int64(info.Ino)})
 			return throwIO(c, err)
 		},
 	})
@@ -107,7 +107,7 @@ func setLock(c *vm.Call, kind host.LockKind, i int) error {
 	return c.Host().Lock(fdArg(c, 0), kind, c.Long(i), length)
 }
 
-func (w *world) lock(c *vm.Call) error {
+func lock(c *vm.Call) error {
 	const refused, locked, interrupted = -1, 0, 2
 	blocking, kind := c.Bool(1), host.ExclusiveLock
 	if c.Bool(4) {
@@ -119,10 +119,10 @@ func (w *world) lock(c *vm.Call) error {
 	case !blocking:
 		return c.ReturnInt(refused)
 	}
-	return w.await(c, until("lock", fdArg(c, 0), 0), func(c *vm.Call, outcome host.Outcome) error {
+	return await(c, until("lock", fdArg(c, 0), 0), func(c *vm.Call, outcome host.Outcome) error {
 		if outcome == host.Interrupted {
 			return c.ReturnInt(interrupted)
 		}
-		return w.lock(c)
+		return lock(c)
 	})
 }

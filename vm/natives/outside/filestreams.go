@@ -11,7 +11,7 @@ import (
 	"example.com/vmdbg/vm/host"
 )
 
-func (w *world) registerFileStreams(table vm.Natives) {
+func registerFileStreams(table vm.Natives) {
 	define(table, "java/io/FileDescriptor", vm.Natives{
 		"getHandle":  func(c *vm.Call) error { return c.ReturnLong(-1) }, // handles are for Windows
 		"getAppend":  isAppending,
@@ -20,24 +20,24 @@ func (w *world) registerFileStreams(table vm.Natives) {
 	})
 	define(table, "java/io/FileCleanable", vm.Natives{"cleanupClose0": closeRaw})
 	define(table, "java/io/FileInputStream java/io/RandomAccessFile", vm.Natives{
-		"read0":                    w.readByte,
-		"readBytes readBytes0":     w.readBytes,
+		"read0":                    readByte,
+		"readBytes readBytes0":     readBytes,
 		"length length0":           onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().Size(fd) }),
 		"position0 getFilePointer": onStream(position),
 	})
 	define(table, "java/io/FileOutputStream java/io/RandomAccessFile", vm.Natives{
-		"write write0":           w.writeByte,
-		"writeBytes writeBytes0": w.writeBytes,
+		"write write0":           writeByte,
+		"writeBytes writeBytes0": writeBytes,
 	})
 	define(table, "java/io/FileInputStream", vm.Natives{
-		"open0":          func(c *vm.Call) error { return w.openStream(c, unix.O_RDONLY) },
+		"open0":          func(c *vm.Call) error { return openStream(c, unix.O_RDONLY) },
 		"skip0":          onStream(skip),
 		"available0":     onStream(available),
 		"isRegularFile0": func(c *vm.Call) error { return c.ReturnBool(kindOf(c, host.Opened(ownFD(c))) == unix.S_IFREG) },
 	})
-	define(table, "java/io/FileOutputStream", vm.Natives{"open0": w.openOutput})
+	define(table, "java/io/FileOutputStream", vm.Natives{"open0": openOutput})
 	define(table, "java/io/RandomAccessFile", vm.Natives{
-		"open0":                w.openRandomAccess,
+		"open0":                openRandomAccess,
 		"seek0":                onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().SetPosition(fd, c.Long(0), io.SeekStart) }),
 		"setLength setLength0": onStream(setLength),
 	})
@@ -85,14 +85,14 @@ func syncDescriptor(c *vm.Call) error {
 	return nil
 }
 
-func (w *world) openOutput(c *vm.Call) error {
+func openOutput(c *vm.Call) error {
 	if c.Bool(1) {
-		return w.openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_APPEND)
+		return openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_APPEND)
 	}
-	return w.openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+	return openStream(c, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
 }
 
-func (w *world) openRandomAccess(c *vm.Call) error {
+func openRandomAccess(c *vm.Call) error {
 	const readWrite, syncAll, syncData = 2, 4, 8
 	flags := unix.O_RDONLY
 	for bit, flag := range map[int32]int{readWrite: unix.O_RDWR | unix.O_CREAT, syncAll: unix.O_SYNC, syncData: unix.O_DSYNC} {
@@ -100,17 +100,17 @@ func (w *world) openRandomAccess(c *vm.Call) error {
 			flags |= flag
 		}
 	}
-	return w.openStream(c, flags)
+	return openStream(c, flags)
 }
 
-func (w *world) openStream(c *vm.Call, flags int) error {
+func openStream(c *vm.Call, flags int) error {
 	name := stringArg(c, 0)
 	if trimmed := strings.TrimRight(name, "/"); trimmed != "" {
 		name = trimmed
 	}
 	fd, err := c.Host().Open(host.At(name), flags, 0o666)
 	if wouldBlock(err) {
-		return w.await(c, toOpen(name), func(c *vm.Call, _ host.Outcome) error { return w.openStream(c, flags) })
+		return await(c, toOpen(name), func(c *vm.Call, _ host.Outcome) error { return openStream(c, flags) })
 	}
 	if err == nil && kindOf(c, host.Opened(fd)) == unix.S_IFDIR {
 		_, err = c.Host().CloseFD(fd), unix.EISDIR
@@ -184,12 +184,12 @@ func arrayRange(c *vm.Call) ([]byte, error) {
 	return array[offset : offset+length], nil
 }
 
-func (w *world) readByte(c *vm.Call) error {
+func readByte(c *vm.Call) error {
 	var b [1]byte
-	return w.readStream(c, b[:], w.readByte, func(int) int { return int(b[0]) })
+	return readStream(c, b[:], readByte, func(int) int { return int(b[0]) })
 }
 
-func (w *world) readBytes(c *vm.Call) error {
+func readBytes(c *vm.Call) error {
 	b, err := arrayRange(c)
 	if err != nil {
 		return err
@@ -197,10 +197,10 @@ func (w *world) readBytes(c *vm.Call) error {
 	if len(b) == 0 {
 		return c.ReturnInt(0)
 	}
-	return w.readStream(c, b, w.readBytes, func(n int) int { return n })
+	return readStream(c, b, readBytes, func(n int) int { return n })
 }
 
-func (w *world) readStream(c *vm.Call, b []byte, again vm.Native, result func(n int) int) error {
+func readStream(c *vm.Call, b []byte, again vm.Native, result func(n int) int) error {
 	fd := ownFD(c)
 	if fd == noFD {
 		return throwStreamClosed(c)
@@ -208,7 +208,7 @@ func (w *world) readStream(c *vm.Call, b []byte, again vm.Native, result func(n 
 	n, err := c.Host().Read(fd, b)
 	switch {
 	case wouldBlock(err):
-		return w.await(c, toRead(fd), func(c *vm.Call, _ host.Outcome) error {
+		return await(c, toRead(fd), func(c *vm.Call, _ host.Outcome) error {
 			// On HotSpot a read outlives a close, and ends when Process.destroy has done its work.
 			if ownFD(c) == noFD {
 				return c.ReturnInt(statusEOF)
@@ -221,14 +221,14 @@ func (w *world) readStream(c *vm.Call, b []byte, again vm.Native, result func(n 
 	return returnInt(c, throwIO, result(n), err)
 }
 
-func (w *world) writeByte(c *vm.Call) error {
-	return w.writeStream(c, 0, func(c *vm.Call) ([]byte, error) { return []byte{byte(c.Int(0))}, nil })
+func writeByte(c *vm.Call) error {
+	return writeStream(c, 0, func(c *vm.Call) ([]byte, error) { return []byte{byte(c.Int(0))}, nil })
 }
 
-func (w *world) writeBytes(c *vm.Call) error { return w.writeStream(c, 0, arrayRange) }
+func writeBytes(c *vm.Call) error { return writeStream(c, 0, arrayRange) }
 
 // writeStream writes all of the source but its first done bytes.
-func (w *world) writeStream(c *vm.Call, done int, source func(*vm.Call) ([]byte, error)) error {
+func writeStream(c *vm.Call, done int, source func(*vm.Call) ([]byte, error)) error {
 	b, err := source(c)
 	if err != nil {
 		return err
@@ -239,7 +239,7 @@ func (w *world) writeStream(c *vm.Call, done int, source func(*vm.Call) ([]byte,
 		}
 		n, err := c.Host().Write(fd, b[done:])
 		if wouldBlock(err) {
-			return w.await(c, toWrite(fd), func(c *vm.Call, _ host.Outcome) error { return w.writeStream(c, done, source) })
+			return await(c, toWrite(fd), func(c *vm.Call, _ host.Outcome) error { return writeStream(c, done, source) })
 		}
 		if err != nil {
 			return throwIO(c, err)

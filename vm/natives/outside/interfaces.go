@@ -14,15 +14,15 @@ import (
 
 const networkInterface = "java/net/NetworkInterface"
 
-func (w *world) registerInterfaces(table vm.Natives) {
+func registerInterfaces(table vm.Natives) {
 	named := func(c *vm.Call, i host.Interface) bool { return i.Name == stringArg(c, 0) }
 	define(table, networkInterface, vm.Natives{
 		"init":              initializing("java/net/InetAddress", "java/net/InterfaceAddress"),
-		"getAll":            w.withInterfaces(allInterfaces),
-		"getByName0":        w.interfaceWhere(named),
-		"getByIndex0":       w.interfaceWhere(func(c *vm.Call, i host.Interface) bool { return i.Index == int(c.Int(0)) }),
-		"getByInetAddress0": w.interfaceWhere(hasAddress),
-		"boundInetAddress0": w.withInterfaces(func(c *vm.Call, all []host.Interface) error {
+		"getAll":            withInterfaces(allInterfaces),
+		"getByName0":        interfaceWhere(named),
+		"getByIndex0":       interfaceWhere(func(c *vm.Call, i host.Interface) bool { return i.Index == int(c.Int(0)) }),
+		"getByInetAddress0": interfaceWhere(hasAddress),
+		"boundInetAddress0": withInterfaces(func(c *vm.Call, all []host.Interface) error {
 			return c.ReturnBool(slices.ContainsFunc(all, func(i host.Interface) bool { return hasAddress(c, i) }))
 		}),
 		"isUp0":              interfaceFlags(net.FlagUp | net.FlagRunning),
@@ -41,14 +41,14 @@ func (w *world) registerInterfaces(table vm.Natives) {
 
 // withInterfaces gives use the interfaces as Java lists them: only those with a
 // usable address, and both interfaces and addresses last first.
-func (w *world) withInterfaces(use func(*vm.Call, []host.Interface) error) vm.Native {
+func withInterfaces(use func(*vm.Call, []host.Interface) error) vm.Native {
 	return func(c *vm.Call) error {
 		all, err := c.Host().Interfaces()
 		if err != nil {
 			return throwSocket(c, err)
 		}
 		for i := range all {
-			all[i].Addresses = slices.DeleteFunc(all[i].Addresses, func(p netip.Prefix) bool { return p.Addr().Is6() && !w.ipv6.available })
+			all[i].Addresses = slices.DeleteFunc(all[i].Addresses, func(p netip.Prefix) bool { return p.Addr().Is6() && !worldOf(c).ipv6.available })
 			slices.Reverse(all[i].Addresses)
 		}
 		slices.Reverse(all)
@@ -63,8 +63,8 @@ func allInterfaces(c *vm.Call, all []host.Interface) error {
 	return c.ReturnRef(arrayOf(c, networkInterface, all, func(i host.Interface) heap.Ref { return newInterface(c, i) }))
 }
 
-func (w *world) interfaceWhere(matches func(*vm.Call, host.Interface) bool) vm.Native {
-	return w.withInterfaces(func(c *vm.Call, all []host.Interface) error {
+func interfaceWhere(matches func(*vm.Call, host.Interface) bool) vm.Native {
+	return withInterfaces(func(c *vm.Call, all []host.Interface) error {
 		for _, i := range all {
 			if matches(c, i) {
 				return c.ReturnRef(newInterface(c, i))

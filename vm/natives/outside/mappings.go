@@ -2,7 +2,6 @@ package outside
 
 import (
 	"errors"
-	"os"
 
 	"golang.org/x/sys/unix"
 
@@ -11,7 +10,7 @@ import (
 )
 
 func registerMappings(table vm.Natives) {
-	pageSize := func(c *vm.Call) error { return c.ReturnLong(int64(os.Getpagesize())) }
+	pageSize := func(c *vm.Call) error { return c.ReturnLong(int64(c.Host().PageSize())) }
 	unmap := func(c *vm.Call) error { return returnInt(c, throwIO, 0, c.Host().Unmap(uintptr(c.Long(0)))) }
 	define(table, "sun/nio/ch/FileChannelImpl", vm.Natives{
 		"initIDs": pageSize,

@@ -17,22 +17,22 @@ type mountTable struct {
 
 var mountEscapes = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\\`, `\`)
 
-func (w *world) registerMounts(table vm.Natives) {
+func registerMounts(table vm.Natives) {
 	define(table, "sun/nio/fs/LinuxNativeDispatcher", vm.Natives{
-		"setmntent0": w.openMountTable,
-		"getmntent0": w.nextMount,
+		"setmntent0": openMountTable,
+		"getmntent0": nextMount,
 		"endmntent": func(c *vm.Call) error {
-			delete(w.mountTables, streamArg(c))
+			delete(worldOf(c).mountTables, streamArg(c))
 			return throwUnix(c, c.Host().CloseFD(streamArg(c)))
 		},
 	})
 	define(table, unixDispatcher, vm.Natives{
 		"rewind": func(c *vm.Call) error {
-			w.mountTables[streamArg(c)].next = 0
+			worldOf(c).mountTables[streamArg(c)].next = 0
 			return nil
 		},
 		"getlinelen": func(c *vm.Call) error {
-			if line, ok := w.mountTables[streamArg(c)].nextLine(); ok {
+			if line, ok := worldOf(c).mountTables[streamArg(c)].nextLine(); ok {
 				return c.ReturnInt(int32(len(line)))
 			}
 			return c.ReturnInt(statusEOF)
@@ -48,22 +48,22 @@ func (t *mountTable) nextLine() (string, bool) {
 	return t.lines[t.next-1], true
 }
 
-func (w *world) openMountTable(c *vm.Call) error {
+func openMountTable(c *vm.Call) error {
 	content, err := c.Host().ReadFile(cString(c, 0))
 	if err != nil {
 		return throwUnix(c, err)
 	}
 	fd, err := c.Host().Open(pathArg(c, 0), unix.O_RDONLY, 0) // gives the table its handle
 	if err == nil {
-		w.mountTables[fd] = &mountTable{lines: slices.Collect(strings.Lines(string(content)))}
+		worldOf(c).mountTables[fd] = &mountTable{lines: slices.Collect(strings.Lines(string(content)))}
 	}
 	return returnStream(c, fd, err)
 }
 
-func (w *world) nextMount(c *vm.Call) error {
+func nextMount(c *vm.Call) error {
 	names := [...]string{"name", "dir", "fstype", "opts"}
 	for {
-		line, ok := w.mountTables[streamArg(c)].nextLine()
+		line, ok := worldOf(c).mountTables[streamArg(c)].nextLine()
 		if !ok {
 			return c.ReturnInt(statusEOF)
 		}

@@ -2,7 +2,6 @@ package outside
 
 import (
 	"errors"
-	"net"
 	"net/netip"
 	"slices"
 
@@ -25,11 +24,11 @@ const (
 	ipv6First
 )
 
-func (w *world) registerNames(table vm.Natives) {
+func registerNames(table vm.Natives) {
 	define(table, "java/net/InetAddress", vm.Natives{"init": initializing("java/net/Inet4Address", "java/net/Inet6Address")})
 	define(table, "java/net/Inet4Address java/net/Inet6Address java/net/DatagramPacket", vm.Natives{"init": nothingToPrepare})
 	define(table, "java/net/InetAddress java/net/InetAddressImplFactory", vm.Natives{
-		"isIPv6Supported": w.isIPv6Available,
+		"isIPv6Supported": isIPv6Available,
 		"isIPv4Available": func(c *vm.Call) error { return c.ReturnBool(supportsFamily(c.Host(), unix.AF_INET)) },
 	})
 	define(table, "java/net/Inet4AddressImpl java/net/Inet6AddressImpl", vm.Natives{
@@ -38,7 +37,7 @@ func (w *world) registerNames(table vm.Natives) {
 	})
 	define(table, "java/net/Inet4AddressImpl", vm.Natives{
 		"lookupAllHostAddr": func(c *vm.Call) error { return lookupHost(c, wantIPv4) },
-		"isReachable0":      func(c *vm.Call) error { return w.isReachable(c, host.Address{IP: ipArg(c, 0)}, 1) },
+		"isReachable0":      func(c *vm.Call) error { return isReachable(c, host.Address{IP: ipArg(c, 0)}, 1) },
 	})
 	define(table, "java/net/Inet6AddressImpl", vm.Natives{
 		"lookupAllHostAddr(Ljava/lang/String;I)[Ljava/net/InetAddress;": func(c *vm.Call) error { return lookupHost(c, lookupPolicy(c.Int(1))) },
@@ -47,7 +46,7 @@ func (w *world) registerNames(table vm.Natives) {
 			return lookupHost(c, wantIPv4|wantIPv6|orders[c.StaticInt("java/net/InetAddress", "preferIPv6Address")])
 		},
 		"isReachable0": func(c *vm.Call) error {
-			return w.isReachable(c, host.Address{IP: ipArg(c, 0), Scope: uint32(max(c.Int(1), 0))}, 2)
+			return isReachable(c, host.Address{IP: ipArg(c, 0), Scope: uint32(max(c.Int(1), 0))}, 2)
 		},
 	})
 }
@@ -77,40 +76,42 @@ func (p lookupPolicy) arrange(found []netip.Addr) []netip.Addr {
 }
 
 func lookupHost(c *vm.Call, policy lookupPolicy) error {
-	h, name := c.Host(), stringArg(c, 0)
-	return c.Await(vm.IOWait{Description: "look up the host " + name}, func() vm.Native {
-		found, err := h.LookupHost(name)
-		return func(c *vm.Call) error {
-			if failure, ok := errors.AsType[*net.DNSError](err); ok && !failure.IsNotFound {
-				return c.Throw(unknownHost, name+": Temporary failure in name resolution")
-			}
-			addresses := policy.arrange(found)
-			if len(addresses) == 0 {
-				return c.Throw(unknownHost, name+": Name or service not known")
-			}
-			return c.ReturnRef(arrayOf(c, "java/net/InetAddress", addresses, func(ip netip.Addr) heap.Ref {
-				return newInetAddress(c, host.Address{IP: ip}, c.Ref(0))
-			}))
+	name := stringArg(c, 0)
+	ticket, err := c.Host().LookupHost(name)
+	if err != nil {
+		return c.Throw(unknownHost, name+": "+strerror(err))
+	}
+	return c.AwaitAnswer(vm.IOWait{Description: "look up the host " + name}, ticket, func(c *vm.Call, answer host.Answer) error {
+		if answer.Outcome == host.TimedOut {
+			return c.Throw(unknownHost, name+": Temporary failure in name resolution")
 		}
+		addresses := policy.arrange(answer.Addresses)
+		if len(addresses) == 0 {
+			return c.Throw(unknownHost, name+": Name or service not known")
+		}
+		return c.ReturnRef(arrayOf(c, "java/net/InetAddress", addresses, func(ip netip.Addr) heap.Ref {
+			return newInetAddress(c, host.Address{IP: ip}, c.Ref(0))
+		}))
 	})
 }
 
 func lookupAddress(c *vm.Call) error {
-	h, ip := c.Host(), ipArg(c, 0)
-	return c.Await(vm.IOWait{Description: "look up the name of " + ip.String()}, func() vm.Native {
-		names, _ := h.LookupAddress(ip)
-		return func(c *vm.Call) error {
-			if len(names) == 0 {
-				return c.Throw(unknownHost, "")
-			}
-			return returnString(c, names[0])
+	ip := ipArg(c, 0)
+	ticket, err := c.Host().LookupAddress(ip)
+	if err != nil {
+		return c.Throw(unknownHost, strerror(err))
+	}
+	return c.AwaitAnswer(vm.IOWait{Description: "look up the name of " + ip.String()}, ticket, func(c *vm.Call, answer host.Answer) error {
+		if len(answer.Names) == 0 {
+			return c.Throw(unknownHost, "")
 		}
+		return returnString(c, answer.Names[0])
 	})
 }
 
 // isReachable tries the TCP echo port, as the JDK does without the privilege to
 // ping: a refusal is an answer too. It reads (timeout, interface, ttl) from parameter i on.
-func (w *world) isReachable(c *vm.Call, target host.Address, i int) error {
+func isReachable(c *vm.Call, target host.Address, i int) error {
 	const echoPort = 7
 	h, family, hops := c.Host(), unix.AF_INET, host.SocketOption{Level: unix.IPPROTO_IP, Name: unix.IP_TTL}
 	if target.Port = echoPort; target.IP.Is6() {
@@ -136,7 +137,7 @@ func (w *world) isReachable(c *vm.Call, target host.Address, i int) error {
 	if !wouldBlock(err) {
 		return answer(c, err)
 	}
-	return w.await(c, toConnect(fd).within(int64(c.Int(i))), func(c *vm.Call, _ host.Outcome) error {
+	return await(c, toConnect(fd).within(int64(c.Int(i))), func(c *vm.Call, _ host.Outcome) error {
 		return answer(c, h.Connect(fd, target))
 	})
 }

@@ -13,10 +13,10 @@ import (
 
 const netClass = "sun/nio/ch/Net"
 
-func (w *world) registerNet(table vm.Natives) {
+func registerNet(table vm.Natives) {
 	define(table, netClass, vm.Natives{
 		"initIDs":                                initializing("java/net/InetAddress", "java/net/InetSocketAddress"),
-		"isIPv6Available0":                       w.isIPv6Available,
+		"isIPv6Available0":                       isIPv6Available,
 		"isReusePortAvailable0":                  boolConstant(true),
 		"isExclusiveBindAvailable":               intConstant(-1),
 		"shouldShutdownWriteBeforeClose0":        boolConstant(false),
@@ -31,11 +31,11 @@ func (w *world) registerNet(table vm.Natives) {
 		"pollhupValue":               intConstant(unix.POLLHUP),
 		"pollnvalValue":              intConstant(unix.POLLNVAL),
 
-		"socket0":  w.newSocket,
-		"bind0":    w.bind,
+		"socket0":  newSocket,
+		"bind0":    bind,
 		"listen":   func(c *vm.Call) error { return throwSocket(c, c.Host().Listen(fdArg(c, 0), int(c.Int(1)))) },
-		"connect0": w.connectInet,
-		"accept":   w.accepting(newSocketAddress),
+		"connect0": connectInet,
+		"accept":   accepting(newSocketAddress),
 		"shutdown": shutdown,
 
 		"localPort":         portOf((*host.Host).LocalAddress),
@@ -43,13 +43,13 @@ func (w *world) registerNet(table vm.Natives) {
 		"localInetAddress":  inetAddressOf((*host.Host).LocalAddress),
 		"remoteInetAddress": inetAddressOf((*host.Host).RemoteAddress),
 
-		"poll":        w.poll,
-		"pollConnect": w.pollConnect,
+		"poll":        poll,
+		"pollConnect": pollConnect,
 		"available": func(c *vm.Call) error {
 			n, err := available(c, fdArg(c, 0))
 			return returnInt(c, throwSocket, n, err)
 		},
-		"sendOOB": w.writing(throwIO, func(c *vm.Call, fd host.FD) (int, error) {
+		"sendOOB": writing(throwIO, func(c *vm.Call, fd host.FD) (int, error) {
 			return 1, c.Host().Send(fd, []byte{byte(c.Int(1))}, unix.MSG_OOB, host.Address{})
 		}),
 		"discardOOB": func(c *vm.Call) error {
@@ -65,9 +65,9 @@ func (w *world) registerNet(table vm.Natives) {
 // ipv6Support is settled when InetAddress is initialised, before any other use of the network.
 type ipv6Support struct{ known, available bool }
 
-func (w *world) isIPv6Available(c *vm.Call) error {
-	if w.ipv6.known {
-		return c.ReturnBool(w.ipv6.available)
+func isIPv6Available(c *vm.Call) error {
+	if worldOf(c).ipv6.known {
+		return c.ReturnBool(worldOf(c).ipv6.available)
 	}
 	boolean := c.BootClass("java/lang/Boolean")
 	if err := c.Initialize(boolean); err != nil {
@@ -79,17 +79,17 @@ func (w *world) isIPv6Available(c *vm.Call) error {
 			return vm.Thrown{Exception: thrown}
 		}
 		addresses, _ := c.Host().ReadFile("/proc/net/if_inet6") // missing without IPv6
-		w.ipv6 = ipv6Support{known: true, available: onlyIPv4.Int() == 0 && len(addresses) > 0 && supportsFamily(c.Host(), unix.AF_INET6)}
-		return c.ReturnBool(w.ipv6.available)
+		worldOf(c).ipv6 = ipv6Support{known: true, available: onlyIPv4.Int() == 0 && len(addresses) > 0 && supportsFamily(c.Host(), unix.AF_INET6)}
+		return c.ReturnBool(worldOf(c).ipv6.available)
 	})
 }
 
-func (w *world) newSocket(c *vm.Call) error {
+func newSocket(c *vm.Call) error {
 	stream, reuse := c.Bool(1), c.Bool(2)
 	family, kind := unix.AF_INET, unix.SOCK_STREAM
 	type setting struct{ level, name, value int }
 	var settings []setting
-	if c.Bool(0) && w.ipv6.available {
+	if c.Bool(0) && worldOf(c).ipv6.available {
 		family, settings = unix.AF_INET6, append(settings, setting{unix.IPPROTO_IPV6, unix.IPV6_V6ONLY, 0})
 	}
 	if reuse {
@@ -115,30 +115,30 @@ func (w *world) newSocket(c *vm.Call) error {
 	return c.ReturnInt(int32(fd))
 }
 
-func (w *world) bind(c *vm.Call) error {
-	local, err := socketAddress(c, c.Ref(3), c.Int(4), c.Bool(1) && w.ipv6.available)
+func bind(c *vm.Call) error {
+	local, err := socketAddress(c, c.Ref(3), c.Int(4), c.Bool(1) && worldOf(c).ipv6.available)
 	if err == nil {
 		err = c.Host().Bind(fdArg(c, 0), local)
 	}
 	return throwSocket(c, err)
 }
 
-func (w *world) connectInet(c *vm.Call) error {
-	remote, err := socketAddress(c, c.Ref(2), c.Int(3), c.Bool(0) && w.ipv6.available)
+func connectInet(c *vm.Call) error {
+	remote, err := socketAddress(c, c.Ref(2), c.Int(3), c.Bool(0) && worldOf(c).ipv6.available)
 	if err != nil {
 		return throwSocket(c, err)
 	}
-	return w.connect(c, fdArg(c, 1), remote, toConnect)
+	return connect(c, fdArg(c, 1), remote, toConnect)
 }
 
 func toConnect(fd host.FD) wait { return until("connect", fd, host.Writable) }
 
-func (w *world) connect(c *vm.Call, fd host.FD, remote host.Address, waitFor func(host.FD) wait) error {
+func connect(c *vm.Call, fd host.FD, remote host.Address, waitFor func(host.FD) wait) error {
 	switch err := c.Host().Connect(fd, remote); {
 	case wouldBlock(err):
 		p := waitFor(fd)
 		p.action = "connect to " + remote.String() + " from"
-		return w.retry(c, p, func(c *vm.Call) error { return w.connect(c, fd, remote, waitFor) })
+		return retry(c, p, func(c *vm.Call) error { return connect(c, fd, remote, waitFor) })
 	case errors.Is(err, unix.EAGAIN):
 		return c.ReturnInt(statusUnavailable)
 	default:
@@ -147,9 +147,9 @@ func (w *world) connect(c *vm.Call, fd host.FD, remote host.Address, waitFor fun
 }
 
 // accepting makes a native (fd, newfd, Object[] remote) for one family of addresses.
-func (w *world) accepting(newAddress func(*vm.Call, host.Address) heap.Ref) vm.Native {
+func accepting(newAddress func(*vm.Call, host.Address) heap.Ref) vm.Native {
 	toAccept := func(fd host.FD) wait { return until("accept a connection on", fd, host.Readable) }
-	return w.transferring(toAccept, throwIO, func(c *vm.Call, fd host.FD) (int, error) {
+	return transferring(toAccept, throwIO, func(c *vm.Call, fd host.FD) (int, error) {
 		accepted, remote, err := c.Host().Accept(fd)
 		if err == nil {
 			c.SetIntField(c.Ref(1), "fd", int32(accepted))
@@ -190,25 +190,25 @@ func inetAddressOf(end socketEnd) vm.Native {
 }
 
 // pollOne gives answer the conditions that hold for a wait's descriptor, now or after the wait.
-func (w *world) pollOne(c *vm.Call, p wait, answer func(*vm.Call, host.Events) error) error {
+func pollOne(c *vm.Call, p wait, answer func(*vm.Call, host.Events) error) error {
 	interest := host.Interest{FD: p.fd, Events: p.events}
 	if ready := c.Host().Poll(interest); ready != 0 || p.timeout == 0 {
 		return answer(c, ready)
 	}
-	return w.await(c, p, func(c *vm.Call, _ host.Outcome) error { return answer(c, c.Host().Poll(interest)) })
+	return await(c, p, func(c *vm.Call, _ host.Outcome) error { return answer(c, c.Host().Poll(interest)) })
 }
 
-func (w *world) poll(c *vm.Call) error {
+func poll(c *vm.Call) error {
 	p := toRead(fdArg(c, 0))
 	if host.Events(c.Int(1))&host.Readable == 0 {
 		p = toWrite(p.fd)
 	}
 	p.events = host.Events(c.Int(1))
-	return w.pollOne(c, p.within(c.Long(2)), func(c *vm.Call, ready host.Events) error { return c.ReturnInt(int32(ready)) })
+	return pollOne(c, p.within(c.Long(2)), func(c *vm.Call, ready host.Events) error { return c.ReturnInt(int32(ready)) })
 }
 
-func (w *world) pollConnect(c *vm.Call) error {
-	return w.pollOne(c, toConnect(fdArg(c, 0)).within(c.Long(1)), func(c *vm.Call, ready host.Events) error {
+func pollConnect(c *vm.Call) error {
+	return pollOne(c, toConnect(fdArg(c, 0)).within(c.Long(1)), func(c *vm.Call, ready host.Events) error {
 		if ready == 0 {
 			return c.ReturnBool(false)
 		}

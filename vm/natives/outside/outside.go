@@ -19,20 +19,27 @@ import (
 // world is the state that one machine's natives share.
 type world struct {
 	// watches holds what each parked thread waits on, for NativeThread.signal.
-	watches     map[nativeThread]*host.Watch
+	watches     map[nativeThread]host.Ticket
 	mountTables map[host.FD]*mountTable
 	ipv6        ipv6Support
 }
 
-// Register adds the natives, with fresh state, to one machine's table.
+func worldOf(c *vm.Call) *world {
+	w := vm.StateOf[world](c.Machine)
+	if w.watches == nil {
+		w.watches, w.mountTables = map[nativeThread]host.Ticket{}, map[host.FD]*mountTable{}
+	}
+	return w
+}
+
+// Register adds the natives to a table.
 func Register(table vm.Natives) {
-	w := &world{watches: map[nativeThread]*host.Watch{}, mountTables: map[host.FD]*mountTable{}}
 	for _, register := range []func(vm.Natives){
-		w.registerFileStreams, registerFileSystem, registerConsole,
-		w.registerUnixDispatcher, registerFileAttributes, w.registerMounts, w.registerWatchService,
-		w.registerDispatchers, w.registerFileChannels, registerMappings, w.registerSelectors,
-		w.registerNet, registerSocketOptions, w.registerDatagrams, w.registerUnixSockets, registerInheritedChannel,
-		w.registerNames, w.registerInterfaces,
+		registerFileStreams, registerFileSystem, registerConsole,
+		registerUnixDispatcher, registerFileAttributes, registerMounts, registerWatchService,
+		registerDispatchers, registerFileChannels, registerMappings, registerSelectors,
+		registerNet, registerSocketOptions, registerDatagrams, registerUnixSockets, registerInheritedChannel,
+		registerNames, registerInterfaces,
 		registerProcesses, registerSystem,
 	} {
 		register(table)

@@ -80,17 +80,19 @@ func pidArg(c *vm.Call) host.PID { return host.PID(c.Long(0)) }
 
 func awaitExit(c *vm.Call) error {
 	const notAChild, killedBySignal = -2, 0x80
-	h, pid := c.Host(), pidArg(c)
-	name, isChild := h.DescribeChild(pid)
+	name, isChild := c.Ledger().DescribeChild(pidArg(c))
 	if !isChild {
 		return c.ReturnInt(notAChild)
 	}
-	return c.Await(vm.IOWait{Description: "see the end of " + name}, func() vm.Native {
-		exit, err := h.WaitChild(pid)
-		if exit.Signal != 0 {
-			exit.Code = killedBySignal + int(exit.Signal)
+	ticket, err := c.Host().WaitChild(pidArg(c))
+	if err != nil {
+		return throwIO(c, err)
+	}
+	return c.AwaitAnswer(vm.IOWait{Description: "see the end of " + name}, ticket, func(c *vm.Call, answer host.Answer) error {
+		if exit := answer.Exit; exit.Signal != 0 {
+			return c.ReturnInt(killedBySignal + int32(exit.Signal))
 		}
-		return func(c *vm.Call) error { return returnInt(c, throwIO, exit.Code, err) }
+		return c.ReturnInt(int32(answer.Exit.Code))
 	})
 }
 

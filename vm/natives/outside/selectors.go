@@ -8,7 +8,7 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-func (w *world) registerSelectors(table vm.Natives) {
+func registerSelectors(table vm.Natives) {
 	define(table, "sun/nio/ch/EPoll", vm.Natives{
 		// The JDK asks for the layout of an event, so it can be that of host.EpollEvent.
 		"eventSize":    intConstant(int32(memory.SizeOf[host.EpollEvent]())),
@@ -21,7 +21,7 @@ func (w *world) registerSelectors(table vm.Natives) {
 		"ctl": errnoCall(func(c *vm.Call) error {
 			return c.Host().EpollControl(rawFD(c, 0), int(c.Int(1)), host.EpollEvent{FD: rawFD(c, 2), Events: uint32(c.Int(3))})
 		}),
-		"wait": w.epollWait,
+		"wait": epollWait,
 	})
 	define(table, "sun/nio/ch/EventFD", vm.Natives{
 		"eventfd0": func(c *vm.Call) error {
@@ -30,17 +30,17 @@ func (w *world) registerSelectors(table vm.Natives) {
 		},
 		"set0": func(c *vm.Call) error { return writeSignal(c, binary.NativeEndian.AppendUint64(nil, 1)) },
 	})
-	define(table, "sun/nio/ch/PollSelectorImpl", vm.Natives{"poll": w.pollMany})
+	define(table, "sun/nio/ch/PollSelectorImpl", vm.Natives{"poll": pollMany})
 }
 
 // selectOrWait returns the count that collect finds now or, failing that, after
 // a wait. If the events have gone again by then, the JDK is told to repeat the
 // call, since it keeps track of the time that is left.
-func (w *world) selectOrWait(c *vm.Call, p wait, collect func(*vm.Call) (int, error)) error {
+func selectOrWait(c *vm.Call, p wait, collect func(*vm.Call) (int, error)) error {
 	if n, err := collect(c); n > 0 || err != nil || p.timeout == 0 {
 		return returnInt(c, throwIO, n, err)
 	}
-	return w.await(c, p, func(c *vm.Call, outcome host.Outcome) error {
+	return await(c, p, func(c *vm.Call, outcome host.Outcome) error {
 		n, err := collect(c)
 		if n == 0 && outcome != host.TimedOut {
 			n = statusInterrupted
@@ -49,9 +49,9 @@ func (w *world) selectOrWait(c *vm.Call, p wait, collect func(*vm.Call) (int, er
 	})
 }
 
-func (w *world) epollWait(c *vm.Call) error {
+func epollWait(c *vm.Call) error {
 	p := until("get events from", rawFD(c, 0), host.Readable).within(int64(c.Int(3)))
-	return w.selectOrWait(c, p, func(c *vm.Call) (int, error) {
+	return selectOrWait(c, p, func(c *vm.Call) (int, error) {
 		events, err := c.Host().EpollEvents(rawFD(c, 0), int(c.Int(2)))
 		return copy(memory.Slice[host.EpollEvent](addressArg(c, 1), len(events)), events), err
 	})
@@ -63,13 +63,13 @@ type pollEntry struct {
 	wanted, ready host.Events
 }
 
-func (w *world) pollMany(c *vm.Call) error {
+func pollMany(c *vm.Call) error {
 	entries := memory.Slice[pollEntry](addressArg(c, 0), int(c.Int(1))) // the first is the selector's own pipe
 	p := until("get events from the selector woken by", entries[0].fd, entries[0].wanted).within(int64(c.Int(2)))
 	for _, entry := range entries[1:] {
 		p.others = append(p.others, host.Interest{FD: entry.fd, Events: entry.wanted})
 	}
-	return w.selectOrWait(c, p, func(c *vm.Call) (n int, _ error) {
+	return selectOrWait(c, p, func(c *vm.Call) (n int, _ error) {
 		for i := range entries {
 			entry := &entries[i]
 			if entry.ready = c.Host().Poll(host.Interest{FD: entry.fd, Events: entry.wanted}); entry.ready != 0 {

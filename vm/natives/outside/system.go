@@ -3,6 +3,7 @@ package outside
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -16,7 +17,7 @@ func registerSystem(table vm.Natives) {
 	define(table, "java/util/TimeZone", vm.Natives{
 		"getSystemTimeZoneID": systemTimeZone,
 		"getSystemGMTOffsetID": func(c *vm.Call) error {
-			return returnString(c, strings.TrimSuffix(c.Host().Now().Format("GMT-07:00"), "+00:00"))
+			return returnString(c, strings.TrimSuffix(time.Time{}.In(time.FixedZone("", c.Host().ZoneOffset())).Format("GMT-07:00"), "+00:00"))
 		},
 	})
 	define(table, "java/util/prefs/FileSystemPreferences", vm.Natives{

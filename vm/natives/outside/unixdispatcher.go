@@ -10,15 +10,15 @@ import (
 
 const unixDispatcher = "sun/nio/fs/UnixNativeDispatcher"
 
-func (w *world) registerUnixDispatcher(table vm.Natives) {
+func registerUnixDispatcher(table vm.Natives) {
 	// All that a release may ask about: openat, futimes, futimens, lutimes, xattr and birth times.
 	const capabilities = 0b111110 | 1<<16
 	define(table, unixDispatcher, vm.Natives{
 		"init":     intConstant(capabilities),
 		"strerror": func(c *vm.Call) error { return returnBytes(c, strerror(unix.Errno(c.Int(0)))) },
 
-		"open0":   func(c *vm.Call) error { return w.openPath(c, pathArg(c, 0), c.Int(1), c.Int(2)) },
-		"openat0": func(c *vm.Call) error { return w.openPath(c, relativeArg(c, 0, 0), c.Int(2), c.Int(3)) },
+		"open0":   func(c *vm.Call) error { return openPath(c, pathArg(c, 0), c.Int(1), c.Int(2)) },
+		"openat0": func(c *vm.Call) error { return openPath(c, relativeArg(c, 0, 0), c.Int(2), c.Int(3)) },
 		"close0":  systemCall(func(c *vm.Call) error { return c.Host().CloseFD(rawFD(c, 0)) }),
 		"dup": func(c *vm.Call) error {
 			fd, err := c.Host().Dup(rawFD(c, 0))
@@ -88,10 +88,10 @@ func namingCall(call func(*vm.Call) (string, error)) vm.Native {
 	}
 }
 
-func (w *world) openPath(c *vm.Call, path host.Path, flags, mode int32) error {
+func openPath(c *vm.Call, path host.Path, flags, mode int32) error {
 	fd, err := c.Host().Open(path, int(flags), uint32(mode))
 	if wouldBlock(err) {
-		return w.await(c, toOpen(path.Name), func(c *vm.Call, _ host.Outcome) error { return w.openPath(c, path, flags, mode) })
+		return await(c, toOpen(path.Name), func(c *vm.Call, _ host.Outcome) error { return openPath(c, path, flags, mode) })
 	}
 	return returnInt(c, throwUnix, fd, err)
 }

@@ -8,7 +8,7 @@ import (
 	"example.com/vmdbg/vm/host"
 )
 
-func (w *world) registerUnixSockets(table vm.Natives) {
+func registerUnixSockets(table vm.Natives) {
 	define(table, "sun/nio/ch/UnixDomainSockets", vm.Natives{
 		"init": func(c *vm.Call) error { return c.ReturnBool(supportsFamily(c.Host(), unix.AF_UNIX)) },
 		"socket0": func(c *vm.Call) error {
@@ -18,9 +18,9 @@ func (w *world) registerUnixSockets(table vm.Natives) {
 		"bind0": withSocketPath(func(c *vm.Call, local host.Address) error { return throwSocket(c, c.Host().Bind(fdArg(c, 0), local)) }),
 		"connect0": withSocketPath(func(c *vm.Call, remote host.Address) error {
 			// Nothing announces that a full backlog has room again.
-			return w.connect(c, fdArg(c, 0), remote, func(fd host.FD) wait { return until("connect", fd, 0) })
+			return connect(c, fdArg(c, 0), remote, func(fd host.FD) wait { return until("connect", fd, 0) })
 		}),
-		"accept0": w.accepting(func(c *vm.Call, remote host.Address) heap.Ref { return c.NewBytes([]byte(remote.Path)) }),
+		"accept0": accepting(func(c *vm.Call, remote host.Address) heap.Ref { return c.NewBytes([]byte(remote.Path)) }),
 		"localAddress0": func(c *vm.Call) error {
 			local, err := c.Host().LocalAddress(fdArg(c, 0))
 			if err != nil {

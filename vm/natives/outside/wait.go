@@ -43,34 +43,30 @@ func (p wait) describe(c *vm.Call) vm.IOWait {
 	if p.fd == noFD {
 		return vm.IOWait{Description: p.action}
 	}
-	return vm.IOWait{Description: p.action + " " + c.Host().Describe(p.fd), FD: p.fd, HasFD: true, Timed: p.timeout != host.Forever}
+	return vm.IOWait{Description: p.action + " " + c.Ledger().Describe(p.fd), FD: p.fd, HasFD: true, Timed: p.timeout != host.Forever}
 }
 
 // await parks the calling thread, and goes on with resume when the wait is over.
-func (w *world) await(c *vm.Call, p wait, resume func(*vm.Call, host.Outcome) error) error {
+func await(c *vm.Call, p wait, resume func(*vm.Call, host.Outcome) error) error {
 	timeout, interests := retryInterval, p.others
 	if p.events != 0 {
 		timeout, interests = p.timeout, append(interests, host.Interest{FD: p.fd, Events: p.events})
 	}
-	watch, err := c.Host().Watch(timeout, interests...)
+	ticket, err := c.Host().Watch(timeout, interests...)
 	if err != nil {
 		return throwIO(c, err)
 	}
-	thread := currentThread(c)
-	w.watches[thread] = watch
-	return c.Await(p.describe(c), func() vm.Native {
-		outcome := watch.Wait()
-		return func(c *vm.Call) error {
-			delete(w.watches, thread)
-			return resume(c, outcome)
-		}
+	worldOf(c).watches[currentThread(c)] = ticket
+	return c.AwaitAnswer(p.describe(c), ticket, func(c *vm.Call, answer host.Answer) error {
+		delete(worldOf(c).watches, currentThread(c))
+		return resume(c, answer.Outcome)
 	})
 }
 
 // retry waits and runs a channel's native again. If the channel was closed or
 // the thread signalled, it tells the JDK so, which then finds out which.
-func (w *world) retry(c *vm.Call, p wait, again vm.Native) error {
-	return w.await(c, p, func(c *vm.Call, outcome host.Outcome) error {
+func retry(c *vm.Call, p wait, again vm.Native) error {
+	return await(c, p, func(c *vm.Call, outcome host.Outcome) error {
 		if outcome == host.Closed || outcome == host.Interrupted {
 			return returnNumber(c, statusInterrupted)
 		}
@@ -79,9 +75,7 @@ func (w *world) retry(c *vm.Call, p wait, again vm.Native) error {
 }
 
 // signalThread ends a thread's wait, as a signal would end its system call.
-func (w *world) signalThread(c *vm.Call) error {
-	if watch := w.watches[nativeThread(c.Long(0))]; watch != nil {
-		watch.Interrupt()
-	}
+func signalThread(c *vm.Call) error {
+	c.Host().Interrupt(worldOf(c).watches[nativeThread(c.Long(0))])
 	return nil
 }

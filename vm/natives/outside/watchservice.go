@@ -7,7 +7,7 @@ import (
 	"example.com/vmdbg/vm/host"
 )
 
-func (w *world) registerWatchService(table vm.Natives) {
+func registerWatchService(table vm.Natives) {
 	define(table, "sun/nio/fs/LinuxWatchService", vm.Natives{
 		"eventSize": intConstant(unix.SizeofInotifyEvent),
 		// The offsets of wd, mask, cookie, len and name in struct inotify_event.
@@ -26,12 +26,12 @@ func (w *world) registerWatchService(table vm.Natives) {
 			copy(c.Ints(c.Ref(0)), []int32{int32(first), int32(second)})
 			return err
 		}),
-		"poll": w.awaitChanges,
+		"poll": awaitChanges,
 	})
 }
 
 // awaitChanges waits for the file system or for a request, and returns how many of the two are ready.
-func (w *world) awaitChanges(c *vm.Call) error {
+func awaitChanges(c *vm.Call) error {
 	both := []host.Interest{{FD: rawFD(c, 0), Events: host.Readable}, {FD: rawFD(c, 1), Events: host.Readable}}
 	var ready int32
 	for _, interest := range both {
@@ -44,5 +44,5 @@ func (w *world) awaitChanges(c *vm.Call) error {
 	}
 	p := toRead(both[0].FD)
 	p.others = both[1:]
-	return w.await(c, p, func(c *vm.Call, _ host.Outcome) error { return w.awaitChanges(c) })
+	return await(c, p, func(c *vm.Call, _ host.Outcome) error { return awaitChanges(c) })
 }

@@ -1,0 +1,90 @@
+package host
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"io"
+	seeded "math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A direct makes system calls for one machine. Its methods are safe for concurrent use.
+type direct struct {
+	config  Config
+	started time.Time
+	life    context.Context
+	end     context.CancelFunc
+	deliver func(Signal)
+	booted  func() (time.Time, error)
+	sinks   []*sink
+	entropy io.Reader
+
+	mu          sync.Mutex
+	descriptors []*descriptor
+	lowestFree  FD
+	serial      uint64
+	changed     []FD // the descriptors whose entries in the ledger are out of date
+	mappings    map[uintptr][]byte
+	children    map[PID]*child
+	caught      map[Signal]chan os.Signal
+}
+
+func newDirect(config Config, deliver func(Signal)) *direct {
+	if config.Env == nil {
+		config.Env = os.Environ()
+	}
+	h := &direct{
+		config:   config,
+		started:  time.Now(),
+		deliver:  deliver,
+		booted:   sync.OnceValues(readBootTime),
+		entropy:  rand.Reader,
+		mappings: map[uintptr][]byte{},
+		children: map[PID]*child{},
+		caught:   map[Signal]chan os.Signal{},
+	}
+	h.life, h.end = context.WithCancel(context.Background())
+	if config.Seed != nil {
+		var key [32]byte
+		binary.LittleEndian.PutUint64(key[:], *config.Seed)
+		h.entropy = seeded.NewChaCha8(key)
+	}
+	return h
+}
+
+func (h *direct) close() {
+	h.end()
+	h.mu.Lock()
+	for fd, d := range h.descriptors {
+		if d != nil {
+			_ = h.remove(FD(fd), d) // nobody is left to hear of a failure
+		}
+	}
+	h.unmapAll()
+	for sig := range h.caught {
+		h.releaseSignal(sig)
+	}
+	h.mu.Unlock()
+	for _, s := range h.sinks {
+		s.close()
+	}
+}
+
+// Nanotime returns the nanoseconds since the host was made, on a monotonic clock.
+func (h *direct) Nanotime() int64 { return int64(time.Since(h.started)) }
+
+func (h *direct) Environ() []string { return slices.Clone(h.config.Env) }
+
+func (h *direct) LookupEnv(name string) (string, bool) {
+	for _, entry := range h.config.Env {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}

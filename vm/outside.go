@@ -1,0 +1,174 @@
+package vm
+
+// The outside world reaches a program in two ways: as the results of its calls on the host, and
+// between turns, when a timeout passes, a wait ends or a signal comes. With a journal, the host logs
+// the first and this file the second. In a replay the scheduler asks neither clock nor mailbox, and
+// never waits: it carries out the events that are logged for the turn.
+
+import (
+	"time"
+
+	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/journal"
+)
+
+// RulesVersion names the rules by which a journal is replayed: what costs ticks, the list of
+// intrinsics, the switch points, how the scheduler chooses, and which calls each native method makes
+// on the host. A change to any of them needs a new version; see docs/recordings.md.
+const RulesVersion = 1
+
+// awaiter is a thread that waits for an answer, and the rest of its native method.
+type awaiter struct {
+	thread *Thread
+	then   func(*Call, host.Answer) error
+}
+
+// Journal is the log of what the program has got from outside, or nil.
+func (m *Machine) Journal() *journal.Journal { return m.journal }
+
+// Ledger says what the program has open. Unlike the Host, it may be asked by those who only watch.
+func (m *Machine) Ledger() *host.Ledger { return m.ledger }
+
+// Nanotime is the monotonic clock as the program reads it, which a journal logs.
+func (c *Call) Nanotime() int64 { return c.readNanotime() }
+
+// Now is the wall clock as the program reads it, which a journal logs.
+func (c *Call) Now() time.Time { return c.readNow() }
+
+func (m *Machine) readNanotime() int64 {
+	if m.seeded == nil {
+		return m.host.Nanotime()
+	}
+	return m.Nanotime()
+}
+
+func (m *Machine) readNow() time.Time {
+	if m.seeded == nil {
+		return m.host.Now()
+	}
+	return m.Now()
+}
+
+// AwaitAnswer parks the thread until a wait that the host has started is over, and goes on with then.
+func (c *Call) AwaitAnswer(wait IOWait, ticket host.Ticket, then func(*Call, host.Answer) error) error {
+	if c.awaiters == nil {
+		c.awaiters = map[host.Ticket]awaiter{}
+	}
+	c.pendingIO++
+	c.awaiters[ticket] = awaiter{c.Thread, then}
+	return c.block(Wait{Kind: WaitIO, IO: wait})
+}
+
+// OnSignal sets what is called, between two turns, for each signal that the program catches.
+func (m *Machine) OnSignal(handle func(host.Signal)) { m.onSignal = handle }
+
+// admit takes in all that has come from outside since the last turn. A collection that is due comes
+// after each single thing, since a replay does not know which of them came together.
+func (m *Machine) admit() {
+	m.collectIfSpilled()
+	if m.journal.Replaying() {
+		if m.replayEvents(); m.journal.Replaying() {
+			return
+		}
+	}
+	m.admitArrivals()
+	if len(m.timers) == 0 {
+		return
+	}
+	if now := m.Nanotime(); m.timers[0].Wait.Deadline <= now {
+		if m.isLogging() {
+			m.journal.LogEvent(journal.Timeouts).Time(journal.Monotonic, now)
+			m.journal.Close()
+		}
+		m.endTimedWaits(now)
+	}
+}
+
+func (m *Machine) isLogging() bool { return m.journal != nil && !m.journal.Detouring() }
+
+// collectIfSpilled is for threads that allocate only in native methods.
+func (m *Machine) collectIfSpilled() {
+	if m.Heap.Spilled() {
+		m.Collect(m.Heap.NextDepth(0))
+	}
+}
+
+func (m *Machine) admitArrivals() {
+	for arrival, ok := m.host.NextArrival(); ok; arrival, ok = m.host.NextArrival() {
+		m.deliver(arrival)
+	}
+}
+
+func (m *Machine) deliver(arrival host.Arrival) {
+	if a, ok := m.awaiters[arrival.Ticket]; ok {
+		delete(m.awaiters, arrival.Ticket)
+		m.pendingIO--
+		a.thread.resumeWith(func(c *Call) error { return a.then(c, arrival.Answer) })
+		a.thread.wake()
+	} else if arrival.Signal != 0 && m.onSignal != nil {
+		m.onSignal(arrival.Signal)
+		m.collectIfSpilled()
+	}
+}
+
+func (m *Machine) endTimedWaits(now int64) {
+	for len(m.timers) > 0 && m.timers[0].Wait.Deadline <= now {
+		m.timers[0].cutShort()
+	}
+}
+
+func (m *Machine) replayEvents() {
+	j := m.journal
+	for kind, entry := j.NextEvent(); kind != journal.NoEvent; kind, entry = j.NextEvent() {
+		switch {
+		case kind == journal.Timeouts:
+			now := entry.Time(journal.Monotonic, 0)
+			if j.Close(); len(m.timers) == 0 || m.timers[0].Wait.Deadline > now {
+				j.Diverge("a timeout passes for which no thread waits")
+			}
+			m.endTimedWaits(now)
+		case kind == journal.Idled && m.seeded != nil:
+			m.seeded.clock += time.Duration(entry.Int(0))
+			j.Close()
+		default:
+			m.deliver(m.host.ReplayArrival(kind, entry))
+		}
+	}
+	if m.ready.len() > 0 {
+		j.StopAtEnd()
+	}
+}
+
+// awaitOutside waits, while no thread can run, for something that may change that.
+func (m *Machine) awaitOutside() {
+	if m.journal.Replaying() {
+		m.journal.StopAtEnd()
+		m.journal.Diverge("no thread can run, though one did")
+	}
+	if m.seeded == nil {
+		m.idle()
+		return
+	}
+	before := m.seeded.clock
+	if m.idleSeeded(); m.isLogging() && m.seeded.clock != before {
+		m.journal.LogEvent(journal.Idled).Int(int64(m.seeded.clock - before))
+		m.journal.Close()
+	}
+}
+
+// checkMappings comes before and after each run, since mapped files change without a call.
+func (m *Machine) checkMappings() {
+	if reason := m.host.Instability(); reason != "" && m.journal.Replaying() {
+		m.journal.Diverge("%s", reason)
+	} else if reason != "" {
+		m.Unrepeatable(reason)
+	}
+}
+
+// endRecording is the journal's part of Unrepeatable. The replay of a recording stops at the same place.
+func (m *Machine) endRecording(reason string) {
+	if m.isLogging() {
+		m.journal.StopAtEnd()
+		m.journal.EndRecording(reason)
+	}
+}
