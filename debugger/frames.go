@@ -134,7 +134,7 @@ func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 	library, symbol := s.cFunctionOf(t, f)
 	return Frame{
 		Library: library, Symbol: symbol,
-		Method: s.methodOf(f.Method), Kind: kinds[f.Kind()], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.Class.File.SourceFile),
+		Method: s.methodOf(f.Method), Kind: kinds[s.kindOf(t, f)], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.Class.File.SourceFile),
 		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops[activationOf(t, f)] != nil,
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/memory"
 )
 
 // A MachineState is the processor at the end of a step by machine instructions.
@@ -52,7 +53,7 @@ type machineStepping struct {
 }
 
 // StepMachine runs count machine instructions in the selected thread, into calls. It compiles the
-// methods that it comes to, and passes over native methods and the work of the VM. Any other stop ends it
+// methods that it comes to, very hot ones with the optimiser, and passes over native methods and the work of the VM. Any other stop ends it
 // early. Frames, values and the heap show the state at the start of the bytecode in which it stops.
 func (s *Session) StepMachine(ctx context.Context, count int) (*Stop, error) {
 	if count < 1 {
@@ -71,7 +72,8 @@ func (s *Session) StepMachine(ctx context.Context, count int) (*Stop, error) {
 		if !ok {
 			return nil, errors.New("there is no machine code to step: the code cache is full")
 		}
-		ms.Stepper, stepper.Before, stepper.After = stepper, s.beforeMachineInstruction, ms.ran
+		ms.Stepper, stepper.Before, stepper.After = stepper, s.beforeMachineInstruction, s.afterMachineInstruction
+		stepper.Optimized = true
 	}
 	ms.left, ms.first, ms.state = count, nil, &MachineState{}
 	t.StepMachineCode(ms.Stepper)
@@ -99,6 +101,22 @@ func (s *Session) steppedRegion(m *vm.Method) *jit.Region {
 	return s.machineStepping.RegionOf(m)
 }
 
+// steppedIn is the optimised region in which StepMachine has left a frame, or nil.
+func (s *Session) steppedIn(t *vm.Thread, f vm.Frame) (r *jit.Region, pc memory.Addr, inlined bool) {
+	if s.machineStepping.Stepper == nil {
+		return nil, 0, false
+	}
+	return s.machineStepping.RegionOfFrame(t, f)
+}
+
+// kindOf knows that the frames which StepMachine leaves for a stop are still those of optimised code.
+func (s *Session) kindOf(t *vm.Thread, f vm.Frame) vm.FrameKind {
+	if _, _, inlined := s.steppedIn(t, f); inlined {
+		return vm.InlinedFrame
+	}
+	return f.Kind()
+}
+
 func (s *Session) beforeMachineInstruction(step *jit.Step, registers *jit.Registers) bool {
 	ms := &s.machineStepping
 	if ms.first == nil {
@@ -107,7 +125,7 @@ func (s *Session) beforeMachineInstruction(step *jit.Step, registers *jit.Regist
 	if ms.left > 0 {
 		return true
 	}
-	ms.state.Next = describeStep(step)
+	ms.state.Next = s.describeStep(step)
 	for r := range jit.Flags + 1 {
 		if value := registers.Get(r); r != jit.GoStack {
 			ms.state.Registers = append(ms.state.Registers, Register{r.String(), Word(value), r.Role(), value != ms.first.Get(r)})
@@ -117,14 +135,19 @@ func (s *Session) beforeMachineInstruction(step *jit.Step, registers *jit.Regist
 	return false
 }
 
-func (ms *machineStepping) ran(step *jit.Step) {
+func (s *Session) afterMachineInstruction(step *jit.Step) {
+	ms := &s.machineStepping
 	if ms.left--; ms.left == 0 {
-		ms.state.Last, ms.state.Reads, ms.state.Writes = describeStep(step), describeAccesses(step.Reads), describeAccesses(step.Writes)
+		ms.state.Last, ms.state.Reads, ms.state.Writes = s.describeStep(step), describeAccesses(step.Reads), describeAccesses(step.Writes)
 	}
 }
 
-func describeStep(step *jit.Step) MachineInstruction {
-	return MachineInstruction{Address: Address(step.Addr), Text: step.Text, BCI: step.BCI}
+func (s *Session) describeStep(step *jit.Step) MachineInstruction {
+	in := MachineInstruction{Address: Address(step.Addr), Text: step.Text, BCI: step.BCI}
+	if step.Region.InlinedAt(step.Addr) != nil {
+		in.Method = s.methodOf(step.Method)
+	}
+	return in
 }
 
 func describeAccesses(all []jit.Access) []MachineAccess {

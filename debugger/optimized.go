@@ -56,7 +56,7 @@ func (s *Session) describeOptimization(r *jit.Region) Optimization {
 	}
 	for _, line := range r.Disassemble() {
 		source, _ := r.SourceAt(line.Addr)
-		instruction := MachineInstruction{Address(line.Addr), line.Text, line.BCI, line.Cold}
+		instruction := MachineInstruction{Address: Address(line.Addr), Text: line.Text, BCI: line.BCI, Cold: line.Cold}
 		o.Instructions = append(o.Instructions, OptimizedInstruction{instruction, s.methodOf(source)})
 	}
 	return o

@@ -1,6 +1,7 @@
 package debugger_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -79,4 +80,68 @@ func TestAConditionIsCompiledInAndStillStops(t *testing.T) {
 			return slices.ContainsFunc(o.Region.Inlined, func(m debugger.Method) bool { return m.Name == "weigh" })
 		}), true)
 	}
+}
+
+func TestOptimizedCodeSaysWhereEachInstructionCameFrom(t *testing.T) {
+	t.Parallel()
+	d := inlining(t)
+	position, err := d.CodePosition(d.at(1))
+	d.ok(err)
+	d.equal(fmt.Sprint(position.Region.Method.Name, position.Region.Tier, position.Depth), "main2 2")
+	code, err := d.MachineCodeAt(position.Address)
+	d.ok(err)
+	product := code.Instructions[slices.IndexFunc(code.Instructions, func(in debugger.MachineInstruction) bool { return strings.HasPrefix(in.Text, "mulsd") })]
+	inner := code.InlinedCalls[product.InlinedCall-1]
+	outer := code.InlinedCalls[inner.Within-1]
+	d.equal(fmt.Sprintf("%s@%d in %s@%d in main@%d", product.Method.Name, product.BCI, outer.Method.Name, inner.BCI, outer.BCI), "weigh@29 in total@6 in main@12")
+}
+
+func TestMachineStepsGoThroughInlinedFrames(t *testing.T) {
+	t.Parallel()
+	d := inlining(t)
+	var previous *debugger.MachineState
+	for n := 0; ; n++ {
+		stop := d.stepMachine(1)
+		if previous != nil && stop.Machine.Last != previous.Next || n == 1000 {
+			t.Fatalf("step %d stood at %+v, and ran %+v", n, previous.Next, stop.Machine.Last)
+		}
+		if previous = stop.Machine; stop.Frame.Kind == debugger.Inlined && strings.HasPrefix(stop.Machine.Next.Text, "mulsd") {
+			break
+		}
+	}
+	d.equal(previous.Next.Method.Name, "weigh")
+	d.equal(d.locals(0), "[grams=400001 unused=800002 factor=1.5]")
+	d.equal(d.locals(1), "[round=400000]")
+	d.stepTo(debugger.StepOut, "step total = 600001")
+}
+
+func TestMachineStepsInOptimizedCodeSeeAChangedField(t *testing.T) {
+	t.Parallel()
+	d := start(t, "-cp", javatest.CompileText(t, "Main.java", `public class Main {
+		static int step = 1;
+		static int twice(int sum) {
+			sum += step;
+			return sum + step;
+		}
+		static void hot() {}
+		public static void main(String[] args) {
+			for (int i = 0, sum = 0; i < 100_000; i++) sum = twice(sum);
+			hot();
+			twice(0);
+		}
+	}`), "Main")
+	d.runTo("Main.hot")
+	d.runTo("Main.twice")
+	for d.frames()[0].BCI < 4 { // the field has been read, and optimised code would not read it again
+		d.stepMachine(1)
+	}
+	position, err := d.CodePosition(d.at(0))
+	d.ok(err)
+	d.equal(position.Region.Tier, 2)
+	_, err = d.Assign(t.Context(), d.at(0), "step = 10")
+	d.ok(err)
+	for d.frames()[0].BCI < 11 {
+		d.stepMachine(1)
+	}
+	d.stepTo(debugger.StepOut, "step main = 11")
 }

@@ -7,7 +7,6 @@ import (
 
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -70,23 +69,6 @@ func (s *Session) regionOf(m Method) (*jit.Region, error) {
 		}
 	}
 	return nil, fmt.Errorf("%s is %w", m.Short(), ErrNotCompiled)
-}
-
-// MachineCode returns a method's current compiled code, or an error that wraps ErrNotCompiled.
-// For a native method it returns the C function in the program's JNI library.
-func (s *Session) MachineCode(m Method) (MachineCode, error) {
-	if d, err := s.declarationOf(m); err == nil && d.method.Flags.Has(classfile.Native) {
-		return s.nativeCode(m, d.loaded)
-	}
-	r, err := s.regionOf(m)
-	if err != nil {
-		return MachineCode{}, err
-	}
-	code := MachineCode{Region: s.describeRegion(r)}
-	for _, line := range r.Disassemble() {
-		code.Instructions = append(code.Instructions, MachineInstruction{Address(line.Addr), line.Text, line.BCI, line.Cold})
-	}
-	return code, nil
 }
 
 // Compile compiles a method now. Its next call runs the machine code.

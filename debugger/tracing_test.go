@@ -47,7 +47,10 @@ func TestRingHasEachCallOnceInEveryTier(t *testing.T) {
 			d.continueTo("breakpoint done") // through many quanta and full logs
 			want := append(slices.Repeat([]string{"0 → Deep.down", "1 → Deep.down", "2 → Deep.leaf"}, 341), "0 → Deep.done")
 			d.equal(d.outline(0, 5000), want)
-			d.equal(strings.Contains(d.TraceTail(0, 2)[0].Text, "compiled, from Deep.down:2"), d.Status().Regions > 0)
+			isInlined := func(r debugger.TraceRecord) bool {
+				return strings.Contains(r.Text, "Deep.leaf  inlined, from Deep.down:2")
+			}
+			d.equal(slices.ContainsFunc(d.TraceTail(0, 100), isInlined), d.Status().Regions > 0)
 
 			d.continueTo("breakpoint done") // while the stack grows
 			deep := d.outline(0, 903)

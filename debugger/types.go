@@ -177,6 +177,7 @@ type Region struct {
 type MachineCode struct {
 	Region       Region               `json:"region"`
 	Instructions []MachineInstruction `json:"instructions"`
+	InlinedCalls []InlinedCall        `json:"inlinedCalls,omitempty"` // numbered from 1
 	// Library and Symbol are set, as in a Frame, for the C function of a native method. Its tier is 0.
 	Library string `json:"library,omitempty"`
 	Symbol  string `json:"symbol,omitempty"`
@@ -188,6 +189,9 @@ type MachineInstruction struct {
 	Text    string  `json:"text"`
 	BCI     int     `json:"bci"`            // of the bytecode that it belongs to; -1 for entry code and the like
 	Cold    bool    `json:"cold,omitempty"` // on a rare path, which is laid out after the common ones
+	// Method is set if the bytecode is that of an inlined method, and InlinedCall then numbers one of a MachineCode's.
+	Method      Method `json:"method,omitzero"`
+	InlinedCall int    `json:"inlinedCall,omitempty"`
 }
 
 // A BreakpointID names a breakpoint for the whole session. The first is 1.

@@ -59,3 +59,8 @@ func (c *codeCache) add(code *amd64.Assembler) bool {
 	c.used += (size + codeAlignment - 1) &^ (codeAlignment - 1)
 	return true
 }
+
+// replace links code over some that is no longer needed, and no shorter.
+func (c *codeCache) replace(address memory.Addr, code *amd64.Assembler) {
+	code.Link(c.writable[address-memory.AddrOf(c.executable):][:code.Size()])
+}

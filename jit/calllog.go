@@ -4,13 +4,12 @@ import (
 	"unsafe"
 
 	"example.com/vmdbg/jit/amd64"
+	"example.com/vmdbg/jit/ssa"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
 
 const (
-	contextLogTop  = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.LogTop))
-	contextLogEnd  = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.LogEnd))
 	methodArgBytes = int32(unsafe.Offsetof(interp.Method{}.ArgBytes))
 	methodBody     = int32(unsafe.Offsetof(interp.Method{}.Body))
 )
@@ -18,23 +17,46 @@ const (
 // LogStub returns the Entry of methods whose calls are logged.
 func (c *Compiler) LogStub() memory.Addr { return c.stubs.logCall }
 
-// assembleLogStub appends an interp.LogEntry and goes on with the call: in Go if the log is now full.
-func assembleLogStub(a *amd64.Assembler, callGo memory.Addr) {
+// appendLogEntry logs a call of the method in EAX. The functions put the other parts in RDX. It leaves
+// the new top of the log in RCX.
+func appendLogEntry(a *amd64.Assembler, first, frame, returnAddress func()) {
 	var entry interp.LogEntry
 	field := func(offset uintptr) amd64.Operand { return amd64.At(rcx, int32(offset)) }
-	a.Load(qword, rcx, inSpace(contextLogTop))
+	a.Load(qword, rcx, inSpace(interp.LogTopOffset))
 	a.Store(dword, field(unsafe.Offsetof(entry.Method)), rax)
-	a.Load(dword, rdx, inRecord(rax, methodArgBytes))
-	a.Load(dword, rdx, amd64.Indexed(frameReg, rdx, amd64.Byte, 0))
+	first()
 	a.Store(dword, field(unsafe.Offsetof(entry.First)), rdx)
-	a.Store(qword, field(unsafe.Offsetof(entry.Frame)), frameReg)
-	a.Load(qword, rdx, inFrame(0))
+	frame()
+	a.Store(qword, field(unsafe.Offsetof(entry.Frame)), rdx)
+	returnAddress()
 	a.Store(qword, field(unsafe.Offsetof(entry.Return)), rdx)
 	a.ArithImm(amd64.Add, qword, direct(rcx), int32(unsafe.Sizeof(entry)))
-	a.Store(qword, inSpace(contextLogTop), rcx)
-	a.Arith(amd64.Cmp, qword, rcx, inSpace(contextLogEnd))
+	a.Store(qword, inSpace(interp.LogTopOffset), rcx)
+}
+
+// assembleLogStub appends an interp.LogEntry and goes on with the call: in Go if the log is now full.
+func assembleLogStub(a *amd64.Assembler, callGo memory.Addr) {
+	appendLogEntry(a,
+		func() {
+			a.Load(dword, rdx, inRecord(rax, methodArgBytes))
+			a.Load(dword, rdx, amd64.Indexed(frameReg, rdx, amd64.Byte, 0))
+		},
+		func() { a.Move(qword, rdx, frameReg) },
+		func() { a.Load(qword, rdx, inFrame(0)) })
+	a.Arith(amd64.Cmp, qword, rcx, inSpace(interp.LogEndOffset))
 	a.JumpIf(amd64.Equal, a.External(uintptr(callGo)))
 	a.JumpVia(inRecord(rax, methodBody))
+}
+
+// log logs an inlined call, with an address that stands for its site as a return address would.
+func (e *emitter) log(v *ssa.Value) {
+	site := e.Here()
+	e.noteCall(v)
+	e.move(location(rax), v.Args[0])
+	appendLogEntry(e.Assembler,
+		func() { e.move(location(rdx), v.Args[1]) },
+		func() { e.Lea(qword, rdx, inFrame(int32(v.Aux))) },
+		func() { e.LeaLabel(rdx, site) })
 }
 
 // tell tells the watcher of a region that is new or has been dropped.

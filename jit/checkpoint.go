@@ -8,5 +8,6 @@ func (c *Compiler) Code() memory.Span {
 	return memory.Span{Start: memory.AddrOf(c.cache.writable), Size: c.cache.used, Scratch: true}
 }
 
-// Rewound comes after the machine has been restored from a checkpoint.
-func (c *Compiler) Rewound() {}
+// Rewound comes after the machine has been restored from a checkpoint. The jobs belong to a future
+// that is gone; the counts that were waiting for one run out again, and start another.
+func (c *Compiler) Rewound() { c.jobs = nil }

@@ -2,6 +2,7 @@ package jit
 
 import (
 	"fmt"
+	"slices"
 
 	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/jit/graph"
@@ -12,10 +13,29 @@ import (
 // registerFile is where optimised code leaves its registers at an exit.
 type registerFile [amd64.RegCount]interp.Slot
 
-// deoptimize writes the frames as they are at the exit that optimised code has just taken.
+// deoptimize deals with the exit that optimised code has just taken.
 func (c *Compiler) deoptimize() interp.Exit {
-	registers := memory.At[registerFile](c.machine.Space.Addr(c.stubs.registers))
-	exit, root := &c.exits[uint32(registers[rax])], c.context.Frame
+	region, exit := c.exitTaken()
+	c.leftOptimized = region.Start
+	if exit.reason == graph.Unresolved || exit.reason == graph.Mispredicted {
+		c.noteSurprise(region, exit)
+	}
+	return c.take(exit, c.savedRegisters())
+}
+
+func (c *Compiler) savedRegisters() *registerFile {
+	return memory.At[registerFile](c.machine.Space.Addr(c.stubs.registers))
+}
+
+func (c *Compiler) exitTaken() (*Region, *exit) {
+	registers := c.savedRegisters()
+	region := c.RegionAt(memory.Addr(registers[rdx]))
+	return region, &region.optimized.exits[uint32(registers[rax])]
+}
+
+// take writes the frames as they are at an exit. Context.Frame goes from the outermost to the innermost.
+func (c *Compiler) take(exit *exit, registers *registerFile) interp.Exit {
+	root := c.context.Frame
 	for _, save := range exit.saves {
 		value := save.constant
 		if save.from.isSpill() {
@@ -33,7 +53,6 @@ func (c *Compiler) deoptimize() interp.Exit {
 	}
 	c.context.Frame += interp.Frame(exit.position.Base)
 	c.context.Ticks += int64(exit.refund)
-	c.leftOptimized = exit.region
 	switch exit.reason {
 	case graph.OutOfTicks:
 		return interp.Ticked
@@ -43,15 +62,13 @@ func (c *Compiler) deoptimize() interp.Exit {
 		}
 	case graph.Probed:
 		return interp.Probed
-	case graph.Unresolved, graph.Mispredicted:
-		c.noteSurprise(exit)
-	case graph.Rare:
+	case graph.Unresolved, graph.Mispredicted, graph.Rare:
 	}
 	return interp.Slow
 }
 
 // noteSurprise compiles a region again once one of its assumptions has proved wrong often enough.
-func (c *Compiler) noteSurprise(exit *exit) {
+func (c *Compiler) noteSurprise(region *Region, exit *exit) {
 	if exit.taken++; exit.taken != patience {
 		return
 	}
@@ -63,8 +80,30 @@ func (c *Compiler) noteSurprise(exit *exit) {
 		}
 		h.mispredicted[p.Index], why = true, "a guess failed"
 	}
-	if region := c.RegionAt(exit.region); region.Dropped == "" {
+	if region.Dropped == "" {
 		c.historyOf(region.Method).attempts++
 		c.retire(region, fmt.Sprintf("%s at %s.%s@%d", why, p.Method.Class.JavaName(), p.Method.Name, p.Method.Instr(p.Index).BCI))
 	}
+}
+
+// sweepAfter is how many regions retire between two searches of the stacks.
+const sweepAfter = 16
+
+// sweep frees the exits of the retired regions that no frame will return to. It reads all stacks.
+func (c *Compiler) sweep() {
+	awaited := map[*Region]bool{}
+	for _, t := range c.machine.Threads() {
+		for frame := range t.Frames() {
+			if address := frame.ReturnAddress(); address != 0 {
+				awaited[c.RegionAt(address)] = true
+			}
+		}
+	}
+	c.retired = slices.DeleteFunc(c.retired, func(r *Region) bool {
+		if !awaited[r] {
+			r.optimized.exits = nil
+		}
+		return !awaited[r]
+	})
+	c.unswept = 0
 }

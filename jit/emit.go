@@ -12,7 +12,6 @@ import (
 	"example.com/vmdbg/jit/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
-	"example.com/vmdbg/vm/memory"
 )
 
 func allocatable() (registers ssa.Registers) {
@@ -36,7 +35,6 @@ func (l location) isSpill() bool { return l < 0 }
 
 // exit is all that deoptimize needs of an ssa.Exit.
 type exit struct {
-	region   memory.Addr
 	position *graph.Position `snapshot:"shallow"`
 	saves    []save          `snapshot:"shallow"`
 	refund   int32
@@ -59,6 +57,8 @@ type optimized struct {
 	refusals   []graph.Refusal      `snapshot:"shallow"`
 	calls      []call               `snapshot:"shallow"`
 	origins    [amd64.Data][]origin `snapshot:"shallow"` // of the hot and the cold section, by offset
+	exits      []exit               // until no frame can be in the region any more
+	marks      map[uint32]exit      `snapshot:"shallow"` // by offset, how to leave before the bytecode that starts there
 	invalid    bool
 }
 
@@ -70,19 +70,28 @@ type origin struct {
 type emitter struct {
 	*amd64.Assembler
 	*optimized
-	compiler *Compiler
 	graph    *graph.Graph
+	stubs    *stubs
+	traps    *traps
 	labels   amd64.Label // by block ID
-	exitStub amd64.Label
+	exitPath amd64.Label // with the number of the exit in EAX
 }
 
-func emit(a *amd64.Assembler, c *Compiler, g *graph.Graph, entry int) *optimized {
-	e := &emitter{Assembler: a, compiler: c, graph: g, labels: a.NewLabels(len(g.Blocks) + 1), exitStub: a.External(uintptr(c.stubs.exit))}
+// emit assembles for the start of the code cache, from where the code is moved later.
+func emit(j *job) *optimized {
+	a, g := &j.code, j.graph
+	a.Reset(uintptr(j.stubs.door))
+	e := &emitter{Assembler: a, graph: g, stubs: &j.stubs, traps: j.traps, labels: a.NewLabels(len(g.Blocks) + 1)}
 	e.optimized = &optimized{
-		entry: entry, frameBytes: g.FrameBytes + int32(g.SpillSlots)*interp.SlotBytes, inlined: g.Inlined, refusals: g.Refusals,
+		entry: j.entry, frameBytes: g.FrameBytes + int32(g.SpillSlots)*interp.SlotBytes, inlined: g.Inlined, refusals: g.Refusals,
 	}
-	if entry == g.Positions[0].Method.FirstIndex() {
-		enterFrame(a, &c.stubs, e.frameBytes)
+	start := a.Here()
+	a.Switch(amd64.Cold)
+	e.exitPath = a.Here()
+	a.LeaLabel(rdx, start)
+	a.Jump(a.External(uintptr(e.stubs.exit)))
+	if a.Switch(amd64.Hot); j.isCalled {
+		enterFrame(a, e.stubs, e.frameBytes)
 	}
 	e.body = uint32(a.Len(amd64.Hot))
 	blocks := slices.DeleteFunc(slices.Clone(g.Blocks), func(b *ssa.Block) bool { return e.destination(b) != b })
@@ -98,11 +107,13 @@ func emit(a *amd64.Assembler, c *Compiler, g *graph.Graph, entry int) *optimized
 
 // destination passes over the blocks that would be nothing but a jump forward.
 func (e *emitter) destination(b *ssa.Block) *ssa.Block {
-	for len(b.Preds) > 0 && b.Ending == ssa.Jump && len(b.Values) == 0 && !b.IsLoopHead && len(e.phiMoves(b)) == 0 {
+	for len(b.Preds) > 0 && b.Ending == ssa.Jump && !slices.ContainsFunc(b.Values, e.hasCode) && !b.IsLoopHead && len(e.phiMoves(b)) == 0 {
 		b = b.Succs[0]
 	}
 	return b
 }
+
+func (e *emitter) hasCode(v *ssa.Value) bool { return v.Op != ssa.Mark || e.traps != nil }
 
 func (e *emitter) label(b *ssa.Block) amd64.Label { return e.labels + amd64.Label(e.destination(b).ID) }
 
@@ -118,13 +129,14 @@ func (e *emitter) at(pos ssa.Pos) {
 }
 
 func (e *emitter) block(b, next *ssa.Block) {
+	delete(e.marks, uint32(e.Len(amd64.Hot))) // it is not true of the other ways here
 	if b.IsLoopHead {
 		e.Align(16)
 	}
 	e.Bind(e.label(b))
 	for i, v := range b.Values {
 		e.at(v.Pos)
-		if v.Op == ssa.Tick && i == len(b.Values)-1 && b.Ending == ssa.Jump && len(e.phiMoves(b)) == 0 && e.destination(b.Succs[0]) != next {
+		if v.Op == ssa.Tick && i == len(b.Values)-1 && b.Ending == ssa.Jump && len(e.phiMoves(b)) == 0 && e.destination(b.Succs[0]) != next && e.traps == nil {
 			e.ArithImm(amd64.Sub, qword, direct(ticksReg), int32(v.Aux))
 			e.JumpIf(amd64.GreaterEqual, e.label(b.Succs[0])) // one branch closes the loop
 			e.leave(v.Exit)
@@ -166,26 +178,61 @@ func (e *emitter) block(b, next *ssa.Block) {
 	}
 }
 
-// leave takes an exit.
-func (e *emitter) leave(x *ssa.Exit) {
-	c := e.compiler
-	record := exit{region: c.cache.next(), position: e.graph.Positions[x.Pos], refund: x.Refund, reason: graph.Reason(x.Reason)}
-	record.saves = make([]save, len(x.Saves))
+func (e *emitter) describe(x *ssa.Exit) exit {
+	saves := make([]save, len(x.Saves))
 	for i, s := range x.Saves {
-		record.saves[i] = save{s.Offset, e.locate(s.Value), interp.Slot(s.Value.Aux)}
+		saves[i] = save{s.Offset, e.locate(s.Value), interp.Slot(s.Value.Aux)}
 	}
-	e.LoadImm(rax, int64(len(c.exits)))
-	e.Jump(e.exitStub)
-	c.exits = append(c.exits, record)
+	return exit{position: e.graph.Positions[x.Pos], saves: saves, refund: x.Refund, reason: graph.Reason(x.Reason)}
 }
 
-// exitOf makes the cold code of a value's exit.
+// leave takes an exit.
+func (e *emitter) leave(x *ssa.Exit) {
+	e.LoadImm(rax, int64(len(e.exits)))
+	e.Jump(e.exitPath)
+	e.exits = append(e.exits, e.describe(x))
+}
+
+// exitOf makes the cold code of a value's exit, which must be right for the code so far.
 func (e *emitter) exitOf(v *ssa.Value) amd64.Label {
 	e.Switch(amd64.Cold)
 	label := e.Here()
 	e.leave(v.Exit)
 	e.Switch(amd64.Hot)
+	e.traps.set(e.Assembler, label)
 	return label
+}
+
+func (e *emitter) tick(v *ssa.Value) {
+	exit := e.NewLabel()
+	e.ArithImm(amd64.Sub, qword, direct(ticksReg), int32(v.Aux))
+	e.JumpIf(amd64.Less, exit)
+	e.traps.set(e.Assembler, exit)
+	e.Switch(amd64.Cold)
+	e.Bind(exit)
+	e.leave(v.Exit)
+	e.Switch(amd64.Hot)
+}
+
+// mark notes how to leave here. Of several bytecodes that start at one place, the last counts.
+func (e *emitter) mark(v *ssa.Value) {
+	if e.traps != nil {
+		e.exitOf(v)
+	}
+	if e.marks == nil {
+		e.marks = map[uint32]exit{}
+	}
+	e.marks[uint32(e.Len(amd64.Hot))] = e.describe(v.Exit)
+}
+
+// noteCall makes the current address stand for the call of a value whose Aux is the callee's frame.
+func (e *emitter) noteCall(v *ssa.Value) {
+	p := e.graph.Positions[v.Pos]
+	site := call{returnOffset: uint32(e.Len(amd64.Hot)), index: int32(p.Index), distance: interp.Link(p.Base - int32(v.Aux)), method: p.Method}
+	for ; p.Caller != nil; p = p.Caller {
+		site.outer = append(site.outer, vm.Activation{Method: p.Caller.Method, Index: p.Caller.Index, Distance: interp.Link(p.Caller.Base - p.Base)})
+	}
+	e.calls = append(e.calls, site)
 }
 
 func (e *emitter) call(v *ssa.Value) {
@@ -193,12 +240,7 @@ func (e *emitter) call(v *ssa.Value) {
 	lastArgument := -int32(v.Aux) - interp.SlotBytes
 	e.ArithImm(amd64.Sub, qword, direct(frameReg), lastArgument)
 	e.CallVia(inRecord(rax, methodEntry))
-	p := e.graph.Positions[v.Pos]
-	site := call{returnOffset: uint32(e.Len(amd64.Hot)), index: int32(p.Index), distance: interp.Link(p.Base - int32(v.Aux)), method: p.Method}
-	for ; p.Caller != nil; p = p.Caller {
-		site.outer = append(site.outer, vm.Activation{Method: p.Caller.Method, Index: p.Caller.Index, Distance: interp.Link(p.Caller.Base - p.Base)})
-	}
-	e.calls = append(e.calls, site)
+	e.noteCall(v)
 	e.ArithImm(amd64.Add, qword, direct(frameReg), lastArgument)
 	if v.Type != ssa.Void {
 		e.transfer(sizeOf(v), e.locate(v), location(rax))

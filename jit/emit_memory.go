@@ -4,7 +4,6 @@ import (
 	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/jit/ssa"
 	"example.com/vmdbg/vm/heap"
-	"example.com/vmdbg/vm/memory"
 )
 
 func (e *emitter) memory(v *ssa.Value) {
@@ -95,7 +94,7 @@ func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
 // allocate takes a negative length for a huge one, which is past the cursor's limit.
 func (e *emitter) allocate(v *ssa.Value) {
 	const roundUp = 1<<heap.RefShift - 1
-	exit, class := e.exitOf(v), e.compiler.machine.ClassAt(memory.Offset(v.Aux)).Record()
+	exit, class := e.exitOf(v), e.graph.Classes[v.Aux]
 	var length amd64.Reg
 	e.Load(qword, rdx, inSpace(cursorTop))
 	if class.IsArray() {
@@ -128,8 +127,7 @@ func (e *emitter) testType(v *ssa.Value) {
 		checkSubtype(e.Assembler, null, exit)
 		return
 	}
-	class := e.compiler.machine.ClassAt(memory.Offset(v.Aux))
-	testClass(e.Assembler, int32(v.Aux), class.Record().DisplayOffset, func() amd64.Label { return exit })
+	testClass(e.Assembler, int32(v.Aux), e.graph.Classes[v.Aux].DisplayOffset, func() amd64.Label { return exit })
 	if v.Op == ssa.CheckCast {
 		e.JumpIf(amd64.NotEqual, exit)
 		e.Bind(null)

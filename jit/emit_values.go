@@ -11,9 +11,11 @@ func (e *emitter) value(v *ssa.Value) {
 		exit := e.exitOf(v)
 		e.JumpIf(e.relate(v.Cond, v.Args[0], v.Args[1]).Not(), exit)
 	case v.Op == ssa.Tick:
-		exit := e.exitOf(v)
-		e.ArithImm(amd64.Sub, qword, direct(ticksReg), int32(v.Aux))
-		e.JumpIf(amd64.Less, exit)
+		e.tick(v)
+	case v.Op == ssa.Mark:
+		e.mark(v)
+	case v.Op == ssa.Log:
+		e.log(v)
 	case v.Op == ssa.Call:
 		e.call(v)
 	case v.Op > ssa.Compare:
@@ -122,8 +124,8 @@ func (e *emitter) floating(v *ssa.Value) {
 	x, y := e.operandsOf(v)
 	size, r := sizeOf(v), e.target(v, y)
 	if v.Op == ssa.Rem {
-		left := inSpace(int32(e.compiler.stubs.registers))
-		right := inSpace(int32(e.compiler.stubs.registers) + 8)
+		left := inSpace(int32(e.stubs.registers))
+		right := inSpace(int32(e.stubs.registers) + 8)
 		e.StoreFloat(size, left, e.inRegister(x, amd64.X0))
 		e.StoreFloat(size, right, e.inRegister(y, amd64.X0))
 		floatRemainder(e.Assembler, size, left, right)
@@ -151,6 +153,9 @@ func (e *emitter) convert(v *ssa.Value) {
 		e.move(location(r), x)
 	case v.Op == ssa.Narrow:
 		e.Extend(widths[v.Width].load, r, e.source(x, rax))
+	case v.Op == ssa.Relation:
+		e.SetIf(e.relate(v.Cond, x, v.Args[1]), rax)
+		e.Extend(amd64.ZeroByte, r, direct(rax))
 	case v.Op == ssa.Compare:
 		r = e.sign(v)
 	case x.Type.IsFloat() && v.Type.IsFloat():

@@ -25,6 +25,9 @@ var ErrUnsupported = errors.New("there is no JIT for " + runtime.GOARCH)
 
 // Compiler is the vm.Compiler of one machine. Like the machine, it serves one goroutine at a time.
 type Compiler struct {
+	// Unhurried lets the program run on for as long as the optimiser takes. Otherwise a region comes
+	// into use at the same point of every run.
+	Unhurried bool
 	// Watcher, unless nil, hears of each region when it is made and when it is dropped.
 	Watcher func(*Region) `snapshot:"-"`
 
@@ -37,8 +40,12 @@ type Compiler struct {
 	regions    []*Region  // by address, which is also by age
 	current    []*Region  // the one-pass ones, by interp.Method.ID
 	histories  []*history // likewise
-	exits      []exit
-	latest     *Region // that RegionAt found
+	jobs       []*job     `snapshot:"-"`
+	retired    []*Region  // the optimised ones that still have their exits
+	unswept    int        // how many of those are new
+	changes    int        // counts calls of Invalidate
+	traps      *traps     // nil unless deoptimisation is being stressed
+	latest     *Region    // that RegionAt found
 	// leftOptimized is the start of the optimised region whose exit ended the latest run, or zero.
 	leftOptimized memory.Addr
 }
@@ -176,11 +183,18 @@ func (c *Compiler) noteUnresolved(header *interp.Header) {
 	region.staleExits = 0
 	if next := c.build(m, "more of it is resolved"); next != nil {
 		next.generation = region.generation + 1
-		if record := m.Record(); record.Entry == region.Start {
-			record.Entry = next.Start
-		} else if record.Body == region.Start {
-			record.Body = next.Start
-		}
+		redirect(m, region, next)
+	}
+}
+
+// redirect makes the calls of a method that enter one region enter another.
+func redirect(m *vm.Method, from, to *Region) {
+	record := m.Record()
+	if record.Entry == from.Start {
+		record.Entry = to.Start
+	}
+	if record.Body == from.Start {
+		record.Body = to.Start
 	}
 }
 

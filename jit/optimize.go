@@ -14,7 +14,6 @@ import (
 	"example.com/vmdbg/jit/graph"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
-	"example.com/vmdbg/vm/launch"
 	"example.com/vmdbg/vm/memory"
 )
 
@@ -54,6 +53,7 @@ type history struct {
 	optimized    map[int]*Region // by the index of the entry
 	mispredicted map[int]bool
 	attempts     int
+	veryHot      bool      // some optimised region has held its code
 	dependents   []*Region // the optimised regions that hold its code
 }
 
@@ -69,7 +69,7 @@ func (c *Compiler) historyOf(m *vm.Method) *history {
 }
 
 func (c *Compiler) threshold() int32 {
-	if c.machine.Program.Execution == launch.CompileAlways {
+	if c.isEager() {
 		return eagerAfter
 	}
 	return optimizeAfter
@@ -133,61 +133,36 @@ func indexOf(m *vm.Method, header *interp.Header) int {
 func (c *Compiler) noteHot(header *interp.Header) {
 	m := c.machine.Method(header.Method &^ interp.Compiled)
 	index := indexOf(m, header)
-	switch {
-	case m.IsObserved():
-		c.recount(m, index, optimizeAfter)
-	case c.historyOf(m).optimized[index] != nil || c.optimize(m, index):
+	if c.historyOf(m).optimized[index] != nil {
 		c.recount(m, index, 0)
-	default:
+	} else if !c.optimize(m, index) {
 		c.recount(m, index, math.MaxInt32)
 	}
 }
 
-// graphOf builds the SSA form of m from an instruction on, and runs the passes. It is nil if m
-// is too large.
-func (c *Compiler) graphOf(m *vm.Method, index int) *graph.Graph {
-	g := graph.Build(c.machine, profile{c}, m, index)
-	if g == nil {
-		return nil
+// install puts the region of a job to use, if there is room for it.
+func (c *Compiler) install(j *job) bool {
+	m, why := j.method, "very hot"
+	if !j.isCalled {
+		why = fmt.Sprintf("very hot loop at @%d", m.Instr(j.entry).BCI)
 	}
-	if err := g.Optimize(c.machine.Program.Execution == launch.CompileAlways); err != nil {
-		panic(fmt.Errorf("optimising %s: %w", m, err))
-	}
-	return g
-}
-
-func (c *Compiler) optimize(m *vm.Method, index int) bool {
-	h, simple := c.historyOf(m), c.RegionOf(m)
-	if h.attempts >= mostAttempts || simple == nil {
+	region := c.link(j, why)
+	if region == nil {
 		return false
 	}
-	g := c.graphOf(m, index)
-	if g == nil {
-		return false
-	}
-	g.Allocate(allocatable())
-	region := &Region{Method: m, Start: c.cache.next(), Why: "very hot", stubs: &c.stubs}
-	if index != m.FirstIndex() {
-		region.Why = fmt.Sprintf("very hot loop at @%d", m.Instr(index).BCI)
-	}
-	a := &c.translator.Assembler
-	a.Reset(uintptr(region.Start))
-	if region.optimized = emit(a, c, g, index); region.optimized.frameBytes > largestFrame || !c.cache.add(a) {
-		return false
-	}
-	region.measure(a)
-	region.calls = region.optimized.calls
-	c.regions = append(c.regions, region)
 	c.tell(region)
-	for _, used := range append(g.Inlined, m) {
-		c.historyOf(used).dependents = append(c.historyOf(used).dependents, region)
+	for _, used := range append(j.graph.Inlined, m) {
+		h := c.historyOf(used)
+		h.dependents, h.veryHot = append(h.dependents, region), true
 	}
+	h := c.historyOf(m)
 	if h.optimized == nil {
 		h.optimized = map[int]*Region{}
 	}
-	if h.optimized[index] = region; index == m.FirstIndex() && m.Record().Entry == simple.Start {
-		m.Record().Entry = region.Start
+	if h.optimized[j.entry] = region; j.isCalled {
+		redirect(m, c.RegionOf(m), region)
 	}
+	c.recount(m, j.entry, 0)
 	return true
 }
 
@@ -196,6 +171,9 @@ func (c *Compiler) resumeOptimized(m *vm.Method, index int) (interp.Exit, bool) 
 	region := c.historyOf(m).optimized[index]
 	if region == nil {
 		return 0, false
+	}
+	if c.unswept >= sweepAfter {
+		c.sweep()
 	}
 	frame, ok := c.machine.MakeRoom(region.optimized.frameBytes)
 	if !ok {
@@ -215,14 +193,16 @@ func (c *Compiler) retire(region *Region, why string) {
 	c.tell(region)
 	delete(h.optimized, index)
 	c.recount(m, index, c.threshold()>>4<<h.attempts)
-	if m.Record().Entry == region.Start {
-		m.Record().Entry = c.RegionOf(m).Start
-	}
+	redirect(m, region, c.RegionOf(m))
+	c.retired = append(c.retired, region)
+	c.unswept++
 }
 
 // Invalidate ends all optimised code that holds m's, and reports whether there was any. The
 // machine then takes the frames out of it.
 func (c *Compiler) Invalidate(m *vm.Method, why string) bool {
+	c.abandonJobs(m)
+	c.changes++
 	h := c.historyOf(m)
 	dependents := h.dependents
 	h.dependents = nil
@@ -253,6 +233,7 @@ func (c *Compiler) OptimizedRegionsWith(m *vm.Method) []*Region {
 
 // Listing is the SSA form that an optimised region would be compiled from now.
 func (c *Compiler) Listing(r *Region) []string {
-	g := c.graphOf(r.Method, r.optimized.entry)
-	return g.Listing(g.Describe)
+	j := c.newJob(r.Method, r.optimized.entry, false)
+	j.run()
+	return j.graph.Listing(j.graph.Describe)
 }

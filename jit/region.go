@@ -88,12 +88,7 @@ func (r *Region) SourceAt(address memory.Addr) (m *vm.Method, bci int) {
 		return r.Method, NoBCI
 	}
 	if r.optimized != nil {
-		origins := r.optimized.origins[amd64.Hot]
-		if offset >= r.hotEnd {
-			origins, offset = r.optimized.origins[amd64.Cold], offset-r.hotEnd
-		}
-		if i := sort.Search(len(origins), func(i int) bool { return origins[i].offset > offset }); i > 0 {
-			p := origins[i-1].position
+		if p := r.positionAt(address); p != nil {
 			return p.Method, int(p.Method.Instr(p.Index).BCI)
 		}
 		return r.Method, NoBCI

@@ -63,6 +63,7 @@ func (r *Registers) Get(reg Register) uint64 {
 type processor struct {
 	*processorState             // in the space
 	load, save      memory.Addr // stubs: load is a door for enter, and save a way back
+	spare           memory.Addr // room for one instruction and a jump
 }
 
 type processorState struct {
@@ -102,6 +103,8 @@ func (c *Compiler) newProcessor() (p processor, ok bool) {
 	a.StoreFlags(flags)
 	a.StoreFloatState(float)
 	a.Ret()
+	p.spare = p.load + memory.Addr(a.Len(amd64.Hot))
+	a.Copy(make([]byte, codeAlignment))
 	return p, c.cache.add(a)
 }
 

@@ -12,7 +12,6 @@ package jit
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"golang.org/x/arch/x86/x86asm"
@@ -26,6 +25,7 @@ import (
 type Step struct {
 	Thread *vm.Thread
 	Region *Region
+	Method *vm.Method // of the bytecode: in optimised code it may be an inlined one
 	BCI    int
 	Addr   memory.Addr
 	Text   string
@@ -39,11 +39,14 @@ type Stepper struct {
 	// Drive of that frame begins with this instruction.
 	Before func(*Step, *Registers) bool
 	After  func(*Step)
+	// Optimized has very hot methods stepped in optimised code. It needs Before.
+	Optimized bool
 
 	compiler  *Compiler
 	why       string
 	methods   map[*vm.Method]*steppable
 	processor processor
+	marked    markedStepping
 
 	code  *steppable
 	frame interp.Frame
@@ -85,6 +88,7 @@ func (st *Stepper) Release(why string) {
 		}
 	}
 	clear(st.methods)
+	st.dropMarked(why)
 	st.suspended = nil
 }
 
@@ -98,6 +102,11 @@ func (st *Stepper) RegionOf(m *vm.Method) *Region {
 
 // Drive implements vm.Driver.
 func (st *Stepper) Drive(t *vm.Thread, m *vm.Method, index int, frame interp.Frame, single bool) (interp.Exit, bool) {
+	if st.Optimized && !single {
+		if exit, ran, chosen := st.driveOptimized(t, m, index); chosen {
+			return exit, ran
+		}
+	}
 	repeats := st.taken
 	if !st.canResume(m, index, frame) {
 		if repeats = 0; !st.enter(m, index, frame, single) {
@@ -116,7 +125,7 @@ func (st *Stepper) Drive(t *vm.Thread, m *vm.Method, index int, frame interp.Fra
 		if st.start.index != index || st.taken >= repeats {
 			repeats = 0
 		}
-		d := st.fetch(t)
+		d := st.fetch(t, st.code, m, int(m.Instr(st.index).BCI))
 		if repeats == 0 && st.Before != nil && !st.Before(&st.step, &st.processor.Registers) {
 			return st.suspend(), true
 		}
@@ -199,14 +208,14 @@ func (st *Stepper) successor(jumped bool) (next int, found bool) {
 		st.pc < st.code.Start+memory.Addr(st.code.hotEnd)
 }
 
-func (st *Stepper) fetch(t *vm.Thread) *decoded {
-	d := st.code.instructions[st.pc]
+func (st *Stepper) fetch(t *vm.Thread, code *steppable, m *vm.Method, bci int) *decoded {
+	d := code.instructions[st.pc]
 	if d == nil {
-		d = st.code.decode(st.pc)
-		st.code.instructions[st.pc] = d
+		d = code.decode(st.pc)
+		code.instructions[st.pc] = d
 	}
 	st.step = Step{
-		Thread: t, Region: st.code.Region, BCI: int(st.code.Method.Instr(st.index).BCI), Addr: st.pc, Text: d.text,
+		Thread: t, Region: code.Region, Method: m, BCI: bci, Addr: st.pc, Text: d.text,
 		Reads: st.step.Reads[:0], Writes: st.step.Writes[:0],
 	}
 	return d
@@ -259,28 +268,32 @@ func (st *Stepper) carryOut(d *decoded, address memory.Addr) {
 		interp.Frame(*top).Header().Return = back
 		st.step.Writes = append(st.step.Writes, Access{Addr: memory.Addr(*top), Size: interp.SlotBytes, Value: uint64(back)})
 	case d.Op == x86asm.RET:
-		st.step.Reads = append(st.step.Reads, Access{Addr: memory.Addr(*top), Size: interp.SlotBytes, Value: uint64(st.frame.Header().Return)})
+		st.step.Reads = append(st.step.Reads, Access{Addr: memory.Addr(*top), Size: interp.SlotBytes, Value: load(memory.Addr(*top), interp.SlotBytes)})
 		*top += interp.SlotBytes
 	case d.memory.Base == x86asm.RIP:
 		*register() = uint64(address)
 	default:
-		if d.outOfLine == 0 {
-			d.outOfLine = st.copyOut(st.step.Addr.Bytes(d.Len))
-		}
-		p.run(d.outOfLine)
+		p.run(st.outOfLine(d))
 	}
 }
 
-func (st *Stepper) copyOut(instruction []byte) memory.Addr {
+// outOfLine returns a copy of the current instruction that goes on to save the registers. Once the
+// cache is full, all instructions take turns in one place.
+func (st *Stepper) outOfLine(d *decoded) memory.Addr {
+	if d.outOfLine != 0 {
+		return d.outOfLine
+	}
 	c := st.compiler
 	a, address := &c.translator.Assembler, c.cache.next()
 	a.Reset(uintptr(address))
-	a.Copy(instruction)
-	a.Jump(a.External(uintptr(st.processor.save)))
-	if !c.cache.add(a) {
-		panic(memory.LimitError("stepping has filled the cache for machine code"))
+	a.Copy(st.step.Addr.Bytes(d.Len))
+	if a.Jump(a.External(uintptr(st.processor.save))); c.cache.add(a) {
+		d.outOfLine = address
+		return address
 	}
-	return address
+	a.MoveTo(uintptr(st.processor.spare))
+	c.cache.replace(st.processor.spare, a)
+	return st.processor.spare
 }
 
 // leaves hands over to the machine if the instruction has called, returned or jumped to a stub.
@@ -317,7 +330,7 @@ func (st *Stepper) park(index int, ticks uint64) {
 // suspend leaves the frame as it was at the start of the current bytecode.
 func (st *Stepper) suspend() interp.Exit {
 	for _, old := range slices.Backward(st.undo) {
-		copy(old.Addr.Bytes(old.Size), binary.LittleEndian.AppendUint64(nil, old.Value))
+		old.store()
 	}
 	if !st.start.isEntry {
 		st.processor.Registers = st.start.Registers

@@ -24,7 +24,7 @@ type stubs struct {
 	returnToGo memory.Addr // leaves with interp.Returning
 	leaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
 	logCall    memory.Addr // the Entry of a method whose calls are logged
-	exit       memory.Addr // from optimised code: EAX is the number of the exit
+	exit       memory.Addr // from optimised code: EAX is the number of the exit, RDX the region
 
 	registers memory.Offset // a registerFile
 }

@@ -2,6 +2,7 @@ package vm
 
 // The call log is the cheap way to observe. A logged method's Entry is one shared stub, which
 // appends an interp.LogEntry and jumps on to the method's Body, so compiled code never leaves for Go.
+// Optimised code that inlines the method appends the entry itself.
 // The entries are handed to observers in batches: when the log is full, and before anything happens
 // that would change their meaning or that must be reported after them.
 
@@ -69,13 +70,15 @@ func (m *Machine) DrainLog() {
 	m.context.LogTop = m.log.start
 	t, batch := m.current, m.log.batch[:len(entries)]
 	for i := range entries {
-		entry, call, method := &entries[i], &batch[i], m.Method(entries[i].Method)
-		call.Method, call.Receiver, call.Height, call.returnAddress = entry.Method, 0, t.height(entry.Frame), entry.Return
+		entry, call, method := &entries[i], &batch[i], m.Method(entries[i].Method&^interp.LoggedInline)
+		call.Method, call.Receiver, call.Height, call.returnAddress = method.Offset, 0, t.height(entry.Frame), entry.Return
 		if !method.IsStatic() {
 			call.Receiver = m.Heap.Header(entry.First).Shape
 		}
 		if call.Kind = InterpretedFrame; method.Code == nil {
 			call.Kind = NativeFrame
+		} else if entry.Method != method.Offset {
+			call.Kind = InlinedFrame
 		} else if method.compiled {
 			call.Kind = CompiledFrame
 		}

@@ -3,7 +3,7 @@ package vm
 import "example.com/vmdbg/vm/interp"
 
 // A Driver runs a frame in machine code one machine instruction at a time, for those who watch.
-// It never goes into another frame: it leaves at each call and at the return.
+// It leaves at each call that is not inlined and at the return, so it may leave in an inlined frame.
 type Driver interface {
 	// Drive makes an attempt at the instruction of a method's frame, whose tick is not yet charged. It goes
 	// on until it leaves as compiled code does, but with Probed at a probe and, if single is set, with
@@ -22,6 +22,9 @@ func (m *Method) UnprobedOp(index int) interp.Op {
 // StepMachineCode hands the frames that Step has chosen to a driver; nil turns that off. If the driver
 // calls Stop and leaves with Stepped, the instruction that it has come to counts as announced.
 func (t *Thread) StepMachineCode(d Driver) { t.stepDriver = d }
+
+// HeightOf is the height of one of the thread's frames.
+func (t *Thread) HeightOf(frame interp.Frame) Height { return t.height(frame) }
 
 // observingDriver is the driver that an observer has for the top frame, or nil.
 func (t *Thread) observingDriver() Driver {
@@ -54,6 +57,9 @@ func (t *Thread) drive(d Driver, single bool) interp.Exit {
 	if !ran {
 		t.context.Ticks -= charged
 		return interp.Slow
+	}
+	if exit == interp.Slow || exit == interp.Stepped {
+		t.top = t.context.Frame
 	}
 	if exit == interp.Slow {
 		t.top.Header().Method |= begun

@@ -67,6 +67,7 @@ func (t *Thread) execute() error {
 			if done, err := t.driveStep(); done {
 				return err
 			}
+			header = t.top.Header()
 		}
 	}
 	if t.interests&(Steps|Locks) != 0 {

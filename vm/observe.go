@@ -92,6 +92,7 @@ func (m *Machine) RemoveObservers() {
 		if method.interests&Locks != 0 {
 			method.eachMonitorInstr(method.RemoveProbe)
 		}
+		m.invalidate(method, "no longer traced")
 		method.interests, method.record.Entry = 0, method.record.Body
 		if method.code != 0 && method.Code != nil && !method.compiled {
 			method.record.Budget = method.budget
@@ -108,8 +109,11 @@ func (m *Machine) listeners() []*Observer {
 }
 
 // IsObserved reports whether the method is being traced. Its calls must then all go through its
-// Entry, so it is neither inlined nor optimised.
+// Entry, unless it IsOnlyLogged.
 func (m *Method) IsObserved() bool { return m.interests != 0 }
+
+// IsOnlyLogged reports whether an entry in the call log is all that observers want of a call.
+func (m *Method) IsOnlyLogged() bool { return m.interests == Log }
 
 // Observe adds to what observers hear of a method, from its next call on; Steps and Locks also apply
 // to its present frames.
@@ -142,6 +146,8 @@ func (m *Method) Observe(interest Interest) {
 	}
 	if first {
 		machine.recompile(m, "traced")
+	} else {
+		machine.invalidate(m, "traced")
 	}
 	if interest&Steps != 0 {
 		machine.eachFrameOf(m, Frame.Deoptimize)

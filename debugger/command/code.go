@@ -20,10 +20,11 @@ func codeCommands() []Command {
 		Details: "`>` marks the current line, `*` a breakpoint and `o` one that is switched off. Without source, it shows bytecode.",
 		run:     list, complete: locationOr(),
 	}, {
-		Name: "disasm", Aliases: []string{"disassemble", "disass"}, Usage: "[--machine] [METHOD]",
+		Name: "disasm", Aliases: []string{"disassemble", "disass"}, Usage: "[--machine] [METHOD | 0xADDRESS]",
 		Summary: "Show a method's bytecode, or its machine code",
 		Details: "METHOD is a location that names one method; by default it is the selected frame's. " +
-			"With `--machine`, each bytecode is followed by the instructions that it was compiled to; for a native method it shows the C function in the JNI library.",
+			"With `--machine`, each bytecode is followed by the instructions that it was compiled to; for a native method it shows the C function in the JNI library. " +
+			"That is the region that the frame is in, the optimised one of METHOD if it has one, or the one at the address.",
 		run: disassemble, complete: locationOr("--machine"),
 	}}
 }
@@ -150,7 +151,10 @@ type Disassembly struct {
 	Current      int                    `json:"current"` // the selected frame's bytecode, or -1
 	Instructions []debugger.Instruction `json:"instructions"`
 	Machine      *debugger.MachineCode  `json:"machine,omitempty"`
+	PC           debugger.Address       `json:"pc,omitempty"` // where the selected frame stands in Machine
 	Note         string                 `json:"note,omitempty"`
+
+	bytecodes map[debugger.Method][]debugger.Instruction // of all methods in Machine
 }
 
 func (in *Interpreter) disassembly(m debugger.Method) (Disassembly, error) {
@@ -168,17 +172,14 @@ func disassemble(_ context.Context, in *Interpreter, args *arguments) (Result, e
 	if err := args.end(); err != nil {
 		return nil, err
 	}
+	if machine || machineLast {
+		return in.machineDisassembly(location)
+	}
 	m, err := in.oneMethod(location)
 	if err != nil {
 		return nil, err
 	}
-	r, err := in.disassembly(m)
-	if err != nil || !machine && !machineLast {
-		return r, err
-	}
-	code, err := in.session.MachineCode(m)
-	r.Machine = &code
-	return r, err
+	return in.disassembly(m)
 }
 
 func instructionText(i debugger.Instruction, current bool) string {
@@ -194,7 +195,12 @@ func (r Disassembly) Text() string {
 	switch {
 	case r.Machine != nil:
 		lines[len(lines)-1] += when(r.Machine.Symbol != "", " is "+debugger.Escape(cFunction(r.Machine.Library, r.Machine.Symbol))) + " at " + addressRange(r.Machine.Region)
-		lines = append(lines, r.interleaved()...)
+		if r.Machine.Region.Tier == 2 {
+			lines[len(lines)-1] += ", optimised: " + r.Machine.Region.Why
+			lines = append(lines, r.optimized()...)
+		} else {
+			lines = append(lines, r.interleaved()...)
+		}
 	case len(r.Instructions) == 0:
 		lines = append(lines, "The method is native or abstract: it has no bytecode.")
 	default:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"example.com/vmdbg/debugger"
@@ -14,7 +13,7 @@ func machineCommands() []Command {
 	return []Command{{
 		Name: "stepm", Aliases: []string{"sm"}, Usage: "[N]",
 		Summary: "Run one machine instruction, into calls",
-		Details: "It compiles the frames that it comes to, and passes over native methods and the VM's own work. " +
+		Details: "It compiles the frames that it comes to, very hot methods with the optimiser, and passes over native methods and the VM's own work. " +
 			"Variables and objects show the state at the start of the current bytecode.",
 		run: stepMachine, runs: true, repeats: true,
 	}, {
@@ -94,12 +93,10 @@ func (p Place) Text() string {
 // findPlace answers jit if its argument is an address, a bytecode or a line, and else returns nil.
 func (in *Interpreter) findPlace(text string) (Result, error) {
 	var place debugger.CodePlace
-	if digits, ok := strings.CutPrefix(strings.TrimPrefix(strings.ToLower(text), "*"), "0x"); ok {
-		address, err := strconv.ParseUint(digits, 16, 64)
-		if err != nil {
-			return nil, usagef("%s is not a hexadecimal address", text)
-		}
-		if place, err = in.session.PlaceAt(debugger.Address(address)); err != nil {
+	if address, isAddress, err := parseAddress(text); err != nil {
+		return nil, err
+	} else if isAddress {
+		if place, err = in.session.PlaceAt(address); err != nil {
 			return nil, err
 		}
 	} else if stem := strings.TrimRight(text, "0123456789"); strings.HasSuffix(stem, "@") || strings.HasSuffix(stem, ":") {

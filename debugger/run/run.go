@@ -98,6 +98,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	if runtime.Compiler != nil {
+		runtime.Compiler.Unhurried = true
+	}
 	if r.machine = runtime.Machine; options.Attach != nil {
 		options.Attach(runtime.Machine, runtime.Compiler)
 	}

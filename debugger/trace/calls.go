@@ -42,8 +42,10 @@ func kindName(kind vm.FrameKind) string {
 		return "interpreted"
 	case vm.NativeFrame:
 		return "native"
+	case vm.InlinedFrame:
+		return "inlined"
 	}
-	return "compiled" // a traced method is never inlined
+	return "compiled"
 }
 
 // A call and its return are the records whose cost matters most. So their text is made of as few

@@ -27,6 +27,7 @@ type position struct {
 	offset  int32
 	section Section
 	bound   bool
+	outside bool // in other code, at a distance from the origin
 }
 
 // A reference is a 32-bit field that will hold the distance from a position to a label.
@@ -54,6 +55,16 @@ func (a *Assembler) Reset(origin uintptr) {
 	}
 	a.code, a.origin = a.sections[Hot], origin
 	a.labels, a.references = append(a.labels[:0], position{}), a.references[:0]
+}
+
+// MoveTo changes where the code will run. Both origins must be alike in their alignment.
+func (a *Assembler) MoveTo(origin uintptr) {
+	for i := range a.labels {
+		if a.labels[i].outside {
+			a.labels[i].offset -= int32(origin - a.origin)
+		}
+	}
+	a.origin = origin
 }
 
 // Switch sends what follows to the end of a section.
@@ -88,7 +99,9 @@ func (a *Assembler) NewLabels(n int) Label {
 }
 
 // Bind places a label at the next instruction.
-func (a *Assembler) Bind(l Label) { a.labels[l] = position{int32(len(a.code)), a.section, true} }
+func (a *Assembler) Bind(l Label) {
+	a.labels[l] = position{offset: int32(len(a.code)), section: a.section, bound: true}
+}
 
 // Here makes a label for the next instruction.
 func (a *Assembler) Here() Label {
@@ -99,7 +112,7 @@ func (a *Assembler) Here() Label {
 
 // External makes a label for other code, which must lie within 2 GiB of the origin.
 func (a *Assembler) External(address uintptr) Label {
-	a.labels = append(a.labels, position{int32(address - a.origin), Hot, true})
+	a.labels = append(a.labels, position{offset: int32(address - a.origin), bound: true, outside: true})
 	return Label(len(a.labels) - 1)
 }
 
@@ -118,7 +131,7 @@ func (a *Assembler) refer(from int32, to Label) {
 func (a *Assembler) shortDistance(l Label) (distance int32, ok bool) {
 	p := a.labels[l]
 	distance = p.offset - int32(len(a.code)+2)
-	return distance, p.bound && p.section == a.section && fitsByte(distance)
+	return distance, p.bound && !p.outside && p.section == a.section && fitsByte(distance)
 }
 
 // Link writes the finished code to out, which must hold Size bytes.

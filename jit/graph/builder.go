@@ -33,6 +33,7 @@ type builder struct {
 	block   *ssa.Block // nil where no path leads
 	machine *vm.Machine
 	profile Profile
+	marked  bool
 	origin  int32 // the offset of slot 0
 	size    int   // instructions inlined so far
 }
@@ -123,6 +124,7 @@ func (b *builder) parse(s *scope, entry int) {
 // jump ends the current path at an instruction.
 func (b *builder) jump(target int, taken bool) {
 	b.cut(b.slotsAt(target))
+	b.block.Pos = b.pos
 	if taken && target <= b.index {
 		b.tick(b.exitAt(target, OutOfTicks), 0)
 	}
@@ -158,6 +160,9 @@ func (b *builder) leaveIf(p *vm.Precondition) bool {
 
 func (b *builder) translate() {
 	b.cut(b.slotsAt(b.index))
+	if b.marked {
+		b.checked(ssa.Operation{Op: ssa.Mark}, OutOfTicks)
+	}
 	dressed := b.instr.Op
 	if dressed == interp.Probe {
 		var precondition *vm.Precondition

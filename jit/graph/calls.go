@@ -20,7 +20,6 @@ const (
 	glueSize     = 400
 	totalSize    = 1200
 	deepest      = 9
-	deepestGlue  = 24
 	recursions   = 1
 )
 
@@ -82,6 +81,9 @@ func (b *builder) invoke(op interp.Op) {
 		return
 	}
 	inline := callee.method != nil && b.mayInline(callee.method)
+	if inline && callee.method.IsObserved() {
+		b.checkLogRoom()
+	}
 	if inline {
 		b.tick(b.exit(Rare), 1)
 	}
@@ -207,12 +209,12 @@ func (b *builder) whyNotInline(m *vm.Method) string {
 		return "it is native"
 	case !m.HasRun():
 		return "it has never run"
-	case m.IsObserved():
+	case m.IsObserved() && !m.IsOnlyLogged():
 		return "it is being traced"
 	}
 	size, largest, depth := len(m.Decoded().Instrs), ordinarySize, deepest
 	if m.Hidden || m.Class.File.HasAnnotation(m.Annotations, "Ljdk/internal/vm/annotation/ForceInline;") {
-		largest, depth = glueSize, deepestGlue
+		largest, depth = glueSize, DeepestInlining
 	} else if size > trivialSize && !m.IsCompiled() {
 		return "it is not hot"
 	} else if b.depth > 0 && b.scope.level == 0 {
@@ -243,9 +245,25 @@ func (b *builder) depend(m *vm.Method) {
 	}
 }
 
+// checkLogRoom leaves the call that would fill the log to Go, which empties it.
+func (b *builder) checkLogRoom() {
+	load := func(offset int32) *ssa.Value {
+		return b.emit(access(ssa.Load, ssa.Long, ssa.InSpace, ssa.Word64, offset))
+	}
+	next := b.binary(ssa.Add, load(interp.LogTopOffset), b.Constant(ssa.Long, int64(memory.SizeOf[interp.LogEntry]())))
+	b.guard(ssa.NotEqual, next, load(interp.LogEndOffset), Rare)
+}
+
 func (b *builder) inline(m *vm.Method, frame int32) {
 	b.depend(m)
 	b.size += len(m.Decoded().Instrs)
+	if m.IsObserved() {
+		receiver := constant(b, 0)
+		if !m.IsStatic() {
+			receiver = b.load(b.number(frame - b.scope.base + m.Record().ArgBytes)).value
+		}
+		b.emit(ssa.Operation{Op: ssa.Log, Aux: int64(frame)}, constant(b, m.Offset|interp.LoggedInline), receiver)
+	}
 	inner := &scope{method: m, base: frame, caller: b.Positions[b.pos], level: b.scope.level + 1}
 	if b.parse(inner, m.FirstIndex()); len(inner.returns) > 0 {
 		b.join(inner.returns, b.slotsAt(b.index+1))

@@ -121,6 +121,7 @@ func (b *builder) ret(op interp.Op) {
 		first := b.scope.method.Record().ArgBytes
 		b.put(first, result)
 		b.cut(b.number(first) + 1)
+		b.block.Pos = b.pos
 		b.scope.returns = append(b.scope.returns, b.suspend())
 		return
 	}

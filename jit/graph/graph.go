@@ -14,10 +14,14 @@ import (
 
 	"example.com/vmdbg/jit/ssa"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/interp"
 )
 
 // MaxFrameBytes is how far the frames of one compilation may reach, before spill slots.
 const MaxFrameBytes = 2 << 10
+
+// DeepestInlining is how many frames may lie above the outermost one.
+const DeepestInlining = 24
 
 // Reason is why an exit is taken.
 type Reason uint8
@@ -61,16 +65,18 @@ type Graph struct {
 	FrameBytes int32
 	Inlined    []*vm.Method
 	Refusals   []Refusal
+	// Classes has a copy of each record that a value names, since the real one may change meanwhile.
+	Classes map[int64]interp.Class
 }
 
-// Build starts at an instruction of m: its first, or the head of a loop. It returns nil if the
-// method or its frame is too large.
-func Build(machine *vm.Machine, profile Profile, m *vm.Method, index int) *Graph {
+// Build starts at an instruction of m. If marked, each bytecode starts with an ssa.Mark. It returns
+// nil if the method or its frame is too large. Nothing that is done with the graph later reads the machine.
+func Build(machine *vm.Machine, profile Profile, m *vm.Method, index int, marked bool) *Graph {
 	const longest = 5000 // instructions; exits cost their number times the slots that they save
 	if m.Record().FrameBytes > MaxFrameBytes || len(m.Decoded().Instrs) > longest {
 		return nil
 	}
-	b := &builder{Graph: &Graph{}, machine: machine, profile: profile, origin: m.Record().ArgBytes}
+	b := &builder{Graph: &Graph{Classes: map[int64]interp.Class{}}, machine: machine, profile: profile, marked: marked, origin: m.Record().ArgBytes}
 	b.start(m, index)
 	b.parse(&scope{method: m}, index)
 	return b.Graph

@@ -15,6 +15,12 @@ var putWidths = [...]ssa.Width{ssa.Byte, ssa.Byte, ssa.Short, ssa.Word32, ssa.Wo
 
 func (b *builder) class(record int32) *vm.Class { return b.machine.ClassAt(memory.Offset(record)) }
 
+// naming is an operation whose Aux is a class.
+func (b *builder) naming(op ssa.Op, t ssa.Type, class *vm.Class) ssa.Operation {
+	b.Classes[int64(class.Offset)] = *class.Record()
+	return ssa.Operation{Op: op, Type: t, Aux: int64(class.Offset)}
+}
+
 // checkInitialized is for code that runs inside a class's initialiser.
 func (b *builder) checkInitialized(c *vm.Class) {
 	if c.State != vm.Initialized {
@@ -111,15 +117,22 @@ func (b *builder) array(op interp.Op) {
 			b.checked(ssa.Operation{Op: ssa.CheckStore}, Rare, value.value, array.value)
 		}
 	case op == interp.StoreByte && b.lowestBit(value.value) != value.value:
-		// A boolean array keeps only the lowest bit, which is rare enough to leave to Go.
-		bit := b.lowestBit(value.value)
-		if b.profile.Mispredicted(b.scope.method, b.index) {
-			b.guard(ssa.Equal, bit, value.value, Rare)
-		} else {
-			b.guard(ssa.NotEqual, b.classOf(array), constant(b, b.instr.A), Mispredicted)
-		}
+		value = holding(b.narrowForBooleans(array, value.value))
 	}
 	b.write(access(ssa.Store, ssa.Void, ssa.InArray, width, 0), array.value, index, value)
+}
+
+// narrowForBooleans keeps only the lowest bit of a value if the array is a boolean[]. Until that has
+// been seen it is guessed not to be.
+func (b *builder) narrowForBooleans(array slot, value *ssa.Value) *ssa.Value {
+	class, booleans := b.classOf(array), constant(b, b.instr.A)
+	if b.mayGuess() && class != booleans {
+		b.guard(ssa.NotEqual, class, booleans, Mispredicted)
+		return value
+	}
+	isOther := b.compute(ssa.Operation{Op: ssa.Relation, Type: ssa.Int, Cond: ssa.NotEqual}, class, booleans)
+	mask := b.binary(ssa.Or, b.compute(ssa.Operation{Op: ssa.Neg, Type: ssa.Int}, isOther, nil), constant(b, 1))
+	return b.binary(ssa.And, value, mask)
 }
 
 func (b *builder) isLikelyElement(array heap.Ref, index int64) bool {
@@ -144,7 +157,7 @@ func (b *builder) object(op interp.Op) {
 		b.remember(expression{Operation: access(ssa.Load, ssa.Int, ssa.InObject, ssa.Word32, heap.LengthOffset), x: array.value, result: holding(length)})
 		b.result(array)
 	case interp.CheckCast:
-		object, o := b.operand(0), ssa.Operation{Op: ssa.CheckCast, Aux: int64(in.A)}
+		object, o := b.operand(0), b.naming(ssa.CheckCast, ssa.Void, b.class(in.A))
 		if _, done := b.recall(o, object.value, nil); !done && (object.class == nil || !object.class.IsSubtypeOf(b.class(in.A))) {
 			b.checked(o, Rare, object.value)
 			b.remember(expression{Operation: o, x: object.value})
@@ -171,7 +184,7 @@ func (b *builder) object(op interp.Op) {
 }
 
 func (b *builder) allocate(length ...*ssa.Value) slot {
-	s := holding(b.checked(ssa.Operation{Op: ssa.New, Type: ssa.Int, Aux: int64(b.instr.A)}, Rare, length...))
+	s := holding(b.checked(b.naming(ssa.New, ssa.Int, b.class(b.instr.A)), Rare, length...))
 	s.facts = facts{class: b.class(b.instr.A), nonNull: true, young: true}
 	return s
 }
@@ -183,5 +196,5 @@ func (b *builder) instanceOf(object slot, class *vm.Class) *ssa.Value {
 	case object.class != nil && object.nonNull:
 		return constant(b, 1)
 	}
-	return b.checked(ssa.Operation{Op: ssa.InstanceOf, Type: ssa.Int, Aux: int64(class.Offset)}, Rare, object.value)
+	return b.checked(b.naming(ssa.InstanceOf, ssa.Int, class), Rare, object.value)
 }

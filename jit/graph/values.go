@@ -67,6 +67,11 @@ func (b *builder) compute(o ssa.Operation, x, y *ssa.Value) *ssa.Value {
 	return v
 }
 
+// binary is an operation whose result has the type of its first argument.
+func (b *builder) binary(op ssa.Op, x, y *ssa.Value) *ssa.Value {
+	return b.compute(ssa.Operation{Op: op, Type: x.Type}, x, y)
+}
+
 func relation(c ssa.Cond) ssa.Operation { return ssa.Operation{Op: ssa.Guard, Cond: c} }
 
 // decide reports whether a relation is settled on the current path, and how.

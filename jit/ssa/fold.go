@@ -8,6 +8,14 @@ func (f *Func) Fold(o Operation, x, y *Value) (same *Value, _ Operation, _, _ *V
 	if o.Type.IsFloat() || x == nil || x.Type.IsFloat() || o.Op < Add || o.Op > Compare {
 		return nil, o, x, y
 	}
+	if o.Op == Relation {
+		if holds, settled := Decide(o.Cond, x, y); settled && holds {
+			same = f.Constant(Int, 1)
+		} else if settled {
+			same = f.Constant(Int, 0)
+		}
+		return same, o, x, y
+	}
 	if x.Op == Const && (y == nil || y.Op == Const) {
 		var right int64
 		if y != nil {

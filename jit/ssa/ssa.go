@@ -43,12 +43,13 @@ const (
 	Or
 	Xor
 	Sqrt
-	Convert // from its argument's type, as Java does
-	Narrow  // an Int to Width
-	Bits    // the same bits in the other kind of register
-	Compare // -1, 0 or 1; Aux for NaN
-	Load    // from Place
-	Lookup  // in a class's cache, by a key
+	Convert  // from its argument's type, as Java does
+	Narrow   // an Int to Width
+	Bits     // the same bits in the other kind of register
+	Relation // 1 if Cond holds between two integers, else 0
+	Compare  // -1, 0 or 1; Aux for NaN
+	Load     // from Place
+	Lookup   // in a class's cache, by a key
 	InstanceOf
 	Store      // its last argument, to Place
 	Exchange   // compare and set at Place: the last two arguments are the old and the new value
@@ -59,6 +60,8 @@ const (
 	CheckStore // that the first argument may be an element of the second
 	Lock
 	Unlock
+	Log  // appends to the call log: the method in the first argument, with the second as receiver and its frame at Aux
+	Mark // does nothing, but its Exit could be taken
 	Call // its argument's method, whose frame is at offset Aux
 )
 

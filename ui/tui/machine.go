@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
@@ -11,12 +12,18 @@ import (
 	"example.com/vmdbg/debugger"
 )
 
-// A machineListing is a region's instructions, with a heading wherever the bytecode changes.
+// A machineListing is a region's instructions, with a heading wherever the bytecode changes. It is
+// seen from one frame of the region, whose bytecode the other panes show.
 type machineListing struct {
 	region    debugger.Region
 	cFunction string // of a native method
 	rows      []machineRow
-	starts    map[int]int // the row of each bytecode index's first instruction
+	calls     []debugger.InlinedCall
+	bytecodes map[debugger.Method][]debugger.Instruction
+	views     map[int]*machineListing // by frame, and shared between them
+
+	frame  int         // the number of its inlined call, or 0 for the region's own method
+	starts map[int]int // the row of the first instruction of each of its bytecodes
 }
 
 type machineRow struct {
@@ -25,20 +32,93 @@ type machineRow struct {
 }
 
 func newMachineListing(code debugger.MachineCode) *machineListing {
-	l := &machineListing{region: code.Region, starts: map[int]int{}}
+	l := &machineListing{
+		region: code.Region, calls: code.InlinedCalls,
+		bytecodes: map[debugger.Method][]debugger.Instruction{}, views: map[int]*machineListing{},
+	}
 	if code.Symbol != "" {
 		l.cFunction = code.Symbol + " in " + filepath.Base(code.Library)
 	}
+	var last debugger.MachineInstruction
 	for i, in := range code.Instructions {
-		if i == 0 || in.BCI != code.Instructions[i-1].BCI || in.Cold != code.Instructions[i-1].Cold {
+		if i == 0 || in.BCI != last.BCI || in.Cold != last.Cold || in.InlinedCall != last.InlinedCall {
 			l.rows = append(l.rows, machineRow{in, true})
 		}
-		if _, seen := l.starts[in.BCI]; !seen && !in.Cold {
-			l.starts[in.BCI] = len(l.rows)
-		}
-		l.rows = append(l.rows, machineRow{in, false})
+		l.rows, last = append(l.rows, machineRow{in, false}), in
 	}
-	return l
+	return l.view(0)
+}
+
+func (l *machineListing) view(frame int) *machineListing {
+	if l.views[frame] == nil {
+		view := *l
+		view.frame, view.starts = frame, map[int]int{}
+		for i, r := range slices.Backward(l.rows) {
+			if !r.heading && !r.Cold {
+				view.starts[view.bciOf(r)] = i
+			}
+		}
+		l.views[frame] = &view
+	}
+	return l.views[frame]
+}
+
+// chain lists an inlined call after those that it lies within, and the region's own 0 first.
+func (l *machineListing) chain(call int) []int {
+	if call == 0 {
+		return []int{0}
+	}
+	return append(l.chain(l.calls[call-1].Within), call)
+}
+
+// seenFrom is the view of a frame. A method may be inlined in several places, so the one nearest to its position counts.
+func (l *machineListing) seenFrom(m debugger.Method, at debugger.CodePosition) *machineListing {
+	here := max(l.rowAt(at.Address), 0)
+	for _, r := range slices.Concat(l.rows[here:], l.rows[:here]) {
+		if chain := l.chain(r.InlinedCall); at.Depth > 0 && at.Depth < len(chain) && l.calls[chain[at.Depth]-1].Method == m {
+			return l.view(chain[at.Depth])
+		}
+	}
+	if at.Depth > 0 {
+		return l.view(-1) // its bytecodes have no code
+	}
+	return l.view(0)
+}
+
+// bciOf is the bytecode of the view's frame that a row belongs to, if only as part of an inlined call, or -1.
+func (l *machineListing) bciOf(r machineRow) int {
+	bci, call := r.BCI, r.InlinedCall
+	for ; call != l.frame; bci, call = l.calls[call-1].BCI, l.calls[call-1].Within {
+		if call == 0 {
+			return -1
+		}
+	}
+	return bci
+}
+
+// rowAt is the row of the instruction that holds an address, or -1.
+func (l *machineListing) rowAt(address debugger.Address) int {
+	return sort.Search(len(l.rows), func(i int) bool { return l.rows[i].Address > address }) - 1
+}
+
+// heading names a row's bytecode, and its method unless that is the view's.
+func (l *machineListing) heading(r machineRow) (string, debugger.Instruction) {
+	if r.BCI < 0 {
+		return cmp.Or(l.cFunction, "entry and exits"), debugger.Instruction{}
+	}
+	var in debugger.Instruction
+	method := cmp.Or(r.Method, l.region.Method)
+	if i, ok := indexOfBCI(l.bytecodes[method], r.BCI); ok {
+		in = l.bytecodes[method][i]
+	}
+	text := fmt.Sprintf("@%d %s %s", r.BCI, in.Op, in.Operands)
+	if r.InlinedCall != l.frame {
+		text = method.Short() + " " + text
+	}
+	if r.Cold {
+		text = "slow path of " + text
+	}
+	return strings.Repeat("› ", len(l.chain(r.InlinedCall))-1) + text, in
 }
 
 // rowFor finds the code of a bytecode index. Some, such as loads, have none of their own: their work
@@ -74,7 +154,7 @@ func (p *machinePane) cursorBCI() int {
 	if p.cursor >= p.len() {
 		return -1
 	}
-	return p.place.machine.rows[p.cursor].BCI
+	return p.place.machine.bciOf(p.place.machine.rows[p.cursor])
 }
 
 func (p *machinePane) caption() caption {
@@ -82,6 +162,9 @@ func (p *machinePane) caption() caption {
 	if l := p.place.machine; l != nil {
 		c.detail = fmt.Sprintf("%s–%s", l.region.Start, shortAddress(l.region.Start+debugger.Address(l.region.Size)))
 		c.note = fmt.Sprintf("tier %d, %d bytes, %s", l.region.Tier, l.region.Size, l.region.Why)
+		if l.frame != 0 {
+			c.note = "inlined in " + l.region.Method.Short()
+		}
 		if l.cFunction != "" {
 			c.note = fmt.Sprintf("C, %d bytes", l.region.Size)
 		}
@@ -96,15 +179,9 @@ func (p *machinePane) row(i, width int) row {
 	const roomy = 36
 	l := p.place.machine
 	r := l.rows[i]
-	sh := shadeIf(r.BCI >= 0 && r.BCI == p.cursorBCI(), linkedShade)
+	sh := shadeIf(l.bciOf(r) >= 0 && l.bciOf(r) == p.cursorBCI(), linkedShade)
 	if r.heading {
-		in, text := p.instructionAt(r.BCI), cmp.Or(l.cFunction, "entry and exits")
-		if r.BCI >= 0 {
-			text = fmt.Sprintf("@%d %s %s", r.BCI, in.Op, in.Operands)
-		}
-		if r.Cold && r.BCI >= 0 {
-			text = "slow path of " + text
-		}
+		text, in := l.heading(r)
 		return row{markGlyph(in.Breakpoint).add(plain, " "), styled(comment, text), sh}
 	}
 	standing, found := p.rowOf(p.standingBCI())
@@ -160,11 +237,11 @@ func machineOperands(text string) line {
 	return l
 }
 
-// rowOf is rowFor, but gives the very instruction at which stepm has stopped for the frame's own bytecode.
+// rowOf is rowFor, but gives the very instruction at which the frame stands for the frame's own bytecode.
 func (p *machinePane) rowOf(bci int) (int, bool) {
 	l := p.place.machine
 	if pc := p.place.pc; pc != 0 && bci >= 0 && bci == p.standingBCI() {
-		if i := sort.Search(len(l.rows), func(i int) bool { return l.rows[i].Address > pc }) - 1; i >= 0 && l.rows[i].Address == pc {
+		if i := l.rowAt(pc); i >= 0 && l.rows[i].Address == pc {
 			return i, true
 		}
 	}

@@ -36,7 +36,7 @@ type place struct {
 	pin      pin
 	code     *code
 	machine  *machineListing  // nil if the code is not compiled
-	pc       debugger.Address // of the next machine instruction, after stepm
+	pc       debugger.Address // where the frame stands in optimised code, or after stepm in any
 	locals   []valueRow
 	operands []valueRow
 }
@@ -117,7 +117,9 @@ func (l *loader) snapshot(q query) *snapshot {
 	}
 	s.tracing, s.trace = session.Tracing(), session.TraceTail(s.selected.Thread, traceRows)
 	if q.browsing != (debugger.Method{}) {
-		s.here.code, s.here.machine = l.codeOf(q.browsing), l.machineOf(s, q.browsing)
+		if s.here.code = l.codeOf(q.browsing); !s.here.stands() {
+			s.here.machine = l.machineOf(s, q.browsing)
+		}
 	}
 	return s
 }
@@ -158,7 +160,12 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 	if err != nil {
 		return place{}
 	}
-	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method), machine: l.machineOf(s, frame.Method)}
+	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method)}
+	if position, err := l.session.CodePosition(id); err == nil {
+		if p.machine = l.listing(position.Region); p.machine != nil && position.Region.Tier == 2 {
+			p.machine, p.pc = p.machine.seenFrom(frame.Method, position), position.Address
+		}
+	}
 	if frame.Symbol != "" {
 		if function, err := l.session.MachineCode(frame.Method); err == nil {
 			p.machine = newMachineListing(function)
@@ -193,25 +200,33 @@ func (l *loader) codeOf(m debugger.Method) *code {
 	return c
 }
 
+// machineOf is the code of a method that is being browsed.
 func (l *loader) machineOf(s *snapshot, m debugger.Method) *machineListing {
-	var newest debugger.Region
+	var best debugger.Region
 	for _, r := range s.regions {
-		if r.Method == m && r.Dropped == "" {
-			newest = r
+		if r.Method == m && r.Dropped == "" && r.Tier >= best.Tier {
+			best = r
 		}
 	}
-	if newest.Size == 0 {
+	if best.Size == 0 {
 		return nil
 	}
-	if listing := l.machine[newest.Start]; listing != nil && listing.region.Method == m && listing.region.Size == newest.Size {
+	return l.listing(best)
+}
+
+func (l *loader) listing(r debugger.Region) *machineListing {
+	if listing := l.machine[r.Start]; listing != nil && listing.region.Method == r.Method && listing.region.Size == r.Size {
 		return listing
 	}
-	machine, err := l.session.MachineCode(m)
+	machine, err := l.session.MachineCodeAt(r.Start)
 	if err != nil {
 		return nil
 	}
-	l.machine[newest.Start] = newMachineListing(machine)
-	return l.machine[newest.Start]
+	l.machine[r.Start] = newMachineListing(machine)
+	for _, m := range append(r.Inlined, r.Method) {
+		l.machine[r.Start].bytecodes[m], _ = l.session.Bytecode(m) // a native method has none
+	}
+	return l.machine[r.Start]
 }
 
 // A valueRow is one row of a tree of values.

@@ -44,6 +44,9 @@ type LogEntry struct {
 	Return memory.Addr
 }
 
+// LoggedInline marks the Method of a LogEntry that optimised code has made for a call that it inlines.
+const LoggedInline memory.Offset = 1
+
 // DisplaySize is the depth to which a Class lists its superclasses.
 const DisplaySize = 8
 
@@ -168,5 +171,7 @@ const (
 	MirrorOffset      = int32(unsafe.Offsetof(Class{}.Mirror))
 	InitializerOffset = int32(unsafe.Offsetof(Class{}.Initializer))
 	OwnerOffset       = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.Owner))
+	LogTopOffset      = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.LogTop))
+	LogEndOffset      = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.LogEnd))
 	ThreadOffset      = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.Thread))
 )
