@@ -1,5 +1,7 @@
 import java.io.*;
 import java.net.*;
+import java.nio.ByteBuffer;
+import java.nio.channels.*;
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -29,6 +31,7 @@ public class TcpSockets {
         int port = server.getLocalPort();
         failure(() -> new ServerSocket(port, 5, LOOPBACK));
         echo(server);
+        writeWhole();
         try (var client = new Socket(LOOPBACK, port); var peer = server.accept()) {
             System.out.println(peer.getInetAddress() + " " + (peer.getPort() == client.getLocalPort()));
             client.setTcpNoDelay(true);
@@ -55,6 +58,27 @@ public class TcpSockets {
             deaf.bind(new InetSocketAddress(LOOPBACK, 0));
             failure(() -> new Socket(LOOPBACK, deaf.getLocalPort()));
         }
+    }
+
+    /** One write to a blocking channel takes everything, however little the kernel buffers. */
+    static void writeWhole() throws Exception {
+        byte[] data = new byte[1 << 20];
+        for (int i = 0; i < data.length; i += 251) data[i] = (byte) i;
+        try (var server = ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
+                var client = SocketChannel.open(server.getLocalAddress()); var peer = server.accept()) {
+            client.setOption(StandardSocketOptions.SO_SNDBUF, 50_000);
+            var sum = new java.util.zip.CRC32();
+            var reader = inBackground(() -> new java.util.zip.CheckedInputStream(peer.socket().getInputStream(), sum).transferTo(OutputStream.nullOutputStream()));
+            System.out.println(client.write(ByteBuffer.wrap(data)) + " "
+                + client.write(new ByteBuffer[] {ByteBuffer.wrap(data, 1, 300_000), ByteBuffer.allocate(0), ByteBuffer.wrap(data)}));
+            client.shutdownOutput();
+            System.out.println(reader.get() + " " + sum.getValue());
+        }
+        var pipe = Pipe.open();
+        var writer = inBackground(() -> pipe.sink().write(ByteBuffer.wrap(data)));
+        pipe.source().read(ByteBuffer.allocate(1));
+        pipe.sink().close();
+        System.out.println(writer.get() < data.length);
     }
 
     /** Sends more than the kernel buffers, so that both sides block in turn. */

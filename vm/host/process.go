@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -122,6 +123,8 @@ func (h *direct) execute(command Command, files []uintptr) (PID, error) {
 	if command.Env == nil {
 		attributes.Env = h.config.Env
 	}
+	// The child gets no descriptor that vmdbg has inherited or C has opened, if the kernel can see to that.
+	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
 	failure := error(unix.ENOENT)
 	for _, program := range h.candidates(command.Args[0]) {
 		pid, err := syscall.ForkExec(program, command.Args, attributes)

@@ -1,6 +1,7 @@
 package outside
 
 import (
+	"cmp"
 	"errors"
 	"math"
 
@@ -21,7 +22,7 @@ func registerDispatchers(table vm.Natives) {
 	} {
 		define(table, classes, vm.Natives{
 			"read0": reading(throw, readBuffer), "readv0": reading(throw, readVector),
-			"write0": writing(throw, writeBuffer), "writev0": writing(throw, writeVector),
+			"write0": writingAll(throw, oneBuffer, 0), "writev0": writingAll(throw, vectorArg, 0),
 		})
 	}
 	define(table, "sun/nio/ch/SocketDispatcher", vm.Natives{
@@ -68,10 +69,10 @@ func registerDispatchers(table vm.Natives) {
 // A transfer moves bytes between a descriptor and the memory that a call names.
 type transfer func(c *vm.Call, fd host.FD) (int, error)
 
-func readBuffer(c *vm.Call, fd host.FD) (int, error)  { return c.Host().Read(fd, bufferArg(c, 1)) }
-func writeBuffer(c *vm.Call, fd host.FD) (int, error) { return c.Host().Write(fd, bufferArg(c, 1)) }
-func readVector(c *vm.Call, fd host.FD) (int, error)  { return c.Host().ReadVector(fd, vectorArg(c)) }
-func writeVector(c *vm.Call, fd host.FD) (int, error) { return c.Host().WriteVector(fd, vectorArg(c)) }
+func readBuffer(c *vm.Call, fd host.FD) (int, error) { return c.Host().Read(fd, bufferArg(c, 1)) }
+func readVector(c *vm.Call, fd host.FD) (int, error) { return c.Host().ReadVector(fd, vectorArg(c)) }
+
+func oneBuffer(c *vm.Call) [][]byte { return [][]byte{bufferArg(c, 1)} }
 
 // vectorArg views the buffers of an array of struct iovec.
 func vectorArg(c *vm.Call) [][]byte {
@@ -98,6 +99,41 @@ func reading(throw thrower, read transfer) vm.Native {
 
 func writing(throw thrower, write transfer) vm.Native {
 	return transferring(toWrite, throw, write)
+}
+
+// writingAll makes a native that writes all but the first done bytes of some buffers. In blocking
+// mode, as in the kernel, only an error or a signal makes it write less.
+func writingAll(throw thrower, buffers func(*vm.Call) [][]byte, done int) vm.Native {
+	return func(c *vm.Call) error {
+		for fd, done := fdArg(c, 0), done; ; {
+			n, err := c.Host().WriteVector(fd, skipBytes(buffers(c), done))
+			switch done += max(n, 0); {
+			case wouldBlock(err):
+				return await(c, toWrite(fd), func(c *vm.Call, outcome host.Outcome) error {
+					if outcome == host.Closed || outcome == host.Interrupted {
+						return returnNumber(c, int64(cmp.Or(done, statusInterrupted)))
+					}
+					return writingAll(throw, buffers, done)(c)
+				})
+			case errors.Is(err, unix.EAGAIN):
+				return returnNumber(c, int64(cmp.Or(done, statusUnavailable)))
+			case err != nil && done == 0:
+				return throw(c, err)
+			case n <= 0 || len(skipBytes(buffers(c), done)) == 0:
+				return returnNumber(c, int64(done))
+			}
+		}
+	}
+}
+
+func skipBytes(buffers [][]byte, count int) [][]byte {
+	for ; count > 0 && count >= len(buffers[0]); buffers = buffers[1:] {
+		count -= len(buffers[0])
+	}
+	if count > 0 {
+		buffers[0] = buffers[0][count:]
+	}
+	return buffers
 }
 
 // transferring makes a native that returns an IOStatus, for a FileDescriptor in either mode.
