@@ -1,17 +1,16 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/guard"
 )
 
 // debugFlags are the flags of a subcommand that opens the debugger.
@@ -21,6 +20,7 @@ type debugFlags struct {
 	sourcePath         []string
 	// What to try, for an example.
 	screenHint, promptHint string
+	session                guard.Session
 }
 
 func (f *debugFlags) define(flags *flag.FlagSet) {
@@ -47,9 +47,8 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 	})
 }
 
-func debugMain(args []string) int {
+func debugMain(f *debugFlags, args []string) int {
 	flags := newFlags("debug")
-	var f debugFlags
 	f.define(flags)
 	program, err := parseWithProgress(args, flags)
 	if err != nil {
@@ -92,9 +91,7 @@ func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 
 // unattended runs the given commands and then, unless this is a batch, those on standard input.
 func (f *debugFlags) unattended(in *command.Interpreter, printer *command.Printer) (code int, err error) {
-	driver := command.Driver{Interpreter: in, Printer: printer, Interruptible: func() (context.Context, context.CancelFunc) {
-		return signal.NotifyContext(context.Background(), os.Interrupt)
-	}}
+	driver := command.Driver{Interpreter: in, Printer: printer, Interruptible: f.session.Interruptible}
 	code = driver.Run(func(yield func(string) bool) {
 		quit := slices.ContainsFunc(f.commands, func(line string) bool { return !yield(line) })
 		if !quit && !f.batch {

@@ -48,7 +48,7 @@ func demoNames() string {
 	return strings.Join(names, ", ")
 }
 
-func demoMain(args []string) int {
+func demoMain(f *debugFlags, args []string) int {
 	chosen := demos[0]
 	for _, d := range demos {
 		if i := slices.Index(args, d.name); i >= 0 {
@@ -64,7 +64,7 @@ func demoMain(args []string) int {
 		return complain(exitFailure, fmt.Errorf("cannot save the example's source: %w", err))
 	}
 	flags := newFlags("demo")
-	f := debugFlags{screenHint: chosen.hint, promptHint: "Try: " + chosen.commands}
+	f.screenHint, f.promptHint = chosen.hint, "Try: "+chosen.commands
 	f.define(flags)
 	program, err := parseWithProgress(append(slices.Clip(args), path), flags)
 	if err != nil {

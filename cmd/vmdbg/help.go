@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 
+	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm/classpath"
 )
 
@@ -68,6 +69,9 @@ func versionMain(args []string) int {
 		version = info.Main.Version
 	}
 	fmt.Printf("vmdbg %s, %s, %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	if runtime.GOARCH != "amd64" {
+		fmt.Printf("The interpreter runs alone: %v.\n", jit.ErrUnsupported)
+	}
 	if jdk, err := classpath.FindJDK(*home, os.Getenv); err != nil {
 		fmt.Println(err)
 	} else {

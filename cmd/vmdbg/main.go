@@ -29,12 +29,12 @@ const programUsage = "[flags] [java options] PROGRAM [args…]"
 // subcommands lists them for dispatch and for help. The first is the default.
 func subcommands() []subcommand {
 	return []subcommand{
-		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", debugMain},
+		{"debug", programUsage, "opens the debugger at main's first bytecode; the word debug may be left out", guarded(debugMain)},
 		{"run", programUsage, "runs a program as java does", runMain},
 		{"trace", programUsage, "writes what a program does: its calls, bytecodes, locks and more", traceMain},
 		{"profile", programUsage, "shows where a program spends its time", profileMain},
 		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
-		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), demoMain},
+		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), guarded(demoMain)},
 		{"completion", "bash|zsh|fish", "writes a completion script, as in: source <(vmdbg completion bash)", completionMain},
 		{"version", "", "names this build and the JDK in use", versionMain},
 		{"help", "[SUBCOMMAND]", "shows this page, or a subcommand's flags", helpMain},

@@ -12,13 +12,32 @@ import (
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/guard"
 	"example.com/vmdbg/ui/prompt"
 	"example.com/vmdbg/ui/tui"
 )
 
+func onATerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd()) }
+
+// guarded makes the main of a subcommand that opens the debugger. On a terminal it runs under a guard,
+// from before it reads its arguments, since some can be read only once.
+func guarded(main func(*debugFlags, []string) int) func([]string) int {
+	return func(args []string) int {
+		var f debugFlags
+		if onATerminal() {
+			session, code, ended := guard.Split()
+			if ended {
+				return code
+			}
+			f.session = session
+		}
+		return main(&f, args)
+	}
+}
+
 // attended reports whether a person is to type the commands.
 func (f *debugFlags) attended() bool {
-	return !f.batch && !f.json && term.IsTerminal(os.Stdin.Fd()) && term.IsTerminal(os.Stdout.Fd())
+	return !f.batch && !f.json && onATerminal()
 }
 
 // parseWithProgress is ParseProgram, which takes a second or more when it has to run javac. A terminal
@@ -37,7 +56,7 @@ func (f *debugFlags) prompted(in *command.Interpreter, printer *command.Printer)
 	if f.promptHint != "" {
 		fmt.Println(f.promptHint)
 	}
-	return prompt.Run(in, printer, f.commands)
+	return prompt.Run(in, printer, f.commands, f.session)
 }
 
 func (f *debugFlags) fullScreen(program *debugger.Program) int {
@@ -46,7 +65,7 @@ func (f *debugFlags) fullScreen(program *debugger.Program) int {
 	if err != nil {
 		return complain(exitUsage, err)
 	}
-	err = screen.Run(command.New(session), tui.Options{Commands: f.commands, Hint: f.screenHint})
+	err = screen.Run(command.New(session), tui.Options{Commands: f.commands, Hint: f.screenHint, Guard: f.session})
 	var launch *tui.LaunchError
 	var signal *tui.SignalError
 	switch {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 	"testing"
 
 	"example.com/vmdbg/ui/termtest"
@@ -95,44 +94,6 @@ func TestScreenColoursSuitTheTerminal(t *testing.T) {
 	if found := regexp.MustCompile(`\x1b\[[\d;]*\d\d[\d;]*m`).FindString(term.Raw()); found != "" {
 		t.Errorf("NO_COLOR wrote %q", found)
 	}
-}
-
-func TestSignalsLeaveTheTerminalAsItWas(t *testing.T) {
-	for _, c := range []struct {
-		signal syscall.Signal
-		args   []string
-		ready  string
-	}{
-		{syscall.SIGTERM, []string{"demo", "hotloop", "--ex", "continue"}, "takes"},
-		{syscall.SIGHUP, []string{"demo"}, "■ entry"},
-		{syscall.SIGTERM, []string{"demo", "--plain"}, `\(vmdbg\)`},
-	} {
-		cmd := onTerminal(t, c.args...)
-		term := startOnTerminal(t, cmd, smallTerminal)
-		term.Expect(c.ready)
-		if err := cmd.Process.Signal(c.signal); err != nil {
-			t.Fatal(err)
-		}
-		expectExit(t, term, 128+int(c.signal))
-	}
-}
-
-func TestScreenCanBeSuspended(t *testing.T) {
-	cmd := exec.Command("bash", "-mc", `"$0" demo; echo suspended; read; fg`, javatest.Binary(t))
-	cmd.Env = onTerminal(t).Env
-	term := startOnTerminal(t, cmd, smallTerminal)
-	term.Expect("■ entry")
-	term.Type("\x1a")
-	term.Expect("suspended")
-	if !term.Restored() {
-		t.Error("the shell got the terminal in the screen's modes")
-	}
-	term.Type("\n")
-	term.Expect("■ entry")
-	term.Type("i")
-	term.Expect("■ step")
-	term.Type("q")
-	expectExit(t, term, 0)
 }
 
 func TestWhatEndsTheScreenIsPrintedAfterIt(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/guard"
 	"example.com/vmdbg/ui/internal/history"
 )
 
@@ -23,14 +24,15 @@ import (
 type prompt struct {
 	interpreter    *command.Interpreter
 	printer        *command.Printer
+	session        guard.Session
 	editor         *liner.State
 	cooked, edited liner.ModeApplier
 }
 
 // Run starts the session, if that has not been done, runs the given commands, and then those that the
 // user types on the process's terminal. It returns the exit code: 0, unless the program ended before main.
-func Run(in *command.Interpreter, printer *command.Printer, commands []string) (code int, err error) {
-	p := &prompt{interpreter: in, printer: printer}
+func Run(in *command.Interpreter, printer *command.Printer, commands []string, session guard.Session) (code int, err error) {
+	p := &prompt{interpreter: in, printer: printer, session: session}
 	if p.cooked, err = liner.TerminalMode(); err != nil {
 		return 0, fmt.Errorf("cannot use the terminal: %w", err)
 	}
@@ -92,7 +94,7 @@ func (p *prompt) converse() error {
 
 // do runs one command, which Ctrl-C interrupts, and prints its outcome.
 func (p *prompt) do(run func(context.Context) command.Outcome) command.Outcome {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := p.session.Interruptible()
 	defer stop()
 	_ = p.cooked.ApplyMode() // if the terminal is gone, the next prompt says so
 	o := run(ctx)
@@ -104,10 +106,12 @@ func (p *prompt) do(run func(context.Context) command.Outcome) command.Outcome {
 }
 
 // restoreOnSignal lets SIGTERM and SIGHUP end the process as usual, but on a restored terminal.
-// liner offers no way to interrupt a prompt.
+// liner offers no way to interrupt a prompt. A Ctrl-C that comes between two commands is dropped.
 func (p *prompt) restoreOnSignal() (stop func()) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM, syscall.SIGHUP)
+	dropped := make(chan os.Signal, 1)
+	signal.Notify(dropped, os.Interrupt)
 	go func() {
 		if sig, ok := <-signals; ok {
 			_ = p.cooked.ApplyMode()
@@ -115,6 +119,7 @@ func (p *prompt) restoreOnSignal() (stop func()) {
 		}
 	}()
 	return func() {
+		signal.Stop(dropped)
 		signal.Stop(signals)
 		close(signals)
 	}

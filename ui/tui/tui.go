@@ -17,6 +17,7 @@ import (
 	"github.com/muesli/termenv"
 
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/ui/guard"
 	"example.com/vmdbg/ui/internal/history"
 	_ "example.com/vmdbg/ui/internal/noquery"
 )
@@ -34,6 +35,7 @@ func (s *Screen) Stderr() io.Writer { return inboxWriter{&s.inbox, bad} }
 type Options struct {
 	Commands []string // to run at the first stop
 	Hint     string   // to show at the first stop
+	Guard    guard.Session
 }
 
 // A LaunchError says that the program ended before it reached main.
@@ -60,7 +62,7 @@ func (s *Screen) Run(in *command.Interpreter, options Options) error {
 	keys.onBackground = func(dark bool) { program.Send(backgroundMsg{dark}) }
 
 	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, options.Guard.Interrupt(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer close(signals)
 	defer signal.Stop(signals)
 	go func() {
@@ -69,7 +71,9 @@ func (s *Screen) Run(in *command.Interpreter, options Options) error {
 		}
 	}()
 
+	revoke := options.Guard.Bequeath(leaveScreen)
 	_, err := program.Run()
+	revoke()
 	if m.pause() {
 		select {
 		case <-m.active.finished:
@@ -83,14 +87,18 @@ func (s *Screen) Run(in *command.Interpreter, options Options) error {
 	return err
 }
 
+// leaveScreen undoes what bubbletea sets.
+const leaveScreen = ansi.ResetStyle + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeBracketedPaste +
+	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+
 var errStuck = errors.New("internal error: the program did not pause")
 
 func (m *model) signalled(sig syscall.Signal) {
-	if sig == syscall.SIGINT {
+	if sig == syscall.SIGTERM || sig == syscall.SIGHUP {
+		m.closing, m.err = true, &SignalError{sig}
+	} else {
 		m.pause()
-		return
 	}
-	m.closing, m.err = true, &SignalError{sig}
 }
 
 // guarded turns a panic of the screen's own into an orderly end, so that it is reported on a

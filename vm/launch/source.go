@@ -18,8 +18,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"example.com/vmdbg/vm/classpath"
 )
@@ -135,6 +137,9 @@ func (s *sourceFile) javac(jdk *classpath.JDK, out string, options []string) err
 		[]string{"-g", "-proc:none", "-Xprefer:source", "-nowarn", "-encoding", "UTF-8", "-d", out},
 		options, []string{input})...)
 	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // in the C locale javac cannot open non-ASCII paths
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	runtime.LockOSThread() // javac is to end with the process, and Pdeathsig follows the thread
+	defer runtime.UnlockOSThread()
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("javac: %w\n%s", err, strings.TrimSpace(strings.ReplaceAll(string(output), input, s.path)))
 	}
