@@ -22,7 +22,17 @@ tasks:
   build:
     desc: Build bin/vmdbg
     cmds:
-      - go build -o bin/vmdbg ./cmd/vmdbg
+      - go build -buildvcs=auto -o bin/vmdbg ./cmd/vmdbg
+
+  install:
+    desc: Install vmdbg where go install puts programs, by default ~/go/bin
+    cmds:
+      - go install -buildvcs=auto ./cmd/vmdbg
+
+  dist:
+    desc: Build the release archives for linux/amd64 and linux/arm64, with checksums, into dist
+    cmds:
+      - .ci/dist dist
 
   test:
     desc: Run the tests, on JDK 17
