@@ -17,9 +17,9 @@ import (
 
 const methodHandle = "java/lang/invoke/MethodHandle"
 
-func (t *Thread) linkCallSite(method *Method, in *interp.Instr) error {
+func (t *Thread) linkCallSite(method *Method, site int) error {
+	in := method.Instr(site)
 	from, index := method.Class, classfile.Index(in.A)
-	site := method.indexOf(t.top.Header().PC)
 	if failure, ok := method.failures[site]; ok {
 		return Thrown{t.Heap.Get(failure)}
 	}

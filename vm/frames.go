@@ -185,6 +185,9 @@ func (f Frame) Instr() *interp.Instr { return f.Method.Instr(f.Index) }
 // IsPreamble reports whether the frame has yet to take its lock or to initialise its superclasses.
 func (f Frame) IsPreamble() bool { return f.Index < 0 }
 
+// HasBegun reports whether the Instruction hook's moment for a top frame's instruction is past.
+func (f Frame) HasBegun() bool { return !f.inCall && f.at.Header().Method&begun != 0 }
+
 // IsUpcall reports whether the machine pushed the frame, rather than an invoke instruction.
 func (f Frame) IsUpcall() bool {
 	header := f.at.Header()

@@ -111,6 +111,9 @@ func (t *Thread) Initialize(c *Class) error {
 	case c.State == Erroneous:
 		return t.ThrowCaused(noClassDef, "Could not initialize class "+c.JavaName(), t.Heap.Get(c.initFailure))
 	}
+	if err := t.refuseWhilePrelinking(c); err != nil {
+		return err
+	}
 	t.setConstantValues(c)
 	body := c.DeclaredMethod("<clinit>", "()V")
 	if body == nil || !body.IsStatic() || body.Code == nil {

@@ -21,18 +21,28 @@ func loadMainClass(t *Thread, _ task) error {
 	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.Program.Mode), RefSlot(t.NewString(t.Program.Main))}
 	return t.upcall(Linkage, load, args, onSuccess(func(t *Thread, mirror interp.Slot) error {
 		class := t.ClassOfMirror(mirror.Ref())
-		t.next = func(t *Thread) error { return t.callMain(class) }
-		if t.seeded != nil {
-			t.startShuffling()
+		if t.seeded == nil {
+			return t.announceMain(class)
 		}
-		if t.stress {
-			t.Heap.Stress()
-		}
-		if t.Hooks.MainClass != nil {
-			t.Hooks.MainClass(class)
-		}
+		t.prelink(class, func(t *Thread) error { return t.announceMain(class) })
 		return nil
 	}))
+}
+
+func (t *Thread) announceMain(class *Class) error {
+	t.next = func(t *Thread) error {
+		if t.next = func(t *Thread) error { return t.callMain(class) }; t.seeded != nil {
+			t.applySeed()
+		}
+		return nil
+	}
+	if t.stress {
+		t.Heap.Stress()
+	}
+	if t.Hooks.MainClass != nil {
+		t.Hooks.MainClass(class)
+	}
+	return nil
 }
 
 // MainMethod is the method that starts a program whose main class is c, or nil.

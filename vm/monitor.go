@@ -171,6 +171,9 @@ func (t *Thread) Notify(object heap.Ref, all bool) error {
 	}
 	for mon := t.inflate(object); mon.waiting.first != nil; {
 		waiter := mon.waiting.first
+		if !all {
+			waiter = t.chooseWaiter(&mon.waiting)
+		}
 		mon.waiting.remove(waiter)
 		mon.entering = append(mon.entering, waiter)
 		t.timers.remove(waiter)

@@ -94,7 +94,7 @@ func (m *Method) prepare() error {
 		instr := m.translate(code, i)
 		instr.BCI = in.BCI
 		m.put(i, instr)
-		if m.isSwitchPoint(in.Op) {
+		if m.isSwitchPoint(in) {
 			m.Instr(i).Op = interp.SwitchPoint
 		}
 	}

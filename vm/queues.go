@@ -20,10 +20,27 @@ func (q *threadQueue) push(t *Thread) {
 
 func (q *threadQueue) len() int { return len(q.threads) - q.head }
 
-// bringForward makes the thread at a position the next, by an exchange.
-func (q *threadQueue) bringForward(position int) {
+// first lists at most n threads from the front.
+func (q *threadQueue) first(n int) []*Thread { return q.threads[q.head:][:min(n, q.len())] }
+
+// take removes the thread at a position near the front.
+func (q *threadQueue) take(position int) *Thread {
 	waiting := q.threads[q.head:]
-	waiting[0], waiting[position] = waiting[position], waiting[0]
+	t := waiting[position]
+	copy(waiting[1:], waiting[:position])
+	q.head++
+	return t
+}
+
+// removeRecent removes a thread that is likely to be near the back, and reports whether it was there.
+func (q *threadQueue) removeRecent(t *Thread) bool {
+	for i := len(q.threads) - 1; i >= q.head; i-- {
+		if q.threads[i] == t {
+			q.threads = append(q.threads[:i], q.threads[i+1:]...)
+			return true
+		}
+	}
+	return false
 }
 
 func (q *threadQueue) remove(t *Thread) {

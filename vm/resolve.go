@@ -30,7 +30,7 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
 		return t.resolveAccess(method, op, index, in)
 	case bytecode.Invokedynamic:
-		return t.linkCallSite(method, in)
+		return t.linkCallSite(method, method.indexOf(t.top.Header().PC))
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		return t.resolveCall(from, op, index, in)
 	}

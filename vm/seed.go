@@ -1,17 +1,12 @@
 package vm
 
-// A seeded run takes its schedule, its clock and its identity hashes from one number.
-//
-// Its quanta have random lengths, and each goes to a random thread. So that threads can also change
-// places in the middle of a statement, every access to a field, an array element or a monitor in
-// the program's own classes is a switch point, which costs a tick. Its clock counts ticks.
+// A seeded run takes its schedule, its clock, its entropy and its identity hashes from one number.
+// Its clock counts ticks. The number takes effect just before the main class is initialised: up to
+// there all seeds give one and the same run, so one checkpoint serves them all.
 
 import (
 	"math/rand/v2"
 	"time"
-
-	"example.com/vmdbg/vm/bytecode"
-	"example.com/vmdbg/vm/interp"
 )
 
 const (
@@ -19,31 +14,64 @@ const (
 	tickTime = 10 * time.Nanosecond
 	// seededEpoch is where the wall clock starts: 2026-01-01T00:00:00Z.
 	seededEpoch = 1_767_225_600
-	// Quanta are spread evenly over the powers of two up to this one.
-	longestQuantumShift = 14
 )
 
 // The streams of random numbers that one seed gives.
 const (
 	scheduleStream = iota
 	hashStream
+	choiceStream
 )
 
 type seededRun struct {
-	random *rand.Rand
-	// shuffling starts with main, so that all seeds boot the JDK alike.
-	shuffling bool
+	seed uint64
 	// clock is the time at which the current quantum's ticks will be used up.
-	clock time.Duration
+	clock     time.Duration
+	prelinker *prelinker // nil except just before main
+	shuffler  *shuffler  // nil before main, and under a director
+	director  Director
+	// waiters chooses whom notify wakes. It is nil if that is the one that has waited longest.
+	waiters *rand.Rand
 }
 
-func (m *Machine) plantSeed(seed uint64) {
-	m.seeded = &seededRun{random: rand.New(rand.NewPCG(seed, scheduleStream))}
+// A Director schedules in place of the seed. It is given some of the ready threads, oldest first,
+// and names the one that runs next. If that one is in a timed wait, the clock skips to its timeout.
+type Director func(ready []*Thread) *Thread
+
+func (m *Machine) plantSeed(seed uint64) { m.seeded = &seededRun{seed: seed} }
+
+// Reseed gives a seeded machine another seed, and a director unless that is nil. The machine must not
+// have run on from the MainClass hook.
+func (m *Machine) Reseed(seed uint64, director Director) {
+	m.seeded.seed, m.seeded.director = seed, director
 }
 
-func (m *Machine) startShuffling() {
-	m.seeded.shuffling = true
-	m.hashes.Seed(*m.Program.Seed, hashStream)
+// stream gives unrelated numbers for neighbouring seeds.
+func (r *seededRun) stream(number uint64) *rand.Rand {
+	mixer := rand.NewPCG(r.seed, number)
+	return rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))
+}
+
+func (t *Thread) applySeed() {
+	r := t.seeded
+	t.hashes.Seed(r.seed, hashStream)
+	t.host.Reseed(r.seed)
+	t.shortenTurn(0)
+	// Random takes its own seed from the clock.
+	choices, now := r.stream(choiceStream), time.Duration(t.Nanotime())
+	r.clock += now.Truncate(time.Second) + time.Second - now + time.Duration(choices.Int64N(int64(time.Millisecond)))
+	plan := newStrategy(r.stream(scheduleStream))
+	if plan.notifiesAny {
+		r.waiters = choices
+	}
+	if r.director != nil {
+		return
+	}
+	r.shuffler = &shuffler{Machine: t.Machine, strategy: plan, visits: map[visit]int32{}, slack: mostSlack, turnBegan: t.Nanotime()}
+	t.standing.ended = outOfTicks
+	for _, other := range t.Threads() {
+		plan.draw(other)
+	}
 }
 
 // setTicks changes what is left of the quantum without moving the virtual clock.
@@ -56,12 +84,40 @@ func (m *Machine) setTicks(ticks int64) {
 
 // nextThread takes a runnable thread off the queue, and says how long it may run.
 func (m *Machine) nextThread() (t *Thread, ticks int64) {
-	if m.seeded == nil || !m.seeded.shuffling || m.ready.len() == 0 {
-		return m.ready.pop(), quantum
+	switch r := m.seeded; {
+	case r == nil || m.ready.len() == 0:
+	case r.shuffler != nil:
+		return r.shuffler.next()
+	case r.director != nil:
+		if t = r.director(m.ready.first(mostRivals)); t.state == Blocked {
+			m.skipTo(t)
+		}
+		if !m.ready.removeRecent(t) {
+			t = m.ready.pop()
+		}
+		t.standing.ended = outOfTicks
+		return t, quantum
 	}
-	random := m.seeded.random
-	m.ready.bringForward(random.IntN(m.ready.len()))
-	return m.ready.pop(), 1 + random.Int64N(1<<random.IntN(longestQuantumShift+1))
+	return m.ready.pop(), quantum
+}
+
+// skipTo moves the clock on to the end of a thread's timed wait, and says by how much.
+func (m *Machine) skipTo(t *Thread) time.Duration {
+	deadline := t.Wait.Deadline
+	skipped := time.Duration(max(deadline-m.Nanotime(), 0))
+	for m.seeded.clock += skipped; len(m.timers) > 0 && m.timers[0].Wait.Deadline <= deadline; {
+		m.timers[0].cutShort()
+	}
+	return skipped
+}
+
+// chooseWaiter is the thread that notify wakes.
+func (m *Machine) chooseWaiter(waiting *waitSet) *Thread {
+	t := waiting.first
+	for m.seeded != nil && m.seeded.waiters != nil && t.waitLinks.newer != nil && m.seeded.waiters.IntN(2) == 0 {
+		t = t.waitLinks.newer
+	}
+	return t
 }
 
 // Nanotime is the program's monotonic clock, for those who watch: no journal hears of it.
@@ -92,35 +148,4 @@ func (m *Machine) idleSeeded() {
 	if m.pendingIO > 0 {
 		m.seeded.clock += time.Duration(m.host.Uptime() - start)
 	}
-}
-
-func (m *Method) isSwitchPoint(op bytecode.Op) bool {
-	if m.Class.machine.seeded == nil || m.Class.trusted {
-		return false
-	}
-	return op >= bytecode.Getstatic && op <= bytecode.Putfield ||
-		op >= bytecode.Iaload && op <= bytecode.Saload || op >= bytecode.Iastore && op <= bytecode.Sastore ||
-		op == bytecode.Monitorenter || op == bytecode.Monitorexit
-}
-
-// unprobedOp is what an instruction's Op is while it has no probe.
-func (m *Method) unprobedOp(index int) interp.Op {
-	if m.Code != nil && m.isSwitchPoint(m.Decoded().Instrs[index].Op) {
-		return interp.SwitchPoint
-	}
-	return m.Instr(index).Real
-}
-
-// chargeSwitchPoint does for an instruction that is carried out by itself what the interpreter's
-// loop does at a switch point. It reports whether the thread may go on.
-func (t *Thread) chargeSwitchPoint(instr *interp.Instr) bool {
-	op := instr.Op
-	if op == interp.Probe && t.seeded != nil {
-		frame := t.topFrame()
-		op = frame.Method.unprobedOp(frame.Index)
-	}
-	if op == interp.SwitchPoint {
-		t.context.Ticks--
-	}
-	return t.context.Ticks >= 0
 }

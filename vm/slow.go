@@ -18,7 +18,12 @@ func (t *Thread) slowPath() error {
 	second := func() interp.Slot { return *t.top.Slot(in.Slot - interp.SlotBytes) }
 	switch op := in.Real; {
 	case op == interp.Resolve:
-		return t.resolve(t.methodOf(t.top), in)
+		method := t.methodOf(t.top)
+		err := t.resolve(method, in)
+		if err == nil {
+			t.noteResolved(method)
+		}
+		return err
 	case op == interp.Native:
 		return t.runNative(t.methodOf(t.top))
 	case op == interp.InitSupers:

@@ -60,6 +60,7 @@ type Thread struct {
 	frozen    bool
 	overtaken int // how often it has found the monitor that it wants taken
 	timer     timer
+	standing  standing
 	// status and holder lead from the object to its threadStatus.
 	status, holder *Field
 	lastName       string
@@ -108,6 +109,7 @@ func (m *Machine) newThread(daemon bool) *Thread {
 	m.threads = append(m.threads, t)
 	m.countThread()
 	m.ready.push(t)
+	t.noteReady(true)
 	return t
 }
 

@@ -26,6 +26,7 @@ type Continuation func(t *Thread, result interp.Slot, thrown heap.Ref) error
 type upcall struct {
 	purpose Purpose
 	then    Continuation
+	isChore bool   // work of the machine's or the JDK's, in which a seed switches no threads
 	defines *Class // whose supertypes it loads
 }
 
@@ -78,7 +79,10 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 		header.Link |= interp.Link(t.top - frame)
 	}
 	t.top, t.dirty = frame, true
-	t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then})
+	isChore := purpose == Linkage || purpose == Initialization && method.Class.trusted
+	if t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then, isChore: isChore}); isChore {
+		t.countChores(1)
+	}
 	if purpose == Linkage {
 		t.linking++
 	}
@@ -106,6 +110,9 @@ func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 	if u.purpose == Linkage {
 		t.linking--
 		t.stepLinking = min(t.stepLinking, t.linking)
+	}
+	if u.isChore {
+		t.countChores(-1)
 	}
 	return u.then(t, result, thrown)
 }

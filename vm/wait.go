@@ -93,7 +93,7 @@ func (t *Thread) wake() {
 	t.timers.remove(t)
 	t.state, t.Wait = Runnable, Wait{}
 	t.setStatus(statusAlive | statusRunnable)
-	if !t.frozen {
+	if t.noteReady(false); !t.frozen {
 		t.ready.push(t)
 	}
 }
@@ -154,4 +154,10 @@ func (t *Thread) Unpark() {
 }
 
 // Yield ends the running thread's quantum.
-func (m *Machine) Yield() { m.setTicks(-1) }
+func (m *Machine) Yield() {
+	if m.current.standing.ended = yielded; m.seeded != nil {
+		m.shortenTurn(-1)
+	} else {
+		m.setTicks(-1)
+	}
+}

@@ -171,10 +171,15 @@ func (g *graph) place(at site, depth int) *Place {
 	if at.method == nil {
 		return nil
 	}
-	class := at.method.Class
-	p := &Place{Method: shortMethod(at.method), File: inspect.UTF8(class.File.SourceFile), Line: at.line(), Depth: depth}
+	return NewPlace(at.method, at.line(), depth, g.options.Source)
+}
+
+// NewPlace describes a line of a method.
+func NewPlace(m *vm.Method, line, depth int, source func(*vm.Class) []string) *Place {
+	class := m.Class
+	p := &Place{Method: shortMethod(m), File: inspect.UTF8(class.File.SourceFile), Line: line, Depth: depth}
 	if p.Line > 0 && !class.IsJDK() {
-		if lines := g.options.Source(class); p.Line <= len(lines) {
+		if lines := source(class); p.Line <= len(lines) {
 			p.Source = strings.TrimSpace(lines[p.Line-1])
 		}
 	}

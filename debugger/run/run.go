@@ -104,7 +104,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if r.machine = runtime.Machine; options.Attach != nil {
 		options.Attach(runtime.Machine, runtime.Compiler)
 	}
-	watching := hang.Options{Inspector: inspect.New(r.machine), Source: sourcesOf(program)}
+	watching := hang.Options{Inspector: inspect.New(r.machine), Source: SourcesOf(program)}
 	if options.OnHang != Wait {
 		watching.OnHang = r.hung
 	}
@@ -206,8 +206,8 @@ func (r *run) report(occasion string, report command.Hang) {
 	r.printer.Print(command.Outcome{Result: report})
 }
 
-// sourcesOf looks for source only once a report asks for some.
-func sourcesOf(program *launch.Program) func(*vm.Class) []string {
+// SourcesOf looks for source only once a report asks for some.
+func SourcesOf(program *launch.Program) func(*vm.Class) []string {
 	finder, path := source.NewFinder(program.SourceDirs, program.JDK.Home), sync.OnceValue(program.OpenPath)
 	return func(c *vm.Class) []string {
 		_, origin, _ := path().Class(c.Name) // without an origin, the other places are still searched

@@ -50,9 +50,7 @@ func newDirect(config Config, deliver func(Signal)) *direct {
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	if config.Seed != nil {
-		var key [32]byte
-		binary.LittleEndian.PutUint64(key[:], *config.Seed)
-		h.entropy = seeded.NewChaCha8(key)
+		h.entropy = seededEntropy(0) // the boot is the same for all seeds
 	}
 	return h
 }
@@ -87,4 +85,17 @@ func (h *direct) LookupEnv(name string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+func seededEntropy(seed uint64) io.Reader {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], seed)
+	return seeded.NewChaCha8(key)
+}
+
+// Reseed makes all further entropy a function of seed. A replay has its entropy from the journal.
+func (h *Host) Reseed(seed uint64) {
+	if !h.journal.Replaying() {
+		h.direct.entropy = seededEntropy(seed)
+	}
 }

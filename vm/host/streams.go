@@ -132,8 +132,9 @@ func (s *sink) close() {
 	_ = s.pipe.Close()
 }
 
+// IsTerminal is false under a seed, so that a run is the same wherever its output goes.
 func (h *direct) IsTerminal(fd FD) bool {
-	return h.apply(fd, func(d *descriptor) error {
+	return h.config.Seed == nil && h.apply(fd, func(d *descriptor) error {
 		_, err := unix.IoctlGetTermios(d.kernel, unix.TCGETS)
 		return err
 	}) == nil

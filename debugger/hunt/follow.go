@@ -1,0 +1,221 @@
+package hunt
+
+// A schedule is written down as a list of turns: this thread runs until it blocks, or until it comes
+// to this instruction for the nth time. Such a list still means something with turns taken out.
+
+import (
+	"slices"
+	"time"
+
+	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/debugger/hang"
+	"example.com/vmdbg/vm"
+)
+
+const (
+	// mostTurns is how many turns of a run are kept, from its end.
+	mostTurns = 50_000
+	// freeTurn is how many ticks a directed thread may run beyond its turn in the original.
+	freeTurn = 200_000
+	// longestSkip is the furthest that a directed run moves the clock for a timeout.
+	longestSkip = 60 * time.Millisecond
+)
+
+// A site names an instruction in a way that holds in any run.
+type site struct {
+	class, method, descriptor string
+	index                     int
+}
+
+func siteOf(m *vm.Method, index int) site { return site{m.Class.Name, m.Name, m.Descriptor, index} }
+
+type turn struct {
+	thread int
+	// until is where the thread is preempted, before its visit-th time there. It is zero if it is not.
+	until site
+	visit int
+	ticks int64
+	// timedOut says that the turn begins with the end of a timed wait.
+	timedOut bool
+	// shown is how it ends, if the follower describes.
+	shown command.Switch
+	// ofProgram says that the thread is in the program's code at the turn's end, or has ended.
+	ofProgram bool
+}
+
+func (t turn) isPreempted() bool { return t.until != site{} }
+
+type visitor struct {
+	thread int
+	site   site
+}
+
+// A follower notes the turns of one run. With a script, it directs that run too.
+type follower struct {
+	// sites are those at which visits are counted.
+	sites     []site
+	directs   bool
+	script    []turn
+	describes bool
+
+	trial    *trial
+	byClass  map[string][]site
+	visits   map[visitor]int
+	threads  map[int]*vm.Thread
+	deadline map[int]int64 // of each thread's timed wait
+
+	turns   []turn
+	running *vm.Thread // whose turn is the last of turns, until that is closed
+	halted  bool       // it has blocked, ended or yielded
+
+	active    int // in script, or -1
+	arrived   bool
+	directed  *vm.Thread
+	allowance int64
+}
+
+// attach joins a trial, and returns its director.
+func (f *follower) attach(t *trial) vm.Director {
+	if f == nil {
+		return nil
+	}
+	f.trial, f.active = t, -1
+	f.byClass, f.visits, f.threads, f.deadline = map[string][]site{}, map[visitor]int{}, map[int]*vm.Thread{}, map[int]int64{}
+	for _, s := range f.sites {
+		f.byClass[s.class] = append(f.byClass[s.class], s)
+	}
+	t.Hooks.ClassLoaded = func(c *vm.Class) {
+		for _, s := range f.byClass[c.Name] {
+			if m := c.DeclaredMethod(s.method, s.descriptor); m != nil && s.index < len(m.Decoded().Instrs) {
+				m.AddProbe(s.index)
+			}
+		}
+	}
+	if f.directs {
+		return f.next
+	}
+	return nil
+}
+
+func (f *follower) probed(thread *vm.Thread, top vm.Frame) {
+	if thread.InChore() {
+		return
+	}
+	here := visitor{thread.ID, siteOf(top.Method, top.Index)}
+	if f.visits[here]++; f.active >= 0 {
+		if now := f.script[f.active]; now.until == here.site && now.visit == f.visits[here] {
+			f.arrived = true
+			thread.Yield()
+		}
+	}
+}
+
+func (f *follower) turnEnded(thread *vm.Thread, ticks int64) {
+	if f.running != thread || f.halted {
+		f.open(thread)
+	}
+	last := &f.turns[len(f.turns)-1]
+	last.ticks += ticks
+	f.allowance -= ticks
+	if f.halted = thread.State() != vm.Runnable || thread.Yielded() && !f.arrived; f.halted {
+		f.describe(last, thread)
+	}
+	if thread.Wait.Timed {
+		f.deadline[thread.ID] = thread.Wait.Deadline
+	}
+}
+
+// open begins a turn. The thread that ran before has not moved since, so it can still be asked where it is.
+func (f *follower) open(thread *vm.Thread) {
+	if f.running != nil && !f.halted {
+		last := &f.turns[len(f.turns)-1]
+		last.until, last.visit = f.position(f.running)
+		f.describe(last, f.running)
+	}
+	if len(f.turns) == mostTurns {
+		f.turns = slices.Delete(f.turns, 0, mostTurns/2)
+	}
+	deadline, timed := f.deadline[thread.ID]
+	delete(f.deadline, thread.ID)
+	next := turn{thread: thread.ID, timedOut: timed && deadline <= f.trial.Nanotime()}
+	if f.describes {
+		next.shown.From = hang.ThreadName(thread)
+	}
+	f.turns, f.running, f.halted = append(f.turns, next), thread, false
+}
+
+// finish is called at the failure.
+func (f *follower) finish() {
+	if thread := f.trial.Current(); thread != f.running {
+		f.open(thread)
+		f.turns[len(f.turns)-1].ofProgram = true
+	}
+}
+
+func (f *follower) position(thread *vm.Thread) (at site, visit int) {
+	for frame := range thread.Frames() {
+		if frame.IsPreamble() && !frame.IsUpcall() {
+			visit = -1 // it has only just been called, so the call will do
+			continue
+		}
+		if at = siteOf(frame.Method, max(frame.Index, 0)); frame.HasBegun() {
+			visit = -1
+		}
+		return at, f.visits[visitor{thread.ID, at}] + visit + 1
+	}
+	return site{}, 0
+}
+
+func (f *follower) describe(t *turn, thread *vm.Thread) {
+	if !f.describes {
+		return
+	}
+	shown := &t.shown
+	shown.From = hang.ThreadName(thread)
+	switch {
+	case thread.State() == vm.Ended:
+		shown.Why, t.ofProgram = command.Ended, true
+		return
+	case thread.State() == vm.Blocked:
+		shown.Why = command.Blocked
+	case f.halted:
+		shown.Why = command.Yielded
+	default:
+		shown.Why = command.Preempted
+	}
+	shown.At, shown.Inside = f.trial.placeOf(thread)
+	if t.ofProgram = shown.At != nil || thread.ID > f.trial.worker.bootThreads; shown.Why != command.Preempted {
+		shown.Inside = nil
+	}
+}
+
+// next is the director. It follows the script as far as that can be followed, and otherwise lets
+// each thread run until it blocks, the one that has waited longest first.
+func (f *follower) next(ready []*vm.Thread) *vm.Thread {
+	for _, thread := range ready {
+		f.threads[thread.ID] = thread
+	}
+	if f.directed != nil && !f.halted && !f.arrived && f.allowance > 0 {
+		return f.directed
+	}
+	if f.active >= 0 && (!f.halted || !f.script[f.active].isPreempted()) {
+		f.script = slices.Delete(f.script, f.active, f.active+1)
+	}
+	f.active, f.arrived = slices.IndexFunc(f.script, f.canTake), false
+	if f.directed, f.allowance = ready[0], freeTurn; f.active >= 0 {
+		f.directed = f.threads[f.script[f.active].thread]
+		f.allowance += f.script[f.active].ticks
+	}
+	return f.directed
+}
+
+func (f *follower) canTake(t turn) bool {
+	thread := f.threads[t.thread]
+	switch {
+	case thread == nil || t.isPreempted() && f.visits[visitor{t.thread, t.until}] >= t.visit:
+		return false
+	case thread.State() == vm.Blocked:
+		return t.timedOut && thread.Wait.Timed && time.Duration(thread.Wait.Deadline-f.trial.Nanotime()) <= longestSkip
+	}
+	return thread.State() == vm.Runnable
+}

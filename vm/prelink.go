@@ -1,0 +1,132 @@
+package vm
+
+// Linking a lambda or a string concatenation takes longer than all the rest of a small program's run.
+// So a seeded run links those of the classes nearest to its main class before the seed takes effect,
+// where a search of many seeds pays for it once. No code of the program's runs for that, and what
+// fails is forgotten, to fail again when the program comes to it.
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+const (
+	mostPrelinkedClasses = 48
+	mostPrelinkedSites   = 96
+)
+
+// prelinker is a list of tasks, each of which is tried until it returns nil or throws.
+type prelinker struct {
+	classes []*Class
+	sites   int
+	todo    []task
+	escaped func(*Thread, heap.Ref) error // the main thread's own
+}
+
+func (t *Thread) prelink(main *Class, then task) {
+	p := &prelinker{escaped: t.escaped}
+	if loader := main.Loader.Object(); loader != heap.Null && t.ClassOf(loader).trusted {
+		p.add(main)
+	}
+	t.seeded.prelinker = p
+	t.escaped = func(t *Thread, _ heap.Ref) error {
+		t.seeded.prelinker.todo = t.seeded.prelinker.todo[1:]
+		return nil
+	}
+	t.next = func(t *Thread) error {
+		p := t.seeded.prelinker
+		if len(p.todo) == 0 {
+			p.forgetFailures()
+			t.escaped, t.next, t.seeded.prelinker = p.escaped, then, nil
+			return nil
+		}
+		err := p.todo[0](t)
+		if err == nil {
+			p.todo = p.todo[1:]
+		}
+		return err
+	}
+}
+
+func (p *prelinker) add(c *Class) {
+	if c.File == nil || c.trusted || len(p.classes) == mostPrelinkedClasses || slices.Contains(p.classes, c) {
+		return
+	}
+	p.classes = append(p.classes, c)
+	p.todo = append(p.todo, func(t *Thread) error {
+		err := t.Link(c)
+		if err == nil {
+			t.seeded.prelinker.addSites(c)
+		}
+		return err
+	})
+	pool := &c.File.Pool
+	for i := range classfile.Index(pool.Len()) {
+		if pool.Tag(i) != classfile.TagClass {
+			continue
+		}
+		p.todo = append(p.todo, func(t *Thread) error {
+			named, err := t.loadFrom(c, pool.ClassName(i))
+			if err == nil {
+				t.seeded.prelinker.add(named)
+			}
+			return err
+		})
+	}
+}
+
+func (p *prelinker) addSites(c *Class) {
+	for i := range c.Methods {
+		method := &c.Methods[i]
+		for index, in := range method.Decoded().Instrs {
+			if in.Op != bytecode.Invokedynamic || p.sites == mostPrelinkedSites || !c.hasPlainBootstrap(in.Index()) {
+				continue
+			}
+			p.sites++
+			p.todo = append(p.todo, func(t *Thread) error {
+				if method.Instr(index).Real != interp.Resolve {
+					return nil
+				}
+				return t.linkCallSite(method, index)
+			})
+		}
+	}
+}
+
+// hasPlainBootstrap holds for the call sites that javac makes for lambdas, concatenations and records.
+func (c *Class) hasPlainBootstrap(site classfile.Index) bool {
+	pool := &c.File.Pool
+	number, _, _ := pool.Dynamic(site)
+	bootstrap := c.File.Bootstraps[number]
+	_, member := pool.MethodHandle(bootstrap.Method)
+	owner := pool.Member(member).Class
+	isDynamic := func(arg classfile.Index) bool { return pool.Tag(arg) == classfile.TagDynamic }
+	return !slices.ContainsFunc(bootstrap.Args, isDynamic) && (owner == "java/lang/runtime/ObjectMethods" ||
+		strings.HasPrefix(owner, "java/lang/invoke/") && strings.HasSuffix(strings.ToLower(owner), "factory"))
+}
+
+func (p *prelinker) forgetFailures() {
+	for _, c := range p.classes {
+		maps.DeleteFunc(c.constants, func(_ classfile.Index, known constant) bool { return known.failed })
+		for i := range c.Methods {
+			if method := &c.Methods[i]; method.code != 0 {
+				method.failures = nil
+			}
+		}
+	}
+}
+
+// refuseWhilePrelinking keeps a class of the program's from being initialised early, as an interface
+// with default methods would be by a lambda's class.
+func (t *Thread) refuseWhilePrelinking(c *Class) error {
+	if t.seeded == nil || t.seeded.prelinker == nil || c.trusted || c.Hidden || c.DeclaredMethod("<clinit>", "()V") == nil {
+		return nil
+	}
+	return t.Throw(linkageError, c.JavaName()+" cannot be initialised before main")
+}

@@ -1,0 +1,114 @@
+package vm
+
+// A strategy says which thread takes the next step. Each thread has a priority and the ready one
+// with the highest runs, so strategies differ only in when they change priorities. The seed chooses
+// the strategy and all its parameters: nothing is learnt from earlier runs.
+
+import (
+	"math/rand/v2"
+	"slices"
+)
+
+type strategyKind uint8
+
+const (
+	// randomWalk draws all priorities anew at some share of the steps, and when a thread blocks.
+	randomWalk strategyKind = iota
+	// pct is probabilistic concurrency testing: a few steps, drawn beforehand from a guess at the
+	// run's length, put the running thread last. A run that outlasts the guess goes on with twice that.
+	pct
+	// perStep gives each step a priority of its own, as partial order sampling does. A step that draws
+	// a low one waits for many of the others', so it needs no guess.
+	perStep
+)
+
+type strategy struct {
+	random *rand.Rand
+	kind   strategyKind
+	// insideJDK counts the steps within the JDK's methods too, and not only the calls of them.
+	insideJDK bool
+	// sparse passes over most of the steps that a thread has often taken before.
+	sparse bool
+	// notifiesAny lets notify wake any waiter, and not the one that has waited longest.
+	notifiesAny bool
+	// switchOdds is the number of steps for each draw of a random walk, and stallOdds that for each
+	// stall, or zero for none.
+	switchOdds, stallOdds int
+	// strideShift bounds the ticks between two looks at code that holds nothing new.
+	strideShift int
+	// patience is how many ticks a ready thread may be passed over, while the slack lasts.
+	patience int64
+
+	depth, steps, length int
+	changePoints         []int // the next is last
+}
+
+func newStrategy(random *rand.Rand) strategy {
+	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
+	return strategy{
+		random:      random,
+		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(pct), int(perStep), int(perStep))),
+		insideJDK:   random.IntN(5) < 2,
+		sparse:      random.IntN(2) == 0,
+		notifiesAny: random.IntN(2) == 0,
+		switchOdds:  oneOf(2, 3, 6, 16, 64),
+		stallOdds:   oneOf(0, 3, 10, 40, 200),
+		strideShift: oneOf(6, 10, 14),
+		patience:    1 << oneOf(12, 15, 18, 21),
+		depth:       oneOf(1, 2, 2, 2, 3, 3, 3, 4, 4, 5),
+		length:      oneOf(8, 12, 16, 24, 32, 48, 64, 128, 256, 1024),
+	}
+}
+
+func (s *strategy) oneIn(odds int) bool { return odds > 0 && s.random.IntN(odds) == 0 }
+
+func (s *strategy) draw(t *Thread) { t.standing.priority = s.random.Float64() }
+
+// demote puts a thread behind all its rivals.
+func (s *strategy) demote(t *Thread, rivals []*Thread) {
+	for _, rival := range rivals {
+		t.standing.priority = min(t.standing.priority, rival.standing.priority)
+	}
+	t.standing.priority *= s.random.Float64()
+}
+
+// beforeStep changes priorities as the running thread comes to a step.
+func (s *strategy) beforeStep(t *Thread, rivals []*Thread) {
+	switch s.kind {
+	case randomWalk:
+		if s.oneIn(s.switchOdds) {
+			s.draw(t)
+			s.afterBlocking(rivals)
+		}
+	case pct:
+		if s.atChangePoint() {
+			s.demote(t, rivals)
+		}
+	case perStep:
+		s.draw(t)
+	}
+}
+
+func (s *strategy) afterBlocking(ready []*Thread) {
+	for i := 0; s.kind == randomWalk && i < len(ready); i++ {
+		s.draw(ready[i])
+	}
+}
+
+func (s *strategy) atChangePoint() (found bool) {
+	if s.steps == s.length {
+		s.steps, s.length = 0, 2*s.length
+	}
+	if s.steps == 0 {
+		for range s.depth - 1 {
+			s.changePoints = append(s.changePoints, s.random.IntN(s.length))
+		}
+		slices.Sort(s.changePoints)
+		slices.Reverse(s.changePoints)
+	}
+	for n := len(s.changePoints); n > 0 && s.changePoints[n-1] == s.steps; n-- {
+		s.changePoints, found = s.changePoints[:n-1], true
+	}
+	s.steps++
+	return found
+}

@@ -1,0 +1,123 @@
+package vm
+
+// In a seeded run some instructions cost a tick of their own, so that a turn can end before them.
+// Which ones depends on nothing but their own class, since a debugger or a compiler may prepare a
+// method at any time.
+
+import (
+	"strings"
+
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/interp"
+)
+
+func isFieldAccess(op bytecode.Op) bool { return op >= bytecode.Getstatic && op <= bytecode.Putfield }
+
+// isSwitchPoint holds for entries to monitors and for volatile and atomic accesses. In the program's
+// classes and in java.util, whose objects programs share, it holds for plain accesses too.
+func (m *Method) isSwitchPoint(in bytecode.Instr) bool {
+	c := m.Class
+	if c.machine.seeded == nil {
+		return false
+	}
+	switch op := in.Op; {
+	case op == bytecode.Monitorenter:
+		return true
+	case op == bytecode.Invokevirtual:
+		called := c.File.Pool.Member(in.Index())
+		return called.Class == "java/lang/invoke/VarHandle" && !strings.HasPrefix(c.Name, "java/lang/invoke/") ||
+			strings.HasSuffix(called.Class, "/misc/Unsafe") && (!c.trusted || strings.HasPrefix(c.Name, "java/util/"))
+	case isFieldAccess(op):
+		field := c.ownField(c.File.Pool.Member(in.Index()))
+		if field != nil && field.Flags.Has(classfile.Final|classfile.Volatile) {
+			return !field.Flags.Has(classfile.Final)
+		}
+	case op == bytecode.Aaload || op == bytecode.Aastore:
+	case op >= bytecode.Iaload && op <= bytecode.Saload || op >= bytecode.Iastore && op <= bytecode.Sastore:
+		return !c.trusted
+	default:
+		return false
+	}
+	return !c.trusted || strings.HasPrefix(c.Name, "java/util/")
+}
+
+// ownField is the field that a class names as one of its own, or nil.
+func (c *Class) ownField(ref classfile.MemberRef) *Field {
+	if ref.Class != c.File.Name {
+		return nil
+	}
+	return c.FindField(ref.Name, ref.Descriptor)
+}
+
+// unprobedOp is what an instruction's Op is while it has no probe.
+func (m *Method) unprobedOp(index int) interp.Op {
+	if m.Code != nil && m.Class.machine.seeded != nil && m.isSwitchPoint(m.Decoded().Instrs[index]) {
+		return interp.SwitchPoint
+	}
+	return m.Instr(index).Real
+}
+
+// chargeSwitchPoint does for an instruction that is carried out by itself what the interpreter's
+// loop does at a switch point. It reports whether the thread may go on.
+func (t *Thread) chargeSwitchPoint(instr *interp.Instr) bool {
+	op := instr.Op
+	if op == interp.Probe && t.seeded != nil {
+		frame := t.topFrame()
+		op = frame.Method.unprobedOp(frame.Index)
+	}
+	if op == interp.SwitchPoint {
+		t.context.Ticks--
+	}
+	return t.context.Ticks >= 0
+}
+
+func (f Frame) atSwitchPoint() bool {
+	op := f.Instr().Op
+	return op == interp.SwitchPoint || op == interp.Probe && f.Method.unprobedOp(f.Index) == interp.SwitchPoint
+}
+
+// A step is an action that another thread might notice. Strategies decide only before steps.
+type step struct {
+	site Frame // the program's call, for a step into the JDK
+	// inJDK says that the step is part of one that the program has taken into the JDK.
+	inJDK bool
+}
+
+// nextStep tells whether a thread that has used up its ticks is about to take a step.
+func (t *Thread) nextStep(top Frame) (step, bool) {
+	method := top.Method
+	if method.Class.trusted && top.Index == method.FirstIndex() && mayShare(method) {
+		for caller := range t.Frames() {
+			if caller.Height == top.Height {
+				continue
+			}
+			if !caller.Method.Class.trusted {
+				return step{site: caller}, true
+			}
+			break
+		}
+	}
+	return step{top, method.Class.trusted}, top.IsPreamble() || top.atSwitchPoint() && !top.readsConstant()
+}
+
+// mayShare is false for methods of the JDK that cannot change or see what other threads use.
+func mayShare(m *Method) bool {
+	c := m.Class
+	isValue := c.Package() == "java/lang" && c.Flags.Has(classfile.Final) && !strings.HasPrefix(c.Name, "java/lang/StringBu")
+	return !isValue && m.Name != "<init>" && c.Name != "java/util/Objects" && !strings.HasPrefix(c.Name, "java/lang/invoke/")
+}
+
+// readsConstant recognises the program's accesses to final fields of other classes.
+func (f Frame) readsConstant() bool {
+	c, in := f.Method.Class, f.Method.Decoded().Instrs[f.Index]
+	if c.trusted || !isFieldAccess(in.Op) {
+		return false
+	}
+	ref := c.File.Pool.Member(in.Index())
+	if owner := c.Loader.classes[ref.Class]; owner != nil {
+		field := owner.FindField(ref.Name, ref.Descriptor)
+		return field != nil && field.Flags.Has(classfile.Final)
+	}
+	return false
+}
