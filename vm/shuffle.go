@@ -57,13 +57,16 @@ type standing struct {
 	ended    turnEnd
 	// owesTick says that its instruction is a switch point, whose tick the next turn must cover.
 	owesTick bool
+	// fresh says that what it is about to do is no repeat, and so worth spending slack on.
+	fresh   bool
+	wakings int
 	// chores counts its calls for linkage and of the JDK's class initialisers.
 	chores int
 }
 
 type visit struct {
 	thread int32
-	pc     memory.Offset // zero for its waking
+	pc     memory.Offset
 }
 
 type shuffler struct {
@@ -100,14 +103,14 @@ func (s *shuffler) next() (*Thread, int64) {
 		s.ready.push(t)
 		t = rival
 	}
-	if t.standing.ended == notRunYet && s.oneIn(1+int(s.count(t, 0)/briefAttention)) {
+	if t.standing.ended == notRunYet && s.oneIn(1+int(t.standing.wakings/briefAttention)) {
 		s.attend(briefAttention)
 	}
 	ticks := s.grant(t)
 	if t.standing.owesTick {
 		ticks++
 	}
-	t.standing.ended, t.standing.owesTick, s.turnBegan = outOfTicks, false, s.Nanotime()
+	t.standing.ended, t.standing.owesTick, t.standing.fresh, s.turnBegan = outOfTicks, false, false, s.Nanotime()
 	return t, ticks
 }
 
@@ -179,7 +182,9 @@ func (s *shuffler) rescues(t *Thread, used int64) bool {
 	if s.ticksOfPatience() > 0 && s.choreTicks < chorePatience {
 		return false
 	}
-	s.slack = max(s.slack-time.Duration(s.starved)*tickTime, 0)
+	if s.oldest.standing.fresh {
+		s.slack = max(s.slack-time.Duration(s.starved)*tickTime, 0)
+	}
 	s.oldest.standing.priority = max(t.standing.priority, s.rivals()[s.best()].standing.priority)
 	s.demote(t, s.rivals())
 	s.oldest = nil
@@ -187,7 +192,11 @@ func (s *shuffler) rescues(t *Thread, used int64) bool {
 }
 
 func (s *shuffler) ticksOfPatience() int64 {
-	return max(min(s.patience, int64(s.slack/tickTime)), leastPatience) - s.starved
+	patience := int64(leastPatience)
+	if s.ready.len() > 0 && s.rivals()[0].standing.fresh {
+		patience = max(patience, min(s.patience, int64(s.slack/tickTime)))
+	}
+	return patience - s.starved
 }
 
 // comesToStep reports whether the thread is before a step that the strategy counts.
@@ -203,8 +212,8 @@ func (s *shuffler) comesToStep(t *Thread, top Frame) bool {
 	case s.striding:
 		s.attention, s.striding = 0, false
 	}
-	const often = 3
-	return !s.sparse || s.random.IntN(int(visits)) < often
+	t.standing.fresh = visits <= fewVisits
+	return s.counts(visits)
 }
 
 func (s *shuffler) count(t *Thread, pc memory.Offset) int32 {
@@ -263,7 +272,8 @@ func (t *Thread) noteReady(started bool) {
 	if s == nil {
 		return
 	}
-	if started {
+	t.standing.wakings++
+	if t.standing.fresh = t.standing.wakings <= fewVisits; started {
 		s.draw(t)
 		s.attend(fullAttention)
 	}

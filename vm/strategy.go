@@ -22,13 +22,24 @@ const (
 	perStep
 )
 
+// repeats is how many count of the steps that a thread has taken before.
+type repeats uint8
+
+const (
+	allRepeats repeats = iota
+	fewerAndFewer
+	noRepeats
+)
+
+// fewVisits is how often a thread takes a step before that is a repeat.
+const fewVisits = 3
+
 type strategy struct {
 	random *rand.Rand
 	kind   strategyKind
 	// insideJDK counts the steps within the JDK's methods too, and not only the calls of them.
 	insideJDK bool
-	// sparse passes over most of the steps that a thread has often taken before.
-	sparse bool
+	repeats   repeats
 	// notifiesAny lets notify wake any waiter, and not the one that has waited longest.
 	notifiesAny bool
 	// switchOdds is the number of steps for each draw of a random walk, and stallOdds that for each
@@ -36,7 +47,7 @@ type strategy struct {
 	switchOdds, stallOdds int
 	// strideShift bounds the ticks between two looks at code that holds nothing new.
 	strideShift int
-	// patience is how many ticks a ready thread may be passed over, while the slack lasts.
+	// patience is how many ticks a thread may be passed over at a step that is no repeat, while the slack lasts.
 	patience int64
 
 	depth, steps, length int
@@ -49,18 +60,23 @@ func newStrategy(random *rand.Rand) strategy {
 		random:      random,
 		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(pct), int(perStep), int(perStep))),
 		insideJDK:   random.IntN(5) < 2,
-		sparse:      random.IntN(2) == 0,
+		repeats:     repeats(oneOf(int(allRepeats), int(fewerAndFewer), int(noRepeats))),
 		notifiesAny: random.IntN(2) == 0,
-		switchOdds:  oneOf(2, 3, 6, 16, 64),
+		switchOdds:  oneOf(1, 1, 2, 3, 8, 32),
 		stallOdds:   oneOf(0, 3, 10, 40, 200),
 		strideShift: oneOf(6, 10, 14),
-		patience:    1 << oneOf(12, 15, 18, 21),
-		depth:       oneOf(1, 2, 2, 2, 3, 3, 3, 4, 4, 5),
-		length:      oneOf(8, 12, 16, 24, 32, 48, 64, 128, 256, 1024),
+		patience:    1 << oneOf(13, 18, 23, 23),
+		depth:       oneOf(1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 6),
+		length:      oneOf(6, 8, 12, 12, 16, 24, 32, 64, 128, 512),
 	}
 }
 
 func (s *strategy) oneIn(odds int) bool { return odds > 0 && s.random.IntN(odds) == 0 }
+
+// counts reports whether a step is one to decide at, when its thread comes to it for the nth time.
+func (s *strategy) counts(n int32) bool {
+	return n <= fewVisits || s.repeats == allRepeats || s.repeats == fewerAndFewer && s.random.Int32N(n) < fewVisits
+}
 
 func (s *strategy) draw(t *Thread) { t.standing.priority = s.random.Float64() }
 

@@ -101,9 +101,13 @@ func (t *Thread) nextStep(top Frame) (step, bool) {
 	return step{top, method.Class.trusted}, top.IsPreamble() || top.atSwitchPoint() && !top.readsConstant()
 }
 
-// mayShare is false for methods of the JDK that cannot change or see what other threads use.
+// mayShare is false for methods of the JDK that cannot change or see what other threads use. It is
+// so for start and join too: a switch before one gives nothing that a switch after it does not.
 func mayShare(m *Method) bool {
 	c := m.Class
+	if c.Name == "java/lang/Thread" && (m.Name == "start" || m.Name == "join" && m.Descriptor == "()V") {
+		return false
+	}
 	isValue := c.Package() == "java/lang" && c.Flags.Has(classfile.Final) && !strings.HasPrefix(c.Name, "java/lang/StringBu")
 	return !isValue && m.Name != "<init>" && c.Name != "java/util/Objects" && !strings.HasPrefix(c.Name, "java/lang/invoke/")
 }

@@ -128,7 +128,7 @@ func huntMain(args []string) int {
 	printOutput(printer, result.Output)
 	switch {
 	case found != nil:
-		found.Command = debugCommand(args, program, flags, found.Seed)
+		found.Command = openingCommand(args, program, flags, found.Seed)
 		h.printFound(printer, result)
 		code = exitFailure
 	case err == nil:
@@ -206,8 +206,8 @@ func (h *huntFlags) progressLine(elapsed time.Duration) string {
 	return fmt.Sprintf("Hunting: %d%s runs, %.0f a second, %v%s", runs, ofRuns, float64(runs)/elapsed.Seconds(), elapsed.Truncate(time.Second), ofTime)
 }
 
-// debugCommand is the hunt's own command line, with a seed in place of the hunt's flags.
-func debugCommand(args []string, program *launch.Program, flags *flag.FlagSet, seed uint64) string {
+// openingCommand is the hunt's own command line, with a seed in place of the hunt's flags.
+func openingCommand(args []string, program *launch.Program, flags *flag.FlagSet, seed uint64) string {
 	words := []string{os.Args[0], "debug", "--seed", strconv.FormatUint(seed, 10)}
 	options := args[:max(len(args)-len(program.Args), 0)]
 	for i := 0; i < len(options); i++ {
