@@ -54,6 +54,7 @@ const (
 // standing is a thread's part of a seeded run.
 type standing struct {
 	priority float64
+	touches  footprint // of its latest step
 	ended    turnEnd
 	// owesTick says that its instruction is a switch point, whose tick the next turn must cover.
 	owesTick bool
@@ -96,7 +97,7 @@ func (s *shuffler) next() (*Thread, int64) {
 	goesOn := t.state == Runnable && t.standing.ended != notRunYet && s.ready.removeRecent(t)
 	switch {
 	case !goesOn:
-		s.afterBlocking(s.rivals())
+		s.afterBlocking(t, s.rivals())
 		t = s.takeBest()
 	case !s.keepsTurn(t, (now-s.turnBegan)/int64(tickTime)):
 		rival := s.takeBest()
@@ -145,7 +146,12 @@ func (s *shuffler) keepsTurn(t *Thread, used int64) bool {
 		}
 		s.demote(t, s.rivals())
 		return s.ready.len() == 0
-	case !placed || t.standing.chores > 0 || !s.hasCompany() || !s.comesToStep(t, top):
+	case !placed || t.standing.chores > 0 || !s.hasCompany():
+		return true
+	}
+	next, isStep := t.nextStep(top)
+	switch {
+	case !isStep || !s.decidesAt(t, next):
 		return true
 	case s.timerWithin(s.slack) && s.oneIn(s.stallOdds):
 		s.slack -= s.skipTo(s.timers[0])
@@ -153,7 +159,7 @@ func (s *shuffler) keepsTurn(t *Thread, used int64) bool {
 		s.demote(t, s.rivals())
 		return s.ready.len() == 0
 	}
-	s.beforeStep(t, s.rivals())
+	s.beforeStep(t, next, s.rivals())
 	return s.ready.len() == 0 || s.rivals()[s.best()].standing.priority <= t.standing.priority
 }
 
@@ -199,10 +205,9 @@ func (s *shuffler) ticksOfPatience() int64 {
 	return patience - s.starved
 }
 
-// comesToStep reports whether the thread is before a step that the strategy counts.
-func (s *shuffler) comesToStep(t *Thread, top Frame) bool {
-	next, ok := t.nextStep(top)
-	if !ok || next.inJDK && !s.insideJDK {
+// decidesAt notes that a thread has come to a step, and reports whether the strategy counts it.
+func (s *shuffler) decidesAt(t *Thread, next step) bool {
+	if next.inJDK && !s.insideJDK {
 		return false
 	}
 	visits := s.count(t, next.site.Method.PC(next.site.Index))

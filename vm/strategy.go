@@ -20,7 +20,13 @@ const (
 	// perStep gives each step a priority of its own, as partial order sampling does. A step that draws
 	// a low one waits for many of the others', so it needs no guess.
 	perStep
+	// sleepSets puts a thread to sleep before some of its steps, until another thread has done something
+	// that conflicts with that step. So it tries only switches that can change what a thread sees.
+	sleepSets
 )
+
+// awake is the least priority of a thread that sleepSets has not put to sleep.
+const awake = 0.5
 
 // repeats is how many count of the steps that a thread has taken before.
 type repeats uint8
@@ -42,9 +48,9 @@ type strategy struct {
 	repeats   repeats
 	// notifiesAny lets notify wake any waiter, and not the one that has waited longest.
 	notifiesAny bool
-	// switchOdds is the number of steps for each draw of a random walk, and stallOdds that for each
-	// stall, or zero for none.
-	switchOdds, stallOdds int
+	// These are the number of steps for each draw of a random walk, for each sleep, and for each stall.
+	// Zero is never.
+	switchOdds, sleepOdds, stallOdds int
 	// strideShift bounds the ticks between two looks at code that holds nothing new.
 	strideShift int
 	// patience is how many ticks a thread may be passed over at a step that is no repeat, while the slack lasts.
@@ -58,11 +64,12 @@ func newStrategy(random *rand.Rand) strategy {
 	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	return strategy{
 		random:      random,
-		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(pct), int(perStep), int(perStep))),
+		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(perStep), int(sleepSets), int(sleepSets))),
 		insideJDK:   random.IntN(5) < 2,
 		repeats:     repeats(oneOf(int(allRepeats), int(fewerAndFewer), int(noRepeats))),
 		notifiesAny: random.IntN(2) == 0,
 		switchOdds:  oneOf(1, 1, 2, 3, 8, 32),
+		sleepOdds:   oneOf(2, 2, 2, 3, 4, 8, 24),
 		stallOdds:   oneOf(0, 3, 10, 40, 200),
 		strideShift: oneOf(6, 10, 14),
 		patience:    1 << oneOf(13, 18, 23, 23),
@@ -78,7 +85,11 @@ func (s *strategy) counts(n int32) bool {
 	return n <= fewVisits || s.repeats == allRepeats || s.repeats == fewerAndFewer && s.random.Int32N(n) < fewVisits
 }
 
-func (s *strategy) draw(t *Thread) { t.standing.priority = s.random.Float64() }
+func (s *strategy) draw(t *Thread) {
+	if t.standing.priority = s.random.Float64(); s.kind == sleepSets {
+		t.standing.priority = awake + t.standing.priority*(1-awake)
+	}
+}
 
 // demote puts a thread behind all its rivals.
 func (s *strategy) demote(t *Thread, rivals []*Thread) {
@@ -89,12 +100,12 @@ func (s *strategy) demote(t *Thread, rivals []*Thread) {
 }
 
 // beforeStep changes priorities as the running thread comes to a step.
-func (s *strategy) beforeStep(t *Thread, rivals []*Thread) {
+func (s *strategy) beforeStep(t *Thread, next step, rivals []*Thread) {
 	switch s.kind {
 	case randomWalk:
 		if s.oneIn(s.switchOdds) {
 			s.draw(t)
-			s.afterBlocking(rivals)
+			s.drawAll(rivals)
 		}
 	case pct:
 		if s.atChangePoint() {
@@ -102,13 +113,41 @@ func (s *strategy) beforeStep(t *Thread, rivals []*Thread) {
 		}
 	case perStep:
 		s.draw(t)
+	case sleepSets:
+		anyAwake := s.wakeAffected(t, rivals)
+		if t.standing.touches, t.standing.priority = next.touches(), 1; anyAwake && s.oneIn(s.sleepOdds) {
+			t.standing.priority = awake * s.random.Float64()
+		}
 	}
 }
 
-func (s *strategy) afterBlocking(ready []*Thread) {
-	for i := 0; s.kind == randomWalk && i < len(ready); i++ {
-		s.draw(ready[i])
+// afterBlocking changes priorities when the running thread has blocked or ended.
+func (s *strategy) afterBlocking(t *Thread, ready []*Thread) {
+	switch s.kind {
+	case randomWalk:
+		s.drawAll(ready)
+	case sleepSets:
+		s.wakeAffected(t, ready)
+		s.draw(t)
+	case pct, perStep:
 	}
+}
+
+func (s *strategy) drawAll(threads []*Thread) {
+	for _, t := range threads {
+		s.draw(t)
+	}
+}
+
+// wakeAffected wakes the threads whose next step conflicts with the one that t has just taken.
+func (s *strategy) wakeAffected(t *Thread, rivals []*Thread) (anyAwake bool) {
+	for _, rival := range rivals {
+		if rival.standing.priority >= awake || rival.standing.touches.conflictsWith(t.standing.touches) {
+			s.draw(rival)
+			anyAwake = true
+		}
+	}
+	return anyAwake
 }
 
 func (s *strategy) atChangePoint() (found bool) {

@@ -79,7 +79,8 @@ func (f Frame) atSwitchPoint() bool {
 
 // A step is an action that another thread might notice. Strategies decide only before steps.
 type step struct {
-	site Frame // the program's call, for a step into the JDK
+	top  Frame
+	site Frame // the same or, for a step into the JDK, the program's call
 	// inJDK says that the step is part of one that the program has taken into the JDK.
 	inJDK bool
 }
@@ -93,12 +94,43 @@ func (t *Thread) nextStep(top Frame) (step, bool) {
 				continue
 			}
 			if !caller.Method.Class.trusted {
-				return step{site: caller}, true
+				return step{top: top, site: caller}, true
 			}
 			break
 		}
 	}
-	return step{top, method.Class.trusted}, top.IsPreamble() || top.atSwitchPoint() && !top.readsConstant()
+	return step{top, top, method.Class.trusted}, top.IsPreamble() || top.atSwitchPoint() && !top.readsConstant()
+}
+
+// A footprint is roughly what a step touches. It has no address, which a debugger could disturb.
+type footprint struct {
+	what   string // a field's name, or a kind of access
+	writes bool
+}
+
+func (f footprint) conflictsWith(other footprint) bool {
+	// An atomic access goes by offset, so it may be to any field.
+	return (f.what == other.what || f.what == "(atomic)" || other.what == "(atomic)") && (f.writes || other.writes)
+}
+
+func (s step) touches() footprint {
+	method := s.top.Method
+	switch {
+	case s.top.Height != s.site.Height && !s.top.IsPreamble():
+		return footprint{method.Class.Package(), true}
+	case s.top.IsPreamble():
+		return footprint{"(monitor)", true}
+	}
+	switch in := method.Decoded().Instrs[s.top.Index]; {
+	case isFieldAccess(in.Op):
+		return footprint{method.Class.File.Pool.Member(in.Index()).Name, in.Op == bytecode.Putfield || in.Op == bytecode.Putstatic}
+	case in.Op == bytecode.Monitorenter:
+		return footprint{"(monitor)", true}
+	case in.Op == bytecode.Invokevirtual:
+		return footprint{"(atomic)", true}
+	default:
+		return footprint{"(element)", in.Op >= bytecode.Iastore}
+	}
 }
 
 // mayShare is false for methods of the JDK that cannot change or see what other threads use. It is
