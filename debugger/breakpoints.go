@@ -14,12 +14,12 @@ import (
 // A new kind of breakpoint brings its own sitesIn and reason, or has no sites and calls hit from a
 // hook.
 type breakpoint struct {
-	id      BreakpointID
-	request BreakpointRequest
-	reason  Reason
-	warning string // holds for as long as there are no sites
-	enabled bool
-	hits    int
+	id       BreakpointID
+	request  BreakpointRequest
+	reason   Reason
+	warning  string // holds for as long as there are no sites
+	enabled  bool
+	arrivals arrivals
 
 	// sitesIn finds its places in a class that has been loaded.
 	sitesIn func(*vm.Class) []site
@@ -131,16 +131,23 @@ func (s *Session) disarm(b *breakpoint) {
 	b.probes = nil
 }
 
-func (s *Session) hit(b *breakpoint, e *event) {
+func (b *breakpoint) admits(e *event) bool {
 	for _, passes := range b.filters {
 		if !passes(e) {
-			return
+			return false
 		}
 	}
-	if !s.triggers(b, e) {
+	return true
+}
+
+func (s *Session) hit(b *breakpoint, e *event) {
+	if !b.admits(e) || !s.triggers(b, e) {
 		return
 	}
 	stop := e.stopFor(b.reason)
+	if s.scan != nil {
+		return
+	}
 	if b.reason == ReasonWatch {
 		stop.Access = s.describeAccess(e.access)
 	}
@@ -155,8 +162,8 @@ func (s *Session) hit(b *breakpoint, e *event) {
 }
 
 func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
-	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.hits, Sites: []Site{}, Object: b.object}
-	if described.Pending = len(b.sites) == 0 && (b.catches == nil || b.warning != "" && b.hits == 0); described.Pending {
+	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.arrivals.count, Sites: []Site{}, Object: b.object}
+	if described.Pending = len(b.sites) == 0 && (b.catches == nil || b.warning != "" && b.arrivals.count == 0); described.Pending {
 		described.Warning = b.warning
 	}
 	for i, at := range b.markedSites() {

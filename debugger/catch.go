@@ -79,7 +79,7 @@ func (s *Session) StopAtUncaught(on bool) { s.passUncaught = !on }
 
 // thrown is the hook for an exception, in the frame that throws it.
 func (s *Session) thrown(t *vm.Thread, exception heap.Ref) {
-	if !s.launched || t.IsLinking() || s.isRethrown(t, exception) {
+	if !s.launched || s.muted || t.IsLinking() || s.isRethrown(t, exception) {
 		return
 	}
 	e := newEvent(t, exception)

@@ -52,8 +52,12 @@ func (s *Session) evaluateIn(ctx context.Context, id FrameID, x *expr.Expr) (Val
 	return value, err
 }
 
-func (s *Session) evaluate(ctx context.Context, scope *frameScope, x *expr.Expr) (Value, error) {
-	result, err := x.Eval(ctx, scope)
+func (s *Session) evaluate(ctx context.Context, scope *frameScope, x *expr.Expr) (value Value, err error) {
+	s.keepingHistory(ctx, scope, x, func() { value, err = s.describeResult(x.Eval(ctx, scope)) })
+	return value, err
+}
+
+func (s *Session) describeResult(result expr.Result, err error) (Value, error) {
 	switch {
 	case err != nil:
 		return Value{}, err

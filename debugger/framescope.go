@@ -29,10 +29,18 @@ type classLookup struct {
 
 // A frameScope is a frame as an expression sees it.
 type frameScope struct {
-	session *Session
-	thread  *vm.Thread
-	frame   vm.Frame
-	access  *access // that a watchpoint is about to report, if any
+	session    *Session
+	thread     *vm.Thread
+	frame      vm.Frame
+	access     *access // that a watchpoint is about to report, if any
+	watchpoint *breakpoint
+	changing   func() // nil if history need not know
+}
+
+func (sc *frameScope) Changing() {
+	if sc.changing != nil {
+		sc.changing()
+	}
 }
 
 func (sc *frameScope) Thread() *vm.Thread { return sc.thread }

@@ -53,8 +53,8 @@ func (s *Session) ThreadGroups() []ThreadGroup {
 // the program pauses.
 func (s *Session) Freeze(id ThreadID, frozen bool) error {
 	t, err := s.thread(id)
-	if err == nil {
-		t.Freeze(frozen)
+	if err == nil && t.Frozen() != frozen {
+		s.steer(t, func(t *vm.Thread) { t.Freeze(frozen) })
 	}
 	return err
 }
@@ -68,8 +68,10 @@ func (s *Session) RunNext(id ThreadID) error {
 	if t.State() != vm.Runnable {
 		return fmt.Errorf("thread %s cannot run, since it %s", hang.ThreadName(t), s.watcher.Doing(t))
 	}
-	t.Freeze(false)
-	t.RunNext()
+	s.steer(t, func(t *vm.Thread) {
+		t.Freeze(false)
+		t.RunNext()
+	})
 	s.selected = FrameID{Thread: id}
 	return nil
 }
@@ -77,8 +79,10 @@ func (s *Session) RunNext(id ThreadID) error {
 // watchForHangs comes after the session's other hooks have been set.
 func (s *Session) watchForHangs() {
 	options := hang.Options{Inspector: s.inspector, Source: s.sourceLines, OnHang: s.stopAtHang, OnFrozen: func() {
-		s.stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
-		s.machine.Stop()
+		if !s.backwards {
+			s.stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
+			s.machine.Stop()
+		}
 	}}
 	if s.watcher == nil {
 		s.watcher = hang.Watch(s.machine, options)
@@ -88,7 +92,7 @@ func (s *Session) watchForHangs() {
 }
 
 func (s *Session) stopAtHang() {
-	if s.stop != nil {
+	if s.stop != nil || s.backwards {
 		return
 	}
 	if findings := s.watcher.Diagnose(false); len(findings) > 0 {
@@ -126,6 +130,7 @@ func (s *Session) takeOver(run *boot.Handover) {
 	run.Redirect(s.options.Stdout, s.options.Stderr)
 	s.life = newLife(run.Runtime)
 	s.inspector, s.watcher, s.launched, s.hung = run.Inspector, run.Watcher, true, true
+	s.history = run.History
 	s.connectHooks()
 	s.publish(Starting, nil)
 }

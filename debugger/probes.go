@@ -26,6 +26,17 @@ type probe struct {
 	precondition *vm.Precondition // without which fire does nothing; may be nil
 }
 
+type probeTable map[site][]*probe
+
+// probesOf is kept in the machine, so that a checkpoint says which probes it has.
+func probesOf(m *vm.Machine) probeTable {
+	table := vm.StateOf[probeTable](m)
+	if *table == nil {
+		*table = probeTable{}
+	}
+	return *table
+}
+
 func (s *Session) addProbes(sites []site, fire func(*event)) []*probe {
 	added := make([]*probe, len(sites))
 	for i, at := range sites {

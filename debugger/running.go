@@ -63,7 +63,11 @@ func (s *Session) connectHooks() {
 		Unwinding:   s.beforeUnwinding,
 		Uncovered:   s.uncovered,
 		ThreadEnded: s.threadEnded,
+
+		BetweenTurns: s.betweenTurns,
+		Unrepeatable: s.history.Unrepeatable,
 	}
+	s.history.Restored = s.restored
 	s.watchForHangs()
 }
 
@@ -72,7 +76,9 @@ func (s *Session) classLoaded(c *vm.Class) {
 		return
 	}
 	for _, b := range s.breakpoints {
-		s.place(b, c)
+		if !s.muted {
+			s.place(b, c)
+		}
 	}
 	if s.step != nil && s.step.entries != nil {
 		s.watchEntries(c)
@@ -81,10 +87,13 @@ func (s *Session) classLoaded(c *vm.Class) {
 
 func (s *Session) mainClassLoaded(main *vm.Class) {
 	s.launched = true
+	s.history.Begin()
 	var entries []*probe
 	arrive := func(e *event) {
 		s.removeProbes(entries)
-		e.stopFor(ReasonEntry)
+		if e.stopFor(ReasonEntry); s.status.LatestStop == nil {
+			s.history.Begin()
+		}
 	}
 	if m := main.MainMethod(); m != nil {
 		entries = s.addProbes([]site{{m, 0}}, arrive)
@@ -121,6 +130,12 @@ func (s *Session) beforeUnwinding(t *vm.Thread, exception heap.Ref) {
 	}
 }
 
+func (s *Session) betweenTurns(t *vm.Thread) {
+	if s.history.BetweenTurns(t); s.scan != nil {
+		s.armScan()
+	}
+}
+
 func (s *Session) threadEnded(t *vm.Thread) {
 	if s.step != nil && s.step.thread == t {
 		s.endStep()
@@ -129,7 +144,11 @@ func (s *Session) threadEnded(t *vm.Thread) {
 
 // conclude stops the machine if anything has asked for that.
 func (s *Session) conclude(e *event) {
-	if e.stop != nil {
+	switch {
+	case e.stop == nil:
+	case s.scan != nil:
+		s.scan.note(e)
+	default:
 		e.stop.ThreadID, s.stop = ThreadID(e.thread.ID), e.stop
 		s.machine.Stop()
 	}
@@ -172,6 +191,7 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 	if code, exited := s.machine.Exited(); exited {
 		stop := &Stop{Reason: ReasonExit, ExitCode: code}
 		s.step = nil
+		s.history.Stopped()
 		s.publish(Exited, stop)
 		if err != nil {
 			return nil, err
@@ -182,14 +202,20 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 	if stop == nil {
 		stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
 	}
+	return s.stopped(stop), nil
+}
+
+// stopped completes a stop, and makes it the latest.
+func (s *Session) stopped(stop *Stop) *Stop {
 	s.endStep()
+	s.history.Stopped()
 	s.selected = FrameID{Thread: stop.ThreadID}
 	if t, err := s.thread(stop.ThreadID); err == nil {
 		stop.Thread, stop.Frame = t.Name(), s.describeTop(t)
 	}
 	s.explainStop(stop)
 	s.publish(Stopped, stop)
-	return stop, nil
+	return stop
 }
 
 // runMachine runs until a hook stops the machine, the program exits or ctx ends.
@@ -208,7 +234,7 @@ func (s *Session) runMachine(ctx context.Context) error {
 		} else {
 			s.publish(Starting, nil)
 		}
-		if err := s.machine.Run(); err != nil {
+		if err := s.history.Run(); err != nil {
 			return err
 		}
 	}

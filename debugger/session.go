@@ -7,6 +7,7 @@
 package debugger
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -20,11 +21,13 @@ import (
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -53,6 +56,9 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// SourcePath lists folders and jars to search for source, before those found from the class path.
 	SourcePath []string
+	// HistoryBudget is the memory in bytes that going backwards may take. Zero stands for 1 GiB, and
+	// less than that switches history off.
+	HistoryBudget int64
 }
 
 // Errors that callers tell apart.
@@ -77,6 +83,7 @@ type Session struct {
 	passUncaught   bool
 	displays       []display
 	lastDisplay    DisplayID
+	warnings       []string
 
 	*life
 
@@ -108,7 +115,12 @@ type life struct {
 	machineStepping machineStepping
 	heat            heat
 
-	probes    map[site][]*probe
+	history   *rewind.History
+	backwards bool // a search of history is under way, or the jump at its end
+	muted     bool // the breakpoints are not in place
+	scan      *scan
+
+	probes    probeTable
 	framePops map[activation]*framePop
 	popping   []activation // frames whose pop has been reported, until the program runs again
 	unwinding *vm.Thread   // stopped just before an exception pops its top frame
@@ -155,19 +167,25 @@ func (s *Session) beginLife() error {
 		typed = newTypedInput()
 		stdin = typed
 	}
-	runtime, err := boot.New(s.program, boot.Options{Host: host.Config{Stdin: stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr}})
+	budget := cmp.Or(s.options.HistoryBudget, rewind.DefaultBudget)
+	var log *journal.Journal
+	if budget > 0 {
+		log = journal.New()
+	}
+	runtime, err := boot.New(s.program, boot.Options{Journal: log, Host: host.Config{Stdin: stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr}})
 	if err != nil {
 		_ = typed.add("", true) // frees any reader
 		return err
 	}
 	err = s.endLife()
 	s.life = newLife(runtime)
+	s.history = rewind.New(s.machine, s.inspector, budget)
 	s.input.Store(typed)
 	s.connectHooks()
 	s.startTracer()
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b *breakpoint) bool { return b.object != 0 })
 	for _, b := range s.breakpoints {
-		b.sites, b.probes, b.hits = nil, nil, 0
+		b.sites, b.probes, b.arrivals = nil, nil, arrivals{}
 	}
 	s.publish(Starting, nil)
 	return err
@@ -177,7 +195,7 @@ func newLife(runtime *boot.Runtime) *life {
 	return &life{
 		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
 		classes: map[string][]*vm.Class{}, listings: map[Method]listing{}, named: map[*vm.Method]Method{},
-		probes: map[site][]*probe{}, framePops: map[activation]*framePop{},
+		probes: probesOf(runtime.Machine), framePops: map[activation]*framePop{},
 	}
 }
 
@@ -218,6 +236,7 @@ func (s *Session) publish(state State, latest *Stop) {
 	s.status = Status{
 		Program: s.program.Main, JDK: s.program.JDK.Version, State: state, LatestStop: latest, FramePops: s.deliverPops,
 		HeapUsed: int64(stats.Used), HeapLimit: int64(stats.Size), Classes: len(s.machine.Classes()), Regions: s.liveRegions(),
+		InPast: s.history.InPast(),
 	}
 }
 

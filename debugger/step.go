@@ -32,6 +32,9 @@ type step struct {
 	line      int
 	inLibrary bool
 
+	// accepts is set in a search of history, which hears of every instruction at which a step could end.
+	accepts func(vm.Frame) bool
+
 	passed  int      // instructions at which it could not stop
 	entries []*probe // not nil once it has lost patience
 
@@ -101,7 +104,9 @@ func (s *Session) advance(e *event) {
 	if !s.arrives(e.frame) {
 		return
 	}
-	if st.left--; st.left > 0 {
+	if st.accepts != nil {
+		e.stopFor(ReasonStep)
+	} else if st.left--; st.left > 0 {
 		s.beginStep(e.frame)
 	} else if stop := e.stopFor(ReasonStep); stop.Reason == ReasonStep && st.ending != nil {
 		stop.Value, stop.ByException = st.ending.Value, st.ending.ByException
@@ -110,7 +115,7 @@ func (s *Session) advance(e *event) {
 
 func (s *Session) arrives(f vm.Frame) bool {
 	st := s.step
-	if st.kind == StepOut {
+	if st.kind == StepOut && st.accepts == nil {
 		s.noteReturn(f)
 	}
 	switch {
@@ -124,6 +129,9 @@ func (s *Session) arrives(f vm.Frame) bool {
 	}
 	if st.entries != nil { // perhaps a callee of the frame that was being watched
 		st.thread.Step(f.Height)
+	}
+	if st.accepts != nil {
+		return st.accepts(f)
 	}
 	line := f.Line()
 	if line < 0 { // generated code may begin with a prologue that has no line
@@ -143,7 +151,7 @@ func (s *Session) suitsStep(m *vm.Method) bool {
 // pass goes through a frame in which the step cannot end.
 func (s *Session) pass(f vm.Frame) {
 	st := s.step
-	if st.passed++; st.kind == StepLine && st.passed < patience {
+	if st.passed++; st.kind == StepLine && st.passed < patience || st.kind != StepLine && st.accepts != nil {
 		return
 	}
 	st.stepBelow(f.Height, s.suitsStep)
@@ -182,7 +190,7 @@ func (s *Session) watchEnd(from vm.Frame) {
 
 // noteEnd is told of frames that are about to pop.
 func (s *Session) noteEnd(e *event) {
-	if st := s.step; st.kind == StepOut && st.ending == nil && e.thread == st.thread && e.frame.Height == st.height {
+	if st := s.step; st.kind == StepOut && st.accepts == nil && st.ending == nil && e.thread == st.thread && e.frame.Height == st.height {
 		st.ending = new(Stop)
 		s.addOutcome(st.ending, e)
 	}

@@ -37,12 +37,15 @@ func inEveryMode(t *testing.T, program string, test func(d driver)) {
 	}
 }
 
-func start(t *testing.T, args ...string) driver {
+func start(t *testing.T, args ...string) driver { return startWith(t, debugger.Options{}, args...) }
+
+func startWith(t *testing.T, options debugger.Options, args ...string) driver {
+	options.Stderr = t.Output()
 	program, err := debugger.ParseProgram(append([]string{"--jdk", javatest.JDK(t, javatest.DefaultRelease).Home}, args...), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	s, err := debugger.NewSession(program, debugger.Options{Stderr: t.Output()})
+	s, err := debugger.NewSession(program, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -129,14 +129,22 @@ func (s *Session) triggers(b *breakpoint, e *event) bool {
 	if name := b.request.Thread; name != "" && name != e.thread.Name() && name != strconv.Itoa(e.thread.ID) {
 		return false
 	}
-	scope := &frameScope{s, e.thread, e.frame, e.access}
+	if s.backwards && b.trigger.log != nil {
+		return false
+	}
+	scope := &frameScope{session: s, thread: e.thread, frame: e.frame, access: e.access}
+	if b.reason == ReasonWatch {
+		scope.watchpoint = b
+	}
 	defer func() {
 		if e.exception != heap.Null { // a call may have moved it
 			e.exception = e.thread.Exception()
 		}
 	}()
-	if b.trigger.condition != nil {
-		holds, err := b.trigger.condition.Test(s.ctx, scope)
+	if x := b.trigger.condition; x != nil {
+		var holds bool
+		var err error
+		s.keepingHistory(s.ctx, scope, x, func() { holds, err = x.Test(s.ctx, scope) })
 		if err != nil {
 			e.stopFor(b.reason).Problem = fmt.Sprintf("the condition of breakpoint %d failed: %v", b.id, err)
 			return true
@@ -144,7 +152,7 @@ func (s *Session) triggers(b *breakpoint, e *event) bool {
 			return false
 		}
 	}
-	if b.hits++; b.trigger.picks != nil && !b.trigger.picks(b.hits) {
+	if !b.arrivals.pick(s.machine.Moment(), !s.backwards, b.trigger.picks) {
 		return false
 	}
 	if b.trigger.log == nil {

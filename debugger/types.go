@@ -24,7 +24,8 @@ type Status struct {
 	Classes    int    `json:"classes"` // loaded so far
 	Regions    int    `json:"regions"` // of compiled code in use
 	FramePops  bool   `json:"framePopEvents"`
-	LatestStop *Stop  `json:"-"` // nil before the first
+	InPast     bool   `json:"inPast,omitempty"` // what the program does next has happened already
+	LatestStop *Stop  `json:"-"`                // nil before the first
 }
 
 // A Reason says why the program stopped.
@@ -40,7 +41,8 @@ const (
 	ReasonException  Reason = "exception"
 	ReasonHang       Reason = "hang" // it is certain; Frame is the guilty thread's newest of the user's own code
 	ReasonPause      Reason = "pause"
-	ReasonExit       Reason = "exit" // the program has ended: only ExitCode is set
+	ReasonStart      Reason = "start" // a backward run has reached the beginning of history
+	ReasonExit       Reason = "exit"  // the program has ended: only ExitCode is set
 )
 
 // A Stop is the end of a run.

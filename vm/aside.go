@@ -109,7 +109,8 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 	if m.seeded != nil {
 		clock = m.seeded.clock
 	}
-	m.Hooks = Hooks{ClassLoaded: hooks.ClassLoaded}
+	alarm, granted := m.alarm, m.granted
+	m.Hooks, m.held, m.creeping = Hooks{ClassLoaded: hooks.ClassLoaded, Unrepeatable: hooks.Unrepeatable}, 0, false
 	m.threads = append(slices.Clone(m.threads), a.Thread)
 	t.bequeath(a.Thread)
 	m.switchTo(a.Thread)
@@ -120,7 +121,7 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 		a.bequeath(t)
 		m.switchTo(current)
 		current.Touch()
-		m.Hooks, m.stopped, m.context.Ticks = hooks, stopped || m.exited, ticks
+		m.Hooks, m.stopped, m.context.Ticks, m.alarm, m.granted = hooks, stopped || m.exited, ticks, alarm, granted
 		if m.seeded != nil {
 			m.seeded.clock = clock
 		}

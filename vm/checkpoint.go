@@ -82,7 +82,7 @@ func StateOf[T any](m *Machine) *T {
 }
 
 // Unrepeatable says that what the program does now could not be run again from a checkpoint. The
-// reason completes "history begins where …".
+// reason completes "History begins late, because …".
 func (m *Machine) Unrepeatable(reason string) {
 	m.endRecording(reason)
 	if m.Hooks.Unrepeatable != nil {

@@ -79,7 +79,7 @@ func (m *Machine) spendBudget(method *Method, why string) bool {
 // considerLoop moves a frame whose loop has become hot into machine code: on-stack replacement.
 func (t *Thread) considerLoop() {
 	header, method := t.top.Header(), t.methodOf(t.top)
-	if method.record.Budget < 0 && t.warm(method, "hot loop") && !t.isStepped() {
+	if method.record.Budget < 0 && t.warm(method, "hot loop") && !t.IsStepped() {
 		header.Method |= interp.Compiled
 	}
 }

@@ -24,6 +24,8 @@ type Hooks struct {
 	Uncovered func(*Thread)
 	// TurnEnded comes when a thread has blocked, ended, yielded or used up its quantum.
 	TurnEnded func(t *Thread, ticks int64)
+	// BetweenTurns comes after TurnEnded, when a checkpoint can be made.
+	BetweenTurns func(ended *Thread)
 	// Idle comes before the machine waits, when no thread can run.
 	Idle func()
 	// Notified comes at each Object.notify and notifyAll, whether or not a thread is waiting.
@@ -109,12 +111,17 @@ func (m *Method) NarrowedProbe(index int) (*Precondition, interp.Op) {
 // height; zero turns that off. Higher frames run at full speed, and so does linkage that begins
 // after this call. A frame is interpreted from its first stepped instruction on.
 func (t *Thread) Step(height Height) {
-	t.stepHeight, t.stepLinking = height, t.linking
-	if height == 0 || t.top == 0 {
-		return
+	if height != 0 && t.top != 0 && t.top.Header().Method&begun == 0 {
+		t.top.Header().Method |= shown
 	}
-	if header := t.top.Header(); header.Method&begun == 0 {
-		header.Method |= shown
+	t.Announce(height, 0)
+	t.stepLinking = t.linking
+}
+
+// Announce is Step that includes the thread's next instruction, and all linkage up to a depth.
+func (t *Thread) Announce(height Height, linkDepth int) {
+	if t.stepHeight, t.stepLinking, t.leastStepLinking = height, linkDepth, linkDepth; height == 0 {
+		return
 	}
 	for frame := range t.Frames() {
 		if frame.Height <= height {
@@ -138,3 +145,16 @@ func (f Frame) Watch() bool {
 
 // Exception is the exception that is unwinding the thread's stack, or null.
 func (t *Thread) Exception() heap.Ref { return t.exception }
+
+// ForgetWatchers ends all steps, watches of frames and observers, such as a checkpoint has brought back.
+func (m *Machine) ForgetWatchers() {
+	if m.observers != nil {
+		m.RemoveObservers()
+	}
+	for _, t := range m.Threads() {
+		t.Announce(0, 0)
+		if t.watched, t.stepDriver = 0, nil; t.top != 0 {
+			t.top.Header().Method &^= shown
+		}
+	}
+}

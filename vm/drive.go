@@ -70,7 +70,7 @@ func (t *Thread) drive(d Driver, single bool) interp.Exit {
 // attempt is interp.Step for a frame that an observer may want driven.
 func (t *Thread) attempt() interp.Exit {
 	if d := t.observingDriver(); d != nil {
-		single := t.isStepped() || t.isTraced() || t.methodOf(t.top).interests&Locks != 0
+		single := t.IsStepped() || t.isTraced() || t.methodOf(t.top).interests&Locks != 0
 		if exit := t.drive(d, single); exit != interp.Slow {
 			return exit
 		}

@@ -38,16 +38,17 @@ func (t *Thread) instrAt(frame interp.Frame) *interp.Instr {
 	return memory.At[interp.Instr](t.Space.Addr(frame.Header().PC))
 }
 
-func (t *Thread) isStepped() bool {
+// IsStepped reports whether the instructions of the top frame are announced.
+func (t *Thread) IsStepped() bool {
 	return t.height(t.top) <= t.stepHeight && t.linking <= t.stepLinking
 }
 
 func (t *Thread) execute() error {
-	header, stepped, traced := t.top.Header(), t.isStepped(), t.isTraced()
+	header, stepped, traced := t.top.Header(), t.IsStepped(), t.isTraced()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
 		probed, wasShown := instr.Op == interp.Probe && t.meetsPrecondition(), header.Method&shown != 0
-		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && t.observingDriver() == nil {
+		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.creeping && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
@@ -59,6 +60,11 @@ func (t *Thread) execute() error {
 		isPreamble := instr.Real == interp.LockMethod || instr.Real == interp.InitSupers
 		if (probed || stepped) && !wasShown && !isPreamble && t.Hooks.Instruction != nil {
 			t.Hooks.Instruction(t, probed, stepped)
+			t.ringIfDue()
+			return nil
+		}
+		if t.creeping && !isPreamble {
+			t.ringIfDue()
 			return nil
 		}
 	}
@@ -112,7 +118,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 			return nil
 		case interp.Calling:
 			method := t.Method(context.Callee)
-			if err := t.enter(method); err != nil || !method.isPlainNative() || t.isStepped() {
+			if err := t.enter(method); err != nil || !method.isPlainNative() || t.IsStepped() || t.creeping {
 				return err
 			}
 			t.call.Callee, t.nativeHeight = method, t.height(t.top)
@@ -125,7 +131,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 		default:
 			return nil
 		}
-		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || !t.mayRun() {
+		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.creeping || !t.mayRun() {
 			return t.leave(context.Result)
 		}
 		exit = t.compiler.Return(t.top, context.Result)

@@ -135,7 +135,7 @@ func New(config Config) (*Machine, error) {
 	if program.Seed != nil {
 		m.plantSeed(*program.Seed)
 	}
-	m.host.Attach(host.Connection{Journal: m.journal, Ticks: &m.context.Ticks, Unrepeatable: m.Unrepeatable})
+	m.host.Attach(host.Connection{Journal: m.journal, Ticks: m.ticksUsed, Unrepeatable: m.Unrepeatable})
 	m.scheduler.init()
 	m.Boot = m.newLoader(heap.Null)
 	m.newThread(false).next = bootStep(0)

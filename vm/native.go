@@ -114,7 +114,7 @@ func (c *Call) Await(wait IOWait, work func() Native) error {
 	t.pendingIO++
 	go func() {
 		rest := work()
-		t.Post(func() {
+		t.PostUnlogged(func() {
 			t.pendingIO--
 			t.resumeWith(rest)
 			t.wake()

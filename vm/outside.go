@@ -17,6 +17,9 @@ import (
 // on the host. A change to any of them needs a new version; see docs/recordings.md.
 const RulesVersion = 1
 
+// BecauseOfC is the reason that JNI gives to Unrepeatable.
+const BecauseOfC = "a JNI library has run, and its own state cannot be restored"
+
 // awaiter is a thread that waits for an answer, and the rest of its native method.
 type awaiter struct {
 	thread *Thread
@@ -94,6 +97,12 @@ func (m *Machine) collectIfSpilled() {
 }
 
 func (m *Machine) admitArrivals() {
+	for len(m.unlogged) > 0 && !m.journal.Detouring() && !m.journal.Replaying() {
+		work := m.unlogged[0]
+		m.unlogged = m.unlogged[1:]
+		m.Unrepeatable(BecauseOfC)
+		work()
+	}
 	for arrival, ok := m.host.NextArrival(); ok; arrival, ok = m.host.NextArrival() {
 		m.deliver(arrival)
 	}

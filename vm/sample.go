@@ -67,7 +67,7 @@ func (s *Sampler) settle(t *Thread, doing Activity, before int64) {
 func (t *Thread) takeTurn() {
 	s := t.sampler
 	if s == nil {
-		t.run()
+		t.runToAlarm()
 		return
 	}
 	if s.Jitter && t.seeded == nil && t.context.Ticks == quantum {
@@ -75,7 +75,7 @@ func (t *Thread) takeTurn() {
 		t.context.Ticks = t.granted
 	}
 	s.owed.Store(0) // no thread ran meanwhile
-	t.run()
+	t.runToAlarm()
 	s.settle(t, InJava, 0)
 }
 

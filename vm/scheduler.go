@@ -35,10 +35,11 @@ type scheduler struct {
 	ready   threadQueue
 	timers  timerQueue
 	current *Thread
-	turn    int64 // counts the quanta that have been given out
+	turn    Turn // counts the quanta that have been given out
 	// midQuantum says that current has been stopped, and goes on when the machine does.
 	midQuantum bool
 	granted    int64 // the ticks that its quantum began with
+	alarm      `snapshot:"-"`
 
 	inTurn       bool
 	stopped      bool
@@ -59,10 +60,13 @@ type mailbox struct {
 	hasPosted   atomic.Bool
 	postedMutex sync.Mutex
 	posted      []func()
+	// unlogged has been posted, and waits for the present.
+	unlogged []func()
 }
 
 func (s *scheduler) init() {
 	s.numbered = []*Thread{nil}
+	s.alarm.at = Never()
 }
 
 // Run runs the program until it exits, a hook calls Stop, or Pause is called. An error ends the
@@ -107,9 +111,18 @@ func (m *Machine) takeTurns() {
 		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
 		}
-		if !m.midQuantum && m.Hooks.TurnEnded != nil {
-			m.Hooks.TurnEnded(t, m.granted-m.context.Ticks)
+		if !m.midQuantum {
+			m.endTurn(t)
 		}
+	}
+}
+
+func (m *Machine) endTurn(t *Thread) {
+	if t.lastTicks = m.ticksUsed(); m.Hooks.TurnEnded != nil {
+		m.Hooks.TurnEnded(t, t.lastTicks)
+	}
+	if m.Hooks.BetweenTurns != nil {
+		m.Hooks.BetweenTurns(t)
 	}
 }
 
@@ -119,7 +132,7 @@ func (m *Machine) dispatch() bool {
 		if m.hasPosted.Load() {
 			m.runPosted()
 		}
-		if m.pauseWanted.Load() && m.pauseWanted.Swap(false) || m.stopped {
+		if m.pauseWanted.Load() && m.pauseWanted.Swap(false) || m.stopped || m.alarm.at.Turn <= m.turn {
 			return false
 		}
 		m.admit()
@@ -127,9 +140,8 @@ func (m *Machine) dispatch() bool {
 			m.switchTo(t)
 			m.setTicks(ticks)
 			m.granted = ticks
-			if m.turn++; m.journal != nil {
-				m.journal.NextTurn()
-			}
+			m.nextTurn()
+			t.lastTurn, m.midQuantum = m.turn, true
 			return true
 		}
 		if m.Hooks.Idle != nil {
@@ -138,6 +150,12 @@ func (m *Machine) dispatch() bool {
 			}
 		}
 		m.awaitOutside()
+	}
+}
+
+func (m *Machine) nextTurn() {
+	if m.turn++; m.journal != nil {
+		m.journal.NextTurn()
 	}
 }
 
@@ -162,13 +180,18 @@ func (m *Machine) idle() {
 }
 
 // Post has the machine's goroutine call work between two quanta. Any goroutine may call it. No
-// journal hears of it, so work that the program can see must call Unrepeatable.
+// journal hears of it, so it is not for work that the program can see.
 func (m *Machine) Post(work func()) {
 	m.postedMutex.Lock()
 	m.posted = append(m.posted, work)
 	m.hasPosted.Store(true)
 	m.postedMutex.Unlock()
 	m.host.Ring()
+}
+
+// PostUnlogged is Post for what C code does to the program. It waits for the end of any replay.
+func (m *Machine) PostUnlogged(work func()) {
+	m.Post(func() { m.unlogged = append(m.unlogged, work) })
 }
 
 func (m *Machine) runPosted() {

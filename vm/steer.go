@@ -12,7 +12,7 @@ func (t *Thread) Freeze(frozen bool) {
 	case !frozen:
 		t.ready.push(t)
 	case t.midQuantum && t.current == t:
-		t.midQuantum = false
+		t.midQuantum, t.lastTicks = false, t.ticksUsed()
 	default:
 		t.ready.remove(t)
 	}
@@ -24,6 +24,7 @@ func (t *Thread) Frozen() bool { return t.frozen }
 // RunNext gives the processor to a thread that is runnable and not frozen, for a whole quantum.
 func (t *Thread) RunNext() {
 	if t.midQuantum {
+		t.current.lastTicks = t.ticksUsed()
 		t.ready.push(t.current)
 	}
 	t.ready.remove(t)
@@ -31,4 +32,5 @@ func (t *Thread) RunNext() {
 	t.setTicks(quantum)
 	t.granted, t.midQuantum = quantum, true
 	t.turn++
+	t.lastTurn = t.turn
 }

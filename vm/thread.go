@@ -61,6 +61,8 @@ type Thread struct {
 	overtaken int // how often it has found the monitor that it wants taken
 	timer     timer
 	standing  standing
+	lastTurn  Turn
+	lastTicks int64
 	// status and holder lead from the object to its threadStatus.
 	status, holder *Field
 	lastName       string
@@ -85,6 +87,7 @@ type Thread struct {
 
 	stepHeight, watched  Height
 	linking, stepLinking int
+	leastStepLinking     int
 	stepDriver           Driver `snapshot:"shallow"`
 }
 

@@ -152,6 +152,7 @@ func (t *Thread) raise(err error) {
 		if t.Hooks.Thrown != nil {
 			t.Hooks.Thrown(t, t.exception)
 		}
+		t.ringIfDue()
 	}
 }
 
@@ -185,6 +186,7 @@ func (t *Thread) unwind() error {
 	if t.Hooks.Unwinding != nil && !t.unwindAnnounced && !frame.IsPreamble() {
 		t.unwindAnnounced = true
 		t.Hooks.Unwinding(t, t.exception)
+		t.ringIfDue()
 		return nil
 	}
 	t.unwindAnnounced, t.nextHandler, t.unwound = false, 0, true

@@ -109,7 +109,7 @@ func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 	t.upcalls = t.upcalls[:last]
 	if u.purpose == Linkage {
 		t.linking--
-		t.stepLinking = min(t.stepLinking, t.linking)
+		t.stepLinking = max(min(t.stepLinking, t.linking), t.leastStepLinking)
 	}
 	if u.isChore {
 		t.countChores(-1)
@@ -119,6 +119,9 @@ func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 
 // IsLinking reports whether the thread is loading or linking at the machine's request.
 func (t *Thread) IsLinking() bool { return t.linking > 0 }
+
+// LinkDepth is how many such requests are under way, one inside the other.
+func (t *Thread) LinkDepth() int { return t.linking }
 
 // upcallKeeping is an upcall for linkage whose continuation gets an object back, wherever it has moved.
 func (t *Thread) upcallKeeping(kept heap.Ref, method *Method, args []interp.Slot, then func(t *Thread, result interp.Slot, kept heap.Ref) error) error {

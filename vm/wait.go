@@ -158,6 +158,6 @@ func (m *Machine) Yield() {
 	if m.current.standing.ended = yielded; m.seeded != nil {
 		m.shortenTurn(-1)
 	} else {
-		m.setTicks(-1)
+		m.context.Ticks, m.held = -1, 0
 	}
 }

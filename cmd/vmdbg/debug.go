@@ -1,16 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/ui/guard"
+	"example.com/vmdbg/vm/launch"
 )
 
 // debugFlags are the flags of a subcommand that opens the debugger.
@@ -18,6 +21,7 @@ type debugFlags struct {
 	json, batch, plain bool
 	commands           []string // of --ex and --script, in their order
 	sourcePath         []string
+	history            int64
 	// What to try, for an example.
 	screenHint, promptHint string
 	session                guard.Session
@@ -34,6 +38,13 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 	flags.Func("script", "run the commands in `FILE`, one a line", func(path string) error {
 		lines, err := command.ReadScript(path)
 		f.commands = append(f.commands, lines...)
+		return err
+	})
+	flags.Func("history", "the memory `SIZE` that going backwards may take, such as 200m, or off (default 1g)", func(size string) (err error) {
+		if f.history = 0; !strings.EqualFold(size, "off") {
+			f.history, err = launch.ParseSize(size)
+		}
+		f.history = cmp.Or(f.history, -1)
 		return err
 	})
 	flags.Func("sourcepath", "also look for source in the folders and jars of `PATH`", func(path string) error {
@@ -74,7 +85,7 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 // printed gives a front end a session whose output goes to the standard streams.
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
-	options := debugger.Options{SourcePath: f.sourcePath}
+	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history}
 	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch || f.attended() {
 		options.Stdin = os.Stdin
 	}

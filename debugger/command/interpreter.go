@@ -125,14 +125,14 @@ func (in *Interpreter) Execute(ctx context.Context, line string) Outcome {
 		err = fmt.Errorf("%w; usage: %s", err, c.synopsis())
 	}
 	if err != nil {
-		return Outcome{Command: c.Name, Err: err}
+		return in.warned(Outcome{Command: c.Name, Err: err})
 	}
 	if c.repeats {
 		in.repeat = line
 	} else if c.runs {
 		in.repeat = ""
 	}
-	return in.follow(ctx, Outcome{Command: c.Name, Result: result}, before)
+	return in.warned(in.follow(ctx, Outcome{Command: c.Name, Result: result}, before))
 }
 
 // Interact is Execute for a line that a person typed: an empty one repeats the last step.

@@ -20,24 +20,24 @@ func runningCommands() []Command {
 		Name: "stepi", Aliases: []string{"si", "i"}, Usage: "[N]",
 		Summary: "Run one bytecode, into calls",
 		Details: "It enters library methods and static initialisers, but not the class loading or linkage that the VM itself starts. With N, there is one stop, after the last.",
-		run:     stepping(debugger.StepInstruction), runs: true, repeats: true,
+		run:     stepping(debugger.StepInstruction), steps: new(debugger.StepInstruction), runs: true, repeats: true,
 	}, {
 		Name: "nexti", Aliases: []string{"ni"}, Usage: "[N]",
 		Summary: "Run one bytecode, over calls",
-		run:     stepping(debugger.NextInstruction), runs: true, repeats: true,
+		run:     stepping(debugger.NextInstruction), steps: new(debugger.NextInstruction), runs: true, repeats: true,
 	}, {
 		Name: "step", Aliases: []string{"s"}, Usage: "[N]",
 		Summary: "Run one source line, into calls",
 		Details: "It passes through the JDK and generated glue, and stops in the next method of the program's own, such as the body of a lambda. A step that begins in the JDK also stops there.",
-		run:     stepping(debugger.StepLine), runs: true, repeats: true,
+		run:     stepping(debugger.StepLine), steps: new(debugger.StepLine), runs: true, repeats: true,
 	}, {
 		Name: "next", Aliases: []string{"n"}, Usage: "[N]",
 		Summary: "Run one source line, over calls",
-		run:     stepping(debugger.NextLine), runs: true, repeats: true,
+		run:     stepping(debugger.NextLine), steps: new(debugger.NextLine), runs: true, repeats: true,
 	}, {
 		Name: "stepout", Aliases: []string{"so", "o", "finish", "step up"}, Usage: "[N]",
 		Summary: "Run until the selected frame has ended, and show what it returned",
-		run:     stepping(debugger.StepOut), runs: true, repeats: true,
+		run:     stepping(debugger.StepOut), steps: new(debugger.StepOut), runs: true, repeats: true,
 	}, {
 		Name: "restart", Aliases: []string{"r"},
 		Summary: "Start the program again, keeping breakpoints",
@@ -70,8 +70,12 @@ func stepping(kind debugger.StepKind) handler {
 			return nil, err
 		}
 		stop, err := in.session.Step(ctx, kind, count)
-		return in.stopped(stop, kind == debugger.StepInstruction || kind == debugger.NextInstruction), err
+		return in.stopped(stop, byBytecode(kind)), err
 	}
+}
+
+func byBytecode(kind debugger.StepKind) bool {
+	return kind == debugger.StepInstruction || kind == debugger.NextInstruction
 }
 
 func restart(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {

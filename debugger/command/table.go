@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"example.com/vmdbg/debugger"
 )
 
 // A Command is one row of the table.
@@ -16,9 +18,10 @@ type Command struct {
 	Details string   `json:"details,omitempty"`
 
 	run      handler
-	complete completer // of the arguments; may be nil
-	runs     bool      // it runs the program
-	repeats  bool      // an empty line does it again
+	complete completer          // of the arguments; may be nil
+	steps    *debugger.StepKind // nil unless it is a step, which rev can undo
+	runs     bool               // it runs the program
+	repeats  bool               // an empty line does it again
 }
 
 // A handler carries a command out. It must read all arguments before it changes anything.
@@ -30,7 +33,7 @@ type completer func(in *Interpreter, word string) []string
 // Table lists the commands, in the order of help.
 func Table() []Command {
 	return slices.Concat(
-		group("Running", runningCommands()),
+		group("Running", runningCommands(), backwardCommands()),
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Hangs", hangCommands()),

@@ -106,6 +106,7 @@ func (e *evaluator) construct(n *node) value {
 		return unknown(typ)
 	}
 	e.initialized(n.at, c.Name)
+	e.scope.Changing()
 	object := e.load(typ, vm.RefSlot(e.machine.Heap.New(c.Offset)))
 	e.invoke(n.at, m, false, append([]value{object}, e.pass(n.at, m, args, spread)...))
 	return object
@@ -314,6 +315,7 @@ func (e *evaluator) aside(at int, what string, run func(*vm.Thread) error) {
 	if t.Object() == heap.Null {
 		fail(at, "the thread cannot run a call yet")
 	}
+	e.scope.Changing()
 	e.handles = e.handles[:0]
 	for _, object := range e.objects {
 		e.handles = append(e.handles, h.NewHandle(object))

@@ -35,6 +35,8 @@ type Scope interface {
 	// ClassFile and Loaded return nil for a class that is missing, or not loaded.
 	ClassFile(class string) *classfile.Class
 	Loaded(class string) *vm.Class
+	// Changing comes before each thing that changes the machine: a call, an allocation or a store.
+	Changing()
 }
 
 // A Variable is a slot of a frame.
@@ -70,13 +72,16 @@ type evaluator struct {
 
 func (x *Expr) evaluator(ctx context.Context, scope Scope) *evaluator {
 	e := &evaluator{ctx: ctx, scope: scope, machine: scope.Thread().Machine, calls: x.calls, proven: x.proven}
-	if x.calls && !x.proven || x.root.kind == assignNode {
+	if x.calls && !x.proven || x.Assigns() {
 		e.rehearsing = true
 		e.eval(x.root)
 		e.rehearsing = false
 	}
 	return e
 }
+
+// Assigns reports whether the expression is an assignment.
+func (x *Expr) Assigns() bool { return x.root.kind == assignNode }
 
 // Eval evaluates the expression. The end of ctx abandons a call.
 func (x *Expr) Eval(ctx context.Context, scope Scope) (result Result, err error) {
@@ -198,6 +203,7 @@ func (e *evaluator) assign(n *node) value {
 		fail(n.args[1].at, "%s cannot be assigned to %s", spell(v.typ), spell(p.declared))
 	}
 	if v = e.coerce(n.at, v, p.declared); !e.rehearsing {
+		e.scope.Changing()
 		p.store(e.stored(v))
 	}
 	return v

@@ -17,11 +17,13 @@ import (
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -88,12 +90,15 @@ func Program(program *launch.Program, options Options) (int, error) {
 		stdout, stderr = r.printer.ProgramOutput()
 	}
 	var outputs [2]redirectable
+	var log *journal.Journal
 	if options.OnHang == Debug {
+		log = journal.New()
 		stdout, stderr = outputs[0].to(stdout), outputs[1].to(stderr)
 	}
 	runtime, err := boot.New(program, boot.Options{
 		Host:            host.Config{Stdin: options.Stdin, Stdout: stdout, Stderr: stderr, Env: options.Env, OwnsSignals: true, OnSignal: r.signalled},
 		StressCollector: options.StressCollector,
+		Journal:         log,
 	})
 	if err != nil {
 		return 0, err
@@ -111,12 +116,17 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if options.Trace != nil {
 		options.Trace.Start(r.machine, runtime.Compiler, watching.Inspector)
 	}
+	var history *rewind.History
+	if options.OnHang == Debug {
+		history = rewind.New(r.machine, watching.Inspector, rewind.DefaultBudget)
+		history.Follow()
+	}
 	r.watcher = hang.Watch(r.machine, watching)
 	err = r.runMachine()
 	if _, exited := r.machine.Exited(); r.stuck && !exited {
 		r.machine.Host().LeaveSignal(syscall.SIGINT) // it is the debugger's from here on
 		return options.Debugger(debugger.HungProgram(&boot.Handover{
-			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher,
+			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher, History: history,
 			Redirect: func(stdout, stderr io.Writer) { outputs[0].to(stdout); outputs[1].to(stderr) },
 		})), nil
 	}

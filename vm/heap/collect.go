@@ -44,6 +44,8 @@ type collection struct {
 	// The objects to move are those of the nursery and, in a major collection, of the old half.
 	nurseryLimit, sourceStart, sourceSpan Ref
 	scanned                               memory.Addr
+	logged                                bool // for the trail
+	moved                                 []move
 	discovered                            [Phantom + 1][]Ref
 }
 
@@ -58,7 +60,8 @@ func (h *Heap) NextDepth(size uint64) Depth {
 // Collect collects, and returns the reference objects whose referents it found unreachable.
 func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	c := collection{Heap: h, depth: depth, nurseryLimit: h.refAt(h.nurseryStart + nurseryReserve)}
-	sourceStart, sourceTop := h.oldStart, h.oldTop
+	c.logged = h.trail != nil && h.trail.end() == h.Epoch() // a replay finds its moves there already
+	sourceStart, sourceTop, target := h.oldStart, h.oldTop, h.oldTop
 	if depth == Minor {
 		h.minor++
 		c.scanned = h.oldTop
@@ -67,7 +70,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 		h.major++
 		c.sourceStart, c.sourceSpan = h.refAt(sourceStart), Ref(h.oldUsed()>>RefShift)
 		h.oldStart, h.oldTop, h.spareStart = h.spareStart, h.spareStart, h.oldStart
-		c.scanned = h.oldTop
+		c.scanned, target = h.oldTop, h.oldTop
 	}
 	c.updateAll(h.Handles())
 	roots(depth == Minor, c.update)
@@ -75,6 +78,9 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	pending := c.processReferences()
 	for i, r := range h.handles.weak {
 		h.handles.weak[i] = c.survivor(r)
+	}
+	if c.logged {
+		h.trail.add(hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), moves: c.moved})
 	}
 	if depth != Minor {
 		clear(h.cardsOf(sourceStart, sourceTop))
@@ -134,7 +140,9 @@ func (c *collection) move(r Ref) Ref {
 			*memory.At[uint64](to + i) = *memory.At[uint64](from + i)
 		}
 	}
-	header.Shape, header.Lock = forwarded, uint32(moved)
+	if header.Shape, header.Lock = forwarded, uint32(moved); c.logged {
+		c.moved = append(c.moved, move{r, moved})
+	}
 	return moved
 }
 

@@ -55,6 +55,7 @@ type Heap struct {
 	spilled                  bool
 
 	handles      handleTable
+	trail        *Trail `snapshot:"-"`
 	stress       bool
 	stressFrom   int
 	minor, major int

@@ -78,7 +78,7 @@ func New(config Config) *Host {
 // A Connection is what a Host knows of its machine.
 type Connection struct {
 	Journal *journal.Journal // nil for none
-	Ticks   *int64
+	Ticks   func() int64
 	// Unrepeatable hears of what the journal cannot hold.
 	Unrepeatable func(reason string)
 }

@@ -59,6 +59,13 @@ func (r *Runtime) newActivation(c *vm.Call, loader *vm.Loader) *activation {
 	return a
 }
 
+func refuseInDetour(c *vm.Call) error {
+	if c.Journal().Detouring() {
+		return c.Throw("java/lang/UnsupportedOperationException", "C code cannot be called in the past, since what it does cannot be undone")
+	}
+	return nil
+}
+
 // start runs a job on the OS thread, as the rest of the native method.
 func (a *activation) start(job func() word) error {
 	a.env.orders <- order{job: job}
@@ -67,6 +74,7 @@ func (a *activation) start(job func() word) error {
 
 // serve answers C until it returns, or until the machine has something else to do.
 func (a *activation) serve(c *vm.Call) error {
+	c.Unrepeatable(vm.BecauseOfC)
 	for {
 		if a.step == nil {
 			if a.pace.messages++; a.pace.messages > messagesPerTurn || a.pace.waited > waitingPerTurn {

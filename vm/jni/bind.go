@@ -68,6 +68,9 @@ func (r *Runtime) body(method *vm.Method, code *cFunction) vm.Native {
 	}
 	call, loader := newCaller(code.address, params, result[0]), method.Class.Loader
 	return func(c *vm.Call) error {
+		if err := refuseInDetour(c); err != nil {
+			return err
+		}
 		a := r.newActivation(c, loader)
 		a.code = code
 		a.finish = func(value word) (vm.Native, error) {

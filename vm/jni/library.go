@@ -71,6 +71,9 @@ func (r *Runtime) setUp(c *vm.Call) error {
 // load is NativeLibraries.load(library, path, ..., throwIfFails). The JDK has seen to it that no
 // class loader has the library yet.
 func (r *Runtime) load(c *vm.Call) error {
+	if err := refuseInDetour(c); err != nil {
+		return err
+	}
 	if r.process == nil {
 		if err := r.setUp(c); err != nil {
 			return err

@@ -62,7 +62,7 @@ func (r *Runtime) attach(p *process, result, argsAddr word, daemon bool) word {
 		}
 		e = r.newEnv(p)
 		e.claim()
-		r.machine.Post(func() { r.envs[r.machine.Spawn(name, daemon, r.attached)] = e })
+		r.machine.PostUnlogged(func() { r.envs[r.machine.Spawn(name, daemon, r.attached)] = e })
 		join := &function{name: "AttachCurrentThread", serve: joinGroup, failure: statusError}
 		if e.request(message{function: join, args: [4]word{args.group}}) != statusOK {
 			r.detach()

@@ -75,7 +75,7 @@ type Journal struct {
 	coder     Coder
 
 	client Client
-	ticks  *int64
+	ticks  func() int64
 
 	// ending is set while the entries are those of a recording, after which nothing can follow.
 	ending   *Stop
@@ -85,10 +85,10 @@ type Journal struct {
 }
 
 // New returns an empty journal.
-func New() *Journal { return &Journal{ticks: new(int64)} }
+func New() *Journal { return &Journal{ticks: func() int64 { return 0 }} }
 
 // Connect gives the journal its client, and the count of ticks that tells the moments of a turn apart.
-func (j *Journal) Connect(client Client, ticks *int64) { j.client, j.ticks = client, ticks }
+func (j *Journal) Connect(client Client, ticks func() int64) { j.client, j.ticks = client, ticks }
 
 // Cursor is the place of the next entry.
 func (j *Journal) Cursor() Cursor { return j.at }
@@ -207,7 +207,7 @@ type Question struct {
 // Call opens the entry of a call, to write or to read. Close ends it.
 func (j *Journal) Call(q Question) *Coder {
 	const spread = 0x9e3779b97f4a7c15
-	check := uint16(((j.at.turn*spread+uint64(*j.ticks))*spread + q.About) * spread >> 48)
+	check := uint16(((j.at.turn*spread+uint64(j.ticks()))*spread + q.About) * spread >> 48)
 	c := &j.coder
 	if !j.replaying {
 		c.startWriting(j)

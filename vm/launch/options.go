@@ -221,6 +221,9 @@ func (p *parser) setMaxHeap(arg, size string) (err error) {
 
 var sizeShifts = map[string]uint{"": 0, "k": 10, "m": 20, "g": 30, "t": 40}
 
+// ParseSize reads a number of bytes as -Xmx takes it.
+func ParseSize(size string) (int64, error) { return parseSize(size, size, 1) }
+
 // parseSize converts a size such as 64m, counted in units of so many bytes, to bytes.
 func parseSize(arg, size string, unit int64) (int64, error) {
 	suffix := strings.TrimLeft(size, "0123456789")

@@ -5,6 +5,7 @@ import (
 
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/rewind"
 )
 
 // A Handover is a run that has hung, on its way to a debugger.
@@ -12,6 +13,7 @@ type Handover struct {
 	Runtime   *Runtime
 	Inspector *inspect.Inspector
 	Watcher   *hang.Watcher
+	History   *rewind.History
 	// Redirect sends the program's further output elsewhere.
 	Redirect func(stdout, stderr io.Writer)
 }

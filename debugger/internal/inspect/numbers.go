@@ -12,8 +12,8 @@ import (
 )
 
 // numbering follows the objects that have a number. An object moves at its first collection and then
-// only in major ones, so a minor collection costs just the numbers given since the last. The
-// numbers of dead objects are forgotten: a trace may number any number of them.
+// only in major ones, so a minor collection costs just the numbers given since the last. Only
+// the latest of the dead are remembered: a trace may number any number of them.
 type numbering struct {
 	machine *vm.Machine
 	last    int
@@ -22,20 +22,28 @@ type numbering struct {
 	fresh   []numbered // and these not yet
 	// minor and major count the collections that byPlace knows of.
 	minor, major int64
+	shuffled     bool // fresh may have numbers below those of settled
+	absentees
 }
 
 type numbered struct {
 	number int
 	handle heap.WeakHandle
 	place  heap.Ref
+	seen   heap.Sighting
 }
 
 func newNumbering(machine *vm.Machine) numbering {
 	return numbering{machine: machine, byPlace: map[heap.Ref]int{}}
 }
 
-// catchUp takes account of the collections since it was last called.
+// catchUp takes account of what the machine has done since it was last called.
 func (n *numbering) catchUp() {
+	n.followMoves()
+	n.welcome()
+}
+
+func (n *numbering) followMoves() {
 	h, tally := n.machine.Heap, &n.machine.Tally
 	if tally.Minor.Count == n.minor && tally.Major.Count == n.major {
 		return
@@ -50,10 +58,16 @@ func (n *numbering) catchUp() {
 	for _, object := range moved {
 		if object.place = h.GetWeak(object.handle); object.place == heap.Null {
 			h.FreeWeakHandle(object.handle)
+			n.bury(absent{object.number, object.seen})
 		} else {
+			object.seen = heap.Sighting{Epoch: h.Epoch(), Ref: object.place}
 			n.byPlace[object.place], n.settled = object.number, append(n.settled, object)
 		}
 	}
+	if n.shuffled {
+		slices.SortFunc(n.settled, byNumber)
+	}
+	n.shuffled = false
 	n.fresh, n.minor, n.major = n.fresh[:0], tally.Minor.Count, tally.Major.Count
 }
 
@@ -65,7 +79,8 @@ func (in *Inspector) ID(object heap.Ref) int {
 	if number == 0 {
 		n.last++
 		number, n.byPlace[object] = n.last, n.last
-		n.fresh = append(n.fresh, numbered{number, in.machine.Heap.NewWeakHandle(object), object})
+		h := in.machine.Heap
+		n.fresh = append(n.fresh, numbered{number, h.NewWeakHandle(object), object, heap.Sighting{Epoch: h.Epoch(), Ref: object}})
 	}
 	return number
 }
@@ -81,6 +96,9 @@ func (in *Inspector) Object(id int) (heap.Ref, error) {
 		if i, found := slices.BinarySearchFunc(objects, id, func(o numbered, id int) int { return o.number - id }); found {
 			return objects[i].place, nil
 		}
+	}
+	if slices.ContainsFunc(n.unborn, func(o absent) bool { return o.number == id }) {
+		return heap.Null, fmt.Errorf("object #%d has not been made yet", id)
 	}
 	return heap.Null, fmt.Errorf("object #%d has been collected", id)
 }

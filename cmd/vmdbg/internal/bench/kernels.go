@@ -17,12 +17,10 @@ func (b *bench) interpretedKernels() { b.kernels("1", "-Xint", "-zero") }
 
 // kernels checks each checksum against the one that plain java prints.
 func (b *bench) kernels(scale, ourOption, peerOption string) {
-	sources := javatest.Glob(b, "bench/kernels/*.java")
-	classes := javatest.Compile(b, sources...)
+	names, classes := b.kernelClasses()
 	header("Kernel, at scale "+scale, fmt.Sprintf("`vmdbg run %s`", ourOption), fmt.Sprintf("`java %s`", peerOption), "Ratio")
 	var ratios []float64
-	for _, source := range sources {
-		name := strings.TrimSuffix(filepath.Base(source), ".java")
+	for _, name := range names {
 		if !b.wants(name) {
 			continue
 		}
@@ -38,4 +36,12 @@ func (b *bench) kernels(scale, ourOption, peerOption string) {
 	if len(ratios) > 1 {
 		row("Geometric mean", "", "", ratio(geometricMean(ratios)))
 	}
+}
+
+func (b *bench) kernelClasses() (names []string, classes string) {
+	sources := javatest.Glob(b, "bench/kernels/*.java")
+	for _, source := range sources {
+		names = append(names, strings.TrimSuffix(filepath.Base(source), ".java"))
+	}
+	return names, javatest.Compile(b, sources...)
 }

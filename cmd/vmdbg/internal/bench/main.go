@@ -26,6 +26,8 @@ var sections = []section{
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
 	{"debugging", "Debugging at speed", (*bench).debugging},
+	{"history", "The cost of keeping history", (*bench).history},
+	{"backwards", "A step back", (*bench).backwards},
 	{"hangs", "Hangs", (*bench).hangs},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},

@@ -25,8 +25,12 @@ func (b *bench) workloads() {
 	}
 }
 
-// workload gives each run a fresh folder, since the jobs leave files behind.
 func (b *bench) workload(w javatest.Workload, launcher ...string) trial {
+	return b.workloadWith(w, equals(w.Expected), launcher)
+}
+
+// workloadWith gives each run a fresh folder, since the jobs leave files behind.
+func (b *bench) workloadWith(w javatest.Workload, accept func(stdout string) bool, launcher []string) trial {
 	return func() (sample, error) {
 		dir, err := os.MkdirTemp("", "vmdbg-bench-")
 		if err != nil {
@@ -34,6 +38,6 @@ func (b *bench) workload(w javatest.Workload, launcher ...string) trial {
 		}
 		defer os.RemoveAll(dir)
 		w.Prepare(b, dir)
-		return b.command(dir, equals(w.Expected), slices.Concat(launcher, w.Args)...)()
+		return b.command(dir, accept, slices.Concat(launcher, w.Args)...)()
 	}
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/vm/javatest"
+)
+
+// history runs each kernel and workload to its end in the debugger, with history and without.
+func (b *bench) history() {
+	header("Program", "With history", "Over `--history off`", "Resident", "Over `--history off`")
+	with := []string{b.vmdbg, "--batch", "--ex", "continue"}
+	without := append(slices.Clone(with), "--history", "off")
+	finishes := func(output string) func(string) bool {
+		return func(got string) bool { return strings.Contains(got, output+"The program exited with code 0.") }
+	}
+	var ratios []float64
+	measure := func(name string, run func(launcher []string) trial) {
+		if b.wants(name) {
+			best := b.compare(run(with), run(without))
+			ratios = append(ratios, best[0].seconds/best[1].seconds)
+			row(name, best[0].time(), ratio(best[0].seconds/best[1].seconds), best[0].memory(), ratio(best[0].mebibytes/best[1].mebibytes))
+		}
+	}
+	names, classes := b.kernelClasses()
+	for _, name := range names {
+		args := []string{kernelHeap, "-cp", classes, name, "10"}
+		measure(name, func(launcher []string) trial {
+			return b.command("", finishes(javatest.Java(b, args...).Stdout), slices.Concat(launcher, args)...)
+		})
+	}
+	for _, w := range javatest.Workloads(b) {
+		measure(w.Name, func(launcher []string) trial { return b.workloadWith(w, finishes(w.Expected), launcher) })
+	}
+	if len(ratios) > 1 {
+		row("Geometric mean", "", ratio(geometricMean(ratios)), "", "")
+	}
+}
+
+// backwards pauses each kernel after ten seconds, and times each kind of step back as the first after a run.
+func (b *bench) backwards() {
+	header("Kernel, after 10 s", "`rev stepi`", "`rev step`", "`rev next`", "Checkpoints", "History")
+	names, classes := b.kernelClasses()
+	for _, name := range names {
+		if b.wants(name) {
+			row(append([]string{name}, b.stepsBack("--jdk", b.jdk.Home, kernelHeap, "-cp", classes, name, "1000")...)...)
+		}
+	}
+}
+
+func (b *bench) stepsBack(args ...string) (cells []string) {
+	want := func(reason debugger.Reason) func(*debugger.Stop, error) {
+		return func(stop *debugger.Stop, err error) {
+			if err != nil || stop.Reason != reason {
+				b.Fatalf("%v: got %+v and %v in place of a stop for %s", args, stop, err, reason)
+			}
+		}
+	}
+	program, err := debugger.ParseProgram(args, nil)
+	if err != nil {
+		b.Fatalf("%v", err)
+	}
+	session, err := debugger.NewSession(program, debugger.Options{Stderr: os.Stderr})
+	if err != nil {
+		b.Fatalf("%v", err)
+	}
+	defer session.Close()
+	want(debugger.ReasonEntry)(session.Start(context.Background()))
+	running := 10 * time.Second
+	for _, kind := range []debugger.StepKind{debugger.StepInstruction, debugger.StepLine, debugger.NextLine} {
+		ctx, cancel := context.WithTimeout(context.Background(), running)
+		want(debugger.ReasonPause)(session.Continue(ctx))
+		cancel()
+		began := time.Now()
+		want(debugger.ReasonStep)(session.StepBack(context.Background(), kind, 1))
+		cells, running = append(cells, figure("%.0f ms", time.Since(began).Seconds()*1000)), time.Second
+	}
+	history := session.History(1)
+	return append(cells, figure("%.0f", float64(history.Checkpoints)), figure("%.0f MiB", float64(history.Bytes>>20)))
+}

@@ -1,0 +1,113 @@
+package rewind
+
+// What the user does to a program is part of its run. In the present a change is noted, and made
+// again whenever a replay passes its moment. In the past it would falsify all that follows, so it
+// is either undone at once, as a detour, or the future is dropped.
+
+import (
+	"slices"
+
+	"example.com/vmdbg/vm"
+)
+
+// changeBytes is about what a change takes.
+const changeBytes = 128
+
+type change struct {
+	at       vm.Moment
+	again    func()
+	admitted bool // a collection that was due had been made, so the scheduler may have let things in
+}
+
+// A changeCount is how many changes a run has had.
+type changeCount int
+
+type changes struct {
+	list      []change
+	forgotten changeCount // come before list
+	made      changeCount // in the machine as it stands
+	detouring bool
+}
+
+func (c *changes) count() changeCount { return c.forgotten + changeCount(len(c.list)) }
+
+func (c *changes) next() change { return c.list[c.made-c.forgotten] }
+
+func (c *changes) forgetChangesBefore(n changeCount) {
+	c.list, c.forgotten = slices.Delete(c.list, 0, int(n-c.forgotten)), n
+}
+
+// Change comes just before a change, which again must be able to repeat exactly. In the past it drops
+// the future, and returns a warning about that.
+func (h *History) Change(what string, again func()) (warning string) {
+	if h.journal == nil {
+		return ""
+	}
+	if h.InPast() {
+		warning = h.dropFuture()
+	}
+	h.journal.EndRecording(what)
+	if len(h.points) > 0 {
+		h.list = append(h.list, change{h.machine.Moment(), again, !h.machine.Heap.Spilled()})
+		h.made++
+	}
+	h.beginChange(false)
+	return warning
+}
+
+func (h *History) beginChange(admit bool) {
+	if h.machine.Moment().IsBetweenTurns() {
+		h.machine.PassTurn(admit)
+	}
+}
+
+// CatchUp makes again the changes that belong to the machine's moment, and reports whether there were any.
+func (h *History) CatchUp() (changed bool) {
+	for h.made < h.count() && !h.machine.Moment().Before(h.next().at) {
+		next := h.next()
+		h.made++
+		h.beginChange(next.admitted)
+		next.again()
+		changed = true
+	}
+	return changed
+}
+
+func (h *History) dropFuture() (warning string) {
+	now := h.machine.Moment()
+	for i := len(h.points) - 1; i >= 0 && (now.Before(h.points[i].Moment) || h.points[i].changed > h.made); i-- {
+		h.drop(i)
+	}
+	h.list, h.present = h.list[:h.made-h.forgotten], now
+	h.inspector.DropFuture()
+	h.lanes.dropAfter(now.Turn)
+	if h.trail != nil {
+		h.trail.Trim(0, h.machine.Heap.Epoch())
+	}
+	warning = "This changes the past, so the future is dropped, and the program runs anew from here."
+	if effects := h.journal.DropFuture().String(); effects != "" {
+		warning += " What it did outside is not undone: it " + effects + "."
+	}
+	return warning
+}
+
+// Detour calls work and then undoes whatever that did to the machine. Work must call changing before it does anything.
+func (h *History) Detour(work func(changing func())) {
+	m := h.machine
+	var back vm.Checkpoint
+	var end func()
+	hooks := m.Hooks
+	h.journal.Detour(func() {
+		work(func() {
+			if end == nil {
+				back, end, h.detouring, m.Hooks = m.Save(), h.inspector.Detour(), true, vm.Hooks{}
+			}
+		})
+	})
+	if end != nil {
+		h.inspector.Travel(func() { m.Restore(back) })
+		m.Release(back)
+		end()
+		h.detouring, m.Hooks = false, hooks
+	}
+}

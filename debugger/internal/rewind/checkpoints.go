@@ -1,0 +1,156 @@
+package rewind
+
+// Checkpoints are made often enough that a step back is quick, and seldom enough that they take a
+// small share of the time. They are thinned out with their distance from where the machine is, so a
+// run of any length has a few dozen, and a jump costs a replay of a fraction of its distance.
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+const (
+	shortestInterval = 20 * time.Millisecond
+	// An interval is at least so many times what a checkpoint costs.
+	costRatio = 20
+	// The clock is read once in so many turns.
+	turnsPerLook = 8
+	// A gap between checkpoints may be this share of its distance.
+	gapShare = 0.25
+)
+
+// pace decides when a checkpoint is due.
+type pace struct {
+	since  time.Time // the latest checkpoint, moved on by the time spent stopped
+	paused time.Time
+	cost   time.Duration
+	epoch  heap.Epoch
+}
+
+func (p *pace) restart(m *vm.Machine) {
+	p.since, p.paused, p.epoch = time.Now(), time.Time{}, m.Heap.Epoch()
+}
+
+func (p *pace) pause() {
+	if p.paused.IsZero() {
+		p.paused = time.Now()
+	}
+}
+
+func (p *pace) resume() {
+	if !p.paused.IsZero() {
+		p.since, p.paused = p.since.Add(time.Since(p.paused)), time.Time{}
+	}
+}
+
+func (p *pace) isWorthSaving() bool { return time.Since(p.since) > p.cost }
+
+// isDue prefers the turn of a collection, when the nursery is nearly empty and so need not be copied.
+func (p *pace) isDue(m *vm.Machine) bool {
+	collected := p.epoch != m.Heap.Epoch()
+	if p.epoch = m.Heap.Epoch(); !collected && m.Turn()%turnsPerLook != 0 {
+		return false
+	}
+	interval := max(shortestInterval, costRatio*p.cost)
+	if collected {
+		interval -= interval / 3
+	}
+	return time.Since(p.since) >= interval
+}
+
+// BetweenTurns is the machine's hook of that name.
+func (h *History) BetweenTurns(t *vm.Thread) {
+	if !h.begun {
+		return
+	}
+	h.lanes.note(t, h.machine.Turn())
+	if h.pace.isDue(h.machine) {
+		h.Checkpoint()
+	}
+}
+
+// Checkpoint makes a checkpoint now, if there is room for one.
+func (h *History) Checkpoint() {
+	m, began := h.machine, time.Now()
+	defer h.pace.restart(m)
+	i, exists := h.search(m.Moment())
+	if _, exited := m.Exited(); exists || exited && len(h.points) > 0 {
+		return
+	}
+	first := len(h.points) == 0
+	if first {
+		h.trail = m.Heap.NewTrail()
+		m.Heap.SetTrail(h.trail)
+		h.journal.DropBefore(h.journal.Cursor())
+	}
+	if m.MappedBytes() < h.budget {
+		h.points = slices.Insert(h.points, i, h.Mark())
+	}
+	h.thin()
+	if cost := time.Since(began); first {
+		h.pace.cost = cost / 4 // it has copied everything, where the next will only compare
+	} else {
+		h.pace.cost = (h.pace.cost + cost) / 2
+	}
+}
+
+func (h *History) isOverBudget() bool {
+	_, size, _ := h.Usage()
+	return size > h.budget
+}
+
+func (h *History) thin() {
+	for len(h.points) > 2 {
+		i, share := h.leastMissed()
+		if share > gapShare && !h.isOverBudget() {
+			break
+		}
+		// Without the oldest, its journal can go too. That is the way once the checkpoints are not the bulk.
+		if h.isOverBudget() && h.machine.CheckpointBytes() < h.budget/2 && h.mayDropOldest() {
+			h.dropOldest()
+		} else {
+			h.drop(i)
+		}
+	}
+	for h.isOverBudget() && h.mayDropOldest() {
+		h.dropOldest()
+	}
+}
+
+// leastMissed finds the inner checkpoint whose loss would leave the smallest gap for its distance.
+func (h *History) leastMissed() (index int, share float64) {
+	share = math.Inf(1)
+	for i := 1; i < len(h.points)-1; i++ {
+		gap := float64(h.points[i+1].Turn - h.points[i-1].Turn)
+		distance := math.Abs(float64(h.points[i].Turn-h.machine.Turn())) + 1
+		if gap/distance < share {
+			index, share = i, gap/distance
+		}
+	}
+	return index, share
+}
+
+func (h *History) drop(i int) {
+	h.Release(h.points[i])
+	h.points = slices.Delete(h.points, i, i+1)
+}
+
+func (h *History) mayDropOldest() bool {
+	return !h.pinned && len(h.points) > 0 && !h.InPast()
+}
+
+func (h *History) dropOldest() {
+	h.origin = "it would otherwise have outgrown its memory (see --history)"
+	if h.drop(0); len(h.points) == 0 {
+		h.forgetChangesBefore(h.made)
+		return
+	}
+	p := h.points[0]
+	h.journal.DropBefore(p.cursor)
+	h.trail.Trim(p.epoch, math.MaxInt)
+	h.forgetChangesBefore(p.changed)
+}

@@ -1,0 +1,244 @@
+// Package rewind keeps a machine's history, and takes the machine to any moment of it.
+//
+// History is checkpoints, the journal of what came in from outside, and the changes that the user
+// has made. To reach a moment, the machine is restored from the latest checkpoint before it and run
+// forward: the journal answers in place of the outside world, and each change is made again.
+//
+// It is not offered as API.
+package rewind
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/journal"
+)
+
+// DefaultBudget is the memory that history may take unless the user says otherwise.
+const DefaultBudget = 1 << 30
+
+// ErrDiverged says that a replay has not come to a moment that the run once had.
+var ErrDiverged = errors.New("the replay has not repeated the run")
+
+// A History follows one machine. Its methods belong to the machine's goroutine.
+type History struct {
+	// Restored, unless nil, is called after each restore, before the machine runs or is changed.
+	Restored func()
+
+	machine   *vm.Machine
+	journal   *journal.Journal
+	inspector *inspect.Inspector
+	trail     *heap.Trail
+	budget    int64
+
+	begun   bool
+	origin  string   // completes "History begins late, because"; empty for the start of the program
+	points  []*Point // by moment
+	present vm.Moment
+	pace    pace
+	lanes   lanes
+	pinned  bool
+	changes
+}
+
+// A Point is a checkpoint with all else that it takes to run on from there.
+type Point struct {
+	vm.Moment
+	state   vm.Checkpoint
+	cursor  journal.Cursor
+	epoch   heap.Epoch
+	changed changeCount
+}
+
+// New makes the history of a machine that has a journal. It is empty until Begin, and for good if
+// the budget is not above zero.
+func New(m *vm.Machine, inspector *inspect.Inspector, budget int64) *History {
+	return &History{machine: m, journal: m.Journal(), inspector: inspector, budget: budget}
+}
+
+// Follow sets the machine's hooks, for a run that has no session to pass their news on.
+func (h *History) Follow() {
+	hooks := &h.machine.Hooks
+	hooks.BetweenTurns, hooks.Unrepeatable = h.BetweenTurns, h.Unrepeatable
+	var main *vm.Method
+	hooks.MainClass = func(class *vm.Class) {
+		if main = class.MainMethod(); main != nil {
+			main.AddProbe(0)
+		}
+		h.Begin()
+	}
+	hooks.Instruction = func(t *vm.Thread, _, _ bool) {
+		for f := range t.Frames() {
+			if f.Method == main {
+				main.RemoveProbe(0)
+				main = nil
+				h.Begin()
+				h.Checkpoint()
+			}
+			return
+		}
+	}
+}
+
+// Begin forgets all that is past. History starts with the next checkpoint.
+func (h *History) Begin() {
+	if h.budget <= 0 {
+		return
+	}
+	for _, p := range h.points {
+		h.Release(p)
+	}
+	h.begun, h.origin, h.points = true, "", nil
+	h.forgetChangesBefore(h.made)
+}
+
+// Unrepeatable is the machine's hook of that name.
+func (h *History) Unrepeatable(reason string) {
+	if h.begun && !h.detouring {
+		h.Begin()
+		h.origin = reason
+	}
+}
+
+// Stopped says that the user now sees the machine, and so may want to come back here.
+func (h *History) Stopped() {
+	if h.begun && len(h.points) == 0 {
+		h.Checkpoint()
+	}
+	h.pace.pause()
+}
+
+// Start is the earliest moment that can be reached, and why that is not the program's start, if it is not.
+func (h *History) Start() (start vm.Moment, origin string, err error) {
+	switch {
+	case h.budget <= 0:
+		return start, "", errors.New("history is switched off")
+	case !h.begun:
+		return start, "", errors.New("the program has not begun")
+	case len(h.points) == 0:
+		return start, "", fmt.Errorf("the program's memory is too large for the %d MiB that history may take; raise --history", h.budget>>20)
+	}
+	return h.points[0].Moment, h.origin, nil
+}
+
+// Present is the furthest moment that the program has reached.
+func (h *History) Present() vm.Moment {
+	if now := h.machine.Moment(); h.present.Before(now) {
+		h.present = now
+	}
+	return h.present
+}
+
+// InPast reports whether what the program does next has happened already.
+func (h *History) InPast() bool {
+	return h.journal != nil && (h.machine.Moment().Before(h.present) || h.made < h.count() || h.journal.Replaying())
+}
+
+// Mark saves the machine as it stands. The point is the caller's to release.
+func (h *History) Mark() *Point {
+	m := h.machine
+	return &Point{Moment: m.Moment(), state: m.Save(), cursor: h.journal.Cursor(), epoch: m.Heap.Epoch(), changed: h.made}
+}
+
+// Pin keeps the start of history where it is, whatever the budget, until the result is called.
+func (h *History) Pin() (unpin func()) {
+	h.pinned = true
+	return func() { h.pinned = false }
+}
+
+// Release ends a point.
+func (h *History) Release(p *Point) { h.machine.Release(p.state) }
+
+// Return restores a point.
+func (h *History) Return(p *Point) {
+	h.Present()
+	h.inspector.Travel(func() { h.machine.Restore(p.state) })
+	h.journal.Seek(p.cursor)
+	h.made = p.changed
+	h.pace.restart(h.machine)
+	if h.Restored != nil {
+		h.Restored()
+	}
+}
+
+func (h *History) pointBefore(at vm.Moment) *Point {
+	i, found := h.search(at)
+	if !found {
+		i = max(i-1, 0)
+	}
+	return h.points[i]
+}
+
+func (h *History) search(at vm.Moment) (i int, found bool) {
+	return slices.BinarySearchFunc(h.points, at, func(p *Point, at vm.Moment) int { return p.Compare(at) })
+}
+
+// GoTo takes the machine to the first moment that is not before at. The changes that were made at
+// that moment are left to CatchUp.
+func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
+	p := h.pointBefore(at)
+	h.Return(p)
+	// Whoever comes here is likely to come again, or to a moment just before.
+	if near := vm.EndOf(at.Turn - 2); p.Before(near) {
+		if err := h.RunTo(ctx, near); err != nil {
+			return err
+		}
+		if h.pace.isWorthSaving() {
+			h.Checkpoint()
+		}
+	}
+	return h.RunTo(ctx, at)
+}
+
+// RunTo is GoTo for a moment that lies ahead, without a restore.
+func (h *History) RunTo(ctx context.Context, at vm.Moment) error {
+	defer context.AfterFunc(ctx, h.machine.Pause)()
+	for h.machine.Moment().Before(at) {
+		if _, exited := h.machine.Exited(); exited {
+			return ErrDiverged
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err := h.run(at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Run is Machine.Run, which may also return for no reason that the caller can see.
+func (h *History) Run() error {
+	err := h.run(vm.Never())
+	h.CatchUp()
+	return err
+}
+
+func (h *History) run(until vm.Moment) error {
+	h.pace.resume()
+	if h.CatchUp() {
+		return nil
+	}
+	if h.made < h.count() && h.next().at.Before(until) {
+		until = h.next().at
+	}
+	h.machine.SetAlarm(until)
+	defer h.machine.SetAlarm(vm.Never())
+	return h.machine.Run()
+}
+
+// Usage is how many checkpoints there are, the bytes that history takes, and the bytes that it may.
+func (h *History) Usage() (checkpoints int, size, budget int64) {
+	if h.begun {
+		size = h.machine.CheckpointBytes() + h.journal.Size() + changeBytes*int64(len(h.list))
+	}
+	if h.trail != nil {
+		size += h.trail.Size()
+	}
+	return len(h.points), size, max(h.budget, 0)
+}

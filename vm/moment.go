@@ -1,0 +1,153 @@
+package vm
+
+// A moment is a place in a run that is the same in every tier and in every replay, and that nothing
+// has to count instructions for. Turns and ticks are counted anyway. Between two ticks there is no
+// call of a Java method and no backward branch, so a thread only moves on in its method or returns
+// to a lower frame: the height and the instruction of its newest Java frame say the rest.
+
+import (
+	"cmp"
+	"math"
+
+	"example.com/vmdbg/vm/heap"
+)
+
+// A Turn is the number of a quantum, from 1.
+type Turn int64
+
+// A Moment is a place at which a run can stop: before an instruction, at a throw, before an exception
+// pops a frame, or between two turns. With only Turn and Tick set, it comes before all of that tick.
+type Moment struct {
+	Turn  Turn
+	Tick  int64
+	low   Height // how far the frame is below AnyHeight
+	index int32
+	stage stage
+}
+
+// A stage is how far an instruction has come.
+type stage uint8
+
+const (
+	beforeInstruction stage = iota
+	enteringNative
+	leavingNative
+	throwingInNative
+	unwindingNative
+	throwing
+	unwinding
+)
+
+// EndOf is the moment between a turn and the next.
+func EndOf(turn Turn) Moment { return Moment{Turn: turn, Tick: math.MaxInt64} }
+
+// Never is after all moments.
+func Never() Moment { return EndOf(math.MaxInt64) }
+
+// Compare orders two moments.
+func (a Moment) Compare(b Moment) int {
+	return cmp.Or(cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Tick, b.Tick),
+		cmp.Compare(a.low, b.low), cmp.Compare(a.index, b.index), cmp.Compare(a.stage, b.stage))
+}
+
+// Before reports whether a is earlier than b.
+func (a Moment) Before(b Moment) bool { return a.Compare(b) < 0 }
+
+// IsBetweenTurns reports whether no thread has the processor.
+func (a Moment) IsBetweenTurns() bool { return a == EndOf(a.Turn) }
+
+// IsThrow reports whether an exception has just been thrown.
+func (a Moment) IsThrow() bool { return a.stage == throwing || a.stage == throwingInNative }
+
+// IsUnwinding reports whether an exception is about to pop a frame.
+func (a Moment) IsUnwinding() bool { return a.stage == unwinding || a.stage == unwindingNative }
+
+// Turn is the current turn, or the last.
+func (m *Machine) Turn() Turn { return m.turn }
+
+// LastTurn is the latest turn that the thread has had, and its length so far. It is zero before the first.
+func (t *Thread) LastTurn() (turn Turn, ticks int64) {
+	if t.lastTurn == t.turn {
+		return t.lastTurn, t.ticksUsed()
+	}
+	return t.lastTurn, t.lastTicks
+}
+
+func (m *Machine) ticksUsed() int64 { return m.granted - m.context.Ticks - m.held }
+
+// Moment is where the run is, in a hook or between two runs.
+func (m *Machine) Moment() Moment {
+	if !m.midQuantum {
+		return EndOf(m.turn)
+	}
+	t, now := m.current, Moment{Turn: m.turn, Tick: m.ticksUsed(), low: AnyHeight}
+	if t.exception != heap.Null {
+		if now.stage = throwing; t.unwindAnnounced {
+			now.stage = unwinding
+		}
+	}
+	top := true
+	for f := range t.Frames() {
+		switch {
+		case f.Method.Code != nil:
+			now.low, now.index = AnyHeight-f.Height, int32(f.Index)
+			return now
+		case top && now.stage != beforeInstruction:
+			now.stage -= throwing - throwingInNative
+		case top:
+			now.stage = enteringNative + stage(max(f.Index, 0))
+		}
+		top = false
+	}
+	return now
+}
+
+// alarm is the scheduler's part in running to a moment.
+type alarm struct {
+	at Moment
+	// held is the ticks that the running thread is kept from, so that it leaves its code near the alarm.
+	held int64
+	// creeping says that the thread takes one instruction at a time, looking for the alarm.
+	creeping bool
+}
+
+// SetAlarm makes Run return at the first moment that is not before at, after any hook for that
+// moment. It leaves the schedule as it is.
+func (m *Machine) SetAlarm(at Moment) { m.alarm.at = at }
+
+// runToAlarm is run, which also stops at the alarm.
+func (t *Thread) runToAlarm() {
+	if t.alarm.at.Turn != t.turn {
+		t.run()
+		return
+	}
+	// A switch point at which the ticks run out is charged again, so a seeded turn cannot be split.
+	if free := t.alarm.at.Tick - t.ticksUsed() - 1; free >= t.context.Ticks {
+		t.run()
+		return
+	} else if free >= 0 && t.seeded == nil {
+		t.held, t.context.Ticks = t.context.Ticks-free, free
+		t.run()
+		t.held, t.context.Ticks = 0, t.context.Ticks+t.held
+	}
+	t.creeping = true
+	t.run()
+	t.creeping = false
+}
+
+// ringIfDue is called at each moment of a turn.
+func (t *Thread) ringIfDue() {
+	if t.creeping && t.ticksUsed() >= t.alarm.at.Tick && !t.Moment().Before(t.alarm.at) {
+		t.Stop()
+	}
+}
+
+// PassTurn makes the present a turn of its own, in which no thread runs. So what a debugger does
+// between two turns has an exact place among the things that come in from outside meanwhile.
+// A replay admits those first, if the run had got to that.
+func (m *Machine) PassTurn(admit bool) {
+	if admit {
+		m.admit()
+	}
+	m.nextTurn()
+}
