@@ -16,6 +16,8 @@ func (e *emitter) value(v *ssa.Value) {
 		e.mark(v)
 	case v.Op == ssa.Log:
 		e.log(v)
+	case v.Op > ssa.Call:
+		e.bulk(v)
 	case v.Op == ssa.Call:
 		e.call(v)
 	case v.Op > ssa.Compare:

@@ -187,6 +187,14 @@ func (c Cond) Not() Cond { return c ^ 1 }
 // SetIf is setcc on the low byte of dst.
 func (a *Assembler) SetIf(c Cond, dst Reg) { a.encode(escape|0x90|opcode(c)|byteRM, 0, Direct(dst)) }
 
+// MoveIf is cmovcc dst, src.
+func (a *Assembler) MoveIf(c Cond, size Size, dst Reg, src Operand) {
+	a.encode((escape | 0x40 | opcode(c)).sized(size), dst, src)
+}
+
+// LowestBit is bsf, for a dword that is not zero.
+func (a *Assembler) LowestBit(dst, src Reg) { a.encode(escape|0xBC, dst, Direct(src)) }
+
 // Jump is jmp to.
 func (a *Assembler) Jump(to Label) {
 	if distance, ok := a.shortDistance(to); ok {

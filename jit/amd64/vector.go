@@ -62,6 +62,44 @@ func (a *Assembler) StoreVector(dst Operand, src Reg) { a.encode(escape|0x11, sr
 // XorVector is xorps dst, src.
 func (a *Assembler) XorVector(dst, src Reg) { a.encode(escape|0x57, dst, Direct(src)) }
 
+// PackedOp is an operation on all the whole numbers in two vector registers.
+type PackedOp uint8
+
+// Their values are those of the encoding. Interleaving takes the low halves.
+const (
+	InterleaveBytes    PackedOp = 0x60
+	PackWords          PackedOp = 0x67 // to bytes without sign, saturating
+	InterleaveQwords   PackedOp = 0x6C
+	EqualBytes         PackedOp = 0x74 // followed by those for words and dwords
+	AndBits            PackedOp = 0xDB
+	AddWordsSaturating PackedOp = 0xDD
+	MultiplyAddWords   PackedOp = 0xF5 // each dword is the sum of two products
+)
+
+// Packed is op dst, src.
+func (a *Assembler) Packed(op PackedOp, dst, src Reg) {
+	a.encode(prefix66|escape|opcode(op), dst, Direct(src))
+}
+
+// VectorShift is a kind of shift: its opcode, and then the extension of that.
+type VectorShift uint16
+
+// The first two count in bits.
+const (
+	ShiftWordsRight       VectorShift = 0x71_02
+	ShiftWordsRightSigned VectorShift = 0x71_04
+	ShiftBytesDown        VectorShift = 0x73_03
+)
+
+// ShiftVector is psrlw, psraw or psrldq.
+func (a *Assembler) ShiftVector(op VectorShift, r Reg, count uint8) {
+	a.encode(prefix66|escape|opcode(op>>8), Reg(op), Direct(r))
+	a.bytes(count)
+}
+
+// TopBits is pmovmskb: it gathers the top bit of each byte.
+func (a *Assembler) TopBits(dst, src Reg) { a.encode(prefix66|escape|0xD7, dst, Direct(src)) }
+
 func x87Access(size Size) opcode {
 	if size == Qword {
 		return 0xDD

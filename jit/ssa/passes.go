@@ -14,7 +14,8 @@ var passes = []struct {
 	{"phis", removeTrivialPhis},
 	{"blocks", joinBlocks}, // after phis, which a block with one predecessor then lacks
 	{"bounds", removeBoundsChecks},
-	{"ticks", mergeTicks}, // after blocks, since it works within one
+	{"ticks", mergeTicks},  // after blocks, since it works within one
+	{"vectors", vectorize}, // after bounds, which goes by the counters as they were
 	{"dead code", removeDeadCode},
 }
 

@@ -63,6 +63,15 @@ const (
 	Log  // appends to the call log: the method in the first argument, with the second as receiver and its frame at Aux
 	Mark // does nothing, but its Exit could be taken
 	Call // its argument's method, whose frame is at offset Aux
+
+	// These do many rounds of a loop at once. From Spend on they take a count, and then each array
+	// with the index before the first element to use.
+	Rounds // the least of its arguments, without sign, and of the ticks left shifted right by Aux
+	Spend  // charges ticks that are known to be left
+	Search // how many elements are Equal to another array's, NotEqual to a key, GreaterEqual zero or Less than Aux
+	Fill   // with its last argument
+	Recode // from a second array: bytes to chars or chars to bytes, where Width is that of the first
+	Hash   // goes on from its last argument, over bytes that have a sign if Aux is set
 )
 
 // Cond is a relation between two values.
