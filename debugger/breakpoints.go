@@ -121,7 +121,7 @@ func (s *Session) place(b *breakpoint, c *vm.Class) {
 
 func (s *Session) arm(b *breakpoint, sites []site) {
 	for _, p := range s.addProbes(sites, func(e *event) { s.hit(b, e) }) {
-		b.probes, p.precondition = append(b.probes, p), b.preconditionAt(p.site)
+		b.probes, p.precondition, p.owner = append(b.probes, p), b.preconditionAt(p.site), b
 		s.narrow(p.site)
 	}
 }

@@ -82,6 +82,49 @@ func TestAConditionIsCompiledInAndStillStops(t *testing.T) {
 	}
 }
 
+// A condition that is compiled in leaves the rest of its method in optimised code.
+func TestConditionsOnFieldsAndSeveralLocalsAreCompiledIn(t *testing.T) {
+	t.Parallel()
+	classes := javatest.CompileText(t, "Main.java", `public class Main {
+		static class Item { int size; byte tag; Item next; }
+		static long calls;
+		boolean late;
+		int after(int i) { return i + 1; }
+		int visit(Item item, int i, long limit) {
+			return after(i);
+		}
+		public static void main(String[] args) {
+			Main main = new Main();
+			Item item = new Item();
+			for (int i = 0; i < 200_000; i++, calls += 2) {
+				item.size = 3 * i;
+				item.tag = (byte) i;
+				item.next = i == 190_000 ? item : null;
+				main.late = i > 180_000;
+				main.visit(item, i, 300_000 - i);
+			}
+		}
+	}`)
+	for condition, want := range map[string]string{
+		"i > limit": "150001",
+		"i % 100_003 == 100_002 && item.tag < 0 || calls < 0": "100002",
+		"!(item.size / 3 <= 170_000) && item.tag == -1":       "170239",
+		"late && (i & 7) == 0 || this.calls == -1":            "180008",
+		"item.next != null && item.toString() != null":        "190000",
+		"7 / (i - 160_000) == 8":                              "160000", // which cannot be evaluated there
+	} {
+		d := start(t, "-cp", classes, "Main")
+		d.set(debugger.BreakpointRequest{Location: "Main.visit", Trigger: debugger.Trigger{Condition: condition}})
+		d.continueTo("breakpoint visit")
+		i, err := d.Evaluate(t.Context(), d.at(0), "i")
+		d.ok(err)
+		d.equal(condition+": "+i.Text, condition+": "+want)
+		d.equal(slices.ContainsFunc(d.Regions(), func(r debugger.Region) bool {
+			return slices.ContainsFunc(r.Inlined, func(m debugger.Method) bool { return m.Name == "after" })
+		}), true)
+	}
+}
+
 func TestOptimizedCodeSaysWhereEachInstructionCameFrom(t *testing.T) {
 	t.Parallel()
 	d := inlining(t)

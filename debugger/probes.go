@@ -24,6 +24,8 @@ type probe struct {
 	site
 	fire         func(*event)
 	precondition *vm.Precondition // without which fire does nothing; may be nil
+	owner        *breakpoint      // from whose condition that comes
+	fired        int
 }
 
 type probeTable map[site][]*probe
@@ -69,6 +71,7 @@ func (s *Session) removeProbes(probes []*probe) {
 func (s *Session) fire(at site, e *event) {
 	for _, p := range s.probes[at] {
 		p.fire(e)
+		s.reconsider(p)
 	}
 }
 

@@ -25,7 +25,7 @@ type subject struct {
 }
 
 func fixtures(t testing.TB) string {
-	return javatest.Compile(t, "testdata/Deep.java", "testdata/Loop.java", "testdata/Natives.java", "testdata/Race.java")
+	return javatest.Compile(t, "testdata/Deep.java", "testdata/Loop.java", "testdata/Natives.java", "testdata/Phases.java", "testdata/Race.java", "testdata/Texts.java")
 }
 
 func start(t testing.TB, cacheSize int, args ...string) *subject {

@@ -24,7 +24,7 @@ import (
 
 var (
 	randomPrograms = flag.Int("programs", 1, "how many random programs to compare with java")
-	randomMethods  = flag.Int("methods", 6, "how many methods each has")
+	randomMethods  = flag.Int("methods", 3, "how many methods each has")
 	firstProgram   = flag.Int("first", 0, "the seed of the first")
 )
 

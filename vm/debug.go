@@ -67,46 +67,6 @@ func (m *Method) RemoveProbe(index int) {
 	}
 }
 
-// Precondition compares an int or long local with a value, as one of IfEq to IfLe does with zero.
-type Precondition struct {
-	Local  int
-	IsLong bool
-	Branch interp.Op
-	Value  int64
-}
-
-// NarrowProbe makes all tiers pass an instruction's only probe unless a precondition holds. That
-// lasts until the instruction's probes change.
-func (m *Method) NarrowProbe(index int, p *Precondition) {
-	if m.code == 0 || m.preconditions[index] == p || p != nil && m.probes[index] != 1 {
-		return
-	}
-	if m.preconditions == nil {
-		m.preconditions = map[int]*Precondition{}
-	}
-	m.preconditions[index] = p
-	m.Class.machine.invalidate(m, "breakpoint changed")
-}
-
-// meetsPrecondition reports whether the probe at the top frame's instruction is to be heard of.
-func (t *Thread) meetsPrecondition() bool {
-	frame := t.topFrame()
-	p := frame.Method.preconditions[frame.Index]
-	if p == nil {
-		return true
-	}
-	local := frame.Local(p.Local).Long()
-	if !p.IsLong {
-		local = int64(int32(local))
-	}
-	return [...]bool{local == p.Value, local != p.Value, local < p.Value, local >= p.Value, local > p.Value, local <= p.Value}[p.Branch-interp.IfEq]
-}
-
-// NarrowedProbe is the precondition of an instruction's probe, or nil, and its Op without the probe.
-func (m *Method) NarrowedProbe(index int) (*Precondition, interp.Op) {
-	return m.preconditions[index], m.unprobedOp(index)
-}
-
 // Step asks for the Instruction hook at each later instruction of the thread's frames up to a
 // height; zero turns that off. Higher frames run at full speed, and so does linkage that begins
 // after this call. A frame is interpreted from its first stepped instruction on.

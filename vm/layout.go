@@ -98,6 +98,7 @@ func (m *Machine) declareMethods(c *Class) {
 
 func (m *Machine) declare(method *Method, c *Class, file *classfile.Method) {
 	*method = Method{Method: file, Class: c, Offset: m.Space.NewRecord(memory.SizeOf[interp.Method]())}
+	method.isIntrinsic = m.makeIntrinsic(c, file)
 	method.Hidden = c.Hidden || c.trusted && file.Annotations != nil &&
 		c.File.HasAnnotation(file.Annotations, "Ljdk/internal/vm/annotation/Hidden;")
 	args := classfile.ArgSlots(file.Descriptor)

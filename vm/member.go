@@ -64,6 +64,7 @@ type Method struct {
 	polymorphic bool
 	code        memory.Offset // instruction 0, once prepared
 	compiled    bool
+	isIntrinsic bool
 	offered     bool // a native method, to the compiler
 	observed
 	*methodDetails

@@ -1,57 +1,157 @@
 package expr
 
-// Comparison is a name, one of == != < >= > <=, and a whole number.
-type Comparison struct {
-	Name, Operator string
-	Value          int64
+// The part of a condition that the machine can test by itself: whole numbers, booleans and tests for
+// null, over locals and fields. Whatever is not understood here, mistakes included, is left to the evaluator.
+
+import (
+	"slices"
+	"strings"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+)
+
+// A term is a part of a precondition, with its Java type. The zero term is one that is not understood.
+type term struct {
+	*vm.Precondition
+	typ string
 }
 
-// Precondition finds a comparison that the expression makes first, and without which it is false.
-func (x *Expr) Precondition() (Comparison, bool) {
-	n := x.root
-	for n.kind == binaryNode && n.text == "&&" {
-		n = n.args[0]
-	}
-	mirrored := map[string]string{"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
-	if n.kind != binaryNode || mirrored[n.text] == "" {
-		return Comparison{}, false
-	}
-	name, number, operator := n.args[0], n.args[1], n.text
-	if name.kind != nameNode {
-		name, number, operator = number, name, mirrored[operator]
-	}
-	value, _, ok := number.wholeNumber()
-	return Comparison{name.text, operator, value}, ok && name.kind == nameNode
+// A simplifier knows the names at one instruction.
+type simplifier struct {
+	method *vm.Method
+	index  int
 }
 
-// wholeNumber works out sums and products of int and long literals.
-func (n *node) wholeNumber() (value int64, isLong, ok bool) {
-	var left int64
+// simpleOperators follows the order of vm.IsEqual to vm.BitXor.
+var simpleOperators = []string{"==", "!=", "<", ">=", ">", "<=", "+", "-", "*", "/", "%", "&", "|", "^"}
+
+// Precondition returns a test without which the expression is false at an instruction, and has no
+// effect; or nil if it finds none.
+func (x *Expr) Precondition(m *vm.Method, index int) *vm.Precondition {
+	return simplifier{m, index}.necessary(x.root).Precondition
+}
+
+func (s simplifier) necessary(n *node) term {
+	if n.kind != binaryNode || n.text != "&&" && n.text != "||" {
+		if t := s.term(n); t.typ == "Z" {
+			return t
+		}
+		return term{}
+	}
+	left, right := s.necessary(n.args[0]), s.necessary(n.args[1])
+	if n.text == "&&" && (right.typ == "" || s.term(n.args[0]).typ == "") {
+		return left
+	}
+	return combine(n.text, left, right)
+}
+
+func (s simplifier) term(n *node) term {
 	switch n.kind {
 	case literalNode:
-		value, isLong, ok = n.value.slot.Long(), n.value.typ == "J", n.value.typ == "J" || n.value.typ == "I"
+		if n.value.typ == nullType || n.value.typ == "Z" || isWhole(n.value.typ) {
+			return constantTerm(n.value.typ, n.value.slot.Long())
+		}
+	case nameNode:
+		return s.named(n.text)
+	case memberNode:
+		if holder := s.term(n.args[0]); strings.HasPrefix(holder.typ, "L") {
+			return s.field(holder, s.class(classOfType(holder.typ)), n.text)
+		}
 	case unaryNode:
-		value, isLong, ok = n.args[0].wholeNumber()
+		if n.text == "!" {
+			return combine("==", s.term(n.args[0]), constantTerm("Z", 0))
+		} else if n.text == "-" {
+			return combine("-", constantTerm("I", 0), s.term(n.args[0]))
+		}
 	case binaryNode:
-		var leftLong, leftOK bool
-		left, leftLong, leftOK = n.args[0].wholeNumber()
-		value, isLong, ok = n.args[1].wholeNumber()
-		isLong, ok = isLong || leftLong, ok && leftOK
+		return combine(n.text, s.term(n.args[0]), s.term(n.args[1]))
 	default:
 	}
+	return term{}
+}
+
+func isWhole(typ string) bool { return len(typ) == 1 && strings.Contains("BCSIJ", typ) }
+
+func constantTerm(typ string, value int64) term {
+	return term{&vm.Precondition{Op: vm.OfConstant, IsLong: typ == "J", Value: value}, typ}
+}
+
+func combine(operator string, x, y term) term {
+	areBooleans := x.typ == "Z" && y.typ == "Z"
+	if areBooleans && (operator == "&&" || operator == "||") {
+		operator = operator[:1]
+	}
+	i := slices.Index(simpleOperators, operator)
+	op, typ := vm.PreconditionOp(i), "Z"
+	switch isEquality := op <= vm.IsNotEqual; {
+	case i < 0 || x.typ == "" || y.typ == "":
+		return term{}
+	case isWhole(x.typ) && isWhole(y.typ):
+		if x.IsLong != y.IsLong {
+			x, y = x.widened(), y.widened()
+		}
+		if op > vm.IsLessEqual {
+			typ = map[bool]string{false: "I", true: "J"}[x.IsLong]
+		}
+	case areBooleans && (isEquality || op >= vm.BitAnd):
+	case isEquality && (x.typ == nullType && isReference(y.typ) || y.typ == nullType && isReference(x.typ)):
+	default:
+		return term{}
+	}
+	return term{&vm.Precondition{Op: op, IsLong: typ == "J", X: x.Precondition, Y: y.Precondition}, typ}
+}
+
+func (t term) widened() term {
+	if t.IsLong {
+		return t
+	}
+	return term{&vm.Precondition{Op: vm.Widened, IsLong: true, X: t.Precondition}, "J"}
+}
+
+func (s simplifier) class(name string) *vm.Class {
+	if own := s.method.Class; own.Name == name {
+		return own
+	}
+	return s.method.Class.Loader.Loaded(name)
+}
+
+func (s simplifier) named(name string) term {
+	bci := int(s.method.Instr(s.index).BCI)
+	variables := s.method.Code.Variables()
+	i := slices.IndexFunc(variables, func(v classfile.Variable) bool { return v.Name == name && bci >= v.Start && bci < v.Start+v.Length })
+	if i < 0 && name == "this" {
+		return term{}
+	} else if i < 0 {
+		return s.field(s.named("this"), s.method.Class, name)
+	}
+	v := variables[i]
+	kinds, _ := s.method.Flow().At(s.index)
+	if v.Descriptor == "" || v.Slot >= len(kinds) || kinds[v.Slot] != bytecode.KindOf(v.Descriptor) || !isSimple(v.Descriptor, v.Signature) {
+		return term{}
+	}
+	return term{&vm.Precondition{Op: vm.OfLocal, IsLong: v.Descriptor == "J", Value: int64(v.Slot)}, v.Descriptor}
+}
+
+// isSimple leaves out fractions, and type variables, whose members are those of the object.
+func isSimple(descriptor, signature string) bool {
+	return descriptor != "F" && descriptor != "D" && !strings.HasPrefix(signature, "T")
+}
+
+// field takes a static one only if the running method shows that its class needs no initialising.
+func (s simplifier) field(holder term, class *vm.Class, name string) term {
+	if class == nil {
+		return term{}
+	}
+	f := findField(class, name)
 	switch {
-	case n.kind == literalNode:
-	case n.text == "+":
-		value += left
-	case n.text == "-":
-		value = left - value
-	case n.text == "*":
-		value *= left
-	default:
-		ok = false
+	case f == nil || !isSimple(f.Descriptor, f.Signature):
+		return term{}
+	case f.IsStatic() && (f.Class.State == vm.Initialized || f.Class == s.method.Class) && class == s.method.Class:
+		holder = term{}
+	case f.IsStatic() || holder.typ == "":
+		return term{}
 	}
-	if !isLong {
-		value = int64(int32(value))
-	}
-	return value, isLong, ok
+	return term{&vm.Precondition{Op: vm.OfField, IsLong: f.Descriptor == "J", Field: f, X: holder.Precondition}, f.Descriptor}
 }

@@ -145,19 +145,6 @@ func (b *builder) leave(exit *ssa.Exit) {
 	b.suspend()
 }
 
-// leaveIf compiles a probe's precondition in, and reports whether it could.
-func (b *builder) leaveIf(p *vm.Precondition) bool {
-	if p == nil {
-		return false
-	}
-	local := b.load(b.number(b.scope.method.Layout.Local(p.Local)))
-	if local.typ != ssa.Long && (local.typ != ssa.Int || p.Value != int64(int32(p.Value))) {
-		return false
-	}
-	b.guard(ssa.Cond(p.Branch-interp.IfEq).Not(), local.value, b.Constant(local.typ, p.Value), Probed)
-	return true
-}
-
 func (b *builder) translate() {
 	b.cut(b.slotsAt(b.index))
 	if b.marked {
@@ -166,10 +153,11 @@ func (b *builder) translate() {
 	dressed := b.instr.Op
 	if dressed == interp.Probe {
 		var precondition *vm.Precondition
-		if precondition, dressed = b.scope.method.NarrowedProbe(b.index); !b.leaveIf(precondition) {
+		if precondition, dressed = b.scope.method.NarrowedProbe(b.index); precondition == nil {
 			b.leave(b.exit(Probed))
 			return
 		}
+		b.leaveIf(precondition)
 	}
 	if dressed == interp.SwitchPoint {
 		b.tick(b.exit(AtSwitchPoint), 0)

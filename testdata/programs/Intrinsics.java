@@ -48,6 +48,10 @@ public class Intrinsics extends Rounds {
         String[] partly = new String[3];
         copy(new Object[] {"copied", this, "not copied"}, 0, partly, 0, 3);
         see(partly[0]); see(partly[2]);
+        topic("fused products");
+        for (double a : DOUBLES) { see(Math.fma(a, 0.1, -a / 10)); see(Math.fma((float) a, 0.1f, (float) -a / 10)); see(Math.fma(a, a, Double.NEGATIVE_INFINITY)); }
+        see(Math.fma(1 + 0x1p-12f, 1 + 0x1p-12f, 0x1p-80f)); see(Math.fma(1 + 0x1p-12f, 1 + 0x1p-12f, -0x1p-80f));
+        for (java.lang.reflect.Method m : Math.class.getMethods()) if (m.getName().equals("fma")) see(m.getModifiers());
         topic("strict results");
         for (double a : DOUBLES) {
             see(StrictMath.sin(a)); see(StrictMath.log(a)); see(StrictMath.exp(a)); see(StrictMath.pow(a, 0.3)); see(StrictMath.atan2(a, -1));

@@ -156,7 +156,7 @@ func reflectMethod(c *vm.Call, class *vm.Class, slot int) (heap.Ref, error) {
 		c.SetRefField(object, "annotationDefault", bytesOrNull(c, m.AnnotationDefault))
 	}
 	c.SetIntField(object, "slot", int32(slot))
-	c.SetIntField(object, "modifiers", int32(m.Flags&methodModifiers))
+	c.SetIntField(object, "modifiers", int32(class.Methods[slot].DeclaredFlags()&methodModifiers))
 	c.SetRefField(object, "parameterTypes", c.NewClassArray(params))
 	c.SetRefField(object, "exceptionTypes", c.NewClassArray(exceptions))
 	c.SetRefField(object, "parameterAnnotations", bytesOrNull(c, m.ParameterAnnotations))

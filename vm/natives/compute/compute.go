@@ -11,6 +11,7 @@ import (
 func Register(table vm.Natives) {
 	registerChecksums(table)
 	registerStrictMath(table)
+	registerFMA(table)
 	registerInflater(table)
 	registerDeflater(table)
 }

@@ -7,7 +7,7 @@ import (
 	"example.com/vmdbg/vm/natives/internal/strictmath"
 )
 
-// registerStrictMath serves JDK 17; later releases have these functions in Java.
+// registerStrictMath serves JDK 17; later releases have these functions in Java, where only sqrt is an intrinsic.
 func registerStrictMath(table vm.Natives) {
 	const class = "java/lang/StrictMath."
 	for name, f := range map[string]func(float64) float64{

@@ -1,0 +1,25 @@
+package vm
+
+import "example.com/vmdbg/vm/classfile"
+
+// The intrinsics are methods that the JDK writes in Java, at great length, for what one instruction of
+// the processor does. In every tier they are native methods instead, and so cost no tick. None can
+// throw, so no stack trace shows it. Loops over arrays need no such list: see jit/ssa/vectorize.go.
+var intrinsics = map[string]string{"java/lang/StrictMath": "sqrt", "java/lang/Math": "fma"}
+
+// makeIntrinsic takes the code from a method if it is one of the intrinsics, and reports whether it did.
+func (m *Machine) makeIntrinsic(c *Class, file *classfile.Method) bool {
+	if c.Loader != m.Boot || !file.Flags.Has(classfile.Static) || file.Code == nil || intrinsics[c.Name] != file.Name {
+		return false
+	}
+	file.Code, file.Flags = nil, file.Flags|classfile.Native
+	return true
+}
+
+// DeclaredFlags are the method's flags as its class file has them.
+func (m *Method) DeclaredFlags() classfile.Flags {
+	if m.isIntrinsic {
+		return m.Flags &^ classfile.Native
+	}
+	return m.Flags
+}
