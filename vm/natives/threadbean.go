@@ -43,6 +43,7 @@ func registerThreadBean(table vm.Natives) {
 		"findMonitorDeadlockedThreads0": func(c *vm.Call) error { return returnDeadlocked(c, vm.WaitMonitor) },
 		"findDeadlockedThreads0":        func(c *vm.Call) error { return returnDeadlocked(c, vm.WaitMonitor, vm.WaitPark) },
 	})
+	table["jdk/internal/vm/ThreadSnapshot.create"] = snapshotThread
 }
 
 // platformThreads lists the threads that Java can see, other than virtual ones.
@@ -219,6 +220,44 @@ func (dump threadDump) observe(c *vm.Call, t *vm.Thread, synchronizers []heap.Re
 	const object = "java/lang/Object"
 	return c.NewRefArray(object, t.Object(), lock, owner, c.NewRefArray(stackTraceElement, stack...),
 		c.NewRefArray(object, monitors...), c.NewInts(depths), c.NewRefArray(object, synchronizers...))
+}
+
+// snapshotThread describes a thread for HotSpotDiagnosticMXBean.dumpThreads, or returns null if it has ended.
+func snapshotThread(c *vm.Call) error {
+	const lockClass = "jdk/internal/vm/ThreadSnapshot$ThreadLock"
+	if err := c.Initialize(c.BootClass(stackTraceElement)); err != nil {
+		return err
+	}
+	t := c.ThreadOf(c.Ref(0))
+	if t == nil {
+		return c.ReturnRef(heap.Null)
+	}
+	seen := c.Elements(threadDump{monitors: true, depth: -1}.observe(c, t, nil))
+	var locks []heap.Ref
+	for i, object := range c.Elements(seen[infoMonitors]) {
+		lock := c.NewObject(lockClass)
+		c.SetRefField(lock, "obj", object)
+		c.SetIntField(lock, "depth", c.Ints(seen[infoMonitorDepths])[i])
+		locks = append(locks, lock)
+	}
+	snapshot := c.NewObject(c.Callee.Class.Name)
+	c.SetRefField(snapshot, "name", c.RefField(t.Object(), "name"))
+	c.SetIntField(snapshot, "threadStatus", c.IntField(c.ThreadFields(t.Object()), "threadStatus"))
+	c.SetRefField(snapshot, "stackTrace", seen[infoStack])
+	c.SetRefField(snapshot, "locks", c.NewRefArray(lockClass, locks...))
+	c.SetRefField(snapshot, "blockerObject", seen[infoLock])
+	c.SetIntField(snapshot, "blockerTypeOrdinal", map[vm.WaitKind]int32{vm.WaitPark: 0, vm.WaitMonitor: 1, vm.WaitNotify: 2}[t.Wait.Kind])
+	// The JDK decides which of each element's loader and version to show.
+	const elements = "[L" + stackTraceElement + ";"
+	root := c.Heap.NewHandle(snapshot)
+	format := c.BootClass(stackTraceElement).DeclaredMethod("of", "("+elements+")"+elements)
+	return c.Invoke(format, vm.Refs(seen[infoStack]), func(c *vm.Call, _ interp.Slot, thrown heap.Ref) error {
+		defer c.Heap.FreeHandle(root)
+		if thrown != heap.Null {
+			return vm.Thrown{Exception: thrown}
+		}
+		return c.ReturnRef(c.Heap.Get(root))
+	})
 }
 
 // monitorsHeld lists the monitors that a frame has entered and not given up to wait, newest first.

@@ -40,9 +40,9 @@ func registerVM(table vm.Natives) {
 	// Without continuations the JDK gives each virtual thread a thread of the VM, and those are green.
 	table["jdk/internal/vm/ContinuationSupport.isSupported0"] = always(false)
 	table["jdk/internal/vm/ForeignLinkerSupport.isSupported0"] = always(false)
-	table["jdk/internal/vm/vector/VectorSupport.getMaxLaneCount"] = func(c *vm.Call) error { return c.ReturnInt(-1) } // no vector code
 	// As in HotSpot without its optimiser, there are no vector registers, and the Vector API's Java code runs.
 	table["jdk/internal/vm/vector/VectorSupport.getMaxLaneCount"] = func(c *vm.Call) error { return c.ReturnInt(-1) }
+	table["jdk/internal/vm/vector/VectorSupport.getCPUFeatures"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("")) }
 	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = always(true)
 	table["jdk/internal/vm/VMSupport.getVMTemporaryDirectory"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("/tmp")) }
 
