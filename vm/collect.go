@@ -51,6 +51,9 @@ func (t *Thread) ReserveArray(array *Class, length int32) error {
 	case length > longest:
 		return t.runOutOfHeap("Requested array size exceeds VM limit")
 	}
+	if err := t.checkClassBuffer(length); err != nil {
+		return err
+	}
 	return t.Reserve(array.record.ArraySize(length))
 }
 

@@ -78,7 +78,7 @@ func (t *Thread) resolveConstant(from *Class, index classfile.Index, depth int) 
 		}
 		return known.value, nil
 	}
-	if depth > len(from.File.Bootstraps) { // only a cycle goes deeper
+	if depth > maxConstantDepth { // as a cycle does
 		return 0, t.throwStackOverflow()
 	}
 	link, args, err := t.constantLinker(from, index, depth)

@@ -67,6 +67,9 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 }
 
 func (t *Thread) parse(d Definition) (*classfile.Class, error) {
+	if len(d.Data) == 0 { // the JDK's loaders keep a file's length in an int
+		return nil, t.Throwf(classFormat, "class file %s is empty, or so far above the limit of %d MiB that the JDK has read none of it", d.Name, classfile.MaxSize>>20)
+	}
 	file, err := classfile.Parse(d.Data)
 	var version *classfile.VersionError
 	if err == nil {
@@ -115,6 +118,9 @@ func (t *Thread) loadSupertypes(c *Class) error {
 }
 
 func (t *Thread) checkSupertypes(c *Class) error {
+	if err := t.checkSupertypeCount(c); err != nil {
+		return err
+	}
 	name := c.JavaName()
 	switch {
 	case c.Super.IsInterface():
@@ -134,6 +140,11 @@ func (t *Thread) checkSupertypes(c *Class) error {
 			return err
 		}
 	}
+	overriding := make(map[[2]string]bool, len(c.File.Methods))
+	for i := range c.File.Methods {
+		m := &c.File.Methods[i]
+		overriding[[2]string{m.Name, m.Descriptor}] = !m.Flags.Has(classfile.Static | classfile.Private)
+	}
 	for super := c.Super; super != nil; super = super.Super {
 		for i := range super.Methods {
 			final := &super.Methods[i]
@@ -141,9 +152,7 @@ func (t *Thread) checkSupertypes(c *Class) error {
 				!final.Flags.Has(classfile.Public|classfile.Protected) && !c.samePackage(super) {
 				continue
 			}
-			if slices.ContainsFunc(c.File.Methods, func(m classfile.Method) bool {
-				return m.Name == final.Name && m.Descriptor == final.Descriptor && !m.Flags.Has(classfile.Static|classfile.Private)
-			}) {
+			if overriding[[2]string{final.Name, final.Descriptor}] {
 				return t.Throwf(incompatibleChange, "class %s overrides final method %s", name, final)
 			}
 		}

@@ -40,9 +40,20 @@ func (t *Thread) Link(c *Class) error {
 	return nil
 }
 
+// hiddenMark ends the name by which the verifier knows a hidden class. No class file can spell it.
+const hiddenMark = "//hidden"
+
+// fileToVerify keeps a hidden class apart from the one that its loader, and so any descriptor, means by its name.
+func (c *Class) fileToVerify() *classfile.Class {
+	if c.Hidden {
+		return c.File.Renamed(c.File.Name + hiddenMark)
+	}
+	return c.File
+}
+
 func (t *Thread) verify(c *Class) (err error) {
 	if !c.verified {
-		if c.constraints, err = bytecode.Verify(c.File); err != nil {
+		if c.constraints, err = bytecode.Verify(c.fileToVerify()); err != nil {
 			return t.Throw(verifyError, err.Error())
 		}
 		c.verified = true
@@ -54,7 +65,7 @@ func (t *Thread) verify(c *Class) (err error) {
 		case holds:
 			c.constraints = c.constraints[1:]
 		case c.File.Major == classfile.Java6 && !c.inferred: // its stack maps may be wrong (JVMS 4.10)
-			inferred, err := bytecode.Infer(c.File)
+			inferred, err := bytecode.Infer(c.fileToVerify())
 			if err != nil {
 				return t.Throw(verifyError, err.Error())
 			}
@@ -72,11 +83,17 @@ func (t *Thread) holds(c *Class, constraint *bytecode.Constraint) (bool, error) 
 	if constraint.IsAccess() && !c.inheritsProtected(constraint.Access) {
 		return true, nil
 	}
-	to, err := t.loadFrom(c, constraint.To)
+	load := func(name string) (*Class, error) {
+		if name == c.File.Name+hiddenMark {
+			return c, nil
+		}
+		return t.LoadClass(c.Loader, name)
+	}
+	to, err := load(constraint.To)
 	if err != nil || to.IsInterface() {
 		return err == nil, err
 	}
-	from, err := t.loadFrom(c, constraint.From)
+	from, err := load(constraint.From)
 	return err == nil && from.IsSubtypeOf(to), err
 }
 
@@ -151,10 +168,14 @@ func (c *Class) initializedFirst() []*Class {
 	if c.Super == nil || c.IsInterface() {
 		return nil
 	}
-	supers := []*Class{c.Super}
+	supers, seen := []*Class{c.Super}, map[*Class]bool{}
 	var visit func(*Class)
 	visit = func(of *Class) {
 		for _, super := range of.Interfaces {
+			if seen[super] {
+				continue
+			}
+			seen[super] = true
 			visit(super)
 			if super.State != Initialized && slices.ContainsFunc(super.File.Methods, func(m classfile.Method) bool {
 				return !m.Flags.Has(classfile.Abstract | classfile.Static)

@@ -42,20 +42,33 @@ func (m *Machine) newRecord(c *Class) {
 	m.classes = append(m.classes, c)
 	if c.Super != nil {
 		c.depth, c.record.Display = c.Super.depth+1, c.Super.record.Display
-		c.allInterfaces = slices.Clip(c.Super.allInterfaces)
-	}
-	for _, direct := range c.Interfaces {
-		for _, super := range append([]*Class{direct}, direct.allInterfaces...) {
-			if !slices.Contains(c.allInterfaces, super) {
-				c.allInterfaces = append(c.allInterfaces, super)
-			}
-		}
+		c.allInterfaces = c.gatherInterfaces()
 	}
 	if c.depth < interp.DisplaySize && !c.IsInterface() && !c.IsArray() {
 		c.record.Display[c.depth] = c.Offset
 		c.record.DisplayOffset = interp.DisplayStart + 4*uint32(c.depth)
 	}
 	c.record.Traits = c.traits()
+}
+
+// gatherInterfaces lists the superclass's interfaces, then each direct one followed by its own.
+func (c *Class) gatherInterfaces() []*Class {
+	all := slices.Clip(c.Super.allInterfaces)
+	if len(c.Interfaces) == 0 {
+		return all
+	}
+	seen := map[*Class]bool{}
+	for _, super := range all {
+		seen[super] = true
+	}
+	for _, direct := range c.Interfaces {
+		for _, super := range append([]*Class{direct}, direct.allInterfaces...) {
+			if !seen[super] {
+				seen[super], all = true, append(all, super)
+			}
+		}
+	}
+	return all
 }
 
 func (c *Class) traits() (traits interp.Traits) {

@@ -20,15 +20,27 @@ func (c *Class) DeclaredMethod(name, descriptor string) *Method {
 // FindField looks a field up as JVMS 5.4.3.2 does. An empty descriptor matches any.
 func (c *Class) FindField(name, descriptor string) *Field {
 	for ; c != nil; c = c.Super {
-		for i := range c.Fields {
-			if f := &c.Fields[i]; f.Name == name && (descriptor == "" || f.Descriptor == descriptor) {
+		if f := c.declaredField(name, descriptor); f != nil {
+			return f
+		}
+		for _, direct := range c.Interfaces {
+			if f := direct.declaredField(name, descriptor); f != nil {
 				return f
+			}
+			for _, super := range direct.allInterfaces {
+				if f := super.declaredField(name, descriptor); f != nil {
+					return f
+				}
 			}
 		}
-		for _, super := range c.Interfaces {
-			if f := super.FindField(name, descriptor); f != nil {
-				return f
-			}
+	}
+	return nil
+}
+
+func (c *Class) declaredField(name, descriptor string) *Field {
+	for i := range c.Fields {
+		if f := &c.Fields[i]; f.Name == name && (descriptor == "" || f.Descriptor == descriptor) {
+			return f
 		}
 	}
 	return nil
@@ -87,7 +99,9 @@ func (m *Method) overrides(other *Method) bool {
 		return true
 	}
 	for between := m.Class.Super; between != nil && between != other.Class; between = between.Super {
-		if link := between.DeclaredMethod(m.Name, m.Descriptor); link != nil && link.overrides(other) && m.overrides(link) {
+		// A chain of overrides leaves the package only through a method that widens the access.
+		if link := between.DeclaredMethod(m.Name, m.Descriptor); link != nil && !link.IsStatic() &&
+			link.Flags.Has(classfile.Public|classfile.Protected) && between.samePackage(other.Class) {
 			return true
 		}
 	}

@@ -215,6 +215,9 @@ func (t *Thread) unwind() error {
 // Verification has loaded the type, or else its name can mean only one class; so this loads nothing.
 func (m *Machine) Catches(class *Class, catchType classfile.Index, exception heap.Ref) bool {
 	name := class.File.Pool.ClassName(catchType)
+	if name == class.File.Name { // which for a hidden class is not what its loader means
+		return m.ClassOf(exception).IsSubtypeOf(class)
+	}
 	if caught := class.Loader.classes[name]; caught != nil {
 		return m.ClassOf(exception).IsSubtypeOf(caught)
 	}

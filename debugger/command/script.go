@@ -19,6 +19,9 @@ import (
 // maxLine is the most bytes that a command may have.
 const maxLine = 1 << 20
 
+// maxScript is the most bytes that a script file may have.
+const maxScript = 16 << 20
+
 // Lines yields the lines of a script as they arrive. If reading fails, it stores why in *failure.
 func Lines(r io.Reader, failure *error) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -44,7 +47,11 @@ func ReadScript(path string) (lines []string, err error) {
 		return nil, err
 	}
 	defer file.Close()
+	size := 0
 	for line := range Lines(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), &err) {
+		if size += len(line) + 1; size > maxScript {
+			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxScript>>20)
+		}
 		lines = append(lines, line)
 	}
 	return lines, err

@@ -104,6 +104,7 @@ type decoder struct {
 	class          *classfile.Class
 	method         *classfile.Method
 	hasSubroutines bool
+	steps          int // what inlining them cost, as the verifier counts
 }
 
 func fault(class *classfile.Class, m *classfile.Method, bci int, cause error) error {

@@ -62,6 +62,7 @@ func (v *verifier) invoke(in Instr) {
 	if in.Op == Invokedynamic {
 		_, ref.Name, ref.Descriptor = v.pool.Dynamic(in.Index())
 	}
+	v.spend(len(ref.Descriptor) / nameBytesPerStep)
 	v.checkCall(in, ref)
 	params := make([]vtype, 0, 16)
 	for rest := classfile.ParamsOf(ref.Descriptor); rest != ""; {

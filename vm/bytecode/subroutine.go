@@ -71,7 +71,7 @@ func (d *decoder) inlineSubroutines() error {
 			return fault(d.class, d.method, int(d.Instrs[at].BCI), err)
 		}
 	}
-	*d.Code = n.to
+	*d.Code, d.steps = n.to, 4*n.steps+stepsPerCopy*len(n.to.Instrs)
 	return nil
 }
 

@@ -14,8 +14,17 @@ import (
 	"example.com/vmdbg/vm/classfile"
 )
 
-// maxVerifySteps bounds the time spent on one method, counted in slots and handlers visited.
+// maxVerifySteps bounds the time and memory spent on one class. A step is a slot or handler visited, and
+// other work is charged in proportion.
 const maxVerifySteps = 1 << 30
+
+const (
+	stepsPerInstr      = 8
+	stepsPerCopy       = 512 // of an instruction in an inlined subroutine
+	stepsPerCatch      = 64
+	stepsPerConstraint = 1024
+	nameBytesPerStep   = 4
+)
 
 // Constraint is an assumption that the verifier made: a From may be used as a To. Both are internal names of
 // classes or interfaces, never arrays, to be resolved by the verified class's loader; its own name means
@@ -72,6 +81,7 @@ type verifier struct {
 	constraints []Constraint
 	asked       map[question]bool
 	fields      map[[2]string]bool // those that the class declares; made when first needed
+	steps       int
 
 	// The method at hand. A frame is its locals, then the slot that says whether this is constructed, then its stack.
 	method *classfile.Method
@@ -80,7 +90,6 @@ type verifier struct {
 	frame  []vtype
 	thrown []vtype // scratch: the frame that a handler receives
 	index  int
-	steps  int
 	err    error
 }
 
@@ -112,13 +121,15 @@ func (v *verifier) verifyMethod(m *classfile.Method) error {
 	if err != nil {
 		return err
 	}
-	v.method, v.code, v.base, v.index, v.steps = m, d.Code, d.MaxLocals+1, 0, 0
+	v.method, v.code, v.base, v.index = m, d.Code, d.MaxLocals+1, 0
+	v.spend(d.steps + len(d.Instrs)*(stepsPerInstr+len(d.Handlers)) + d.MaxLocals + d.MaxStack)
 	if len(d.Instrs)*(d.MaxLocals+d.MaxStack) > MaxFrameSlots {
 		if _, _, err := partition(d.Code, d.MaxLocals); err != nil {
 			return fault(v.class, m, 0, err)
 		}
 	}
 	switch major := v.class.Major; {
+	case v.stopped():
 	case major > classfile.Java6 && d.hasSubroutines:
 		v.fail(errors.New("jsr and ret are not allowed from class file version 51 on"))
 	case major < classfile.Java6 || d.hasSubroutines || v.inferring:
@@ -152,15 +163,17 @@ func (v *verifier) failf(format string, args ...any) { v.fail(fmt.Errorf(format,
 func (v *verifier) stopped() bool { return v.err != nil }
 
 func (v *verifier) spend(steps int) {
-	if v.steps += steps; v.steps > maxVerifySteps {
-		v.failf("the method is too complex to verify in %d steps", maxVerifySteps)
+	if v.steps += steps; v.steps+v.types.bytesRead/nameBytesPerStep > maxVerifySteps && v.err == nil {
+		v.failf("the class is too complex to verify in the limit of %d steps", maxVerifySteps)
 	}
 }
 
 func (v *verifier) assume(q question) {
+	v.types.bytesRead += len(q.access.Class) + len(q.access.Name) + len(q.access.Descriptor) + len(q.from) + len(q.to)
 	if v.asked[q] {
 		return
 	}
+	v.spend(stepsPerConstraint)
 	v.asked[q] = true
 	v.constraints = append(v.constraints, Constraint{
 		From: q.from, To: q.to, Access: q.access,
@@ -185,6 +198,7 @@ func (v *verifier) arguments() (locals []vtype, constructing bool) {
 }
 
 func (v *verifier) newFrame(locals, stack []vtype, constructing bool) []vtype {
+	v.spend(v.base + len(stack))
 	frame := make([]vtype, v.base+len(stack))
 	copy(frame, locals)
 	copy(frame[v.base:], stack)
@@ -197,7 +211,8 @@ func (v *verifier) newFrame(locals, stack []vtype, constructing bool) []vtype {
 // infer verifies by type inference (JVMS 4.10.2).
 func (v *verifier) infer() {
 	locals, constructing := v.arguments()
-	if _, err := solve(v.code, v.newFrame(locals, nil, constructing), v); err != nil {
+	frames, err := solve(v.code, v.newFrame(locals, nil, constructing), v)
+	if v.spend(3 * len(frames.slots)); err != nil { // cleared, written and read
 		v.fail(err)
 	}
 }
@@ -219,7 +234,7 @@ func (v *verifier) merge(into, from []vtype, index int) (changed bool) {
 }
 
 func (v *verifier) caught(h Handler) vtype {
-	v.spend(v.base)
+	v.spend(stepsPerCatch + v.base)
 	if h.CatchType == 0 {
 		return v.types.named(throwable)
 	}

@@ -56,9 +56,12 @@ type typeTable struct {
 	ids    map[string]vtype
 	names  []string // as in Class constants
 	unions [][]string
+
+	bytesRead int // of names, which may be long
 }
 
 func (tt *typeTable) named(name string) vtype {
+	tt.bytesRead += len(name)
 	t, ok := tt.ids[name]
 	if !ok {
 		t = namedType.numbered(len(tt.names))
@@ -173,6 +176,7 @@ func (v *verifier) assignable(from, to vtype) bool {
 
 func (v *verifier) subtype(from, to string) bool {
 	c := v.class
+	v.types.bytesRead += len(from) + len(to)
 	switch {
 	case from == to || to == object || to == "java/lang/Cloneable" || to == "java/io/Serializable":
 		return true

@@ -14,6 +14,9 @@ const (
 // Check makes the format checks of JVMS 4.8 that Parse leaves out: names, descriptors, flags,
 // duplicates, debug tables and the references between constants.
 func (c *Class) Check() error {
+	if err := c.checkNameBytes(); err != nil {
+		return err
+	}
 	for i := 1; i < c.Pool.Len(); i++ {
 		if err := c.checkConstant(Index(i)); err != nil {
 			return fmt.Errorf("constant #%d (%v): %w", i, c.Pool.Tag(Index(i)), err)
@@ -228,7 +231,7 @@ func (c *Class) checkTables(code *Code) error {
 			return fmt.Errorf("line %d starts at bci %d, outside the code", line.Line, line.BCI)
 		}
 	}
-	for _, v := range code.variables("LocalVariableTable") {
+	for v := range code.variables("LocalVariableTable") {
 		if err := checkFieldType(v.Name, v.Descriptor); err != nil {
 			return fmt.Errorf("local variable: %w", err)
 		}

@@ -77,6 +77,13 @@ type Class struct {
 	TypeAnnotations     []byte
 }
 
+// Renamed is the class under another name, by which its Class constants know it too. Descriptors stay as they are.
+func (c *Class) Renamed(name string) *Class {
+	renamed := *c
+	renamed.Name, renamed.Pool.own, renamed.Pool.renamed = name, c.Name, name
+	return &renamed
+}
+
 // Bootstrap is a bootstrap method handle with its static arguments.
 type Bootstrap struct {
 	Method Index

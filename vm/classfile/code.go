@@ -1,6 +1,9 @@
 package classfile
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // MaxCodeSize is the most bytes that a method's code may have.
 const MaxCodeSize = 65535
@@ -87,23 +90,25 @@ func (c *Code) LineAt(bci int) int {
 	return best.Line
 }
 
-func (c *Code) variables(table string) []Variable {
-	var all []Variable
-	for body := range c.tables(table) {
-		r := reader{data: body}
-		for range r.count(10) {
-			all = append(all, Variable{
-				Start: r.u2(), Length: r.u2(),
-				Name: c.pool.Utf8(r.index()), Descriptor: c.pool.Utf8(r.index()), Slot: r.u2(),
-			})
+func (c *Code) variables(table string) iter.Seq[Variable] {
+	return func(yield func(Variable) bool) {
+		for body := range c.tables(table) {
+			r := reader{data: body}
+			for range r.count(10) {
+				if !yield(Variable{
+					Start: r.u2(), Length: r.u2(),
+					Name: c.pool.Utf8(r.index()), Descriptor: c.pool.Utf8(r.index()), Slot: r.u2(),
+				}) {
+					return
+				}
+			}
 		}
 	}
-	return all
 }
 
 // Variables returns the local variables in the order of the file; nil without debug information.
 func (c *Code) Variables() []Variable {
-	all, generic := c.variables("LocalVariableTable"), c.variables("LocalVariableTypeTable")
+	all, generic := slices.Collect(c.variables("LocalVariableTable")), slices.Collect(c.variables("LocalVariableTypeTable"))
 	if len(generic) == 0 {
 		return all
 	}

@@ -26,6 +26,9 @@ type parser struct {
 
 // Parse reads a class file. The result points into data, which the caller must never change again.
 func Parse(data []byte) (*Class, error) {
+	if len(data) > MaxSize {
+		return nil, ErrTooLarge
+	}
 	c := new(Class)
 	p := parser{reader: reader{data: data}, class: c, pool: &c.Pool}
 	p.header()

@@ -96,6 +96,8 @@ type MemberRef struct {
 type Pool struct {
 	file    string
 	offsets []uint32 // of each constant's tag; 0 for the unusable indexes
+
+	own, renamed string // see Class.Renamed
 }
 
 // Len is one more than the highest index.
@@ -132,7 +134,12 @@ func (p *Pool) text(i Index, tag Tag) string {
 }
 
 // ClassName returns the name of a Class constant; an array class is named by its descriptor.
-func (p *Pool) ClassName(i Index) string { return p.text(i, TagClass) }
+func (p *Pool) ClassName(i Index) string {
+	if name := p.text(i, TagClass); name != p.own {
+		return name
+	}
+	return p.renamed
+}
 
 // String returns the text of a String constant, in modified UTF-8.
 func (p *Pool) String(i Index) string { return p.text(i, TagString) }

@@ -323,6 +323,9 @@ func (im *Image) inflate(data []byte, size uint64) ([]byte, error) {
 	if method := im.text(uint64(word(data, 5))); string(method) != "zip" {
 		return nil, fmt.Errorf("the compression %q is not supported; link the runtime with zip compression or none", method)
 	}
+	if size > maxFileSize {
+		return nil, fmt.Errorf("it inflates to more than the limit of %d MiB", maxFileSize>>20)
+	}
 	r, err := zlib.NewReader(bytes.NewReader(data[compressedHeaderSize:]))
 	if err != nil {
 		return nil, err

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"strings"
+
+	"example.com/vmdbg/vm/classfile"
 )
 
-// maxEntrySize bounds what is read from a jar, whose entries may inflate to any size.
-const maxEntrySize = 64 << 20
+// maxFileSize bounds what is read whole. A jar's entries may inflate to any size.
+const maxFileSize = classfile.MaxSize
 
 // A manifest is the main section of a jar's manifest, keyed in lower case.
 type manifest map[string]string
@@ -57,13 +60,33 @@ func openJar(path string) (*zip.ReadCloser, error) {
 }
 
 func readEntry(file *zip.File) ([]byte, error) {
-	if file.UncompressedSize64 > maxEntrySize {
-		return nil, fmt.Errorf("%s is larger than %d MiB", file.Name, maxEntrySize>>20)
-	}
 	r, err := file.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
-	return io.ReadAll(r)
+	return readAll(r, file.FileInfo())
+}
+
+// ReadFile reads a class or source file, unless it is past the limit.
+func ReadFile(files fs.FS, name string) ([]byte, error) {
+	file, err := files.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return readAll(file, info)
+}
+
+func readAll(r io.Reader, info fs.FileInfo) (data []byte, err error) {
+	if info.Size() <= maxFileSize { // a pipe or a device does not know its size
+		if data, err = io.ReadAll(io.LimitReader(r, maxFileSize+1)); len(data) <= maxFileSize {
+			return data, err
+		}
+	}
+	return nil, &fs.PathError{Op: "read", Path: info.Name(), Err: fmt.Errorf("it is larger than the limit of %d MiB", maxFileSize>>20)}
 }

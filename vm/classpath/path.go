@@ -164,7 +164,7 @@ func (p *Path) Class(internalName string) (data []byte, origin string, err error
 			if e.jar != nil {
 				continue
 			}
-			if data, err := os.ReadFile(filepath.Join(e.path, internalName+".class")); err == nil {
+			if data, err := ReadFile(os.DirFS(e.path), internalName+".class"); err == nil {
 				return data, e.path, nil
 			}
 		}

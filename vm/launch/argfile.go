@@ -77,7 +77,7 @@ func readArgfile(name string) ([]string, error) {
 	case err != nil:
 		return nil, err
 	case len(text) > maxArgfileSize:
-		return nil, fmt.Errorf("it is larger than %d MiB", maxArgfileSize>>20)
+		return nil, fmt.Errorf("it is larger than the limit of %d MiB", maxArgfileSize>>20)
 	case slices.Contains(text, 0):
 		return nil, errors.New("it has NUL bytes: save it as UTF-8 text")
 	}

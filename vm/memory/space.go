@@ -51,7 +51,7 @@ func (e LimitError) Error() string { return string(e) }
 func Reserve() (*Space, error) {
 	mapping, err := unix.Mmap(-1, 0, Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
-		return nil, fmt.Errorf("cannot reserve %d GiB of address space (is `ulimit -v` set?): %w", Size>>30, err)
+		return nil, fmt.Errorf("cannot reserve %d GiB of address space: %w", Size>>30, explainRefusal(err))
 	}
 	if err := unix.Mprotect(mapping[:ContextStart], unix.PROT_NONE); err != nil {
 		return nil, fmt.Errorf("cannot protect the null page: %w", err)

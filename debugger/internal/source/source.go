@@ -9,6 +9,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"example.com/vmdbg/vm/classpath"
 )
 
 // A File is the text of a source file.
@@ -76,7 +78,7 @@ func (f *Finder) first(roots []string, names ...string) *File {
 	for _, name := range names {
 		for _, root := range roots {
 			files, where := f.open(root, name)
-			if text, err := fs.ReadFile(files, name); err == nil {
+			if text, err := classpath.ReadFile(files, name); err == nil {
 				return &File{Path: where, Lines: splitLines(string(text))}
 			}
 		}

@@ -1,0 +1,40 @@
+package vm
+
+import (
+	"slices"
+
+	"example.com/vmdbg/vm/classfile"
+)
+
+const (
+	// maxSupertypes counts a class's superclasses and all its interfaces. Each class keeps a list of
+	// them, so without a limit a hierarchy would cost the square of its depth.
+	maxSupertypes = 1024
+	// maxConstantDepth is how deeply dynamic constants may be one another's arguments.
+	maxConstantDepth = 1000
+)
+
+func (t *Thread) checkSupertypeCount(c *Class) error {
+	if c.Super.depth+1+len(c.gatherInterfaces()) > maxSupertypes {
+		return t.Throwf(linkageError, "class %s has more than the limit of %d supertypes", c.JavaName(), maxSupertypes)
+	}
+	return nil
+}
+
+// checkClassBuffer refuses an array in which one of the JDK's loaders would read too large a class file.
+// Left alone, it would read up to 2 GiB before the machine saw any of it.
+func (t *Thread) checkClassBuffer(length int32) error {
+	if length <= classfile.MaxSize {
+		return nil
+	}
+	loaders := []string{"jdk/internal/loader/BuiltinClassLoader", "jdk/internal/loader/Loader", "java/net/URLClassLoader"}
+	for frame := range t.Frames() {
+		switch m := frame.Method; {
+		case !m.Class.trusted:
+			return nil
+		case m.Name == "defineClass" && slices.Contains(loaders, m.Class.Name):
+			return t.Throwf(classFormat, "%v in class file %s", classfile.ErrTooLarge, t.GoString(frame.Local(1).Ref()))
+		}
+	}
+	return nil
+}
