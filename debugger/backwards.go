@@ -142,7 +142,7 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 	defer func() { s.backwards = false }()
 	to, err := search(start)
 	if err == nil {
-		err = s.history.GoTo(ctx, to.at)
+		err = s.history.Visit(ctx, to.at)
 	}
 	if err == nil && s.machine.Moment() != to.at {
 		err = rewind.ErrDiverged

@@ -146,7 +146,11 @@ func (s *Session) liveThread(id ThreadID) *vm.Thread {
 // lastIn returns the latest finds of a window, or of its later part, and the end of what is left to search.
 func (s *Session) lastIn(ctx context.Context, q *quarry, from, end vm.Moment, wanted int) ([]find, vm.Moment, error) {
 	for {
-		if err := s.history.GoTo(ctx, from); err != nil {
+		goTo := s.history.GoTo
+		if q == nil && len(s.breakpoints) > 0 { // they may name objects
+			goTo = s.history.Visit
+		}
+		if err := goTo(ctx, from); err != nil {
 			return nil, end, err
 		}
 		rest := s.latestChance(q, from)

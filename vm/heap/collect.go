@@ -60,7 +60,8 @@ func (h *Heap) NextDepth(size uint64) Depth {
 // Collect collects, and returns the reference objects whose referents it found unreachable.
 func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	c := collection{Heap: h, depth: depth, nurseryLimit: h.refAt(h.nurseryStart + nurseryReserve)}
-	c.logged = h.trail != nil && h.trail.end() == h.Epoch() // a replay finds its moves there already
+	epoch := h.Epoch()
+	c.logged = h.trail.wantsMoves(epoch)
 	sourceStart, sourceTop, target := h.oldStart, h.oldTop, h.oldTop
 	if depth == Minor {
 		h.minor++
@@ -79,9 +80,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	for i, r := range h.handles.weak {
 		h.handles.weak[i] = c.survivor(r)
 	}
-	if c.logged {
-		h.trail.add(hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), moves: c.moved})
-	}
+	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
 	if depth != Minor {
 		clear(h.cardsOf(sourceStart, sourceTop))
 		memory.Discard(sourceStart, int(sourceTop-sourceStart))

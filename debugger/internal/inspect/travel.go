@@ -22,6 +22,7 @@ type absentees struct {
 	unborn, gone []absent
 	checked      heap.Watermark // when unborn was last looked through,
 	checkedIn    heap.Epoch     // and in which epoch
+	lostAt       heap.Epoch     // the latest in which one of them can be followed no further; zero if none
 }
 
 func (a *absentees) bury(object absent) {
@@ -49,13 +50,21 @@ func (in *Inspector) Travel(restore func()) {
 func (in *Inspector) Detour() (end func()) {
 	n, h := &in.numbers, in.machine.Heap
 	n.catchUp()
-	kept, trail := n.absentees, h.SetTrail(h.NewTrail())
+	own := h.NewTrail()
+	own.Eager = true
+	kept, trail := n.absentees, h.SetTrail(own)
 	n.absentees = absentees{}
 	return func() {
 		n.catchUp()
 		n.absentees = kept
 		h.SetTrail(trail)
 	}
+}
+
+// Lost names an epoch whose closing collection must be replayed before all numbers can find their objects.
+func (in *Inspector) Lost() (epoch heap.Epoch, lost bool) {
+	in.numbers.catchUp()
+	return in.numbers.lostAt - 1, in.numbers.lostAt > 0
 }
 
 // DropFuture forgets the numbers of objects that now will never be made.
@@ -70,7 +79,7 @@ func (n *numbering) welcome() {
 	if len(n.unborn) == 0 || n.checked == h.Watermark() && n.checkedIn == h.Epoch() {
 		return
 	}
-	n.checked, n.checkedIn = h.Watermark(), h.Epoch()
+	n.checked, n.checkedIn, n.lostAt = h.Watermark(), h.Epoch(), 0
 	waiting := n.unborn[:0]
 	for _, object := range n.unborn {
 		var presence heap.Presence
@@ -79,6 +88,12 @@ func (n *numbering) welcome() {
 			place := object.seen.Ref
 			n.byPlace[place] = object.number
 			n.fresh = append(n.fresh, numbered{object.number, h.NewWeakHandle(place), place, object.seen})
+		case heap.Lost:
+			if object.seen.Epoch < h.Epoch() { // it has most likely died on the way
+				n.bury(object)
+				break
+			}
+			waiting, n.lostAt = append(waiting, object), max(n.lostAt, object.seen.Epoch)
 		case heap.Unborn:
 			waiting = append(waiting, object)
 		case heap.Gone:

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
@@ -193,6 +194,43 @@ func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
 		}
 	}
 	return h.RunTo(ctx, at)
+}
+
+// Visit is GoTo, and sees to it that the objects there have their numbers.
+func (h *History) Visit(ctx context.Context, at vm.Moment) error {
+	if err := h.GoTo(ctx, at); err != nil {
+		return err
+	}
+	epoch, lost := h.inspector.Lost()
+	if !lost {
+		return nil
+	}
+	here := h.Mark()
+	defer h.Release(here)
+	for ; lost; epoch, lost = h.inspector.Lost() {
+		if err := h.replayCollection(ctx, epoch); err != nil {
+			return err
+		}
+		h.Return(here)
+	}
+	return nil
+}
+
+// replayCollection runs through the collection that ends an epoch, so that the trail has its moves.
+func (h *History) replayCollection(ctx context.Context, epoch heap.Epoch) error {
+	later := sort.Search(len(h.points), func(i int) bool { return h.points[i].epoch > epoch })
+	h.Return(h.points[max(later-1, 0)])
+	for h.machine.Heap.Epoch() <= epoch {
+		const stride = 8 // turns
+		next := slices.MinFunc([]vm.Moment{vm.EndOf(h.machine.Turn() + stride), h.present}, vm.Moment.Compare)
+		if !h.machine.Moment().Before(next) && !h.CatchUp() {
+			return ErrDiverged
+		}
+		if err := h.RunTo(ctx, next); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // RunTo is GoTo for a moment that lies ahead, without a restore.
