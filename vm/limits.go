@@ -7,6 +7,8 @@ import (
 )
 
 const (
+	// maxThreads is a quarter of what a lock word can number: that many would take more memory than most computers have.
+	maxThreads = 2_000_000
 	// maxSupertypes counts a class's superclasses and all its interfaces. Each class keeps a list of
 	// them, so without a limit a hierarchy would cost the square of its depth.
 	maxSupertypes = 1024

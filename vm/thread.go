@@ -30,8 +30,6 @@ const (
 	statusInWait     = 0x100
 	statusParked     = 0x200
 	statusBlocked    = 0x400
-
-	maxThreads = int(interp.Inflated>>interp.OwnerShift) - 1
 )
 
 // task is what a thread does when it has no frames. Like an instruction, it is tried again unless
