@@ -129,15 +129,15 @@ func listing(data []byte) string {
 	return text.String()
 }
 
-// A trial is a machine that has stopped at the end of Trial.main, and is called as by a debugger.
-type trial struct {
+// An examiner is a machine that has stopped at the end of Trial.main, and is called as by a debugger.
+type examiner struct {
 	*subject
 	class       *vm.Class
 	collections int // in the present call
 }
 
-func startTrial(t *testing.T, mode, classes, subjects string) *trial {
-	r := &trial{subject: start(t, CacheSize, mode, "-Xmx16m", "-Xss128k", "-cp", classes, "Trial", subjects)}
+func startTrial(t *testing.T, mode, classes, subjects string) *examiner {
+	r := &examiner{subject: start(t, CacheSize, mode, "-Xmx16m", "-Xss128k", "-cp", classes, "Trial", subjects)}
 	r.machine.BindNative = func(_ *vm.Thread, m *vm.Method) (body vm.Native, _ error) {
 		if m.Class.Name == "Heap" && m.Descriptor == "()V" {
 			body = func(c *vm.Call) error {
@@ -162,7 +162,7 @@ func startTrial(t *testing.T, mode, classes, subjects string) *trial {
 }
 
 // try returns whether a class links, what reflection says of it, and the outcome of each of its methods.
-func (r *trial) try(name string, data []byte) (outcomes []string, fault error) {
+func (r *examiner) try(name string, data []byte) (outcomes []string, fault error) {
 	m := r.machine
 	call := func(method string, ticks int64, args func() []interp.Slot) {
 		r.collections = 0
