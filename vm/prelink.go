@@ -2,7 +2,8 @@ package vm
 
 // Linking a lambda or a string concatenation takes longer than all the rest of a small program's run.
 // So a seeded run links those of the classes nearest to its main class before the seed takes effect,
-// where a search of many seeds pays for it once. No code of the program's runs for that, and what
+// where a search of many seeds pays for it once, and readies the parts of java.util.concurrent that
+// they use, whose variable handles cost as much. No code of the program's runs for that, and what
 // fails is forgotten, to fail again when the program comes to it.
 
 import (
@@ -19,14 +20,17 @@ import (
 const (
 	mostPrelinkedClasses = 48
 	mostPrelinkedSites   = 96
+
+	concurrentPackage = "java/util/concurrent/"
 )
 
 // prelinker is a list of tasks, each of which is tried until it returns nil or throws.
 type prelinker struct {
-	classes []*Class
-	sites   int
-	todo    []task
-	escaped func(*Thread, heap.Ref) error // the main thread's own
+	classes    []*Class
+	concurrent []*Class
+	sites      int
+	todo       []task
+	escaped    func(*Thread, heap.Ref) error // the main thread's own
 }
 
 func (t *Thread) prelink(main *Class, then task) {
@@ -55,7 +59,11 @@ func (t *Thread) prelink(main *Class, then task) {
 }
 
 func (p *prelinker) add(c *Class) {
-	if c.File == nil || c.trusted || len(p.classes) == mostPrelinkedClasses || slices.Contains(p.classes, c) {
+	if c.trusted {
+		p.addConcurrent(c)
+		return
+	}
+	if c.File == nil || len(p.classes) == mostPrelinkedClasses || slices.Contains(p.classes, c) {
 		return
 	}
 	p.classes = append(p.classes, c)
@@ -79,6 +87,51 @@ func (p *prelinker) add(c *Class) {
 			return err
 		})
 	}
+}
+
+// addConcurrent readies a class of java.util.concurrent, and those that it makes or extends.
+func (p *prelinker) addConcurrent(c *Class) {
+	if !strings.HasPrefix(c.Name, concurrentPackage) || slices.Contains(p.concurrent, c) {
+		return
+	}
+	p.concurrent = append(p.concurrent, c)
+	if initializesAlone(c) {
+		p.todo = append(p.todo, func(t *Thread) error { return t.Initialize(c) })
+	}
+	p.addConcurrent(c.Super)
+	pool := &c.File.Pool
+	for i := range classfile.Index(pool.Len()) {
+		switch ref := pool.Member(i); {
+		case ref.Class == "java/lang/invoke/VarHandle":
+			p.todo = append(p.todo, func(t *Thread) error { return t.linkHandleCalls(c, i) })
+		case ref.Name == "<init>" && strings.HasPrefix(ref.Class, concurrentPackage) && !strings.Contains(ref.Class, "ForkJoin"):
+			p.addConcurrent(c.machine.BootClass(ref.Class))
+		}
+	}
+}
+
+// initializesAlone holds for classes whose initialisers use variable handles, and read no property,
+// clock or entropy that main might have changed by the time they would have run.
+func initializesAlone(c *Class) bool {
+	name, _, _ := strings.Cut(strings.TrimPrefix(c.Name, concurrentPackage), "$")
+	return strings.HasPrefix(name, "atomic/") || strings.HasPrefix(name, "locks/") || strings.HasSuffix(name, "Queue") ||
+		slices.Contains([]string{"FutureTask", "ThreadPoolExecutor", "ConcurrentSkipListMap", "ConcurrentLinkedDeque", "Phaser"}, name)
+}
+
+// linkHandleCalls links a class's calls of one method of VarHandle.
+func (t *Thread) linkHandleCalls(c *Class, called classfile.Index) error {
+	for i := range c.Methods {
+		method := &c.Methods[i]
+		for index, in := range method.Decoded().Instrs {
+			if in.Op != bytecode.Invokevirtual || in.Index() != called || method.Instr(index).Real != interp.Resolve {
+				continue
+			}
+			if err := t.resolve(method, method.Instr(index)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (p *prelinker) addSites(c *Class) {

@@ -64,12 +64,12 @@ func newStrategy(random *rand.Rand) strategy {
 	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
 	return strategy{
 		random:      random,
-		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(perStep), int(sleepSets), int(sleepSets))),
-		insideJDK:   random.IntN(5) < 2,
+		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(perStep), int(sleepSets), int(pct), int(perStep), int(sleepSets))),
+		insideJDK:   random.IntN(3) == 0,
 		repeats:     repeats(oneOf(int(allRepeats), int(fewerAndFewer), int(noRepeats))),
 		notifiesAny: random.IntN(2) == 0,
-		switchOdds:  oneOf(1, 1, 2, 3, 8, 32),
-		sleepOdds:   oneOf(2, 2, 2, 3, 4, 8, 24),
+		switchOdds:  oneOf(1, 1, 1, 2, 2, 4, 16),
+		sleepOdds:   oneOf(2, 2, 2, 2, 3, 4, 12),
 		stallOdds:   oneOf(0, 3, 10, 40, 200),
 		strideShift: oneOf(6, 10, 14),
 		patience:    1 << oneOf(13, 18, 23, 23),

@@ -99,6 +99,9 @@ func (t *Thread) nextStep(top Frame) (step, bool) {
 			break
 		}
 	}
+	if name := method.Class.Name; method.Class.trusted && (strings.HasPrefix(name, "java/lang/Thread") || strings.HasPrefix(name, "java/io/")) {
+		return step{}, false // every program runs these, and they keep their locks to themselves
+	}
 	return step{top, top, method.Class.trusted}, top.IsPreamble() || top.atSwitchPoint() && !top.readsConstant()
 }
 
