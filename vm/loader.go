@@ -69,7 +69,7 @@ func (m *Machine) FindBootClass(name string) *Class {
 	if !ok || module != "java.base" && m.Boot.packages[packageOf(name)] == nil {
 		return nil
 	}
-	file, err := classfile.Parse(data)
+	file, err := m.reusable.parse(name, data)
 	if err != nil {
 		panic(fmt.Errorf("the JDK's class %s: %w", name, err))
 	}

@@ -91,6 +91,8 @@ type Machine struct {
 	references referenceQueue
 	mainGroup  heap.Handle
 
+	reusable reusable `snapshot:"-"`
+
 	scheduler
 	observation
 }

@@ -39,7 +39,7 @@ func (m *Method) Decoded() *bytecode.Code {
 		return &bytecode.Code{}
 	}
 	if m.decoded == nil {
-		m.decoded, _ = bytecode.Decode(m.Class.File, m.Method) // prepare has decoded it before
+		m.decoded, _ = m.decode() // prepare has decoded it before
 	}
 	return m.decoded
 }
@@ -65,7 +65,7 @@ func (m *Method) prepare() error {
 	var code *bytecode.Code
 	if m.Code != nil {
 		var err error
-		if code, err = bytecode.Decode(m.Class.File, m.Method); err != nil {
+		if code, err = m.decode(); err != nil {
 			return err
 		}
 		count = len(code.Instrs)

@@ -62,6 +62,7 @@ func (w *worker) boot(ctx context.Context, seed uint64) error {
 		w.source = run.SourcesOf(w.program)
 	}
 	w.bootThreads = m.Threads()[m.ThreadCount()-1].ID
+	m.ExpectReruns()
 	w.start, w.open = m.Save(), m.Host().Mark()
 	return nil
 }

@@ -29,6 +29,7 @@ var sections = []section{
 	{"history", "The cost of keeping history", (*bench).history},
 	{"backwards", "A step back", (*bench).backwards},
 	{"hangs", "Hangs", (*bench).hangs},
+	{"hunt", "Hunting", (*bench).hunt},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
 	{"tracing", "Tracing calls", (*bench).tracing},

@@ -1,0 +1,42 @@
+package vm
+
+import (
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
+)
+
+// reusable is what a machine that runs a program again and again keeps across its checkpoints: the
+// JDK's classes, parsed and decoded, which never change. Its maps are nil in any other machine.
+type reusable struct {
+	files map[string]*classfile.Class
+	code  map[*classfile.Method]*bytecode.Code
+}
+
+// ExpectReruns trades memory for speed in a machine that will often go back to one checkpoint.
+func (m *Machine) ExpectReruns() {
+	m.reusable = reusable{map[string]*classfile.Class{}, map[*classfile.Method]*bytecode.Code{}}
+	for _, c := range m.classes {
+		if c.Loader == m.Boot && c.File != nil && !c.Hidden {
+			m.reusable.files[c.Name] = c.File
+		}
+	}
+}
+
+func (r reusable) parse(name string, data []byte) (file *classfile.Class, err error) {
+	if file = r.files[name]; file == nil {
+		if file, err = classfile.Parse(data); r.files != nil {
+			r.files[name] = file
+		}
+	}
+	return file, err
+}
+
+func (m *Method) decode() (code *bytecode.Code, err error) {
+	r := m.Class.machine.reusable
+	if code = r.code[m.Method]; code == nil {
+		if code, err = bytecode.Decode(m.Class.File, m.Method); err == nil && r.files[m.Class.Name] == m.Class.File && !m.Hidden {
+			r.code[m.Method] = code
+		}
+	}
+	return code, err
+}
