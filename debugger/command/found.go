@@ -103,7 +103,11 @@ func (f Found) switchesHeading() string {
 func (r *rows) threadSwitch(s Switch) {
 	verb := map[SwitchReason]string{Preempted: "is preempted", Blocked: "waits", Yielded: "yields", Ended: "ends"}[s.Why]
 	mark := map[bool]string{true: "▶", false: " "}[s.Why == Preempted]
-	r.say(ThreadRow, "%s %d. %s %s, and %s runs%s", mark, s.Number, s.From, verb, s.To, when(s.Timeout, ", its time being up"))
+	then := s.To + " runs" + when(s.Timeout, ", its time being up")
+	if s.Timeout && s.From == s.To {
+		then = "its time is up before another thread has run"
+	}
+	r.say(ThreadRow, "%s %d. %s %s, and %s", mark, s.Number, s.From, verb, then)
 	r.place("in", s.Inside)
 	r.place("at", s.At)
 }

@@ -15,7 +15,9 @@ import (
 const (
 	// mostTurns is how many turns of a run are kept, from its end.
 	mostTurns = 50_000
-	// freeTurn is how many ticks a directed thread may run beyond its turn in the original.
+	// mostVisits is how often a site is counted before it is given up, since counting is slow.
+	mostVisits = 20_000
+	// freeTurn is how many ticks a directed turn may last beyond all of its thread's in the original.
 	freeTurn = 200_000
 	// longestSkip is the furthest that a directed run moves the clock for a timeout.
 	longestSkip = 60 * time.Millisecond
@@ -37,7 +39,7 @@ type turn struct {
 	ticks int64
 	// timedOut says that the turn begins with the end of a timed wait.
 	timedOut bool
-	// shown is how it ends, if the follower describes.
+	// shown is how it ends.
 	shown command.Switch
 	// ofProgram says that the thread is in the program's code at the turn's end, or has ended.
 	ofProgram bool
@@ -53,14 +55,15 @@ type visitor struct {
 // A follower notes the turns of one run. With a script, it directs that run too.
 type follower struct {
 	// sites are those at which visits are counted.
-	sites     []site
-	directs   bool
-	script    []turn
-	describes bool
+	sites   []site
+	directs bool
+	script  []turn
+	ticks   map[int]int64 // of each thread in the original
 
 	trial    *trial
 	byClass  map[string][]site
 	visits   map[visitor]int
+	hot      map[site]bool // given up
 	threads  map[int]*vm.Thread
 	deadline map[int]int64 // of each thread's timed wait
 
@@ -79,7 +82,7 @@ func (f *follower) attach(t *trial) vm.Director {
 	if f == nil {
 		return nil
 	}
-	f.trial, f.active = t, -1
+	f.trial, f.active, f.hot = t, -1, map[site]bool{}
 	f.byClass, f.visits, f.threads, f.deadline = map[string][]site{}, map[visitor]int{}, map[int]*vm.Thread{}, map[int]int64{}
 	for _, s := range f.sites {
 		f.byClass[s.class] = append(f.byClass[s.class], s)
@@ -102,7 +105,11 @@ func (f *follower) probed(thread *vm.Thread, top vm.Frame) {
 		return
 	}
 	here := visitor{thread.ID, siteOf(top.Method, top.Index)}
-	if f.visits[here]++; f.active >= 0 {
+	if f.visits[here]++; f.visits[here] > mostVisits && !f.hot[here.site] && slices.Contains(f.sites, here.site) {
+		f.hot[here.site] = true
+		top.Method.RemoveProbe(top.Index)
+	}
+	if f.active >= 0 {
 		if now := f.script[f.active]; now.until == here.site && now.visit == f.visits[here] {
 			f.arrived = true
 			thread.Yield()
@@ -138,9 +145,7 @@ func (f *follower) open(thread *vm.Thread) {
 	deadline, timed := f.deadline[thread.ID]
 	delete(f.deadline, thread.ID)
 	next := turn{thread: thread.ID, timedOut: timed && deadline <= f.trial.Nanotime()}
-	if f.describes {
-		next.shown.From = hang.ThreadName(thread)
-	}
+	next.shown.From = hang.ThreadName(thread)
 	f.turns, f.running, f.halted = append(f.turns, next), thread, false
 }
 
@@ -167,9 +172,6 @@ func (f *follower) position(thread *vm.Thread) (at site, visit int) {
 }
 
 func (f *follower) describe(t *turn, thread *vm.Thread) {
-	if !f.describes {
-		return
-	}
 	shown := &t.shown
 	shown.From = hang.ThreadName(thread)
 	switch {
@@ -202,10 +204,10 @@ func (f *follower) next(ready []*vm.Thread) *vm.Thread {
 		f.script = slices.Delete(f.script, f.active, f.active+1)
 	}
 	f.active, f.arrived = slices.IndexFunc(f.script, f.canTake), false
-	if f.directed, f.allowance = ready[0], freeTurn; f.active >= 0 {
+	if f.directed = ready[0]; f.active >= 0 {
 		f.directed = f.threads[f.script[f.active].thread]
-		f.allowance += f.script[f.active].ticks
 	}
+	f.allowance = freeTurn + f.ticks[f.directed.ID]
 	return f.directed
 }
 

@@ -207,6 +207,7 @@ func (s *search) explain(ctx context.Context, result *Result) (err error) {
 	defer func() { err = errors.Join(err, w.close()) }()
 	shown := s.failed
 	found := &command.Found{Seed: shown.seed, Runs: int64((shown.seed-s.Seeds.First)/s.Seeds.Step + 1), Switches: []command.Switch{}}
+	began := time.Now()
 	again, err := w.run(ctx, plan{seed: shown.seed, thorough: true})
 	switch {
 	case ctx.Err() != nil:
@@ -215,6 +216,8 @@ func (s *search) explain(ctx context.Context, result *Result) (err error) {
 		return err
 	case again.failure.sameAs(shown.failure):
 		shown, found.Repeats = again, true
+		ctx, cancel := context.WithTimeout(ctx, s.reductionTime(time.Since(began)))
+		defer cancel()
 		if err = w.reduce(ctx, again, found); ctx.Err() != nil {
 			err = nil
 		}
@@ -225,6 +228,14 @@ func (s *search) explain(ctx context.Context, result *Result) (err error) {
 		result.Hang = &command.Hang{Findings: f.findings}
 	}
 	return err
+}
+
+// reductionTime is how long the switches are sought, given what a boot and one run have taken.
+func (s *search) reductionTime(oneRun time.Duration) time.Duration {
+	if s.For > 0 {
+		return max(8*oneRun, 2*time.Second)
+	}
+	return max(30*oneRun, 30*time.Second)
 }
 
 func (s *search) openInput() (*os.File, error) {

@@ -75,7 +75,9 @@ func TestRareFailuresAreFoundWithTheirSwitches(t *testing.T) {
 	}
 	huntCorpus(t, "hunt/rare", 30, func(t *testing.T, args []string, found *command.Found) {
 		need, known := needs[args[2]]
-		isNeeded := func(s command.Switch) bool { return s.Why == command.Preempted && slices.Contains(need.lines, s.At.Line) }
+		isNeeded := func(s command.Switch) bool {
+			return s.Why == command.Preempted && slices.Contains(need.lines, s.At.Line)
+		}
 		// The reduction is greedy, so it may keep one more.
 		if spare := found.Preemptions - need.count; !found.Reduced || known && (spare < 0 || spare > 1 || !slices.ContainsFunc(found.Switches, isNeeded)) {
 			t.Errorf("want %d preemptions, at lines %v, in\n%s", need.count, need.lines, found.Text())

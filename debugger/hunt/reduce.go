@@ -7,33 +7,32 @@ package hunt
 import (
 	"context"
 	"slices"
-	"time"
 
 	"example.com/vmdbg/debugger/command"
 )
 
 const (
-	// A reduction ends after so many runs or so much cost, and in a hunt that is timed, so much time.
 	reductionRuns = 400
-	reductionCost = 300_000_000
-	reductionTime = 2 * time.Second
-	// mostSwitches is how many are shown without choosing among them, and how many at most of each sort.
+	// mostAlone is how many preemptions are each tried without any other turn.
+	mostAlone = 12
+	// mostSwitches is how many are shown.
 	mostSwitches = 10
 )
 
 type reduction struct {
 	*worker
 	original *outcome
+	found    *command.Found
 	limit    int64
-
-	script      []turn
-	preemptions int // that script leads to
-	runs, cost  int64
-	deadline    time.Time
+	// ticks is how long each thread runs in the original.
+	ticks  map[int]int64
+	script []turn
+	runs   int
 }
 
+// reduce keeps found up to date with the best schedule so far, so ctx may end it at any time.
 func (w *worker) reduce(ctx context.Context, failed *outcome, found *command.Found) error {
-	r := &reduction{worker: w, original: failed, limit: 4*failed.cost + firstLook/10, deadline: time.Now().Add(reductionTime)}
+	r := &reduction{worker: w, original: failed, found: found, limit: 4*failed.cost + firstLook/10, ticks: map[int]int64{}}
 	if failed.failure.endless {
 		if r.limit = 10*w.longest.Load() + firstLook/10; w.longest.Load() == 0 {
 			return nil // no schedule is known to end
@@ -44,53 +43,55 @@ func (w *worker) reduce(ctx context.Context, failed *outcome, found *command.Fou
 	if ok, err := r.fails(ctx, seen); !ok {
 		return err
 	}
-	seen = &follower{sites: sitesOf(seen.turns), describes: true}
+	found.Switches, found.Preemptions = switchesOf(seen.turns), countPreempted(seen.turns)
+	seen = &follower{sites: sitesOf(seen.turns)}
 	if ok, err := r.fails(ctx, seen); !ok {
 		return err
 	}
-	found.Switches, found.Preemptions = switchesOf(seen.turns), countPreempted(seen.turns)
-	r.preemptions = mostTurns
-	if ok, err := r.try(ctx, seen.turns); !ok {
+	for _, t := range seen.turns {
+		r.ticks[t.thread] += t.ticks
+	}
+	script := slices.DeleteFunc(seen.turns, func(t turn) bool { return seen.hot[t.until] })
+	if err := r.tryEachAlone(ctx, script); err != nil || found.Reduced {
 		return err
 	}
-	if err := r.shrink(ctx); err != nil {
+	if ok, err := r.try(ctx, script); !ok {
 		return err
 	}
-	seen = directing(r.script)
-	seen.describes = true
-	ok, err := r.fails(ctx, seen)
-	if ok {
-		found.Switches, found.Preemptions, found.Reduced = switchesOf(seen.turns), countPreempted(seen.turns), true
-	}
-	return err
+	return r.shrink(ctx)
 }
 
 func (r *reduction) fails(ctx context.Context, f *follower) (bool, error) {
+	r.runs++
 	o, err := r.run(ctx, plan{seed: r.original.seed, limit: r.limit, follower: f})
-	if err != nil {
-		return false, err
-	}
-	r.runs, r.cost = r.runs+1, r.cost+o.cost
-	return o.failure.sameAs(r.original.failure), nil
-}
-
-func directing(script []turn) *follower {
-	return &follower{sites: sitesOf(script), directs: true, script: slices.Clone(script)}
+	return err == nil && o.failure.sameAs(r.original.failure), err
 }
 
 // try keeps a script if it fails, with no more preemptions than the best so far.
 func (r *reduction) try(ctx context.Context, script []turn) (bool, error) {
-	f := directing(script)
+	f := &follower{sites: sitesOf(script), directs: true, script: slices.Clone(script), ticks: r.ticks}
 	ok, err := r.fails(ctx, f)
-	if ok = ok && countPreempted(f.turns) <= r.preemptions; ok {
-		r.script, r.preemptions = script, countPreempted(f.turns)
+	if ok = ok && countPreempted(f.turns) <= r.found.Preemptions; ok {
+		r.script = script
+		r.found.Switches, r.found.Preemptions, r.found.Reduced = switchesOf(f.turns), countPreempted(f.turns), true
 	}
 	return ok, err
 }
 
-func (r *reduction) hasBudget() bool {
-	return r.runs < reductionRuns && r.cost < reductionCost && (r.For == 0 || time.Now().Before(r.deadline))
+// tryEachAlone settles the common case, in which one preemption is enough or none is needed. It is
+// most likely a late one, at a place where its thread has seldom been.
+func (r *reduction) tryEachAlone(ctx context.Context, script []turn) error {
+	suspects := slices.DeleteFunc(slices.Clone(script), func(t turn) bool { return !t.isPreempted() })
+	slices.Reverse(suspects)
+	slices.SortStableFunc(suspects, func(a, b turn) int { return a.visit - b.visit })
+	ok, err := r.try(ctx, nil)
+	for i := 0; !ok && err == nil && i < min(len(suspects), mostAlone); i++ {
+		ok, err = r.try(ctx, suspects[i:i+1])
+	}
+	return err
 }
+
+func (r *reduction) hasBudget() bool { return r.runs < reductionRuns }
 
 func (r *reduction) shrink(ctx context.Context) error {
 	for size := len(r.script); size > 0 && r.hasBudget(); {
@@ -122,7 +123,7 @@ func joinWithNext(script []turn, i int) []turn {
 	if next == i {
 		return slices.Delete(joined, i, i+1)
 	}
-	joined[i].until, joined[i].visit, joined[i].ticks = script[next].until, script[next].visit, script[i].ticks+script[next].ticks
+	joined[i].until, joined[i].visit = script[next].until, script[next].visit
 	return slices.Delete(joined, next, next+1)
 }
 
@@ -152,7 +153,7 @@ func switchesOf(turns []turn) []command.Switch {
 	all, preemptions := []command.Switch{}, []command.Switch{}
 	for i := 1; i < len(turns); i++ {
 		s := turns[i-1].shown
-		if s.To, s.Timeout = turns[i].shown.From, turns[i].timedOut; turns[i].thread == turns[i-1].thread {
+		if s.To, s.Timeout = turns[i].shown.From, turns[i].timedOut; turns[i].thread == turns[i-1].thread && !s.Timeout {
 			continue
 		}
 		s.Number = len(all) + 1

@@ -43,7 +43,7 @@ func (t *trial) lookForSpin() {
 	var why string
 	switch {
 	case t.cameFullCircle():
-		why = "The run goes round in circles: its state is the same as long before."
+		why = "The run does not end, and its state is the same as long before."
 	case longest > 0 && t.cost > max(overrun*longest, leastBudget):
 		why = fmt.Sprintf("The run has not ended after %d times the work of the longest that did.", t.cost/longest)
 	default:
