@@ -41,6 +41,8 @@ func (m *model) key(msg tea.KeyMsg) tea.Cmd {
 		m.finderKey(msg)
 	case m.input.mode != notTyping:
 		m.inputKey(msg)
+	case m.reversing.pending:
+		m.reversedKey(b, msg.String())
 	default:
 		m.act(b, msg.String())
 	}
@@ -65,8 +67,13 @@ func (m *model) act(b binding, key string) {
 	switch b.action {
 	case runCommand:
 		if b.available() {
+			m.reversing.note(b.command)
 			m.submit(keyCommand(m.interpreter, b.command))
 		}
+	case reverse:
+		m.reversing.pending = true
+	case stepBack:
+		m.goBack("")
 	case pause:
 		if !m.pause() {
 			m.report("The program is not running. q quits.", nil)

@@ -16,7 +16,7 @@ func (m *model) header() line {
 	if !strings.HasSuffix(name, ".jar") && !strings.HasSuffix(name, ".java") {
 		name = name[strings.LastIndexByte(name, '.')+1:]
 	}
-	l := styled(badge, " vmdbg ").join(styled(strong, " "+name).clip(m.width/4)).add(plain, " ").join(m.activity())
+	l := styled(badge, " vmdbg ").join(styled(strong, " "+name).clip(m.width/4)).add(plain, " ").join(m.pastSign()).join(m.activity())
 	var figures line
 	for _, figure := range []string{
 		fmt.Sprintf("heap %d MiB", (s.HeapUsed+1<<20-1)>>20), plural(s.Regions, "region"), fmt.Sprintf("%d classes", s.Classes), "JDK " + s.JDK,
@@ -38,6 +38,8 @@ func (m *model) activity() line {
 		state := "running"
 		if m.status.State == debugger.Starting {
 			state = "starting"
+		} else if m.goingBack() {
+			state = "going back"
 		}
 		l := styled(runningBadge, fmt.Sprintf(" %c %s ", spinner[int(elapsed/(120*time.Millisecond))%len(spinner)], state))
 		return l.add(plain, fmt.Sprintf(" %.1f s", elapsed.Seconds()))
@@ -54,7 +56,7 @@ func (m *model) activity() line {
 	}
 	l := styled(stoppedBadge, " ■ "+reason+" ")
 	if stop.Frame != nil {
-		l = l.add(muted, " in ").join(methodName(stop.Frame.Method, false, m.width*2/5))
+		l = l.add(muted, " in ").join(methodName(stop.Frame.Method, false, m.width*2/5-m.pastSign().width()))
 	}
 	return l.add(muted, "  thread ").add(plain, stop.Thread)
 }
@@ -67,6 +69,9 @@ func (m *model) footer() line {
 		l = spread(m.input.line(styled(heading, " /"), m.width/2), m.notice.add(plain, " "), m.width)
 	case m.input.mode == typingCommand && len(m.input.choices) > 0:
 		l = m.input.choicesLine(m.width)
+	case m.reversing.pending:
+		l = styled(pastBadge, " backwards ")
+		l = l.join(hintLine(reversedHints(), m.width-l.width()))
 	case m.notice != nil:
 		l = styled(plain, " ").join(m.notice)
 	default:
@@ -86,8 +91,12 @@ func (m *model) hints() []hint {
 		return []hint{{"Tab", "complete"}, {"↑ ↓", "history"}, {"PgUp", "scroll"}, {"help", "commands"}, {"Esc", "back to the panes"}}
 	case m.input.mode == typingInput:
 		return []hint{{"Enter", "send the line"}, {"Ctrl-D", "end the input"}, {"F5", "continue"}, {"Esc", "back to the panes"}}
+	case m.running() && m.goingBack():
+		return append([]hint{{"Ctrl-C", "give up"}, {"q", "quit"}}, always...)
 	case m.running():
 		return append([]hint{{"Ctrl-C", "pause"}, {">", "type input"}, {"b", "break"}, {"q", "quit"}}, always...)
+	case m.status.State == debugger.Exited && m.snapshot.wayBack:
+		return append([]hint{{"r", "go back"}, {"H", "timeline"}, {"R", "restart"}, {"q", "quit"}}, always...)
 	case m.status.State == debugger.Exited:
 		return append([]hint{{"R", "restart"}, {"q", "quit"}}, always...)
 	}
@@ -98,7 +107,12 @@ func (m *model) hints() []hint {
 	if m.zoomed || m.query.comparing() || m.searched != "" {
 		hints = append(hints, hint{"Esc", "back"})
 	}
-	hints = append(hints, hint{"c", "continue"}, hint{"n", "next"}, hint{"s", "step"}, hint{"i", "bytecode"}, hint{"o", "out"})
+	bytecode, backwards := hint{"i", "bytecode"}, []hint{{"r", "backwards"}, {"Bksp", "step back"}}
+	if m.width < mediumWidth { // so that b fits in 80 columns
+		bytecode, backwards = hint{"i", "stepi"}, []hint{{"r", "rev"}}
+	}
+	hints = append(hints, hint{"c", "continue"}, hint{"n", "next"}, hint{"s", "step"}, bytecode, hint{"o", "out"})
+	hints = append(hints, backwards...)
 	hints = append(hints, m.panes[m.focus].hints()...)
 	hints = append(hints, hint{"f", "find"}, hint{"Tab", "pane"}, hint{"z", "zoom"}, hint{"l", "layout"}, hint{"q", "quit"})
 	return append(hints, always...)

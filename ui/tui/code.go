@@ -11,6 +11,8 @@ type codeGroup struct {
 	pick     func(*snapshot) place
 	place    place
 	state    debugger.State
+	inPast   bool
+	wayBack  bool
 	stale    bool // the program has run on
 	position position
 	source   *sourcePane
@@ -34,7 +36,8 @@ func newCodeGroup(pick func(*snapshot) place) *codeGroup {
 // show is called once for each of the three panes.
 func (g *codeGroup) show(s *snapshot) {
 	before := g.place.machine
-	g.place, g.state = g.pick(s), s.status.State
+	g.place, g.state, g.wayBack = g.pick(s), s.status.State, s.wayBack
+	g.inPast = s.status.InPast
 	now := position{runs: s.runs, pin: g.place.pin}
 	if g.place.code != nil {
 		now.method = g.place.code.method
@@ -101,8 +104,12 @@ func (g *codeGroup) absence() string {
 	switch {
 	case g.place.code != nil:
 		return ""
+	case g.state == debugger.Exited && g.wayBack:
+		return "The program has exited. rs steps back into it, rc goes back to the last breakpoint, and R starts it again."
 	case g.state == debugger.Exited:
 		return "The program has exited. R starts it again."
+	case g.place.pin != pin{} && g.inPast:
+		return "This frame is not on the stack at this time."
 	case g.place.pin != pin{}:
 		return "This frame has popped."
 	case g.state == debugger.Stopped:

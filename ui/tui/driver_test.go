@@ -86,7 +86,7 @@ func (d *driver) until(what string, holds func() bool) {
 func (d *driver) settle() { d.until("the last job end", func() bool { return d.active == nil }) }
 
 var namedKeys = map[rune]tea.KeyType{
-	'\r': tea.KeyEnter, '\t': tea.KeyTab, '\x1b': tea.KeyEsc, '\x03': tea.KeyCtrlC, '\x04': tea.KeyCtrlD,
+	'\r': tea.KeyEnter, '\t': tea.KeyTab, '\x1b': tea.KeyEsc, '\x03': tea.KeyCtrlC, '\x04': tea.KeyCtrlD, '\b': tea.KeyBackspace,
 	'↑': tea.KeyUp, '←': tea.KeyLeft, '→': tea.KeyRight, '⇟': tea.KeyPgDown,
 }
 

@@ -13,10 +13,11 @@ import (
 // A hangPane shows the findings and then the locks. Each row that names a frame leads to it.
 type hangPane struct {
 	view
-	report []command.Row
-	rows   []command.Row // the report, wrapped
-	width  int
-	runs   int
+	report  []command.Row
+	rows    []command.Row // the report, wrapped
+	width   int
+	runs    int
+	wayBack bool
 }
 
 // explain is the rows of the hang view.
@@ -40,7 +41,7 @@ func (p *hangPane) show(s *snapshot) {
 	if s.runs != p.runs {
 		p.moveTo(0)
 	}
-	p.report, p.runs, p.width = s.hang, s.runs, 0
+	p.report, p.runs, p.width, p.wayBack = s.hang, s.runs, 0, s.wayBack
 }
 
 // arrange wraps the report at spaces, under each row's own indent.
@@ -71,7 +72,11 @@ func (p *hangPane) arrange(width int) {
 func (p *hangPane) len() int { return len(p.rows) }
 
 func (p *hangPane) caption() caption {
-	return caption{title: "Hang", empty: "The program is not stopped."}
+	c := caption{title: "Hang", empty: "The program is not stopped."}
+	if p.wayBack {
+		c.note = "To see how it came to this, go back: ro, rs or rc"
+	}
+	return c
 }
 
 func (p *hangPane) row(i, _ int) row {
@@ -130,7 +135,11 @@ func steer(a action, id debugger.ThreadID) request {
 			}
 		}
 		outcome := in.Execute(ctx, fmt.Sprint(name, " ", id))
-		return func(m *model) { m.report(outcome.Text(), outcome.Err) }
+		outcome, warnings := splitWarnings(outcome)
+		return func(m *model) {
+			m.report(outcome.Text(), outcome.Err)
+			m.showWarnings(warnings)
+		}
 	}
 	return func(m *model) { m.submit(job{work: work}) }
 }

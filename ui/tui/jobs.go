@@ -16,6 +16,7 @@ type job struct {
 	// runs says that the job runs the program, and resumable that it merely continues it, so that it
 	// may be paused for other jobs and taken up again.
 	runs, resumable bool
+	backwards       bool
 	echo            string // for the console, as the job starts
 }
 
@@ -39,7 +40,7 @@ func start() job {
 
 // typedCommand runs a line from the command line, and answers in the console.
 func typedCommand(in *command.Interpreter, line string) job {
-	j := job{runs: line == "" || in.Runs(line), resumable: continues(line)}
+	j := job{runs: line == "" || in.Runs(line), resumable: continues(line), backwards: goesBack(line)}
 	if line != "" {
 		j.echo = commandPrompt + line
 	}
@@ -59,7 +60,7 @@ func typedCommand(in *command.Interpreter, line string) job {
 
 // keyCommand runs the command of a key. Its answer shows only where the panes cannot tell it.
 func keyCommand(in *command.Interpreter, line string) job {
-	return job{runs: in.Runs(line), resumable: continues(line), work: func(ctx context.Context, in *command.Interpreter) request {
+	return job{runs: in.Runs(line), resumable: continues(line), backwards: goesBack(line), work: func(ctx context.Context, in *command.Interpreter) request {
 		before := in.Session().Selected()
 		outcome := in.Execute(ctx, line)
 		moved := in.Session().Selected() != before && !in.Runs(line)

@@ -9,6 +9,8 @@ const (
 	noAction   action = iota
 	runCommand        // the binding's command line
 	pause
+	reverse
+	stepBack
 	runToCursor
 	toggleBreakpoint
 	toggleEnabled
@@ -79,6 +81,9 @@ var keyGroups = []keyGroup{
 		bindCommand("stepout", "o", "step out", "o"),
 		bindCommand("stepi", "i", "step one bytecode", "i"),
 		bindCommand("nexti", "I", "one bytecode, over calls", "I"),
+		bind(reverse, "r …", "backwards: rc rn rs ro ri rI", "r"),
+		bind(stepBack, "Backspace", "one more step, backwards", "backspace", "ctrl+h"),
+		bind(focusNumber, "H", "timeline of the threads", "H"),
 		bindCommand("stepm", "m", "one machine instruction", "m"),
 		bind(runToCursor, "t", "run to the cursor", "t"),
 		bindCommand("restart", "R", "restart", "R"),
@@ -119,7 +124,7 @@ var keyGroups = []keyGroup{
 	{"Screen", []binding{
 		bind(nextPane, "Tab", "next pane", "tab"),
 		bind(previousPane, "", "", "shift+tab"),
-		bind(focusNumber, "1 … 9 0 T M", "the pane with that key", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "T", "M"),
+		bind(focusNumber, "1 … 0 T M", "the pane with that key", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "T", "M"),
 		bind(zoom, "z", "zoom the pane", "z"),
 		bind(nextLayout, "l", "next layout", "l"),
 		bind(switchTheme, "Ctrl-T", "light or dark colours", "ctrl+t"),

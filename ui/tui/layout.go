@@ -3,7 +3,7 @@ package tui
 // A paneID names a pane. The first ones are in the order of paneKeys.
 type paneID int
 
-const paneKeys = "1234567890TM"
+const paneKeys = "1234567890THM"
 
 const (
 	framesID paneID = iota
@@ -17,6 +17,7 @@ const (
 	breakpointsID
 	regionsID
 	traceID
+	timelineID
 	registersID // only while stepping machine code
 	numberedPanes
 
@@ -42,7 +43,9 @@ func (id paneID) kind() paneID {
 func (id paneID) showsCode() bool { return id.kind() >= sourceID && id.kind() <= machineID }
 
 // showsStop reports whether all that a pane shows is out of date once the program runs.
-func (id paneID) showsStop() bool { return id >= numberedPanes || id < consoleID && !id.showsCode() }
+func (id paneID) showsStop() bool {
+	return id >= numberedPanes || id == timelineID || id < consoleID && !id.showsCode()
+}
 
 // A layout is a way to share out the screen.
 type layout int
@@ -125,7 +128,7 @@ func (p plan) slots() []slot {
 	body := p.height - 2
 	console := min(max(p.consoleRows, body/4, 5), body*3/5)
 	if body < 18 { // too low for two rows of panes above the console
-		return stacked(1, p.lowTop(body-console), tabs(console, consoleID, breakpointsID, regionsID, traceID)).
+		return stacked(1, p.lowTop(body-console), tabs(console, consoleID, breakpointsID, regionsID, traceID, timelineID)).
 			place(rect{0, 1, p.width, body}, nil)
 	}
 	top, bottom := p.top(), p.bottom()
@@ -159,15 +162,15 @@ func (p plan) lowTop(weight int) node {
 func (p plan) bottom() node {
 	switch {
 	case p.layout == jitLayout && p.width >= mediumWidth:
-		return across(1, tabs(1, consoleID, breakpointsID), tabs(1, regionsID, traceID))
+		return across(1, tabs(1, consoleID, breakpointsID), tabs(1, regionsID, traceID, timelineID))
 	case p.layout == jitLayout:
-		return tabs(1, regionsID, consoleID, breakpointsID, traceID)
+		return tabs(1, regionsID, consoleID, breakpointsID, traceID, timelineID)
 	case p.width >= wideWidth && p.height >= tallHeight:
-		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), tabs(3, regionsID, traceID)))
+		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), tabs(3, regionsID, traceID, timelineID)))
 	case p.width >= wideWidth:
-		return across(1, tabs(52, consoleID), tabs(48, breakpointsID, regionsID, traceID))
+		return across(1, tabs(52, consoleID), tabs(48, breakpointsID, regionsID, traceID, timelineID))
 	}
-	return tabs(1, consoleID, breakpointsID, regionsID, traceID)
+	return tabs(1, consoleID, breakpointsID, regionsID, traceID, timelineID)
 }
 
 func (p plan) top() node {

@@ -30,11 +30,12 @@ type model struct {
 	wantedBCI int             // for the cursor, once the method being browsed has arrived; else -1
 	ticking   bool
 
-	panes   [paneCount]pane
-	code    *codeGroup
-	frames  *framesPane
-	console *consolePane
-	hang    *hangPane
+	panes    [paneCount]pane
+	code     *codeGroup
+	frames   *framesPane
+	console  *consolePane
+	hang     *hangPane
+	timeline *timelinePane
 
 	theme         *theme
 	width, height int
@@ -46,13 +47,14 @@ type model struct {
 	raised        [paneCount]int // when each pane last came to the front of its slot
 	raises        int
 
-	input    input
-	history  *history.History
-	searched string // in lower case
-	notice   line   // takes the place of the key hints until the next key
-	finder   *finder
-	help     *view
-	catalog  *catalog
+	reversing reversing
+	input     input
+	history   *history.History
+	searched  string // in lower case
+	notice    line   // takes the place of the key hints until the next key
+	finder    *finder
+	help      *view
+	catalog   *catalog
 
 	drawn   string
 	closing bool
@@ -72,12 +74,12 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	m := &model{
 		screen: screen, options: options, interpreter: in, loader: &loader{session: in.Session()},
 		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, chosen: sourceID, focus: sourceID, input: newInput(), history: h,
-		frames: &framesPane{snapshot: empty}, console: &consolePane{}, hang: &hangPane{},
+		frames: &framesPane{snapshot: empty}, console: &consolePane{}, hang: &hangPane{}, timeline: &timelinePane{},
 	}
 	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
 	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
 	m.panes[traceID], m.panes[registersID] = &tracePane{}, &registersPane{}
-	m.panes[hangID] = m.hang
+	m.panes[hangID], m.panes[timelineID] = m.hang, m.timeline
 	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
 	for side := range empty.sides {
 		m.addPlace(sourceID.onSide(side), func(s *snapshot) place { return s.sides[side] })
@@ -145,7 +147,7 @@ func (m *model) arrange() {
 	p := plan{
 		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(), explaining: m.query.explaining,
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
-		consoleRows: m.console.answerRows + 4, hasRegisters: m.snapshot.machineState() != nil,
+		consoleRows: max(m.console.answerRows+4, m.timelineRows()), hasRegisters: m.snapshot.machineState() != nil,
 	}
 	if here.code == nil && m.status.State == debugger.Exited { // the output is all that is left to see
 		p.consoleRows = m.height
@@ -157,10 +159,14 @@ func (m *model) arrange() {
 	if m.focus = m.front(*m.slotOf(m.focus)); m.zoomed {
 		m.slots = []slot{{rect{0, 1, m.width, m.height - 2}, []paneID{m.focus}}}
 	}
+	m.query.timeline = 0
 	for _, s := range m.slots {
 		id := m.front(s)
 		if id == consoleID {
 			m.console.arrange(s.w-2, m.rowsIn(s))
+		}
+		if id == timelineID {
+			m.query.timeline = m.timeline.arrange(s.w - 2)
 		}
 		if id == hangID {
 			m.hang.arrange(s.w - 3)
@@ -234,6 +240,8 @@ var excerpt = regexp.MustCompile(`\n[ *o]> .*`)
 
 // conclude shows the outcome of a command.
 func (m *model) conclude(outcome command.Outcome, typed bool) {
+	outcome, warnings := splitWarnings(outcome)
+	defer m.showWarnings(warnings)
 	text, r := outcome.Text(), plain
 	switch result := outcome.Result.(type) {
 	case command.Quit:

@@ -137,7 +137,7 @@ func TestDeepStacksAreReadAsTheyAreScrolled(t *testing.T) {
 
 func TestAnyKeysAtAnySizeDrawAWholeScreenOfText(t *testing.T) {
 	d := drive(t, shop, "break Main.price", "continue", "jit compile Main.main", "up")
-	keys := []rune("jkgG←→⇟\r\t\x1b1234567890zl=?/]ud.>bB日")
+	keys := []rune("jkgG←→⇟\r\t\x1b1234567890Hzl=?/]ud.>bB日")
 	rapid.Check(t, func(t *rapid.T) {
 		width, height := rapid.IntRange(minWidth, 220).Draw(t, "width"), rapid.IntRange(minHeight, 64).Draw(t, "height")
 		d.send(tea.WindowSizeMsg{Width: width, Height: height})

@@ -44,7 +44,7 @@ func (m *model) scroll(id paneID, rows int) {
 
 // click takes a position within a slot's box.
 func (m *model) click(s slot, x, y int) {
-	m.notice, m.input.mode = nil, notTyping
+	m.notice, m.input.mode, m.reversing.pending = nil, notTyping, false
 	id := m.front(s)
 	if y == 0 {
 		column := 1

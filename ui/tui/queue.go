@@ -70,6 +70,8 @@ func (m *model) runTime() time.Duration {
 func (m *model) submit(j job) {
 	live := m.running() && m.status.State != debugger.Starting && m.snapshot.runs > 0
 	switch {
+	case j.runs && live && m.goingBack():
+		m.warn("Still going back. Ctrl-C gives up.")
 	case j.runs && live:
 		m.warn("The program is running. Ctrl-C pauses it.")
 	case j.runs && len(m.waiting) >= maxSteps:
@@ -166,7 +168,9 @@ func (m *model) finish(done jobDone) {
 	if a.runs || s.selected != m.snapshot.selected && m.yielded.IsZero() {
 		m.query.browsing = debugger.Method{}
 	}
+	before := m.snapshot
 	m.active, m.snapshot, m.status = nil, s, s.status
+	m.travelled(before)
 	for _, p := range m.panes {
 		p.show(s)
 	}

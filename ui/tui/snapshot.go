@@ -26,6 +26,8 @@ type snapshot struct {
 	tracing     debugger.TraceOptions
 	trace       []debugger.TraceRecord // of the selected thread
 	hang        []command.Row          // only if the query asks for it
+	history     debugger.History       // likewise
+	wayBack     bool                   // the program has exited or hangs, and has a history
 	here        place                  // the selected frame, with the code being browsed if there is any
 	sides       [2]place               // the frames under comparison
 }
@@ -57,6 +59,7 @@ type pin struct {
 type query struct {
 	firstFrame int
 	explaining bool            // the hang view is open
+	timeline   int             // its columns, or 0 if it does not show
 	browsing   debugger.Method // zero for the selected frame's method
 	pins       [2]pin          // zero unless comparing
 	unfolded   map[string]int  // how many children to show, by value path; never written to
@@ -67,7 +70,7 @@ const frameWindow = 384
 
 func (q query) equal(other query) bool {
 	return q.firstFrame == other.firstFrame && q.explaining == other.explaining && q.browsing == other.browsing && q.pins == other.pins &&
-		maps.Equal(q.unfolded, other.unfolded)
+		q.timeline == other.timeline && maps.Equal(q.unfolded, other.unfolded)
 }
 
 func (q query) comparing() bool { return q.pins != [2]pin{} }
@@ -85,7 +88,8 @@ type code struct {
 // which are too long to read anew each time.
 type loader struct {
 	session     *debugger.Session
-	breakpoints string // a digest of what the listings' marks depend on
+	status      debugger.Status // of the last one
+	breakpoints string          // a digest of what the listings' marks depend on
 	code        map[debugger.Method]*code
 	machine     map[debugger.Address]*machineListing
 }
@@ -93,6 +97,8 @@ type loader struct {
 func (l *loader) snapshot(q query) *snapshot {
 	session := l.session
 	s := &snapshot{query: q, status: session.Status(), breakpoints: session.Breakpoints(), regions: session.Regions(), heat: session.Heat()}
+	l.readHistory(s)
+	l.forgetOtherTimes(s.status)
 	if digest := digestOf(s.breakpoints); digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
 		l.breakpoints, l.code, l.machine = digest, nil, nil
 	}

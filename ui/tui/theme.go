@@ -33,6 +33,7 @@ const (
 	stoppedBadge
 	runningBadge
 	exitedBadge
+	pastBadge
 	match
 	caret
 	roleCount
@@ -124,6 +125,7 @@ func roleStyles(s lipgloss.Style) [roleCount]lipgloss.Style {
 		stoppedBadge: pill.Background(amber),
 		runningBadge: pill.Background(green),
 		exitedBadge:  pill.Background(grey),
+		pastBadge:    pill.Background(violet),
 		match:        pill.Background(orange),
 		caret:        s.Reverse(true),
 	}

@@ -211,7 +211,9 @@ func (m *model) drawRow(id paneID, i, width int) line {
 // sideName says which frame one side of a comparison shows.
 func (m *model) sideName(side int) string {
 	f := m.snapshot.sides[side].frame
-	if f == nil {
+	if f == nil && m.status.InPast {
+		return m.query.pins[side].method.Short()
+	} else if f == nil {
 		return m.query.pins[side].method.Short() + ", popped"
 	}
 	name := fmt.Sprintf("frame %d, %s: %s", f.Depth, f.Kind, f.Method.Short())
