@@ -182,14 +182,14 @@ func (a *aside) drive(ctx context.Context, budget int64) {
 func (a *aside) awaitIO(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, asideIOPatience)
 	defer cancel()
-	for {
-		a.runPosted()
-		if a.admitArrivals(); a.state != Blocked {
-			break
+	for a.runPosted(); a.state == Blocked; a.runPosted() {
+		if a.admitOne() {
+			continue
 		}
 		select {
 		case <-a.host.Doorbell():
 		case <-ctx.Done():
+			a.Unrepeatable("a call in an expression has waited in vain for the outside world")
 			return
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/vm/classpath"
+	"example.com/vmdbg/vm/host"
 )
 
 // bootPath is what -Xbootclasspath/a gives the bootstrap loader. Those classes are the program's own.
@@ -19,21 +20,37 @@ func readBootPath(t *Thread, _ task) error {
 	if t.Program.BootPath == "" {
 		return nil
 	}
-	path := classpath.OpenPath(t.Program.BootPath, 0)
-	defer path.Close()
 	appended := &t.Boot.appended
 	appended.files, appended.origins = map[string][]byte{}, map[string]string{}
+	for _, file := range host.Learn(t.host, t.bootPathFiles) {
+		if file.Problem != "" {
+			return fmt.Errorf("-Xbootclasspath/a: %s", file.Problem)
+		}
+		appended.files[file.Name], appended.origins[packageOf(file.Name)] = file.Data, file.Origin
+	}
+	return nil
+}
+
+// bootPathFile is a class on the boot path, as a journal holds it.
+type bootPathFile struct {
+	Name, Origin, Problem string
+	Data                  []byte
+}
+
+func (m *Machine) bootPathFiles() (files []bootPathFile) {
+	path := classpath.OpenPath(m.Program.BootPath, 0)
+	defer path.Close()
 	for name := range path.Classes() {
-		if t.Boot.packages[packageOf(name)] != nil {
+		if m.Boot.packages[packageOf(name)] != nil {
 			continue // a module has that package
 		}
 		data, origin, err := path.Class(name)
 		if err != nil {
-			return fmt.Errorf("-Xbootclasspath/a: %w", err)
+			return []bootPathFile{{Problem: err.Error()}}
 		}
-		appended.files[name], appended.origins[packageOf(name)] = data, origin
+		files = append(files, bootPathFile{Name: name, Origin: origin, Data: data})
 	}
-	return nil
+	return files
 }
 
 // AppendedOrigin is the jar or folder from which -Xbootclasspath/a gives the loader a package, or "".

@@ -10,6 +10,9 @@ import (
 	"example.com/vmdbg/vm/heap"
 )
 
+// applicationLoader is the class of the loader that reads the class path and the module path.
+const applicationLoader = "jdk/internal/loader/ClassLoaders$AppClassLoader"
+
 // Definition is a request to define a class.
 type Definition struct {
 	Loader *Loader
@@ -61,6 +64,9 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	}
 	if err := t.checkAgreed(c.Loader, c); err != nil {
 		return nil, err
+	}
+	if t.journal.Recording() && !d.Hidden && d.Loader != t.Boot && t.ClassOf(d.Loader.Object()).Name == applicationLoader {
+		t.journal.ClassRead(c.Name, d.Data)
 	}
 	t.install(c, d)
 	return c, nil

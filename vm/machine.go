@@ -12,6 +12,7 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -37,6 +38,8 @@ type Config struct {
 	Program *launch.Program
 	Host    *host.Host
 	Natives Natives
+	// JDK, unless nil, is where the class library is now that was at Program.JDK when a run was recorded.
+	JDK *classpath.JDK
 	// Journal, unless nil, logs all that comes from outside, or feeds it back.
 	Journal *journal.Journal
 	// StressCollector collects at every allocation once the JDK has booted, and then gradually less.
@@ -109,7 +112,7 @@ func New(config Config) (*Machine, error) {
 	case size < smallestHeap:
 		return nil, fmt.Errorf("-Xmx is below the least of %d MiB", smallestHeap>>20)
 	}
-	image, err := classpath.OpenImage(program.JDK)
+	image, err := classpath.OpenImage(cmp.Or(config.JDK, program.JDK))
 	if err != nil {
 		return nil, err
 	}

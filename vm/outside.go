@@ -74,7 +74,8 @@ func (m *Machine) admit() {
 			return
 		}
 	}
-	m.admitArrivals()
+	for m.admitOne() {
+	}
 	if len(m.timers) == 0 {
 		return
 	}
@@ -96,16 +97,24 @@ func (m *Machine) collectIfSpilled() {
 	}
 }
 
-func (m *Machine) admitArrivals() {
-	for len(m.unlogged) > 0 && !m.journal.Detouring() && !m.journal.Replaying() {
+// admitOne takes in one answer or signal, if there is one, and leaves timeouts alone.
+func (m *Machine) admitOne() bool {
+	if kind, entry := m.journal.NextEvent(); kind != journal.NoEvent {
+		m.deliver(m.host.ReplayArrival(kind, entry))
+		return true
+	}
+	if len(m.unlogged) > 0 && !m.journal.Detouring() && !m.journal.Replaying() {
 		work := m.unlogged[0]
 		m.unlogged = m.unlogged[1:]
 		m.Unrepeatable(BecauseOfC)
 		work()
+		return true
 	}
-	for arrival, ok := m.host.NextArrival(); ok; arrival, ok = m.host.NextArrival() {
+	arrival, ok := m.host.NextArrival()
+	if ok {
 		m.deliver(arrival)
 	}
+	return ok
 }
 
 func (m *Machine) deliver(arrival host.Arrival) {

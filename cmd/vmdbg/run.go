@@ -17,6 +17,7 @@ func runMain(args []string) int {
 	flags.BoolVar(&options.JSON, "json", false, "write only JSON Lines to standard output")
 	flags.Var(&options.OnHang, "on-hang", "`WHAT` to do at a certain hang: report and exit 124 (the default), debug, or wait as java does")
 	defineTimeout(flags, &options)
+	defineRecord(flags, &options.Record)
 	program, code := parseProgram(args, flags)
 	if program == nil {
 		return code

@@ -19,6 +19,7 @@ import (
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
@@ -56,6 +57,8 @@ type Options struct {
 	Stdout, Stderr  io.Writer
 	Env             []string
 	StressCollector bool
+	// Record, unless empty, names the file that the run is saved in.
+	Record string
 	// Attach, unless nil, is given the machine before it runs. The compiler is nil if there is none.
 	Attach func(*vm.Machine, *jit.Compiler)
 	// Trace, unless nil, is started before the program, and finished before its exit is reported.
@@ -99,6 +102,8 @@ func Program(program *launch.Program, options Options) (int, error) {
 		Host:            host.Config{Stdin: options.Stdin, Stdout: stdout, Stderr: stderr, Env: options.Env, OwnsSignals: true, OnSignal: r.signalled},
 		StressCollector: options.StressCollector,
 		Journal:         log,
+		Record:          options.Record,
+		Warn:            func(text string) { fmt.Fprintln(options.Stderr, "vmdbg:", debugger.Escape(text)) },
 	})
 	if err != nil {
 		return 0, err
@@ -133,6 +138,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if options.Trace != nil {
 		options.Trace.Finish()
 	}
+	runtime.FinishRecording()
 	runtime.JNI.Close()
 	code, _ := r.machine.Exited()
 	if options.Summary != nil {
@@ -181,12 +187,14 @@ func (r *run) hung() {
 		r.machine.Stop()
 	default:
 		r.report("the program hangs", command.Hang{Findings: findings})
+		r.machine.Journal().Finish("the program hung")
 		r.machine.Halt(ExitHung)
 	}
 }
 
 func (r *run) timedOut() {
 	r.reportAll(fmt.Sprintf("the program has not ended after %v", r.Timeout))
+	r.machine.Journal().Finish(fmt.Sprintf("the program was stopped after %v", r.Timeout))
 	r.machine.Halt(ExitHung)
 }
 
@@ -207,6 +215,7 @@ func (r *run) reportAll(occasion string) {
 }
 
 func (r *run) report(occasion string, report command.Hang) {
+	recording.Diagnosed(r.machine.Journal(), report)
 	if r.Trace != nil {
 		r.Trace.Stream.Flush()
 	}

@@ -6,7 +6,7 @@ import "example.com/vmdbg/vm/journal"
 const (
 	callNanotime = journal.FirstCall + iota
 	callNow
-	callMeasured
+	callLearn
 	callZoneOffset
 	callPageSize
 	callCredentials

@@ -206,7 +206,10 @@ func (h *Host) readClock(q journal.Question, clock journal.Clock, now int64) int
 	return now
 }
 
-// Measured lets the program see a number that may differ from run to run, such as a collection's time.
-func (h *Host) Measured(value int64) int64 {
-	return learn(h, call{callMeasured, "Measured", looks, noFD, ""}, func(*direct) int64 { return value })
+// Learn lets the program see what find comes up with by itself, which must change nothing outside.
+func Learn[T any](h *Host, find func() T) T {
+	return learn(h, call{callLearn, "Learn", looks, noFD, ""}, func(*direct) T { return find() })
 }
+
+// Measured is Learn for a number that may differ from run to run, such as a collection's time.
+func (h *Host) Measured(value int64) int64 { return Learn(h, func() int64 { return value }) }

@@ -65,7 +65,8 @@ func (s *Stop) Error() string {
 	return "the recording ends here: " + s.Reason
 }
 
-// A Journal is the log of one run. Replaying, Detouring and EndRecording may be called on nil.
+// A Journal is the log of one run. Its questions, and the methods that only add to a recording, may
+// be called on nil.
 type Journal struct {
 	store
 	at        Cursor
@@ -78,10 +79,11 @@ type Journal struct {
 	ticks  func() int64
 
 	// ending is set while the entries are those of a recording, after which nothing can follow.
-	ending   *Stop
-	recorded bool  // the run began as the replay of a recording
-	reached  int64 // the furthest that a recording has been replayed
-	recorder *Recorder
+	ending    *Stop
+	recorded  bool  // the run began as the replay of a recording
+	reached   int64 // the furthest that a recording has been replayed
+	recorder  *recorder
+	forgetful bool
 }
 
 // New returns an empty journal.
@@ -114,7 +116,7 @@ func (j *Journal) Replaying() bool { return j != nil && j.replaying }
 func (j *Journal) Detouring() bool { return j != nil && j.detouring }
 
 // Recorded reports whether the run comes from a recording, so that its files and peers are not there.
-func (j *Journal) Recorded() bool { return j.recorded }
+func (j *Journal) Recorded() bool { return j != nil && j.recorded }
 
 // DropFuture forgets the entries from the cursor on and goes live. The machine must be in the state
 // that belongs to the cursor. It returns what the dropped part has done to the outside world.
@@ -182,9 +184,8 @@ func (j *Journal) NextTurn() {
 		j.at.turn++
 		j.catchUp()
 	default:
-		if j.at.turn++; j.recorder != nil {
-			j.recorder.flushIfDue()
-		}
+		j.at.turn++
+		j.tidy()
 	}
 }
 
@@ -236,7 +237,7 @@ func (j *Journal) LogEvent(kind Kind) *Coder {
 
 // NextEvent opens the next entry, to read, if it is an event that came before the next turn.
 func (j *Journal) NextEvent() (Kind, *Coder) {
-	if !j.replaying || j.detouring {
+	if !j.Replaying() || j.detouring {
 		return NoEvent, nil
 	}
 	c := &j.coder

@@ -4,6 +4,7 @@ package journal
 // is killed leaves a recording of a shorter run. docs/recordings.md has the format.
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -16,8 +17,10 @@ import (
 const FormatVersion = 1
 
 const (
-	signature = "vmdbg recording\n"
-	// frameHeaderSize covers the type, the payload's length, its checksum, and the checksum of those.
+	// signature is followed by the version and a line end.
+	signature = "vmdbg recording "
+	// frameHeaderSize covers the type, the payload's length, its checksum, and a checksum of those
+	// that goes on from the previous frame's.
 	frameHeaderSize = 1 + 4 + 4 + 4
 	// flushInterval bounds how much of a busy program's run a kill can lose.
 	flushInterval = 20 * time.Millisecond
@@ -26,17 +29,17 @@ const (
 type frameType byte
 
 const (
-	versionFrame   frameType = 'V'
 	headerFrame    frameType = 'H'
 	entriesFrame   frameType = 'J'
 	turnFrame      frameType = 'T'
 	outputFrame    frameType = 'O'
+	classFrame     frameType = 'C'
 	diagnosisFrame frameType = 'D'
 	endFrame       frameType = 'E'
 )
 
-// A Recorder writes a journal to a file as it grows.
-type Recorder struct {
+// A recorder writes a journal to a file as it grows.
+type recorder struct {
 	journal *Journal
 	file    io.WriteCloser
 	ended   func(reason string)
@@ -45,16 +48,16 @@ type Recorder struct {
 	text    []byte // output that is not in a frame yet, after its stream's number
 	offset  int64  // how far the entries have been written
 	turn    uint64
+	chain   uint32
 	flushed time.Time
 }
 
 // Record has a new journal written to a file, after a header that describes the run. If the recording
 // ends before Finish, ended hears why.
 func (j *Journal) Record(file io.WriteCloser, header []byte, ended func(reason string)) error {
-	r := &Recorder{journal: j, file: file, ended: ended, pending: []byte(signature)}
-	r.frame(versionFrame, binary.AppendUvarint(nil, FormatVersion))
+	r := &recorder{journal: j, file: file, ended: ended, pending: fmt.Appendln([]byte(signature), FormatVersion)}
 	r.frame(headerFrame, header)
-	if err := r.flush(); err != nil {
+	if err := r.write(); err != nil {
 		return errors.Join(err, file.Close())
 	}
 	j.recorder = r
@@ -66,17 +69,34 @@ func (j *Journal) Recording() bool { return j != nil && j.recorder != nil }
 
 // Flush brings the recording, if there is one, up to the present.
 func (j *Journal) Flush() {
-	if j.Recording() {
-		if err := j.recorder.flush(); err != nil {
-			j.recorder.abandon(err)
-		}
+	if !j.Recording() {
+		return
+	}
+	j.recorder.collect()
+	if err := j.recorder.write(); err != nil {
+		j.recorder.abandon(err)
+	}
+}
+
+// Forget says whether entries are freed once they are in the recording, or that has ended. It is for
+// a run that never goes back.
+func (j *Journal) Forget(forget bool) {
+	if j != nil {
+		j.forgetful = forget
+	}
+}
+
+// ClassRead adds the hash of a class file to the recording, if there is one.
+func (j *Journal) ClassRead(name string, file []byte) {
+	if j.Recording() && !j.replaying && !j.detouring {
+		hash := sha256.Sum256(file)
+		j.recorder.frame(classFrame, append(hash[:], name...))
 	}
 }
 
 // Diagnosed adds a hang's diagnosis to the recording, if there is one.
 func (j *Journal) Diagnosed(diagnosis []byte) {
 	if j.Recording() && !j.replaying {
-		j.recorder.collect()
 		j.recorder.frame(diagnosisFrame, diagnosis)
 		j.Flush()
 	}
@@ -101,7 +121,7 @@ func (j *Journal) Finish(reason string) bool {
 	r := j.recorder
 	r.collect()
 	r.frame(endFrame, []byte(reason))
-	err := r.flush()
+	err := r.write()
 	if err == nil {
 		err = r.file.Close()
 	}
@@ -111,19 +131,25 @@ func (j *Journal) Finish(reason string) bool {
 	return err == nil
 }
 
-func (r *Recorder) abandon(err error) {
+func (r *recorder) abandon(err error) {
 	r.journal.recorder = nil
 	_ = r.file.Close() // the first failure is the one to tell
 	r.ended(fmt.Sprintf("it cannot be written: %v", err))
 }
 
-func (r *Recorder) flushIfDue() {
-	if time.Since(r.flushed) >= flushInterval {
-		r.journal.Flush()
+// tidy comes at each live turn.
+func (j *Journal) tidy() {
+	if j.recorder != nil && time.Since(j.recorder.flushed) >= flushInterval {
+		j.Flush()
+	}
+	if j.forgetful && j.recorder != nil {
+		j.dropBefore(j.recorder.offset)
+	} else if j.forgetful {
+		j.dropBefore(j.at.offset)
 	}
 }
 
-func (r *Recorder) output(stream int, text []byte) {
+func (r *recorder) output(stream int, text []byte) {
 	if len(r.text) > 0 && r.text[0] != byte(stream) {
 		r.collect()
 	}
@@ -135,7 +161,7 @@ func (r *Recorder) output(stream int, text []byte) {
 
 // collect makes frames of all that is new. The turn comes last: a reader takes it to mean that it has
 // every entry before that turn.
-func (r *Recorder) collect() {
+func (r *recorder) collect() {
 	j := r.journal
 	end := j.at
 	if j.replaying {
@@ -156,18 +182,16 @@ func (r *Recorder) collect() {
 	}
 }
 
-func (r *Recorder) frame(kind frameType, payload []byte) {
+func (r *recorder) frame(kind frameType, payload []byte) {
 	start := len(r.pending)
 	r.pending = binary.LittleEndian.AppendUint32(append(r.pending, byte(kind)), uint32(len(payload)))
 	r.pending = binary.LittleEndian.AppendUint32(r.pending, crc32.ChecksumIEEE(payload))
-	r.pending = binary.LittleEndian.AppendUint32(r.pending, crc32.ChecksumIEEE(r.pending[start:]))
+	r.chain = crc32.Update(r.chain, crc32.IEEETable, r.pending[start:])
+	r.pending = binary.LittleEndian.AppendUint32(r.pending, r.chain)
 	r.pending = append(r.pending, payload...)
 }
 
-func (r *Recorder) flush() error {
-	if len(r.pending) == 0 || len(r.text) > 0 || r.offset < r.journal.at.offset {
-		r.collect()
-	}
+func (r *recorder) write() error {
 	if r.flushed = time.Now(); len(r.pending) == 0 {
 		return nil
 	}

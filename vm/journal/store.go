@@ -11,6 +11,7 @@ const chunkSize = 64 << 10
 type chunk struct {
 	start int64
 	data  []byte
+	owned int64 // the memory that it takes, which is none if it belongs to a Recording
 }
 
 func (c *chunk) end() int64 { return c.start + int64(len(c.data)) }
@@ -36,15 +37,11 @@ func (s *store) append(offset int64, entry []byte) {
 		if len(entry) > chunkSize/8 { // with room for the small entries that come between large ones
 			room = len(entry) + chunkSize/128
 		}
-		s.add(chunk{offset, make([]byte, 0, room)})
+		s.chunks = append(s.chunks, chunk{offset, make([]byte, 0, room), int64(room)})
+		s.size += int64(room)
 		last++
 	}
 	s.chunks[last].data = append(s.chunks[last].data, entry...)
-}
-
-func (s *store) add(c chunk) {
-	s.chunks = append(s.chunks, c)
-	s.size += int64(cap(c.data))
 }
 
 // from returns the bytes from an offset to the end of its chunk.
@@ -66,7 +63,7 @@ func (s *store) find(offset int64) int {
 func (s *store) truncate(offset int64) {
 	i := s.find(offset)
 	if i < len(s.chunks) && s.chunks[i].start < offset {
-		s.chunks[i].data = s.chunks[i].data[:offset-s.chunks[i].start]
+		s.chunks[i].data = slices.Clip(s.chunks[i].data[:offset-s.chunks[i].start])
 		i++
 	}
 	s.remove(i, len(s.chunks))
@@ -79,7 +76,7 @@ func (s *store) dropBefore(offset int64) {
 
 func (s *store) remove(from, to int) {
 	for _, c := range s.chunks[from:to] {
-		s.size -= int64(cap(c.data))
+		s.size -= c.owned
 	}
 	s.chunks = slices.Delete(s.chunks, from, to)
 }

@@ -47,12 +47,17 @@ type LimitError string
 
 func (e LimitError) Error() string { return string(e) }
 
+// PreferredBase is where a Space starts if that is free. A program can see the addresses of its
+// off-heap blocks, so they had better be the same when it is run again.
+const PreferredBase = 1 << 44
+
 // Reserve maps a new Space.
 func Reserve() (*Space, error) {
-	mapping, err := unix.Mmap(-1, 0, Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	start, err := unix.MmapPtr(-1, 0, unsafe.Add(nil, PreferredBase), Size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reserve %d GiB of address space: %w", Size>>30, explainRefusal(err))
 	}
+	mapping := unsafe.Slice((*byte)(start), Size)
 	if err := unix.Mprotect(mapping[:ContextStart], unix.PROT_NONE); err != nil {
 		return nil, fmt.Errorf("cannot protect the null page: %w", err)
 	}
@@ -77,7 +82,7 @@ func (s *Space) Close() error {
 	if s.keepOffHeap {
 		return unix.MunmapPtr(unsafe.Pointer(&s.mapping[0]), OffHeapStart)
 	}
-	return unix.Munmap(s.mapping)
+	return unix.MunmapPtr(unsafe.Pointer(&s.mapping[0]), Size)
 }
 
 // Addr is the address of the record at o.

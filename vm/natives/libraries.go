@@ -38,7 +38,8 @@ func loadLibrary(c *vm.Call) error {
 	const unsatisfied = "java/lang/UnsatisfiedLinkError"
 	path := c.GoString(c.Ref(1))
 	if !isJDKLibrary(c, path) {
-		if c.LoadLibrary == nil {
+		c.Unrepeatable("the program has loaded the C library " + path)
+		if c.LoadLibrary == nil || c.Journal().Recorded() || c.Journal().Detouring() {
 			return c.Throwf(unsatisfied, "this machine cannot load the JNI library %s", path)
 		}
 		return c.LoadLibrary(c)

@@ -3,7 +3,9 @@ package boot
 
 import (
 	"errors"
+	"fmt"
 
+	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
@@ -19,6 +21,11 @@ type Options struct {
 	StressCollector bool
 	// Journal, unless nil, logs what comes from outside or feeds it back.
 	Journal *journal.Journal
+	// Record, unless empty, names the file that the run is saved in. Warn hears if that ends early.
+	Record string
+	Warn   func(string)
+	// Replay, unless nil, is the recording that is run. The program must be its Local.
+	Replay *recording.Recording
 }
 
 // Runtime is a machine that is ready to run.
@@ -31,10 +38,25 @@ type Runtime struct {
 
 // New makes a Runtime for a program.
 func New(program *launch.Program, options Options) (*Runtime, error) {
+	jdk := program.JDK
+	if options.Replay != nil {
+		recorded := *options.Replay.Program
+		recorded.Execution = program.Execution
+		program, options.Journal = &recorded, options.Replay.Replay()
+	} else if options.Record != "" {
+		if options.Journal == nil {
+			options.Journal = journal.New()
+			options.Journal.Forget(true)
+		}
+		if err := recording.Start(options.Record, options.Journal, program, options.Warn); err != nil {
+			return nil, err
+		}
+	}
 	options.Host.Seed = program.Seed
 	outside := host.New(options.Host)
-	machine, err := vm.New(vm.Config{Program: program, Host: outside, Journal: options.Journal, Natives: natives.All(), StressCollector: options.StressCollector})
+	machine, err := vm.New(vm.Config{Program: program, JDK: jdk, Host: outside, Journal: options.Journal, Natives: natives.All(), StressCollector: options.StressCollector})
 	if err != nil {
+		options.Journal.Finish("the machine could not be made")
 		outside.Close()
 		return nil, err
 	}
@@ -51,8 +73,18 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 	return r, nil
 }
 
+// FinishRecording completes the recording, if there is one.
+func (r *Runtime) FinishRecording() {
+	reason := "the debugger was closed"
+	if code, exited := r.Machine.Exited(); exited {
+		reason = fmt.Sprintf("the program exited with code %d", code)
+	}
+	r.Machine.Journal().Finish(reason)
+}
+
 // Close ends the program's dealings with the outside world and frees its memory.
 func (r *Runtime) Close() error {
+	r.FinishRecording()
 	r.JNI.Close()
 	r.Machine.Host().Close()
 	if r.Compiler == nil {

@@ -1,0 +1,75 @@
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+
+	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/debugger/recording"
+	"example.com/vmdbg/vm/launch"
+)
+
+func defineRecord(flags *flag.FlagSet, path *string) {
+	flags.Func("record", "save the run in `FILE`, for replay", func(text string) error {
+		if *path = text; text == "" {
+			return errors.New("it must name a file")
+		}
+		return nil
+	})
+}
+
+func replayMain(args []string) int {
+	flags := newFlags("replay")
+	var f debugFlags
+	f.define(flags)
+	jdk := flags.String("jdk", "", "the `DIR` of the recorded JDK, if it has moved and is not JAVA_HOME")
+	show := flags.Bool("show", false, "only show the recording's command, output and diagnosis")
+	interpret := flags.Bool("Xint", false, "never compile, whatever the recorded run did")
+	compile := flags.Bool("Xcomp", false, "compile at the first call, whatever the recorded run did")
+	var paths []string
+	for len(args) > 0 { // flags may follow the file too
+		if err := flags.Parse(args); err != nil {
+			return parseFailure(err, flags)
+		}
+		if args = flags.Args(); len(args) > 0 {
+			paths, args = append(paths, args[0]), args[1:]
+		}
+	}
+	if len(paths) != 1 {
+		return complain(exitUsage, errors.New("replay takes one file, which --record has written"))
+	}
+	recorded, err := recording.Open(paths[0])
+	if err != nil {
+		return complain(exitFailure, err)
+	}
+	if *show {
+		return showRecording(recorded, f.json, nil)
+	}
+	if err := recorded.Match(*jdk); err != nil {
+		return showRecording(recorded, f.json, fmt.Errorf("%s cannot be replayed here: %w", paths[0], err))
+	}
+	if *interpret {
+		recorded.Local.Execution = launch.InterpretOnly
+	} else if *compile {
+		recorded.Local.Execution = launch.CompileAlways
+	}
+	return f.debug(debugger.RecordedProgram(recorded))
+}
+
+// showRecording tells what a recording holds, and then why it is not replayed, unless that is nil.
+func showRecording(r *recording.Recording, asJSON bool, refusal error) int {
+	printer := command.NewPrinter(os.Stdout, os.Stderr, asJSON)
+	if command.ShowRecording(printer, r); refusal != nil {
+		printer.Print(command.Outcome{Command: "replay", Err: refusal})
+	}
+	if err := printer.Close(); err != nil {
+		return complain(exitFailure, err)
+	}
+	if refusal != nil {
+		return exitFailure
+	}
+	return 0
+}

@@ -1,0 +1,97 @@
+// Package recording saves a run to a file, and decides whether a saved run can be replayed here. The
+// layout of the file is package journal's. It is not offered as API.
+package recording
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/classpath"
+	"example.com/vmdbg/vm/journal"
+	"example.com/vmdbg/vm/launch"
+)
+
+// header is all that a run depends on beside its journal.
+type header struct {
+	Rules     int             `json:"rules"`
+	Processor string          `json:"processor"`
+	JDKHash   string          `json:"jdkHash"`
+	Folder    string          `json:"folder"`
+	Program   *launch.Program `json:"program"`
+}
+
+// Start has a new journal written to a file. If the recording ends before the run does, warn hears a sentence about it.
+func Start(path string, j *journal.Journal, program *launch.Program, warn func(string)) error {
+	hash, err := hashOf(program.JDK)
+	if err != nil {
+		return err
+	}
+	folder, _ := os.Getwd() // without one the program does not boot, and says so
+	description, err := json.Marshal(header{vm.RulesVersion, runtime.GOARCH, hash, folder, program})
+	if err != nil {
+		return err
+	}
+	file, err := createPrivate(path, program)
+	if err == nil {
+		err = j.Record(file, description, func(reason string) {
+			warn(fmt.Sprintf("The recording in %s ends here, because %s.", path, reason))
+		})
+	}
+	if err != nil {
+		return fmt.Errorf("cannot record: %w", err)
+	}
+	return nil
+}
+
+func hashOf(jdk *classpath.JDK) (string, error) {
+	image, err := classpath.OpenImage(jdk)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.Sum256(image.Bytes())
+	return hex.EncodeToString(hash[:]), image.Close()
+}
+
+// createPrivate empties a file only once it belongs to its owner alone. A pipe or device stays as it is.
+func createPrivate(path string, program *launch.Program) (*os.File, error) {
+	const private = 0o600
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
+	if err != nil {
+		return nil, err
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil || !info.Mode().IsRegular():
+	case slices.ContainsFunc(filepath.SplitList(program.ClassPath), func(element string) bool {
+		other, err := os.Stat(element)
+		return err == nil && os.SameFile(info, other)
+	}):
+		err = fmt.Errorf("%s is on the class path", path)
+	default:
+		if err = file.Chmod(private); err == nil {
+			err = file.Truncate(0)
+		}
+	}
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// Diagnosed stores a hang's diagnosis, in the form of the hang event, if the run is being recorded.
+func Diagnosed(j *journal.Journal, diagnosis any) {
+	if !j.Recording() {
+		return
+	}
+	if text, err := json.Marshal(diagnosis); err == nil {
+		j.Diagnosed(text)
+	}
+}

@@ -1,0 +1,151 @@
+package recording
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/classpath"
+	"example.com/vmdbg/vm/journal"
+	"example.com/vmdbg/vm/launch"
+)
+
+// A Recording is a saved run.
+type Recording struct {
+	*journal.Recording
+	header
+	// Local is the program with its JDK and its classes where they are on this computer. Match sets it.
+	Local *launch.Program
+}
+
+// Open reads a recording.
+func Open(path string) (*Recording, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	contents, err := journal.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", path, err)
+	}
+	r := &Recording{Recording: contents}
+	if err := json.Unmarshal(r.Header, &r.header); err != nil || r.Program == nil || r.Program.JDK == nil {
+		return nil, fmt.Errorf("%s is damaged: it does not say what was run", path)
+	}
+	return r, nil
+}
+
+// Command is the recorded run as arguments for vmdbg run.
+func (r *Recording) Command() (words []string) {
+	p := r.Program
+	if p.Seed != nil {
+		words = append(words, "--seed", strconv.FormatUint(*p.Seed, 10))
+	}
+	switch words = append(words, p.VMArguments...); p.Mode {
+	case launch.Jar:
+		words = append(words, "-jar")
+	case launch.Module:
+		words = append(words, "-m")
+	default:
+		words = append(words, "-cp", p.ClassPath)
+	}
+	return append(append(words, p.Main), p.Args...)
+}
+
+// Match finds the JDK for a replay, in jdkDir unless that is empty, and looks at the classes. Its
+// error names what differs from the recorded run.
+func (r *Recording) Match(jdkDir string) error {
+	switch {
+	case r.Rules != vm.RulesVersion:
+		return fmt.Errorf("it follows version %d of the replay rules, and this vmdbg has version %d", r.Rules, vm.RulesVersion)
+	case r.Processor != runtime.GOARCH:
+		return fmt.Errorf("it was made on %q, and this is %s", r.Processor, runtime.GOARCH)
+	}
+	jdk, err := r.findJDK(jdkDir)
+	if err != nil {
+		return err
+	}
+	r.Local = r.localProgram(jdk)
+	return r.compareClasses()
+}
+
+// findJDK tries the place where the JDK was, and then the usual ones.
+func (r *Recording) findJDK(dir string) (*classpath.JDK, error) {
+	recorded, dirs := r.Program.JDK, []string{dir}
+	if dir == "" {
+		dirs = []string{recorded.Home, ""}
+	}
+	var problem string
+	for _, dir := range dirs {
+		jdk, err := classpath.FindJDK(dir, os.Getenv)
+		var hash string
+		if err == nil {
+			hash, err = hashOf(jdk)
+		}
+		switch {
+		case err != nil:
+			problem = err.Error()
+		case hash == r.JDKHash && jdk.Release == recorded.Release:
+			return jdk, nil
+		default:
+			problem = fmt.Sprintf("JDK %s at %s has %.12s; name the right one with --jdk", jdk.Version, jdk.Home, hash)
+		}
+	}
+	return nil, fmt.Errorf("the JDK differs: it needs JDK %s whose lib/modules has the hash %.12s, but %s", recorded.Version, r.JDKHash, problem)
+}
+
+// localProgram looks for each relative path in the recorded working folder, and else in the present one.
+func (r *Recording) localProgram(jdk *classpath.JDK) *launch.Program {
+	locate := func(paths string) string {
+		elements := filepath.SplitList(paths)
+		for i, element := range elements {
+			there := filepath.Join(r.Folder, element)
+			if _, err := os.Stat(there); !filepath.IsAbs(element) && !errors.Is(err, fs.ErrNotExist) {
+				elements[i] = there
+			}
+		}
+		return strings.Join(elements, ":")
+	}
+	local := *r.Program
+	local.JDK, local.Notes = jdk, nil
+	local.ClassPath, local.BootPath, local.Properties = locate(local.ClassPath), locate(local.BootPath), slices.Clone(local.Properties)
+	for i, property := range local.Properties {
+		if property.Key == "jdk.module.path" {
+			local.Properties[i].Value = locate(property.Value)
+		}
+	}
+	return &local
+}
+
+// compareClasses lets a class pass that is gone, since the journal has its bytes. One that has changed
+// would replay as well, but beside source that is no longer its own.
+func (r *Recording) compareClasses() error {
+	const mostNamed = 5
+	path := r.Local.OpenPath()
+	defer path.Close()
+	var changed []string
+	for _, class := range r.Classes {
+		if file, origin, err := path.Class(class.Name); err == nil && sha256.Sum256(file) != class.Hash {
+			changed = append(changed, strings.ReplaceAll(class.Name, "/", ".")+" in "+origin)
+		}
+	}
+	switch {
+	case len(changed) == 0:
+		return nil
+	case len(changed) == 1:
+		return fmt.Errorf("class %s has changed since; put the recorded version back, or move this one away", changed[0])
+	case len(changed) > mostNamed:
+		changed = append(changed[:mostNamed], fmt.Sprintf("%d more", len(changed)-mostNamed))
+	}
+	return fmt.Errorf("classes have changed since: %s; put the recorded versions back, or move these away", strings.Join(changed, ", "))
+}
