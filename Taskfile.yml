@@ -43,7 +43,7 @@ tasks:
   test:long:
     desc: Run the slow tests, on JDK 17, 21 and 25 and on real programs
     cmds:
-      - .ci/setup jdk17 jdk21 jdk25 sources gcc workloads
+      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc workloads
       # The slow tests have the build tag long and names that start with TestLong.
       - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
 
@@ -74,6 +74,13 @@ tasks:
     cmds:
       - .ci/setup jdk17 jdk25 zero workloads
       - go run ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
+
+  recording:
+    desc: Make the kept recording (./task recording -- v2) for a new version of the format or the rules
+    cmds:
+      - .ci/setup pinned
+      - task: build
+      - .ci/recording {{.CLI_ARGS}}
 
   screenshot:
     desc: Make docs/screenshot.svg from the real program

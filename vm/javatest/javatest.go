@@ -57,6 +57,16 @@ func JDK(t T, release int) *classpath.JDK {
 	return nil
 }
 
+// PinnedJDK returns the build on which the kept recordings were made.
+func PinnedJDK(t T) *classpath.JDK {
+	t.Helper()
+	jdk, err := classpath.FindJDK(filepath.Join(cacheRoot(t), "jdk-pinned", "lib", "jvm"), os.Getenv)
+	if err != nil {
+		t.Fatalf("the pinned JDK is not installed: run .ci/setup pinned")
+	}
+	return jdk
+}
+
 // Root is the project's top folder.
 func Root(t T) string {
 	t.Helper()
