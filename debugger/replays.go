@@ -1,0 +1,59 @@
+package debugger
+
+import (
+	"errors"
+
+	"example.com/vmdbg/debugger/internal/boot"
+	"example.com/vmdbg/debugger/recording"
+	"example.com/vmdbg/vm/journal"
+	"example.com/vmdbg/vm/memory"
+)
+
+// RecordedProgram is for vmdbg's own use. A session of the result replays a recording that has been matched.
+func RecordedProgram(r *recording.Recording) *Program { return &Program{launch: r.Local, replay: r} }
+
+// boot makes the machine for a new life. Only the first life is recorded.
+func (s *Session) boot(options boot.Options) (*boot.Runtime, error) {
+	if options.Replay, options.Warn = s.replay, s.warn; s.life == nil {
+		options.Record = s.options.Record
+	} else {
+		s.machine.Journal().EndRecording("the program was restarted")
+	}
+	runtime, err := boot.New(s.program, options)
+	if err != nil || s.replay == nil {
+		return runtime, err
+	}
+	if s.replay.Cut {
+		s.warn("This recording is incomplete: " + s.replay.Ending + ". It replays up to there.")
+	}
+	if s.life == nil || s.machine.Space.Base != memory.PreferredBase {
+		return runtime, nil
+	}
+	// The old machine has the addresses that the recorded one had. Now that another can be made, it may go.
+	_ = s.endLife() // what it could not free is of no use to the new one
+	again, err := boot.New(s.program, options)
+	if err != nil {
+		return runtime, nil
+	}
+	return again, runtime.Close()
+}
+
+// stopAtRecordingsEnd makes a stop of the error with which a replayed recording runs out, and passes on any other.
+func (s *Session) stopAtRecordingsEnd(err error) error {
+	end, ok := errors.AsType[*journal.Stop](err)
+	if !ok || end.Diverged || !s.launched {
+		return err
+	}
+	s.warn("The recording ends here, because " + end.Reason + ".")
+	if s.stopAtHang(); s.stop == nil {
+		s.stop = &Stop{Reason: ReasonEnd, ThreadID: s.threadToShow()}
+	}
+	return nil
+}
+
+// recordDiagnosis keeps what a stop has found in the recording, if there is one.
+func (s *Session) recordDiagnosis(stop *Stop) {
+	if stop.Findings != nil {
+		recording.Diagnosed(s.machine.Journal(), map[string][]Finding{"findings": stop.Findings})
+	}
+}
