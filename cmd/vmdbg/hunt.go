@@ -36,6 +36,7 @@ type huntFlags struct {
 
 func (h *huntFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&h.json, "json", false, "write only JSON Lines to standard output")
+	defineRecord(flags, &h.Record)
 	flags.Func("for", "search for a `TIME` such as 10s; 30s if nothing else limits it", func(text string) (err error) {
 		if h.For, err = time.ParseDuration(text); err != nil || h.For <= 0 {
 			return errors.New("it must be a duration such as 10s or 5m")

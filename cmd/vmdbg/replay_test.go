@@ -154,3 +154,20 @@ func TestAFileThatCannotBeWrittenIsRefused(t *testing.T) {
 	t.Parallel()
 	wantResult(t, javatest.Run(t, javatest.Binary(t), hangArgs(t, "--record", filepath.Join(t.TempDir(), "no", "folder"), "StockImport")...), 1, "cannot record", "no such file")
 }
+
+func TestHuntRecordsTheRunThatFails(t *testing.T) {
+	t.Parallel()
+	file := filepath.Join(t.TempDir(), "found")
+	classes := javatest.CompileText(t, "Lost.java", `public class Lost {
+    static int count;
+    public static void main(String[] args) throws Exception {
+        Thread other = new Thread() { public void run() { count++; } };
+        other.start();
+        count++;
+        other.join();
+        if (count != 2) throw new AssertionError("an update is lost");
+    }
+}`)
+	wantResult(t, javatest.Run(t, javatest.Binary(t), "hunt", "--runs", "2000", "--jobs", "1", "--record", file, "-cp", classes, "Lost"), 1, "an update is lost")
+	wantResult(t, replay(t, file, "--ex", "catch AssertionError", "--ex", "continue", "--ex", "print 41 + count"), 0, "an update is lost", "42")
+}

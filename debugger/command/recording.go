@@ -3,7 +3,8 @@ package command
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/recording"
@@ -20,14 +21,8 @@ type Recorded struct {
 
 // Text has the command as a shell would take it.
 func (r Recorded) Text() string {
-	words := make([]string, len(r.Arguments))
-	for i, word := range r.Arguments {
-		if words[i] = word; word == "" || strings.ContainsAny(word, " \t\n'\"\\$`*?[]{}()<>|&;#~!") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
 	return fmt.Sprintf("A recording of: vmdbg run %s\nIt was made in %s on JDK %s, and ends because %s.",
-		debugger.Escape(strings.Join(words, " ")), debugger.Escape(r.Folder), debugger.Escape(r.JDK), debugger.Escape(r.Ending))
+		debugger.Escape(shellescape.QuoteCommand(r.Arguments)), debugger.Escape(r.Folder), debugger.Escape(r.JDK), debugger.Escape(r.Ending))
 }
 
 // ShowRecording prints what a recording says without being replayed: its command, output and diagnosis.

@@ -36,6 +36,8 @@ type Options struct {
 	Env     []string
 	// Input names a file that each run gets as its standard input. Without it there is none.
 	Input string
+	// Record, unless empty, names the file that the failing run is saved in.
+	Record string
 	// Progress, unless nil, is kept up to date.
 	Progress *Progress
 }
@@ -99,7 +101,10 @@ func Program(ctx context.Context, program *launch.Program, options Options) (Res
 		return result, s.err
 	}
 	s.Progress.Explaining.Store(true)
-	return result, s.explain(ctx, &result)
+	if err := s.explain(ctx, &result); err != nil || s.Record == "" || ctx.Err() != nil {
+		return result, err
+	}
+	return result, s.record(ctx)
 }
 
 func (s *search) runWorkers(ctx context.Context) {

@@ -25,6 +25,9 @@ type worker struct {
 	spoilt      bool
 	source      func(*vm.Class) []string
 	output      output
+	// recordIn, unless empty, is the file in which its first run is saved.
+	recordIn string
+	warn     func(string)
 }
 
 // endedEarly is the error for a program that did not come to main.
@@ -41,7 +44,8 @@ func (w *worker) boot(ctx context.Context, seed uint64) error {
 	program := *w.program
 	program.Seed = &seed
 	w.runtime, err = boot.New(&program, boot.Options{
-		Host: host.Config{Stdin: input, Stdout: stream{&w.output, false}, Stderr: stream{&w.output, true}, Env: w.Env},
+		Host:   host.Config{Stdin: input, Stdout: stream{&w.output, false}, Stderr: stream{&w.output, true}, Env: w.Env},
+		Record: w.recordIn, Warn: w.warn,
 	})
 	if err != nil {
 		return err
