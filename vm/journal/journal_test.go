@@ -258,7 +258,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("%d bytes of entries end at %d, in a file of %d", r.size(), r.end.offset, len(file))
 			}
 			j := r.Replay()
-			stopOf(func() {
+			_ = stopOf(func() {
 				for range len(file) {
 					kind, c := j.NextEvent()
 					if kind == NoEvent {
