@@ -23,7 +23,9 @@ type (
 )
 
 // HungProgram is for vmdbg's own use. A session of the result takes over a run that has hung.
-func HungProgram(run *boot.Handover) *Program { return &Program{run.Runtime.Machine.Program, run} }
+func HungProgram(run *boot.Handover) *Program {
+	return &Program{launch: run.Runtime.Machine.Program, hung: run}
+}
 
 // Hangs explains what is stuck: first what is certain, then suspicions. It does not run the program.
 func (s *Session) Hangs() ([]Finding, error) {
@@ -104,7 +106,7 @@ func (s *Session) stopAtHang() {
 // explainStop adds the suspicions to a pause, and at a hang selects the frame of the user's own code.
 func (s *Session) explainStop(stop *Stop) {
 	switch stop.Reason {
-	case ReasonPause:
+	case ReasonPause, ReasonEnd:
 		if findings := s.watcher.Diagnose(true); len(findings) > 0 {
 			stop.Findings = findings
 		}

@@ -186,11 +186,12 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 	}
 	var err error
 	if s.deliverDuePop(); s.stop == nil {
-		err = s.runMachine(ctx)
+		err = s.stopAtRecordingsEnd(s.runMachine(ctx))
 	}
 	if code, exited := s.machine.Exited(); exited {
 		stop := &Stop{Reason: ReasonExit, ExitCode: code}
 		s.step = nil
+		s.runtime.FinishRecording()
 		s.history.Stopped()
 		s.publish(Exited, stop)
 		if err != nil {
@@ -202,7 +203,10 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 	if stop == nil {
 		stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
 	}
-	return s.stopped(stop), nil
+	if stop = s.stopped(stop); err != nil {
+		return nil, err
+	}
+	return stop, nil
 }
 
 // stopped completes a stop, and makes it the latest.
@@ -214,6 +218,7 @@ func (s *Session) stopped(stop *Stop) *Stop {
 		stop.Thread, stop.Frame = t.Name(), s.describeTop(t)
 	}
 	s.explainStop(stop)
+	s.recordDiagnosis(stop)
 	s.publish(Stopped, stop)
 	return stop
 }

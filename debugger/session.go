@@ -23,6 +23,7 @@ import (
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
@@ -35,6 +36,7 @@ import (
 type Program struct {
 	launch *launch.Program
 	hung   *boot.Handover
+	replay *recording.Recording
 }
 
 // ParseProgram reads the arguments that would follow the word java, finds the JDK, and compiles the
@@ -59,6 +61,8 @@ type Options struct {
 	// HistoryBudget is the memory in bytes that going backwards may take. Zero stands for 1 GiB, and
 	// less than that switches history off.
 	HistoryBudget int64
+	// Record, unless empty, names a file in which the run is saved for vmdbg replay.
+	Record string
 }
 
 // Errors that callers tell apart.
@@ -71,6 +75,7 @@ var (
 // A Session is one program under the debugger.
 type Session struct {
 	program *launch.Program
+	replay  *recording.Recording // nil for a live run
 	options Options
 	catalog *catalog
 	sources *source.Finder
@@ -141,7 +146,7 @@ func NewSession(p *Program, options Options) (*Session, error) {
 		return nil, err
 	}
 	s := &Session{
-		program: p.launch, options: options, catalog: catalog, deliverPops: true,
+		program: p.launch, replay: p.replay, options: options, catalog: catalog, deliverPops: true,
 		sources: source.NewFinder(slices.Concat(options.SourcePath, p.launch.SourceDirs), p.launch.JDK.Home),
 	}
 	if p.hung != nil {
@@ -172,7 +177,7 @@ func (s *Session) beginLife() error {
 	if budget > 0 {
 		log = journal.New()
 	}
-	runtime, err := boot.New(s.program, boot.Options{Journal: log, Host: host.Config{Stdin: stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr}})
+	runtime, err := s.boot(boot.Options{Journal: log, Host: host.Config{Stdin: stdin, Stdout: s.options.Stdout, Stderr: s.options.Stderr}})
 	if err != nil {
 		_ = typed.add("", true) // frees any reader
 		return err

@@ -42,6 +42,7 @@ const (
 	ReasonHang       Reason = "hang" // it is certain; Frame is the guilty thread's newest of the user's own code
 	ReasonPause      Reason = "pause"
 	ReasonStart      Reason = "start" // a backward run has reached the beginning of history
+	ReasonEnd        Reason = "end"   // a replay has reached the end of its recording
 	ReasonExit       Reason = "exit"  // the program has ended: only ExitCode is set
 )
 

@@ -22,6 +22,7 @@ type debugFlags struct {
 	commands           []string // of --ex and --script, in their order
 	sourcePath         []string
 	history            int64
+	record             string
 	// What to try, for an example.
 	screenHint, promptHint string
 	session                guard.Session
@@ -61,6 +62,7 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 func debugMain(f *debugFlags, args []string) int {
 	flags := newFlags("debug")
 	f.define(flags)
+	defineRecord(flags, &f.record)
 	program, err := parseWithProgress(args, flags)
 	if err != nil {
 		return parseFailure(err, flags)
@@ -85,7 +87,7 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 // printed gives a front end a session whose output goes to the standard streams.
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
-	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history}
+	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record}
 	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch || f.attended() {
 		options.Stdin = os.Stdin
 	}

@@ -36,12 +36,17 @@ func printFlags(out io.Writer, flags *flag.FlagSet) {
 	if flags.Lookup("jdk") == nil {
 		row("jdk DIR", "the class library; else JAVA_HOME; else that of the java on PATH")
 	}
-	row("seed N", "thread schedule N, on a virtual clock with seeded entropy: the same run every time")
+	about := programHelp
+	if s.name == "replay" {
+		about = ""
+	} else {
+		row("seed N", "thread schedule N, on a virtual clock with seeded entropy: the same run every time")
+	}
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
 		row(f.Name+" "+value, usage)
 	})
-	_, _ = io.WriteString(out, text.String()+programHelp)
+	_, _ = io.WriteString(out, text.String()+about)
 }
 
 func helpMain(args []string) int {
@@ -50,7 +55,7 @@ func helpMain(args []string) int {
 		if !ok {
 			return complain(exitUsage, fmt.Errorf("there is no subcommand %q; `vmdbg help` lists them", args[0]))
 		}
-		if s.usage == programUsage {
+		if s.usage == programUsage || s.name == "replay" {
 			return s.main([]string{"--help"})
 		}
 	}

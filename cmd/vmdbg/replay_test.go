@@ -82,7 +82,7 @@ func TestARecordingReplaysWithoutItsWorld(t *testing.T) {
 
 	whole := mustRead(t, file)
 	beforeChild := bytes.Index(whole, []byte("stdout of process"))
-	wantResult(t, replay(t, mustWrite(t, file, whole[:beforeChild]), "--ex", "continue", "--ex", "bt", "--ex", "continue"), 0, "counted", "ends here, because it was cut off")
+	wantResult(t, replay(t, mustWrite(t, file, whole[:beforeChild]), "--ex", "continue", "--ex", "bt", "--ex", "rev stepi", "--ex", "continue", "--ex", "continue"), 0, "counted", "ends here, because it was cut off")
 	wantResult(t, replay(t, mustWrite(t, file, whole[:bytes.Index(whole, []byte("Everything.class"))])), 1, "cut off")
 	wantResult(t, replay(t, mustWrite(t, file, bytes.Replace(whole, []byte("typed"), []byte("tyqed"), 1))), 1, "is damaged")
 }
@@ -138,7 +138,8 @@ func TestAKilledRunReplaysUpToTheKill(t *testing.T) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	_, _ = cmd.Process.Kill(), cmd.Wait()
-	wantResult(t, replay(t, file, "--ex", "continue", "--ex", "print count"), 0, "tick 2", "ends here, because it was cut off", "3")
+	wantResult(t, replay(t, file, "--ex", "continue", "--ex", "watch Ticker.count", "--ex", "rev continue", "--ex", "print 40 + count"), 0,
+		"tick 2", "ends here, because it was cut off", "42")
 }
 
 func TestAChangeInTheDebuggerEndsTheRecording(t *testing.T) {

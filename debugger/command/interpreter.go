@@ -81,7 +81,7 @@ func (in *Interpreter) Start(ctx context.Context) Outcome {
 	if err != nil {
 		return Outcome{Command: "start", Err: err}
 	}
-	return Outcome{Command: "start", Result: in.stopped(stop, false)}
+	return in.warned(Outcome{Command: "start", Result: in.stopped(stop, false)})
 }
 
 // lookup splits a line into its command, or nil, and the arguments.

@@ -131,7 +131,7 @@ func TestEachWayToDivergeIsNoticed(t *testing.T) {
 		"has ended too soon":            func(j *Journal, _ *int64) { j.Exited() },
 	} {
 		j, ticks := New(), new(int64)
-		j.Connect(nil, ticks)
+		j.Connect(nil, func() int64 { return *ticks })
 		j.Call(question).Same([]byte("written"))
 		j.Close()
 		j.Seek(Cursor{})

@@ -78,13 +78,9 @@ func (j *Journal) Flush() {
 	}
 }
 
-// Forget says whether entries are freed once they are in the recording, or that has ended. It is for
-// a run that never goes back.
-func (j *Journal) Forget(forget bool) {
-	if j != nil {
-		j.forgetful = forget
-	}
-}
+// Forget has entries freed once they are in the recording, or that has ended. It is for a run that
+// never goes back.
+func (j *Journal) Forget() { j.forgetful = true }
 
 // ClassRead adds the hash of a class file to the recording, if there is one.
 func (j *Journal) ClassRead(name string, file []byte) {

@@ -89,8 +89,7 @@ func describePlatform(h *host.Host) (map[string]string, error) {
 		"file_encoding": encoding, "native_encoding": encoding, "sun_jnu_encoding": encoding,
 		"user_dir": dir, "user_name": cmp.Or(user.Name, "?"), "user_home": cmp.Or(user.Home, home, "?"),
 	}
-	for use, category := range map[string]string{"display_": "LC_MESSAGES", "format_": "LC_CTYPE"} {
-		locale := parseLocale(h.Locale(category))
+	for use, locale := range map[string]locale{"display_": parseLocale(h.Locale("LC_MESSAGES")), "format_": parseLocale(h.Locale("LC_CTYPE"))} {
 		values[use+"language"], values[use+"country"], values[use+"script"] = locale.language, locale.country, locale.script
 	}
 	for fd, stream := range []string{"stdin", "stdout", "stderr"} {

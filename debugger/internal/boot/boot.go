@@ -46,7 +46,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 	} else if options.Record != "" {
 		if options.Journal == nil {
 			options.Journal = journal.New()
-			options.Journal.Forget(true)
+			options.Journal.Forget()
 		}
 		if err := recording.Start(options.Record, options.Journal, program, options.Warn); err != nil {
 			return nil, err
