@@ -112,7 +112,7 @@ func TestARecordedHangIsShownAndFoundAgain(t *testing.T) {
 	wantResult(t, replay(t, file, "--show"), 0, "--seed 5", "ends because the program hung", "import abandoned", finding)
 	wantResult(t, replay(t, rewrite(t, file, `"jdkHash":"`, `"jdkHash":"0`)), 1, finding, "the JDK differs")
 	wantResult(t, replay(t, rewrite(t, file, fmt.Sprint(`"rules":`, vm.RulesVersion), `"rules":99`)), 1, finding, "version 99 of the replay rules")
-	wantResult(t, replay(t, rewrite(t, file, `"Seed":5`, `"Seed":6`), "--ex", "continue"), 1, "has diverged")
+	wantResult(t, replay(t, rewrite(t, file, `"Main":"StockImport"`, `"Main":"PrintSpooler"`)), 1, "has diverged")
 }
 
 const ticker = `public class Ticker {
@@ -148,7 +148,7 @@ func TestAChangeInTheDebuggerEndsTheRecording(t *testing.T) {
 	wantResult(t, javatest.Run(t, javatest.Binary(t), "debug", "--batch", "--record", file, "--ex", "next", "--ex", "set count = 2",
 		"-cp", javatest.CompileText(t, "Ticker.java", ticker), "Ticker"), 0, "The recording in "+file+" ends here")
 	wantResult(t, replay(t, file, "--ex", "continue"), 0, "The recording ends here, because an expression changed")
-	wantResult(t, replay(t, file, "--ex", "set count = -1", "--ex", "continue"), 0, "tick -1", "away from the outside world")
+	wantResult(t, replay(t, file, "--ex", "set count = -1", "--ex", "continue"), 0, "tick -1", "may not touch the outside world")
 }
 
 func TestAFileThatCannotBeWrittenIsRefused(t *testing.T) {

@@ -29,7 +29,7 @@ var (
 	// ErrClosed reports that the host was closed before or during a call.
 	ErrClosed = errors.New("host is closed")
 
-	errRefused = errors.New("vmdbg keeps code that runs in the past away from the outside world")
+	errRefused = errors.New("a replay may not touch the outside world")
 )
 
 // Config says how a program is connected to the world.

@@ -243,7 +243,9 @@ func (h *History) RunTo(ctx context.Context, at vm.Moment) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		if err := h.run(at); err != nil {
+		// A recording may run out at the very moment.
+		err := h.run(at)
+		if end, ok := errors.AsType[*journal.Stop](err); err != nil && (!ok || end.Diverged || h.machine.Moment().Before(at)) {
 			return err
 		}
 	}
