@@ -120,7 +120,7 @@ func (m *model) paste(text string) {
 		if i > 0 && (m.input.mode == typingInput || strings.TrimSpace(m.input.Value()) != "") {
 			m.enter()
 		}
-		m.input.edit(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(part)})
+		m.input.edit(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(part), Paste: true}) // or "delete" would be that key
 	}
 }
 
