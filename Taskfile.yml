@@ -59,6 +59,19 @@ tasks:
           done
         done
 
+  test:race:
+    desc: Run the tests of the debugger and the screen under the race detector
+    cmds:
+      - .ci/setup jdk17 sources gcc
+      # The detector needs cgo. Its pointer checks know nothing of the machine's own mapped memory.
+      - CGO_ENABLED=1 go test -race -gcflags=example.com/vmdbg/...=-d=checkptr=0 {{.CLI_ARGS}} ./debugger ./debugger/command ./ui/...
+
+  monkey:
+    desc: Send random commands, keys and Ctrl-C to 200 sessions (./task monkey -- -monkey.seed N starts at another seed)
+    cmds:
+      - .ci/setup jdk17
+      - go test -tags long -run Monkey -timeout 0 ./ui/tui ./ui/internal/monkey -monkey.sessions 100 {{.CLI_ARGS}}
+
   lint:
     desc: Check formatting and run go vet and golangci-lint, on tests too
     cmds:

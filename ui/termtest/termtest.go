@@ -159,6 +159,16 @@ func (term *Terminal) Expect(patterns ...string) {
 	}
 }
 
+// Exited reports whether the program has.
+func (term *Terminal) Exited() bool {
+	select {
+	case <-term.exited:
+		return true
+	default:
+		return false
+	}
+}
+
 // Wait returns the program's exit code, once all its output is on the screen. It is fatal if the
 // program has left the terminal other than it found it.
 func (term *Terminal) Wait() int {

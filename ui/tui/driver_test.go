@@ -3,6 +3,7 @@ package tui
 import (
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -29,14 +30,19 @@ type driver struct {
 // drive opens a screen on the class Main of a source text, and runs commands.
 func drive(t testing.TB, source string, commands ...string) *driver {
 	t.Helper()
-	program, err := debugger.ParseProgram([]string{
-		"--jdk", javatest.JDK(t, javatest.DefaultRelease).Home, "-Xss16m", "-cp", javatest.CompileText(t, "Main.java", source), "Main",
-	}, nil)
+	args := []string{"-Xss16m", "-cp", javatest.CompileText(t, "Main.java", source), "Main"}
+	return driveProgram(t, args, folderWith(t, source), io.Discard, commands...)
+}
+
+// driveProgram is drive for any program. Its standard output also goes to stdout.
+func driveProgram(t testing.TB, args []string, sources string, stdout io.Writer, commands ...string) *driver {
+	t.Helper()
+	program, err := debugger.ParseProgram(append([]string{"--jdk", javatest.JDK(t, javatest.DefaultRelease).Home}, args...), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	screen := new(Screen)
-	session, err := debugger.NewSession(program, debugger.Options{Stdout: screen.Stdout(), Stderr: screen.Stderr(), SourcePath: []string{folderWith(t, source)}})
+	session, err := debugger.NewSession(program, debugger.Options{Stdout: io.MultiWriter(screen.Stdout(), stdout), Stderr: screen.Stderr(), SourcePath: []string{sources}})
 	if err != nil {
 		t.Fatal(err)
 	}
