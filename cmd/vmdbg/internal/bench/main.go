@@ -34,6 +34,7 @@ var sections = []section{
 	{"workloads", "Real programs", (*bench).workloads},
 	{"tracing", "Tracing calls", (*bench).tracing},
 	{"scale", "Ten times the load", (*bench).scale},
+	{"soak", "A server under load for ten minutes", (*bench).soak},
 }
 
 // A bench holds what all sections need. As a javatest.T it ends the process on a failure.
