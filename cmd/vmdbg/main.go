@@ -34,7 +34,7 @@ func subcommands() []subcommand {
 		{"trace", programUsage, "writes what a program does: its calls, bytecodes, locks and more", traceMain},
 		{"profile", programUsage, "shows where a program spends its time", profileMain},
 		{"hunt", programUsage, "runs a program under many thread schedules, until one makes it fail", huntMain},
-		{"replay", "[flags] RECORDING", "opens the debugger on a run that --record has saved", replayMain},
+		{"replay", "[flags] RECORDING", "opens the debugger on a run that --record has saved", guarded(replayMain)},
 		{"natives", "[--jdk DIR]", "lists the native methods of java.base that vmdbg lacks", nativesMain},
 		{"demo", "[NAME] [flags]", "opens the debugger on an example: " + demoNames(), guarded(demoMain)},
 		{"completion", "bash|zsh|fish", "writes a completion script, as in: source <(vmdbg completion bash)", completionMain},

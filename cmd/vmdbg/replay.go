@@ -21,9 +21,8 @@ func defineRecord(flags *flag.FlagSet, path *string) {
 	})
 }
 
-func replayMain(args []string) int {
+func replayMain(f *debugFlags, args []string) int {
 	flags := newFlags("replay")
-	var f debugFlags
 	f.define(flags)
 	jdk := flags.String("jdk", "", "the `DIR` of the recorded JDK, if it has moved and is not JAVA_HOME")
 	show := flags.Bool("show", false, "only show the recording's command, output and diagnosis")
