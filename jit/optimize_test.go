@@ -151,7 +151,7 @@ func TestAJobIsStartedAgainIfItIsLostOrOutdated(t *testing.T) {
 				t.Errorf("the %s job was installed", name)
 			}
 		}
-		s.machine.SetCompiler(spoiling{s.Compiler, func() {
+		s.machine.SetCompiler(announcing{s.Compiler, func() {
 			if i := slices.IndexFunc(s.jobs, func(j *job) bool { return j.method.Name == "round" }); i >= 0 && spoilt == nil {
 				spoilt = s.jobs[i]
 				<-spoilt.done
@@ -164,13 +164,13 @@ func TestAJobIsStartedAgainIfItIsLostOrOutdated(t *testing.T) {
 	}
 }
 
-// spoiling calls a function before each entry into machine code.
-type spoiling struct {
+// announcing calls a function before each entry into machine code.
+type announcing struct {
 	*Compiler
 	before func()
 }
 
-func (s spoiling) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
+func (s announcing) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
 	s.before()
 	return s.Compiler.Resume(m, index, frame)
 }
@@ -192,7 +192,7 @@ func TestStoringNumbersInBooleansStaysOptimized(t *testing.T) {
 	}
 	s := start(t, CacheSize, "-cp", dir, "Bits")
 	exits := 0
-	s.machine.SetCompiler(spoiling{s.Compiler, func() { exits += int(interp.BoolSlot(s.leftOptimized != 0)) }})
+	s.machine.SetCompiler(announcing{s.Compiler, func() { exits += int(interp.BoolSlot(s.leftOptimized != 0)) }})
 	s.matchesJava("-cp", dir, "Bits")
 	if exits < patience || exits > 1000 {
 		t.Errorf("optimised code was left %d times", exits)

@@ -56,7 +56,7 @@ func TestRandomProgramsMatchJava(t *testing.T) {
 					if want := strings.Fields(newTrial(t, "-Xint", classes, seed, stress.isSeeded).run(r.repeat)); !slices.Equal(got, want) {
 						t.Errorf("in %s: the results and ticks are\n%v, and interpreted\n%v", classes, got, want)
 					}
-					t.Logf("%s: %d places, %d collections", stress.name, r.places, r.collections)
+					t.Logf("%s: %d places, %d collections, %d vector loops", stress.name, r.places, r.collections, r.vectorLoops())
 				})
 			}
 		})
@@ -131,6 +131,17 @@ func (r *trial) run(apply func(*trial)) string {
 // repeat has another trial go through the same cycles, undisturbed.
 func (r *trial) repeat(other *trial) {
 	other.again = func(int) bool { return r.answers[len(other.answers)] }
+}
+
+func (r *trial) vectorLoops() (count int) {
+	for _, region := range r.optimizedRegionsOf("Random.m") {
+		for _, line := range region.Disassemble() {
+			if strings.HasPrefix(line.Text, "mov rax, r14") { // each asks how many ticks are left
+				count++
+			}
+		}
+	}
+	return count
 }
 
 func (r *trial) collect() {

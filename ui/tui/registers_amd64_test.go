@@ -19,3 +19,18 @@ func TestMachineStepsShowRegistersAndHeat(t *testing.T) {
 	}
 	d.press(":continue --for 300ms\r\x1b0", `[▁-█] *\d+% Main\.`)
 }
+
+func TestMachinePaneFollowsInlinedFrames(t *testing.T) {
+	d := drive(t, `public class Main {
+	public static void main(String[] args) {
+		for (int i = 0, sum = 0; ; i++) sum += price(i, sum);
+	}
+	static int price(int qty, int unit) {
+		if (qty % 100_000 == 0) rare(qty);
+		return qty * unit;
+	}
+	static void rare(int qty) { for (int i = 0; i < 3; i++) qty += i; }
+}`, "break Main.rare", "continue", "continue", "up")
+	d.press("5", `inlined in Main.main`, `› @\d+ invokestatic`, `▶[0-9a-f]{4} sub +r14`, `● › › Main.rare @0`)
+	d.press(":up\r", `tier 2`, `› Main.price @\d+ irem`)
+}
