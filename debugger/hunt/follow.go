@@ -151,7 +151,7 @@ func (f *follower) open(thread *vm.Thread) {
 
 // finish is called at the failure.
 func (f *follower) finish() {
-	if thread := f.trial.Current(); thread != f.running {
+	if thread := f.trial.Current(); thread != f.running || f.halted && thread.State() == vm.Runnable {
 		f.open(thread)
 		f.turns[len(f.turns)-1].ofProgram = true
 	}
