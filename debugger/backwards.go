@@ -27,7 +27,8 @@ func (s *Session) ContinueBack(ctx context.Context) (*Stop, error) {
 	})
 }
 
-// StepBack undoes count steps of the selected thread. A breakpoint on the way ends them early.
+// StepBack undoes count steps of the selected thread; those by lines are taken in the selected
+// frame. A breakpoint on the way ends them early.
 func (s *Session) StepBack(ctx context.Context, kind StepKind, count int) (*Stop, error) {
 	if kind < StepInstruction || kind > StepOut || count < 1 {
 		return nil, fmt.Errorf("cannot take %d steps of kind %d", count, kind)
@@ -65,7 +66,7 @@ func (s *Session) quarryOf(kind StepKind) (*quarry, error) {
 		return q, nil
 	}
 	from := s.selected
-	if kind != StepOut {
+	if kind == StepInstruction || kind == NextInstruction {
 		from.Depth = 0
 	}
 	t, frame, err := s.frame(from)

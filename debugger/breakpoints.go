@@ -29,6 +29,7 @@ type breakpoint struct {
 	filters []func(*event) bool
 	trigger trigger
 	catches func(thrown *vm.Class) bool // nil unless it is for exceptions
+	field   *watchedField               // nil unless it watches one
 	object  ObjectID                    // the one that it watches, if any
 
 	sites  []site
@@ -112,8 +113,9 @@ func (s *Session) placeEverywhere(b *breakpoint) {
 	}
 }
 
-func (s *Session) place(b *breakpoint, c *vm.Class) {
-	sites := b.sitesIn(c)
+func (s *Session) place(b *breakpoint, c *vm.Class) { s.addSites(b, b.sitesIn(c)) }
+
+func (s *Session) addSites(b *breakpoint, sites []site) {
 	if b.sites = append(b.sites, sites...); b.enabled {
 		s.arm(b, sites)
 	}

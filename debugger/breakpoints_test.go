@@ -121,3 +121,17 @@ func TestBreakpointInEveryLoaderAndAfterRestart(t *testing.T) {
 	d.equal(show(d.run(d.Restart)), "entry main")
 	d.equal(d.continueTo("breakpoint hello").Frame.Method == first, true)
 }
+
+func TestWatchpointSeesAccessesThroughUnsafe(t *testing.T) {
+	inEveryMode(t, "Indirect", func(d driver) {
+		for _, field := range []string{"Indirect.owner", "Indirect.level"} {
+			d.set(debugger.BreakpointRequest{Kind: debugger.Watch, Location: field})
+		}
+		d.set(debugger.BreakpointRequest{Kind: debugger.Watch, Location: "tickets.value", Trigger: debugger.Trigger{Condition: "$new == 90000L << 32"}})
+		for _, want := range []string{"null reflection", "0 7", fmt.Sprint(89999<<32, 90000<<32)} {
+			access := d.run(d.Continue).Access
+			d.equal(access.Old.Text+" "+access.New.Text, want)
+		}
+		d.continueTo("exit 0")
+	})
+}

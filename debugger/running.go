@@ -56,13 +56,14 @@ func (s *Session) addOutcome(stop *Stop, e *event) {
 
 func (s *Session) connectHooks() {
 	s.machine.Hooks = vm.Hooks{
-		ClassLoaded: s.classLoaded,
-		MainClass:   s.mainClassLoaded,
-		Instruction: s.beforeInstruction,
-		Thrown:      s.thrown,
-		Unwinding:   s.beforeUnwinding,
-		Uncovered:   s.uncovered,
-		ThreadEnded: s.threadEnded,
+		ClassLoaded:  s.classLoaded,
+		FieldExposed: s.fieldExposed,
+		MainClass:    s.mainClassLoaded,
+		Instruction:  s.beforeInstruction,
+		Thrown:       s.thrown,
+		Unwinding:    s.beforeUnwinding,
+		Uncovered:    s.uncovered,
+		ThreadEnded:  s.threadEnded,
 
 		BetweenTurns: s.betweenTurns,
 		Unrepeatable: s.history.Unrepeatable,

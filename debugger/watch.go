@@ -179,7 +179,11 @@ func (s *Session) watchField(b *breakpoint, field watchedField) {
 		ops = b.watchedOps(bytecode.Getstatic, bytecode.Putstatic)
 	}
 	isField := func(f *classfile.Field) bool { return f.Name == field.name && f.Descriptor == field.descriptor }
-	b.sitesIn = func(c *vm.Class) []site {
+	b.field = &field
+	b.sitesIn = func(c *vm.Class) (sites []site) {
+		if c.Name == field.class {
+			sites = s.unsafeSites(b, c.FindField(field.name, field.descriptor))
+		}
 		var refs []classfile.Index
 		for i, pool := classfile.Index(1), &c.File.Pool; int(i) < pool.Len(); i++ {
 			if pool.Tag(i) == classfile.TagFieldref && pool.Member(i).Name == field.name && pool.Member(i).Descriptor == field.descriptor {
@@ -189,12 +193,16 @@ func (s *Session) watchField(b *breakpoint, field watchedField) {
 			}
 		}
 		if refs == nil {
-			return nil
+			return sites
 		}
-		return sitesOfOps(c, ops, func(in bytecode.Instr) bool { return slices.Contains(refs, in.Index()) })
+		return append(sites, sitesOfOps(c, ops, func(in bytecode.Instr) bool { return slices.Contains(refs, in.Index()) })...)
 	}
 	b.filters = append(b.filters, func(e *event) bool {
-		e.access = s.fieldAccess(b, field, e.frame)
+		if e.frame.Method.Code == nil {
+			e.access = s.unsafeAccess(b, e.frame)
+		} else {
+			e.access = s.fieldAccess(b, field, e.frame)
+		}
 		return e.access != nil
 	})
 }
@@ -212,6 +220,22 @@ func (s *Session) isWatched(b *breakpoint, object heap.Ref) bool {
 	return err == nil && object == watched
 }
 
+// superclassNamed is the class with a name that an object is an instance of, or nil.
+func (s *Session) superclassNamed(object heap.Ref, name string) *vm.Class {
+	class := s.machine.ClassOf(object)
+	for class != nil && class.Name != name {
+		class = class.Super
+	}
+	return class
+}
+
+func (s *Session) nameOfField(field watchedField, holder heap.Ref) string {
+	if field.static {
+		return simpleName(binaryName(field.class)) + "." + inspect.UTF8(field.name)
+	}
+	return s.inspector.Name(holder) + "." + inspect.UTF8(field.name)
+}
+
 // fieldAccess is nil if the frame's instruction is for another object.
 func (s *Session) fieldAccess(b *breakpoint, field watchedField, f vm.Frame) *access {
 	op := f.Method.Decoded().Instrs[f.Index].Op
@@ -225,16 +249,13 @@ func (s *Session) fieldAccess(b *breakpoint, field watchedField, f vm.Frame) *ac
 			class = s.anyLoaded(field.class)
 		}
 		a.unborn = class == nil || class.State < vm.Initializing && class.DeclaredMethod("<clinit>", "") != nil
-		a.target = func() string { return simpleName(binaryName(field.class)) + "." + inspect.UTF8(field.name) }
 	} else {
 		if holder = func() heap.Ref { return operandFromTop(f, slots+1).Ref() }; !s.isWatched(b, holder()) {
 			return nil
 		}
-		for class = s.machine.ClassOf(holder()); class != nil && class.Name != field.class; {
-			class = class.Super
-		}
-		a.target = func() string { return s.inspector.Name(holder()) + "." + inspect.UTF8(field.name) }
+		class = s.superclassNamed(holder(), field.class)
 	}
+	a.target = func() string { return s.nameOfField(field, holder()) }
 	a.old = func() inspect.Variable {
 		v := inspect.Variable{Descriptor: field.descriptor}
 		if declared := class.FindField(field.name, field.descriptor); declared != nil {

@@ -110,7 +110,7 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 		clock = m.seeded.clock
 	}
 	alarm, granted := m.alarm, m.granted
-	m.Hooks, m.held, m.creeping = Hooks{ClassLoaded: hooks.ClassLoaded, Unrepeatable: hooks.Unrepeatable}, 0, false
+	m.Hooks, m.held, m.creeping = Hooks{ClassLoaded: hooks.ClassLoaded, FieldExposed: hooks.FieldExposed, Unrepeatable: hooks.Unrepeatable}, 0, false
 	m.threads = append(slices.Clone(m.threads), a.Thread)
 	t.bequeath(a.Thread)
 	m.switchTo(a.Thread)

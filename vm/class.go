@@ -54,6 +54,7 @@ type Class struct {
 	// verified nor checked for access.
 	trusted  bool
 	nestHost *Class
+	exposed  []*Field
 
 	verified    bool
 	inferred    bool // verified again, without its stack maps

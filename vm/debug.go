@@ -10,6 +10,8 @@ import (
 type Hooks struct {
 	// ClassLoaded comes before any of the class's code runs.
 	ClassLoaded func(*Class)
+	// FieldExposed comes when the program is first told the offset of a field.
+	FieldExposed func(*Field)
 	// MainClass comes once the JDK has booted, before the main class is initialised.
 	MainClass func(*Class)
 	// Instruction comes once before an instruction that has a probe or is being stepped, however

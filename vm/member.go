@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -45,6 +47,18 @@ func (f *Field) Set(object heap.Ref, value interp.Slot) {
 	}
 	Store(f.Addr(object), f.Descriptor[0], value)
 }
+
+// Expose is called when the program is told the field's offset, with which Unsafe can access it.
+func (f *Field) Expose() {
+	if c := f.Class; !f.IsExposed() {
+		if c.exposed = append(c.exposed, f); c.machine.Hooks.FieldExposed != nil {
+			c.machine.Hooks.FieldExposed(f)
+		}
+	}
+}
+
+// IsExposed reports whether Expose has been called.
+func (f *Field) IsExposed() bool { return slices.Contains(f.Class.exposed, f) }
 
 func (f *Field) String() string { return f.Class.JavaName() + "." + f.Name }
 

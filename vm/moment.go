@@ -77,7 +77,7 @@ func (m *Machine) ticksUsed() int64 { return m.granted - m.context.Ticks - m.hel
 
 // Moment is where the run is, in a hook or between two runs.
 func (m *Machine) Moment() Moment {
-	if !m.midQuantum {
+	if !m.midQuantum || m.exited {
 		return EndOf(m.turn)
 	}
 	t, now := m.current, Moment{Turn: m.turn, Tick: m.ticksUsed(), low: AnyHeight}

@@ -86,6 +86,7 @@ func bindField(c *vm.Call, member heap.Ref, field *vm.Field, setter bool) {
 	c.SetIntField(member, "flags", flags|int32(kind)<<memberKindShift)
 	c.SetRefField(member, "clazz", field.Class.Mirror())
 	c.SetIntField(member, "vmTarget", int32(field.Offset))
+	field.Expose()
 }
 
 // initMemberName makes a MemberName of a reflected field, method or constructor.

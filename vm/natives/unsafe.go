@@ -183,7 +183,7 @@ func copySwapMemory(c *vm.Call) error {
 
 func fieldOffset(c *vm.Call, static bool) error {
 	f := reflectedField(c, c.Ref(0))
-	switch {
+	switch f.Expose(); {
 	case f.IsStatic() != static:
 		return throwIllegalArgument(c, "")
 	case static:
@@ -201,8 +201,9 @@ func staticFieldBase(c *vm.Call) error {
 
 func namedFieldOffset(c *vm.Call) error {
 	class, name := classArg(c, 0), c.GoName(c.Ref(1))
-	for _, f := range class.Fields {
-		if f.Name == name && !f.IsStatic() {
+	for i := range class.Fields {
+		if f := &class.Fields[i]; f.Name == name && !f.IsStatic() {
+			f.Expose()
 			return c.ReturnLong(int64(f.Offset))
 		}
 	}
