@@ -83,7 +83,7 @@ func (s *Session) thrown(t *vm.Thread, exception heap.Ref) {
 		return
 	}
 	e := newEvent(t, exception)
-	uncaught := !t.WillCatch(exception)
+	uncaught := s.isUncaught(e)
 	for _, b := range s.breakpoints {
 		if b.catches != nil && b.enabled && (uncaught || !b.request.Uncaught) && b.catches(s.machine.ClassOf(e.exception)) {
 			s.hit(b, e)
@@ -98,6 +98,20 @@ func (s *Session) thrown(t *vm.Thread, exception heap.Ref) {
 		s.reported = report{s.inspector.ID(e.exception), uncaught}
 	}
 	s.conclude(e)
+}
+
+// A verdict says whether the exception that was thrown last will be caught.
+type verdict struct {
+	exception heap.Sighting
+	uncaught  bool
+}
+
+// isUncaught walks the stack once for an exception, however many finally blocks pass it on.
+func (s *Session) isUncaught(e *event) bool {
+	if thrown := (heap.Sighting{Epoch: s.machine.Heap.Epoch(), Ref: e.exception}); thrown != s.judged.exception || !e.frame.Rethrows() {
+		s.judged = verdict{thrown, !e.thread.WillCatch(e.exception)}
+	}
+	return s.judged.uncaught
 }
 
 // A report is the exception of the latest stop at a throw.

@@ -165,7 +165,7 @@ func (s *Session) restored() {
 	}
 	clear(s.framePops)
 	s.popping, s.unwinding, s.step, s.tracer, s.muted = nil, nil, nil, nil, true
-	s.machineStepping, s.heat, s.shown, s.reported = machineStepping{}, heat{}, shownDisplays{}, report{}
+	s.machineStepping, s.heat, s.shown, s.reported, s.judged = machineStepping{}, heat{}, shownDisplays{}, report{}, verdict{}
 	s.forgetNames()
 }
 

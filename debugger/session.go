@@ -137,6 +137,7 @@ type life struct {
 	lookups  lookups
 	shown    shownDisplays
 	reported report
+	judged   verdict
 }
 
 // NewSession prepares a session. It runs nothing: call Start.
