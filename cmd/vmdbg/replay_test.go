@@ -172,3 +172,27 @@ func TestHuntRecordsTheRunThatFails(t *testing.T) {
 	wantResult(t, javatest.Run(t, javatest.Binary(t), "hunt", "--runs", "2000", "--jobs", "1", "--record", file, "-cp", classes, "Lost"), 1, "an update is lost")
 	wantResult(t, replay(t, file, "--ex", "catch AssertionError", "--ex", "continue", "--ex", "print 41 + count"), 0, "an update is lost", "42")
 }
+
+func TestARecordingEndsWhereAMappedFileChanges(t *testing.T) {
+	t.Parallel()
+	classes := javatest.CompileText(t, "Mapper.java", `import java.nio.channels.FileChannel.MapMode;
+public class Mapper {
+    public static void main(String[] args) throws Exception {
+        var file = new java.io.RandomAccessFile("data", "rw");
+        file.write(1);
+        var mapped = file.getChannel().map(args.length > 0 ? MapMode.READ_WRITE : MapMode.READ_ONLY, 0, 1);
+        System.out.println("first " + mapped.get(0));
+        file.seek(0);
+        file.write(2);
+        System.out.println("then " + mapped.get(0));
+    }
+}`)
+	for why, args := range map[string][]string{"the mapped file data has changed": nil, "the program has mapped data for writing": {"writable"}} {
+		file := filepath.Join(t.TempDir(), "mapped")
+		wantResult(t, javatest.RunIn(t, t.TempDir(), javatest.Binary(t), append([]string{"run", "--record", file, "-cp", classes, "Mapper"}, args...)...), 0, "then 2", why)
+		got := replay(t, file, "--ex", "continue")
+		if wantResult(t, got, 0, why); strings.Contains(got.Stdout, "then ") || strings.Contains(got.Stdout, "first 1") != (args == nil) {
+			t.Errorf("the replay printed:\n%s", got.Stdout)
+		}
+	}
+}
