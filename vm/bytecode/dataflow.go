@@ -6,6 +6,7 @@ package bytecode
 // from the one before it.
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 )
@@ -60,8 +61,8 @@ func keepCommon[T slot](into, from []T) (changed bool) {
 
 // block is a run of instructions that is entered only at its start.
 type block struct {
-	start, offset    int32 // the first instruction, and where its frame begins
-	reached, pending bool
+	start, offset int32 // the first instruction, and where its frame begins
+	reached       bool
 }
 
 // partition splits the reachable code into blocks and counts the slots of their frames.
@@ -132,6 +133,7 @@ func (s *solution[T]) replay(r rules[T], index int) []T {
 type solver[T slot] struct {
 	solution[T]
 	rules        rules[T]
+	pending      []byte // 1 for each block that must be run; bytes, because they are quick to search
 	firstPending int
 	thrown       []T // scratch: the frame that a handler receives
 }
@@ -142,17 +144,20 @@ func solve[T slot](code *Code, initial []T, r rules[T]) (solution[T], error) {
 	if err != nil {
 		return solution[T]{}, err
 	}
-	s := solver[T]{solution: solution[T]{code, len(initial), blocks, make([]T, slots)}, rules: r}
+	s := solver[T]{solution: solution[T]{code, len(initial), blocks, make([]T, slots)}, rules: r, pending: make([]byte, len(blocks))}
 	s.flowTo(0, initial)
 	frame := slices.Grow(initial, code.MaxStack)
 	for s.firstPending < len(blocks) {
 		from := s.firstPending
 		s.firstPending = len(blocks)
-		for b := from; b < len(blocks) && !r.stopped(); b++ {
-			if blocks[b].pending {
-				blocks[b].pending = false
-				s.run(b, append(frame[:0], s.entry(b)...))
+		for b := from; !r.stopped(); b++ {
+			skipped := bytes.IndexByte(s.pending[b:], 1)
+			if skipped < 0 {
+				break
 			}
+			b += skipped
+			s.pending[b] = 0
+			s.run(b, append(frame[:0], s.entry(b)...))
 		}
 	}
 	return s.solution, nil
@@ -166,7 +171,7 @@ func (s *solver[T]) flowTo(index int, frame []T) {
 	} else if !s.rules.merge(s.entry(b), frame, index) {
 		return
 	}
-	s.blocks[b].pending = true
+	s.pending[b] = 1
 	s.firstPending = min(s.firstPending, b)
 }
 

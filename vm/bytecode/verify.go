@@ -20,7 +20,7 @@ const maxVerifySteps = 1 << 30
 
 const (
 	stepsPerInstr      = 8
-	stepsPerCopy       = 512 // of an instruction in an inlined subroutine
+	stepsPerCopy       = 2048 // of an instruction in an inlined subroutine
 	stepsPerCatch      = 64
 	stepsPerConstraint = 1024
 	nameBytesPerStep   = 4
