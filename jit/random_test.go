@@ -34,7 +34,8 @@ var stresses = []struct {
 	apply    func(*trial)
 }{
 	{"exits", false, func(r *trial) { r.trap(false) }},
-	{"seeded exits", true, func(r *trial) { r.trap(false); r.machine.Heap.Stress() }},
+	{"seeded exits", true, func(r *trial) { r.trap(false) }},
+	{"allocations", true, (*trial).stressHeap},
 	{"bytecodes", false, func(r *trial) { r.trap(true) }},
 	{"probes", false, (*trial).probe},
 	{"machine steps", true, (*trial).stepMachineCode},
@@ -66,12 +67,13 @@ func TestRandomProgramsMatchJava(t *testing.T) {
 // A trial is one run of a random program.
 type trial struct {
 	*subject
-	random      *rand.Rand
-	main        *vm.Class
-	thread      *vm.Thread
-	ticks       int64 // of the main thread's finished turns
-	places      int   // at which the program has been interrupted
-	collections int
+	random       *rand.Rand
+	main         *vm.Class
+	thread       *vm.Thread
+	ticks        int64 // of the main thread's finished turns
+	places       int   // at which the program has been interrupted
+	collections  int
+	stressesHeap bool
 	// again reports whether the method with a number needs another cycle through its arguments.
 	again     func(method int) bool
 	answers   []bool // that again has given
@@ -100,8 +102,6 @@ func (r *trial) run(apply func(*trial)) string {
 				return c.ReturnLong(r.ticks - r.context.Ticks)
 			})
 		}
-		r.machine.Collect(heap.Minor) // so that the JDK's threads have their work behind them
-		apply(r)
 	}
 	hooks.TurnEnded = func(t *vm.Thread, ticks int64) {
 		if t == r.thread {
@@ -111,6 +111,10 @@ func (r *trial) run(apply func(*trial)) string {
 	}
 	hooks.Instruction = func(t *vm.Thread, probed, _ bool) {
 		if f := topOf(t); probed && f.Method.Name == "wantsAnother" {
+			if r.answers == nil {
+				r.machine.Collect(heap.ClearSoft) // so that later collections find no work for the JDK's threads
+				apply(r)
+			}
 			r.answers = append(r.answers, r.again(int(f.Local(0).Int())))
 			r.main.FindField("again", "Z").Set(heap.Null, interp.BoolSlot(r.answers[len(r.answers)-1]))
 		} else if probed {
@@ -128,8 +132,11 @@ func (r *trial) run(apply func(*trial)) string {
 	}
 }
 
-// repeat has another trial go through the same cycles, undisturbed.
+// repeat has another trial go through the same cycles, with no interruption but those of the heap.
 func (r *trial) repeat(other *trial) {
+	if r.stressesHeap {
+		other.stressHeap()
+	}
 	other.again = func(int) bool { return r.answers[len(other.answers)] }
 }
 
@@ -147,6 +154,13 @@ func (r *trial) vectorLoops() (count int) {
 func (r *trial) collect() {
 	r.collections++
 	r.machine.Collect(heap.Minor)
+}
+
+// stressHeap makes most allocations leave compiled code and collect. That may end a turn, so it changes ticks.
+func (r *trial) stressHeap() {
+	r.stressesHeap = true
+	r.machine.Heap.Stress()
+	r.machine.AddObserver(&vm.Observer{Collected: func() { r.places, r.collections = r.places+1, r.collections+1 }})
 }
 
 // stopping stops the machine at each exit from optimised code.
