@@ -58,6 +58,7 @@ func TestGoingBackFromTheExit(t *testing.T) {
 	}
 	d.press("H", `▶ he\\u001b\[2Jlp +━*◆`, `  main +━+ *│.*┄`, `turn \d+ of \d+`)
 	d.press("g\r", `▶ main `, "Object.wait")
+	d.press("G\r", "thread DestroyJavaVM is not alive at this time")
 	d.press("T", "Nothing yet in this thread")
 	d.press("?", "r … +backwards", "Backspace", "H +timeline")
 	d.press("\x1bcc8", "■ exited")

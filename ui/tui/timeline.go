@@ -113,7 +113,15 @@ func (p *timelinePane) press(a action) request {
 	if a != open || i < 0 || i >= len(p.history.Lanes) {
 		return nil
 	}
-	return func(m *model) { m.submit(selectFrame(debugger.FrameID{Thread: p.history.Lanes[i].ThreadID})) }
+	lane := p.history.Lanes[i]
+	return func(m *model) {
+		m.submit(sessionJob(func(s *debugger.Session) (string, error) {
+			if !slices.ContainsFunc(s.Threads(), func(t debugger.Thread) bool { return t.ID == lane.ThreadID }) {
+				return "", fmt.Errorf("thread %s is not alive at this time", lane.Thread)
+			}
+			return "", s.Select(debugger.FrameID{Thread: lane.ThreadID})
+		}))
+	}
 }
 
 func (p *timelinePane) hints() []hint { return []hint{{"Enter", "select"}} }
