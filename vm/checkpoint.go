@@ -80,12 +80,3 @@ func StateOf[T any](m *Machine) *T {
 	m.kept = append(m.kept, state)
 	return state
 }
-
-// Unrepeatable says that what the program does now could not be run again from a checkpoint. The
-// reason completes "History begins late, because …".
-func (m *Machine) Unrepeatable(reason string) {
-	m.endRecording(reason)
-	if m.Hooks.Unrepeatable != nil {
-		m.Hooks.Unrepeatable(reason)
-	}
-}

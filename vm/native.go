@@ -107,22 +107,6 @@ func (c *Call) Then(err error, next Native) error {
 	return err
 }
 
-// Await parks the thread while work runs on another goroutine, where it must not touch the machine.
-// The Native that work returns is the rest of the method. No journal can hold that: see AwaitAnswer.
-func (c *Call) Await(wait IOWait, work func() Native) error {
-	t := c.Thread
-	t.pendingIO++
-	go func() {
-		rest := work()
-		t.PostUnlogged(func() {
-			t.pendingIO--
-			t.resumeWith(rest)
-			t.wake()
-		})
-	}()
-	return t.block(Wait{Kind: WaitIO, IO: wait})
-}
-
 // nativeRest is how the native frame at a height goes on.
 type nativeRest struct {
 	height Height

@@ -12,55 +12,11 @@ import (
 	"example.com/vmdbg/vm/journal"
 )
 
-// RulesVersion names the rules by which a journal is replayed: what costs ticks, the list of
-// intrinsics, the switch points, how the scheduler chooses, and which calls each native method makes
-// on the host. A change to any of them needs a new version; see docs/recordings.md.
-const RulesVersion = 1
-
-// BecauseOfC is the reason that JNI gives to Unrepeatable.
-const BecauseOfC = "a JNI library has run, and its own state cannot be restored"
-
-// awaiter is a thread that waits for an answer, and the rest of its native method.
-type awaiter struct {
-	thread *Thread
-	then   func(*Call, host.Answer) error
-}
-
 // Journal is the log of what the program has got from outside, or nil.
 func (m *Machine) Journal() *journal.Journal { return m.journal }
 
 // Ledger says what the program has open. Unlike the Host, it may be asked by those who only watch.
 func (m *Machine) Ledger() *host.Ledger { return m.ledger }
-
-// Nanotime is the monotonic clock as the program reads it, which a journal logs.
-func (c *Call) Nanotime() int64 { return c.readNanotime() }
-
-// Now is the wall clock as the program reads it, which a journal logs.
-func (c *Call) Now() time.Time { return c.readNow() }
-
-func (m *Machine) readNanotime() int64 {
-	if m.seeded == nil {
-		return m.host.Nanotime()
-	}
-	return m.Nanotime()
-}
-
-func (m *Machine) readNow() time.Time {
-	if m.seeded == nil {
-		return m.host.Now()
-	}
-	return m.Now()
-}
-
-// AwaitAnswer parks the thread until a wait that the host has started is over, and goes on with then.
-func (c *Call) AwaitAnswer(wait IOWait, ticket host.Ticket, then func(*Call, host.Answer) error) error {
-	if c.awaiters == nil {
-		c.awaiters = map[host.Ticket]awaiter{}
-	}
-	c.pendingIO++
-	c.awaiters[ticket] = awaiter{c.Thread, then}
-	return c.block(Wait{Kind: WaitIO, IO: wait})
-}
 
 // OnSignal sets what is called, between two turns, for each signal that the program catches.
 func (m *Machine) OnSignal(handle func(host.Signal)) { m.onSignal = handle }
@@ -171,22 +127,5 @@ func (m *Machine) awaitOutside() {
 	if m.idleSeeded(); m.isLogging() && m.seeded.clock != before {
 		m.journal.LogEvent(journal.Idled).Int(int64(m.seeded.clock - before))
 		m.journal.Close()
-	}
-}
-
-// checkMappings comes before and after each run, since mapped files change without a call.
-func (m *Machine) checkMappings() {
-	if reason := m.host.Instability(); reason != "" && m.journal.Replaying() {
-		m.journal.Diverge("%s", reason)
-	} else if reason != "" {
-		m.Unrepeatable(reason)
-	}
-}
-
-// endRecording is the journal's part of Unrepeatable. The replay of a recording stops at the same place.
-func (m *Machine) endRecording(reason string) {
-	if m.isLogging() {
-		m.journal.StopAtEnd()
-		m.journal.EndRecording(reason)
 	}
 }

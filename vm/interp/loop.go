@@ -3,9 +3,6 @@ package interp
 // The loop makes no calls: Go keeps values in registers only between calls, so a single one that
 // is not inlined would make every instruction reload the frame and the program counter. Whatever is
 // rare returns Slow with the instruction not begun, and package vm carries it out.
-//
-// That is also why the helpers here are spelt with conversions rather than with the accessors of
-// other packages: in a function this large Go inlines only the very smallest of callees.
 
 import (
 	"unsafe"
@@ -13,63 +10,6 @@ import (
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/memory"
 )
-
-// Exit says why the interpreter or compiled code has handed over. Context.Frame is the top frame,
-// and its header is up to date.
-type Exit uint8
-
-const (
-	// Slow is at an instruction that Go must carry out.
-	Slow Exit = iota
-	// Probed is at an instruction that has a probe.
-	Probed
-	// Ticked is at a switch point or at the target of a loop, with the ticks or the method's budget used up.
-	Ticked
-	// Calling has pushed the arguments and return address of a frame for Context.Callee. Its tick
-	// is not yet charged.
-	Calling
-	// Returning leaves Context.Result and a finished frame.
-	Returning
-	// Stepped has carried out one instruction.
-	Stepped
-)
-
-// Run interprets from the instruction in frame's header.
-func Run(base memory.Addr, frame Frame) Exit {
-	return loop[[0]bool](pointerTo(base), pointerTo(memory.Addr(frame)))
-}
-
-// Step interprets one instruction, whether or not it has a probe.
-func Step(base memory.Addr, frame Frame) Exit {
-	return loop[[1]bool](pointerTo(base), pointerTo(memory.Addr(frame)))
-}
-
-type pointer = unsafe.Pointer
-
-func pointerTo(a memory.Addr) pointer { return pointer(memory.At[byte](a)) }
-
-func slot(p pointer, at int32) *Slot      { return (*Slot)(unsafe.Add(p, at)) }
-func i32(p pointer, at int32) int32       { return *(*int32)(unsafe.Add(p, at)) }
-func u32(p pointer, at int32) uint32      { return *(*uint32)(unsafe.Add(p, at)) }
-func i64(p pointer, at int32) int64       { return *(*int64)(unsafe.Add(p, at)) }
-func f32(p pointer, at int32) float32     { return *(*float32)(unsafe.Add(p, at)) }
-func f64(p pointer, at int32) float64     { return *(*float64)(unsafe.Add(p, at)) }
-func setInt(p pointer, v int32)           { *(*uint64)(p) = uint64(uint32(v)) }
-func setLong(p pointer, v int64)          { *(*int64)(p) = v }
-func setFloat(p pointer, v float32)       { *(*uint64)(p) = uint64(*(*uint32)(pointer(&v))) }
-func setDouble(p pointer, v float64)      { *(*float64)(p) = v }
-func object(b pointer, r uint32) pointer  { return unsafe.Add(b, uintptr(r)<<heap.RefShift) }
-func class(b pointer, at uint32) *Class   { return (*Class)(unsafe.Add(b, at)) }
-func method(b pointer, at uint32) *Method { return (*Method)(unsafe.Add(b, at)) }
-func context(b pointer) *Context          { return (*Context)(unsafe.Add(b, memory.ContextStart)) }
-func cursor(b pointer) *heap.Cursor       { return (*heap.Cursor)(unsafe.Add(b, memory.CursorStart)) }
-func header(fp pointer) *Header           { return (*Header)(unsafe.Add(fp, -HeaderBytes)) }
-func lockOf(o pointer) *LockWord          { return (*LockWord)(unsafe.Add(o, heap.LockOffset)) }
-func advance(pc *Instr, by int32) *Instr  { return (*Instr)(unsafe.Add(pointer(pc), by)) }
-
-func markCard(b, at pointer) {
-	*(*byte)(unsafe.Add(b, uintptr(memory.CardsStart)+(uintptr(at)-uintptr(b))>>heap.CardShift)) = 1
-}
 
 // loop is compiled twice, so that running pays nothing for stepping.
 func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
