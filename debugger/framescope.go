@@ -79,7 +79,7 @@ func (sc *frameScope) Variable(name string) (expr.Variable, bool) {
 		}
 		found := expr.Variable{
 			Descriptor: v.Descriptor, Slot: *sc.frame.Local(v.Slot),
-			Erased: strings.HasPrefix(v.Signature, "T"), Guessed: v.Length == 0 && v.Descriptor == descriptorOf(bytecode.Reference),
+			Erased: strings.HasPrefix(v.Signature, "T"), Guessed: v.Length == 0 && v.Descriptor == bytecode.Reference.Descriptor(),
 		}
 		if name != "this" {
 			found.Store = sc.storing(func(f vm.Frame) *interp.Slot { return f.Local(v.Slot) })
@@ -99,7 +99,7 @@ func (sc *frameScope) Variable(name string) (expr.Variable, bool) {
 // operand counts values from the bottom, as Session.Operands does.
 func (sc *frameScope) operand(n int) (expr.Variable, bool) {
 	for slot, operand := range sc.frame.Operands() {
-		if descriptor := descriptorOf(operand.Kind); descriptor != "" {
+		if descriptor := operand.Kind.Descriptor(); descriptor != "" {
 			if n--; n < 0 {
 				store := sc.storing(func(f vm.Frame) *interp.Slot { return f.Operand(slot) })
 				return expr.Variable{Descriptor: descriptor, Slot: operand.Slot, Guessed: operand.Kind == bytecode.Reference, Store: store}, true

@@ -22,11 +22,6 @@ type (
 	ThreadGroup = hang.Group
 )
 
-// HungProgram is for vmdbg's own use. A session of the result takes over a run that has hung.
-func HungProgram(run *boot.Handover) *Program {
-	return &Program{launch: run.Runtime.Machine.Program, hung: run}
-}
-
 // Hangs explains what is stuck: first what is certain, then suspicions. It does not run the program.
 func (s *Session) Hangs() ([]Finding, error) {
 	if err := s.alive(); err != nil {

@@ -9,9 +9,6 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// RecordedProgram is for vmdbg's own use. A session of the result replays a recording that has been matched.
-func RecordedProgram(r *recording.Recording) *Program { return &Program{launch: r.Local, replay: r} }
-
 // boot makes the machine for a new life. Only the first life is recorded.
 func (s *Session) boot(options boot.Options) (*boot.Runtime, error) {
 	if options.Replay, options.Warn = s.replay, s.warn; s.life == nil {
@@ -54,6 +51,6 @@ func (s *Session) stopAtRecordingsEnd(err error) error {
 // recordDiagnosis keeps what a stop has found in the recording, if there is one.
 func (s *Session) recordDiagnosis(stop *Stop) {
 	if stop.Findings != nil {
-		recording.Diagnosed(s.machine.Journal(), map[string][]Finding{"findings": stop.Findings})
+		recording.Diagnosed(s.machine.Journal(), stop.Findings, nil)
 	}
 }

@@ -33,11 +33,7 @@ import (
 )
 
 // A Program is a java command line that has been checked.
-type Program struct {
-	launch *launch.Program
-	hung   *boot.Handover
-	replay *recording.Recording
-}
+type Program boot.Subject
 
 // ParseProgram reads the arguments that would follow the word java, finds the JDK, and compiles the
 // program if it is a .java file. The caller's own flags, if any, may stand among the Java options.
@@ -46,7 +42,7 @@ func ParseProgram(args []string, flags *flag.FlagSet) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{launch: p}, nil
+	return (*Program)(boot.Launched(p)), nil
 }
 
 // Options are a session's surroundings.
@@ -142,22 +138,23 @@ type life struct {
 
 // NewSession prepares a session. It runs nothing: call Start.
 func NewSession(p *Program, options Options) (*Session, error) {
-	catalog, err := openCatalog(p.launch)
+	program, hung, replay := (*boot.Subject)(p).Parts()
+	catalog, err := openCatalog(program)
 	if err != nil {
 		return nil, err
 	}
 	s := &Session{
-		program: p.launch, replay: p.replay, options: options, catalog: catalog, deliverPops: true,
-		sources: source.NewFinder(slices.Concat(options.SourcePath, p.launch.SourceDirs), p.launch.JDK.Home),
+		program: program, replay: replay, options: options, catalog: catalog, deliverPops: true,
+		sources: source.NewFinder(slices.Concat(options.SourcePath, program.SourceDirs), program.JDK.Home),
 	}
-	if p.hung != nil {
-		s.takeOver(p.hung)
+	if hung != nil {
+		s.takeOver(hung)
 		return s, nil
 	}
 	if err := s.beginLife(); err != nil {
 		return nil, errors.Join(err, catalog.close())
 	}
-	for _, note := range p.launch.Notes {
+	for _, note := range program.Notes {
 		if options.Stderr != nil {
 			fmt.Fprintln(options.Stderr, note)
 		}

@@ -22,23 +22,6 @@ func (s *Session) value(v inspect.Variable) Value {
 	return value
 }
 
-// descriptorOf is the widest type of a kind, or "" for a slot that holds nothing.
-func descriptorOf(kind bytecode.Kind) string {
-	switch kind {
-	case bytecode.Int:
-		return "I"
-	case bytecode.Long:
-		return "J"
-	case bytecode.Float:
-		return "F"
-	case bytecode.Double:
-		return "D"
-	case bytecode.Reference:
-		return "Ljava/lang/Object;"
-	}
-	return ""
-}
-
 // Locals returns the variables in scope. Without debug information they are named for their slots.
 func (s *Session) Locals(id FrameID) (values []Value, err error) {
 	_, f, err := s.frame(id)
@@ -83,7 +66,7 @@ func slotVariables(m *vm.Method, slots []vm.Value) (variables []classfile.Variab
 		next += classfile.Slots(param)
 	}
 	for slot, value := range slots {
-		v := classfile.Variable{Slot: slot, Name: fmt.Sprint("slot", slot), Descriptor: descriptorOf(value.Kind)}
+		v := classfile.Variable{Slot: slot, Name: fmt.Sprint("slot", slot), Descriptor: value.Kind.Descriptor()}
 		if param, ok := declared[slot]; ok && bytecode.KindOf(param) == value.Kind {
 			v.Descriptor = param
 		}
@@ -104,7 +87,7 @@ func (s *Session) Operands(id FrameID) (values []Value, err error) {
 		return nil, err
 	}
 	for _, operand := range f.Operands() {
-		if descriptor := descriptorOf(operand.Kind); descriptor != "" {
+		if descriptor := operand.Kind.Descriptor(); descriptor != "" {
 			values = append(values, s.value(inspect.Variable{Descriptor: descriptor, Slot: operand.Slot}))
 		}
 	}

@@ -122,6 +122,9 @@ func (m *Method) IsCallerSensitive() bool {
 	return m.Class.trusted && m.Class.File.HasAnnotation(m.Annotations, "Ljdk/internal/reflect/CallerSensitive;")
 }
 
+// IsProgram reports whether the method is the program's own: neither the JDK's nor generated glue.
+func (m *Method) IsProgram() bool { return !m.Class.IsJDK() && !m.Hidden }
+
 func (m *Method) String() string { return m.Class.JavaName() + "." + m.Name + m.Descriptor }
 
 // Signature spells a method as HotSpot's messages do, as a member of class.

@@ -14,24 +14,6 @@ import (
 // Native is then called again: so it asks for such things before it changes anything.
 type Native func(c *Call) error
 
-// Natives maps "java/lang/Object.hashCode", or that with a descriptor for one overload, to a body.
-type Natives map[string]Native
-
-// Find looks up the body of a method. The JDK's registerNatives and initIDs have nothing to do here.
-func (n Natives) Find(class, name, descriptor string) Native {
-	key := class + "." + name
-	if body := n[key+descriptor]; body != nil {
-		return body
-	}
-	if body := n[key]; body != nil {
-		return body
-	}
-	if name == "registerNatives" || name == "initIDs" {
-		return func(*Call) error { return nil }
-	}
-	return nil
-}
-
 // Call is a running native method. It is valid until its Native returns.
 type Call struct {
 	*Thread

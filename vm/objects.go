@@ -44,6 +44,15 @@ func (m *Machine) NewRefArray(class string, elements ...heap.Ref) heap.Ref {
 	return array
 }
 
+// ArrayOf makes an array of a bootstrap class, and then an element for each item.
+func ArrayOf[T any](c *Call, class string, items []T, element func(T) heap.Ref) heap.Ref {
+	array := c.NewArrayOf(class, len(items))
+	for i, item := range items {
+		c.SetElement(array, i, element(item))
+	}
+	return array
+}
+
 func newPrimitives[T any](m *Machine, descriptor byte, values []T) heap.Ref {
 	array := m.NewArray(m.primitives[descriptor], len(values))
 	copy(heap.Elements[T](m.Heap, array), values)

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 
-	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/recording"
+	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -55,7 +55,7 @@ func replayMain(f *debugFlags, args []string) int {
 	} else if *compile {
 		recorded.Local.Execution = launch.CompileAlways
 	}
-	return f.debug(debugger.RecordedProgram(recorded))
+	return f.debug(run.Recorded(recorded))
 }
 
 // showRecording tells what a recording holds, and then why it is not replayed, unless that is nil.

@@ -284,7 +284,7 @@ func (e *evaluator) need(at int, class string) (c *vm.Class) {
 		return c
 	}
 	if !e.calls {
-		fail(at, "class %s is not loaded yet, and only an expression with a call runs the program's code", spell(typeOfClass(class)))
+		fail(at, "class %s is not loaded yet, and only an expression with a call runs the program's code", spell(classfile.ClassDescriptor(class)))
 	}
 	loader := e.scope.Class().Loader
 	if loader == e.machine.Boot {

@@ -44,7 +44,7 @@ func (e *evaluator) place(n *node) place {
 	m := e.meaning(n)
 	e.mustBeFound(m)
 	if m.class != "" {
-		fail(n.at, "%s is a class, not a value", spell(typeOfClass(m.class)))
+		fail(n.at, "%s is a class, not a value", spell(classfile.ClassDescriptor(m.class)))
 	}
 	return m.place
 }
@@ -257,7 +257,7 @@ func (e *evaluator) staticMember(n *node, class string) meaning {
 				return meaning{place: place{value: this, fixed: n.text}}
 			}
 		}
-		fail(n.at, "there is no enclosing instance of %s here", spell(typeOfClass(class)))
+		fail(n.at, "there is no enclosing instance of %s here", spell(classfile.ClassDescriptor(class)))
 	}
 	var names []string
 	for c := range Supertypes(class, e.scope.ClassFile) {
@@ -275,7 +275,7 @@ func (e *evaluator) staticMember(n *node, class string) meaning {
 			names = append(names, inspect.UTF8(f.Name))
 		}
 	}
-	fail(n.at, "%s has no field %s%s", spell(typeOfClass(class)), n.text, spelling.Hint(n.text, slices.Values(names)))
+	fail(n.at, "%s has no field %s%s", spell(classfile.ClassDescriptor(class)), n.text, spelling.Hint(n.text, slices.Values(names)))
 	return meaning{}
 }
 
@@ -283,7 +283,7 @@ func (e *evaluator) staticField(n *node, file *classfile.Class, f *classfile.Fie
 	c := e.scope.Loaded(file.Name)
 	switch {
 	case !f.Flags.Has(classfile.Static):
-		fail(n.at, "%s is an instance field of %s, not a static one", n.text, spell(typeOfClass(file.Name)))
+		fail(n.at, "%s is an instance field of %s, not a static one", n.text, spell(classfile.ClassDescriptor(file.Name)))
 	case f.ConstantValue != 0 && f.Flags.Has(classfile.Final):
 		p := place{fixed: "the constant " + n.text}
 		if f.Descriptor == stringType {
@@ -296,7 +296,7 @@ func (e *evaluator) staticField(n *node, file *classfile.Class, f *classfile.Fie
 	case e.rehearsing:
 		return place{value: unknown(f.Descriptor), declared: f.Descriptor}
 	case !e.calls:
-		fail(n.at, "class %s is not initialised yet, and only an expression with a call runs the program's code", spell(typeOfClass(file.Name)))
+		fail(n.at, "class %s is not initialised yet, and only an expression with a call runs the program's code", spell(classfile.ClassDescriptor(file.Name)))
 	default:
 		c = e.initialized(n.at, file.Name)
 	}
@@ -345,5 +345,5 @@ func (e *evaluator) resolveType(n *node) string {
 	if class == "" {
 		fail(n.at, "there is no class %s", name)
 	}
-	return dimensions + typeOfClass(class)
+	return dimensions + classfile.ClassDescriptor(class)
 }

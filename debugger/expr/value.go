@@ -51,13 +51,6 @@ func isIntegral(typ string) bool { return isNumeric(typ) && typ != "F" && typ !=
 
 func (v value) isNull() bool { return isReference(v.typ) && v.slot == 0 && !v.isText && !v.unknown }
 
-func typeOfClass(name string) string {
-	if name[0] == '[' {
-		return name
-	}
-	return "L" + name + ";"
-}
-
 func classOfType(typ string) string {
 	if typ[0] == 'L' {
 		return typ[1 : len(typ)-1]
@@ -247,7 +240,7 @@ func (e *evaluator) unbox(at int, v value) value {
 }
 
 func (e *evaluator) box(v value) value {
-	typ := typeOfClass(vm.BoxClass(v.typ[0]))
+	typ := classfile.ClassDescriptor(vm.BoxClass(v.typ[0]))
 	switch {
 	case e.rehearsing:
 		return unknown(typ)
@@ -311,7 +304,7 @@ func (e *evaluator) fits(v value, to string, boxing bool) bool {
 	case isPrimitive(v.typ) && isPrimitive(to):
 		return widens(v.typ, to)
 	case isPrimitive(v.typ):
-		return boxing && e.isSubtype(typeOfClass(vm.BoxClass(v.typ[0])), to)
+		return boxing && e.isSubtype(classfile.ClassDescriptor(vm.BoxClass(v.typ[0])), to)
 	case isPrimitive(to):
 		return boxing && unboxedType(v.typ) != "" && widens(unboxedType(v.typ), to)
 	}

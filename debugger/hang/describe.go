@@ -176,7 +176,7 @@ func (g *graph) whereTaken(n *node, h hold) *Place {
 		return nil
 	}
 	// Where the JDK took it, the user wants to see the call that led there.
-	if i := slices.IndexFunc(n.frames[h.depth:], func(f vm.Frame) bool { return isProgram(f.Method) }); i > 0 {
+	if i := slices.IndexFunc(n.frames[h.depth:], func(f vm.Frame) bool { return f.Method.IsProgram() }); i > 0 {
 		caller := n.frames[h.depth+i]
 		return g.place(site{caller.Method, caller.Index}, h.depth+i)
 	}
@@ -190,7 +190,7 @@ func (g *graph) party(n *node) Party {
 	}
 	for _, h := range g.allHolds(n) {
 		// The JDK's inner locks are of interest only if somebody wants them.
-		if h.index < 0 || isProgram(n.frames[h.depth].Method) || g.isWanted(h.core) {
+		if h.index < 0 || n.frames[h.depth].Method.IsProgram() || g.isWanted(h.core) {
 			p.Holds = append(p.Holds, Hold{Lock: g.holdName(n, h), Taken: g.whereTaken(n, h)})
 		}
 	}
@@ -302,7 +302,7 @@ func (w *Watcher) Locks() (all []Lock) {
 	}
 	for _, n := range g.all() {
 		for _, h := range g.allHolds(n) {
-			if h.index < 0 || isProgram(n.frames[h.depth].Method) || g.isWanted(h.core) {
+			if h.index < 0 || n.frames[h.depth].Method.IsProgram() || g.isWanted(h.core) {
 				uses = append(uses, use{n, h, true})
 			}
 		}

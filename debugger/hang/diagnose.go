@@ -133,7 +133,7 @@ func (d *diagnosis) complete(f *draft) Finding {
 func (d *diagnosis) culprit(n *node) Party {
 	p := d.party(n)
 	if l, ok := d.loops[n]; ok {
-		if p.Notes = d.loopNotes(l); isProgram(l.frame.Method) {
+		if p.Notes = d.loopNotes(l); l.frame.Method.IsProgram() {
 			p.At = d.place(site{l.frame.Method, l.frame.Index}, l.depth)
 		}
 	}

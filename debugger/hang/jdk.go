@@ -132,7 +132,5 @@ func receiver(f vm.Frame) heap.Ref {
 	return localRef(f, 0)
 }
 
-func isProgram(m *vm.Method) bool { return !m.Class.IsJDK() && !m.Hidden }
-
 // isSynchronizer holds for AbstractQueuedSynchronizer and its twin with a long state.
 func isSynchronizer(c *vm.Class) bool { return strings.HasPrefix(c.Name, locks+"AbstractQueued") }

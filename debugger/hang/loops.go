@@ -42,7 +42,7 @@ func loopAround(n *node, depth int, suits func(loop) bool, indexes ...int) (best
 // programLoop is the innermost loop of the program's own that a thread is in.
 func programLoop(n *node) (loop, bool) {
 	for depth, f := range n.frames {
-		if isProgram(f.Method) {
+		if f.Method.IsProgram() {
 			if l, ok := loopAround(n, depth, func(loop) bool { return true }, f.Index); ok {
 				return l, true
 			}

@@ -49,7 +49,7 @@ func (g *graph) variableFor(core heap.Ref, n *node, depth int) (name string, obj
 	}
 	searched := 0
 	for _, f := range n.frames[min(depth, len(n.frames)):] {
-		if !isProgram(f.Method) || f.Method.Code == nil {
+		if !f.Method.IsProgram() || f.Method.Code == nil {
 			continue
 		}
 		var candidates, others []variable
@@ -149,9 +149,9 @@ func (g *graph) ownDepth(n *node) int {
 	for _, suits := range []func(vm.Frame) bool{
 		func(f vm.Frame) bool {
 			name := f.Method.Class.Name
-			return isProgram(f.Method) && f.Method.Code != nil && strings.HasPrefix(name, g.home) && (g.home != "" || !strings.Contains(name, "/"))
+			return f.Method.IsProgram() && f.Method.Code != nil && strings.HasPrefix(name, g.home) && (g.home != "" || !strings.Contains(name, "/"))
 		},
-		func(f vm.Frame) bool { return isProgram(f.Method) },
+		func(f vm.Frame) bool { return f.Method.IsProgram() },
 	} {
 		if depth := slices.IndexFunc(n.frames, suits); depth >= 0 {
 			return depth

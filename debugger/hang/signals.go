@@ -100,7 +100,7 @@ func (s *signals) record(t *vm.Thread, object heap.Ref) {
 		if !f.Method.Class.IsJDK() {
 			at = site{f.Method, f.Index} // a method reference, if nothing better follows
 		}
-		if depth++; isProgram(f.Method) || depth == nearTheTop {
+		if depth++; f.Method.IsProgram() || depth == nearTheTop {
 			break
 		}
 	}

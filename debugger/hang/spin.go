@@ -38,7 +38,7 @@ func (d *diagnosis) spinners() (found []spinner) {
 			age := p.clock - stay.since
 			share := float64(stay.spent) / float64(age)
 			// A thread that blocks is always found in the same loop of the JDK's, though it keeps leaving it.
-			if n.frames[depth].Method != stay.method || age < spinTime || stay.samples < 2 || tr.blocked && !isProgram(stay.method) && i > 0 ||
+			if n.frames[depth].Method != stay.method || age < spinTime || stay.samples < 2 || tr.blocked && !stay.method.IsProgram() && i > 0 ||
 				p.busy-stay.busyAtStart < age/3 || share < 0.2/float64(len(p.tracks)) || !d.stillBusy(n, tr) {
 				continue
 			}

@@ -69,7 +69,7 @@ func (w *Watcher) openAt(f vm.Frame) []opening {
 			open = append(open, opening{index: enter, local: m.Local})
 		}
 	}
-	for i := 0; i < f.Index && isProgram(f.Method); i++ {
+	for i := 0; i < f.Index && f.Method.IsProgram(); i++ {
 		if take := (site{f.Method, i}); take.takesLock() && take.stillHeldAt(f.Index) {
 			later := false
 			for j, lock := f.Index, take.calledOn(); j < len(code.Instrs) && !later; j++ {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/recording"
 )
 
@@ -23,7 +22,7 @@ func (s *search) record(ctx context.Context) (err error) {
 	}
 	if f, journal := again.failure, w.runtime.Machine.Journal(); f != nil && f.kind != exitKind {
 		if f.findings != nil {
-			recording.Diagnosed(journal, command.Hang{Findings: f.findings})
+			recording.Diagnosed(journal, f.findings, nil)
 		}
 		journal.Finish(fmt.Sprintf("the hunt had found its failure (%s)", f.kind))
 	}

@@ -98,7 +98,7 @@ func (s *spinCheck) probed(thread *vm.Thread, top vm.Frame) {
 		if name := f.Method.Class.Name; strings.HasPrefix(name, "java/util/concurrent/") || strings.HasPrefix(name, "java/lang/ref/") {
 			return // to time one wait
 		}
-		if isProgram(f.Method) {
+		if f.Method.IsProgram() {
 			for _, clock := range s.clocks {
 				clock.RemoveProbe(0)
 			}
@@ -123,7 +123,7 @@ func (t *trial) fingerprint() (sum uint64) {
 	h.Reset()
 	for _, thread := range t.Threads() {
 		for f := range thread.Frames() {
-			if !isProgram(f.Method) {
+			if !f.Method.IsProgram() {
 				continue
 			}
 			number(uint64(f.Method.Offset))

@@ -161,7 +161,7 @@ func (t *trial) threw(thread *vm.Thread, exception heap.Ref) {
 		summary: fmt.Sprintf("%s dies of %s", name, t.Describe(exception)),
 	}
 	for depth, entry := range t.Backtrace(t.RefField(exception, "backtrace")) {
-		if method := t.Method(entry.Method); isProgram(method) && method.Code != nil {
+		if method := t.Method(entry.Method); method.IsProgram() && method.Code != nil {
 			f.at = hang.NewPlace(method, method.Code.LineAt(int(entry.BCI)), depth, t.worker.source)
 			f.detail += f.at.String()
 			break
@@ -172,8 +172,6 @@ func (t *trial) threw(thread *vm.Thread, exception heap.Ref) {
 		t.end()
 	}
 }
-
-func isProgram(m *vm.Method) bool { return !m.Class.IsJDK() && !m.Hidden }
 
 func (t *trial) conclude() *outcome {
 	if code, exited := t.Exited(); exited && code != 0 && t.failure == nil {
@@ -191,7 +189,7 @@ func (t *trial) placeOf(thread *vm.Thread) (at, inside *hang.Place) {
 	depth := 0
 	for f := range thread.Frames() {
 		switch {
-		case isProgram(f.Method):
+		case f.Method.IsProgram():
 			return hang.NewPlace(f.Method, f.Line(), depth, t.worker.source), inside
 		case inside == nil && !f.Method.Hidden:
 			inside = hang.NewPlace(f.Method, f.Line(), depth, t.worker.source)

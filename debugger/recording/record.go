@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 
+	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classpath"
 	"example.com/vmdbg/vm/journal"
@@ -87,10 +88,14 @@ func createPrivate(path string, program *launch.Program) (*os.File, error) {
 }
 
 // Diagnosed stores a hang's diagnosis, in the form of the hang event, if the run is being recorded.
-func Diagnosed(j *journal.Journal, diagnosis any) {
+func Diagnosed(j *journal.Journal, findings []hang.Finding, threads []hang.Party) {
 	if !j.Recording() {
 		return
 	}
+	diagnosis := struct {
+		Findings []hang.Finding `json:"findings"`
+		Threads  []hang.Party   `json:"threads,omitempty"`
+	}{findings, threads}
 	if text, err := json.Marshal(diagnosis); err == nil {
 		j.Diagnosed(text)
 	}

@@ -130,10 +130,11 @@ func Program(program *launch.Program, options Options) (int, error) {
 	err = r.runMachine()
 	if _, exited := r.machine.Exited(); r.stuck && !exited {
 		r.machine.Host().LeaveSignal(syscall.SIGINT) // it is the debugger's from here on
-		return options.Debugger(debugger.HungProgram(&boot.Handover{
+		hung := boot.Hung(&boot.Handover{
 			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher, History: history,
 			Redirect: func(stdout, stderr io.Writer) { outputs[0].to(stdout); outputs[1].to(stderr) },
-		})), nil
+		})
+		return options.Debugger((*debugger.Program)(hung)), nil
 	}
 	if options.Trace != nil {
 		options.Trace.Finish()
@@ -151,6 +152,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	r.printer.Print(command.Outcome{Result: command.Stopped{Stop: &debugger.Stop{Reason: debugger.ReasonExit, ExitCode: code}}})
 	return code, r.printer.Err()
 }
+
+// Recorded is the program that replays a run which Options.Record has saved. The recording must have been matched.
+func Recorded(r *recording.Recording) *debugger.Program { return (*debugger.Program)(boot.Recorded(r)) }
 
 // runMachine runs with the timeout and SIGQUIT in force.
 func (r *run) runMachine() error {
@@ -215,7 +219,7 @@ func (r *run) reportAll(occasion string) {
 }
 
 func (r *run) report(occasion string, report command.Hang) {
-	recording.Diagnosed(r.machine.Journal(), report)
+	recording.Diagnosed(r.machine.Journal(), report.Findings, report.Threads)
 	if r.Trace != nil {
 		r.Trace.Stream.Flush()
 	}

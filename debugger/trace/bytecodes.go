@@ -49,10 +49,6 @@ const anyObject = "Ljava/lang/Object;"
 // typedDescriptors follows the order of iload to aload, and of istore to astore.
 var typedDescriptors = [...]string{"I", "J", "F", "D", anyObject}
 
-var kindDescriptors = [...]string{
-	bytecode.Int: "I", bytecode.Long: "J", bytecode.Float: "F", bytecode.Double: "D", bytecode.Reference: anyObject, bytecode.ReturnAddress: "",
-}
-
 func (s *stepper) instruction(f vm.Frame) *instruction {
 	listing := entry(&s.listings, f.Method.Record().ID)
 	if *listing == nil {
@@ -102,7 +98,7 @@ func (s *stepper) attempting(t *vm.Thread, f vm.Frame) {
 	s.stack = s.stack[:0]
 	_, kinds := f.Method.Flow().At(f.Index)
 	for i, kind := range kinds {
-		if descriptor := kindDescriptors[kind]; descriptor != "" {
+		if descriptor := kind.Descriptor(); descriptor != "" {
 			s.stack = append(s.stack, inspect.Variable{Descriptor: descriptor, Slot: *f.Operand(i)})
 		}
 	}

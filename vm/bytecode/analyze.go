@@ -16,6 +16,11 @@ const (
 	ReturnAddress
 )
 
+var kindDescriptors = [...]string{Int: "I", Long: "J", Float: "F", Double: "D", Reference: "Ljava/lang/Object;", ReturnAddress: ""}
+
+// Descriptor is the widest type of the kind, or "" for a slot that holds no Java value.
+func (k Kind) Descriptor() string { return kindDescriptors[k] }
+
 var kindNames = [...]string{"unusable", "int", "long", "float", "double", "reference", "return address"}
 
 func (k Kind) String() string { return kindNames[k] }

@@ -117,7 +117,7 @@ func (d *disassembler) constant(i classfile.Index) string {
 	case classfile.TagString:
 		return `"` + quoter.Replace(p.String(i)) + `"`
 	case classfile.TagClass:
-		return classfile.SourceName(descriptorOf(p.ClassName(i)))
+		return classfile.SourceName(classfile.ClassDescriptor(p.ClassName(i)))
 	case classfile.TagFieldref, classfile.TagMethodref, classfile.TagInterfaceMethodref:
 		return memberText(p.Member(i))
 	case classfile.TagMethodType:
@@ -133,7 +133,7 @@ func (d *disassembler) constant(i classfile.Index) string {
 }
 
 func memberText(ref classfile.MemberRef) string {
-	return classfile.SourceName(descriptorOf(ref.Class)) + "." + ref.Name + typeText(ref.Descriptor)
+	return classfile.SourceName(classfile.ClassDescriptor(ref.Class)) + "." + ref.Name + typeText(ref.Descriptor)
 }
 
 // typeText spells what follows a name: ": int" for a field, "(int, long): void" for a method.

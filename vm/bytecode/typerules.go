@@ -255,7 +255,7 @@ func (v *verifier) allocateArray(in Instr) {
 	case Newarray:
 		name = "[" + ElementDescriptor(in.A)
 	case Anewarray:
-		name = "[" + descriptorOf(v.pool.ClassName(in.Index()))
+		name = "[" + classfile.ClassDescriptor(v.pool.ClassName(in.Index()))
 	default:
 		name, lengths = v.pool.ClassName(in.Index()), int(in.B)
 	}

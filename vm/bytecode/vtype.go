@@ -125,14 +125,6 @@ func isArray(name string) bool { return strings.HasPrefix(name, "[") }
 
 func arrayDimensions(name string) int { return len(name) - len(strings.TrimLeft(name, "[")) }
 
-// descriptorOf is the inverse of referenceName.
-func descriptorOf(name string) string {
-	if isArray(name) {
-		return name
-	}
-	return "L" + name + ";"
-}
-
 // join returns the least type that covers both.
 func (v *verifier) join(a, b vtype) vtype {
 	switch {

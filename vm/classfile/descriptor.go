@@ -82,6 +82,14 @@ var primitiveNames = map[string]string{
 	"I": "int", "J": "long", "F": "float", "D": "double", "V": "void",
 }
 
+// ClassDescriptor is the field descriptor of the class or array type with an internal name.
+func ClassDescriptor(name string) string {
+	if strings.HasPrefix(name, "[") {
+		return name
+	}
+	return "L" + name + ";"
+}
+
 // SourceName spells a field descriptor as Java does: "int[]", "java.util.Map$Entry".
 func SourceName(fieldDescriptor string) string {
 	element := strings.TrimLeft(fieldDescriptor, "[")

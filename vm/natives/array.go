@@ -12,7 +12,7 @@ import (
 
 func registerArray(table vm.Natives) {
 	const array = "java/lang/reflect/Array"
-	define(table, array, vm.Natives{
+	table.Define(array, vm.Natives{
 		"getLength": func(c *vm.Call) error {
 			if err := checkArray(c); err != nil {
 				return err

@@ -10,9 +10,9 @@ func registerCallers(table vm.Natives) {
 	table["jdk/internal/reflect/Reflection.getCallerClass"] = callerClass
 	table["jdk/internal/misc/VM.latestUserDefinedLoader0"] = latestUserLoader
 	table["java/lang/SecurityManager.getClassContext"] = classContext
-	define(table, "java/security/AccessController", vm.Natives{
+	table.Define("java/security/AccessController", vm.Natives{
 		"getStackAccessControlContext":   stackAccessControlContext,
-		"ensureMaterializedForStackWalk": noWork,
+		"ensureMaterializedForStackWalk": vm.NoWork,
 		"getProtectionDomain":            func(c *vm.Call) error { return c.ReturnRef(protectionDomain(c, classArg(c, 0))) },
 		"getInheritedAccessControlContext": func(c *vm.Call) error {
 			return c.ReturnRef(c.RefField(c.Object(), "inheritedAccessControlContext"))

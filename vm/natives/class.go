@@ -11,7 +11,7 @@ import (
 )
 
 func registerClass(table vm.Natives) {
-	define(table, "java/lang/Class", vm.Natives{
+	table.Define("java/lang/Class", vm.Natives{
 		"forName0":                forName,
 		"getPrimitiveClass":       primitiveClass,
 		"desiredAssertionStatus0": func(c *vm.Call) error { return c.ReturnBool(assertsIn(c, classArg(c, 0))) },
@@ -56,12 +56,12 @@ func registerClass(table vm.Natives) {
 		"getNestHost0":            nestHost,
 		"getNestMembers0":         nestMembers,
 	})
-	define(table, "jdk/internal/reflect/Reflection", vm.Natives{
+	table.Define("jdk/internal/reflect/Reflection", vm.Natives{
 		"getClassAccessFlags": func(c *vm.Call) error { return c.ReturnInt(int32(classArg(c, 0).Flags)) },
 		"areNestMates":        areNestMates,
 	})
-	define(table, "java/io/ObjectStreamClass", vm.Natives{
-		"initNative": noWork,
+	table.Define("java/io/ObjectStreamClass", vm.Natives{
+		"initNative": vm.NoWork,
 		"hasStaticInitializer": func(c *vm.Call) error {
 			class := classArg(c, 0)
 			if err := c.Initialize(class); err != nil { // as the JDK's look-up through JNI does

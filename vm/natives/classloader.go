@@ -15,7 +15,7 @@ import (
 )
 
 func registerClassLoader(table vm.Natives) {
-	define(table, "java/lang/ClassLoader", vm.Natives{
+	table.Define("java/lang/ClassLoader", vm.Natives{
 		"defineClass0": defineForLookup,
 		"defineClass1": func(c *vm.Call) error { return defineFromArray(c, c.Ref(0), c.Ref(1), 2) },
 		"defineClass2": defineFromBuffer,
@@ -35,7 +35,7 @@ func registerClassLoader(table vm.Natives) {
 		},
 		"retrieveDirectives": assertionDirectives,
 	})
-	define(table, "jdk/internal/loader/BootLoader", vm.Natives{
+	table.Define("jdk/internal/loader/BootLoader", vm.Natives{
 		"getSystemPackageNames": func(c *vm.Call) error {
 			return c.ReturnRef(stringArray(c, slices.Sorted(maps.Keys(bootPackages(c)))))
 		},
@@ -179,7 +179,7 @@ func assertionDirectives(c *vm.Call) error {
 			c.Bytes(enabled)[i] = byte(interp.BoolSlot(a.Enabled))
 		}
 		c.SetRefField(directives, enabledField, enabled)
-		c.SetRefField(directives, namesField, arrayOf(c, "java/lang/String", switches, func(a launch.Assertion) heap.Ref { return c.NewString(a.Name) }))
+		c.SetRefField(directives, namesField, vm.ArrayOf(c, "java/lang/String", switches, func(a launch.Assertion) heap.Ref { return c.NewString(a.Name) }))
 	}
 	list(false, "classes", "classEnabled")
 	list(true, "packages", "packageEnabled")

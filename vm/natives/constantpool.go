@@ -21,7 +21,7 @@ type constant struct {
 func registerConstantPool(table vm.Natives) {
 	number := func(c *vm.Call, k constant) error { return c.Return(interp.Slot(k.Bits(k.index))) }
 	members := []classfile.Tag{classfile.TagFieldref, classfile.TagMethodref, classfile.TagInterfaceMethodref}
-	define(table, constantPoolClass, vm.Natives{
+	table.Define(constantPoolClass, vm.Natives{
 		"getSize0":     func(c *vm.Call) error { return c.ReturnInt(int32(classArg(c, 0).File.Pool.Len())) },
 		"getTagAt0":    withConstant(func(c *vm.Call, k constant) error { return c.ReturnInt(int32(k.Tag(k.index))) }),
 		"getIntAt0":    withConstant(number, classfile.TagInteger),
@@ -45,11 +45,11 @@ func registerConstantPool(table vm.Natives) {
 		}, members...),
 		"getMemberRefInfoAt0": withConstant(func(c *vm.Call, k constant) error {
 			ref := k.Member(k.index)
-			return c.ReturnRef(arrayOf(c, "java/lang/String", []string{ref.Class, ref.Name, ref.Descriptor}, c.NewName))
+			return c.ReturnRef(vm.ArrayOf(c, "java/lang/String", []string{ref.Class, ref.Name, ref.Descriptor}, c.NewName))
 		}, members...),
 		"getNameAndTypeRefInfoAt0": withConstant(func(c *vm.Call, k constant) error {
 			name, descriptor := k.NameAndType(k.index)
-			return c.ReturnRef(arrayOf(c, "java/lang/String", []string{name, descriptor}, c.NewName))
+			return c.ReturnRef(vm.ArrayOf(c, "java/lang/String", []string{name, descriptor}, c.NewName))
 		}, classfile.TagNameAndType),
 		"getFieldAt0":          withConstant(memberAt, classfile.TagFieldref),
 		"getFieldAtIfLoaded0":  withConstant(memberAtIfLoaded, classfile.TagFieldref),

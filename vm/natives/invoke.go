@@ -25,7 +25,7 @@ func registerInvoke(table vm.Natives) {
 		c.SetRefField(c.Ref(0), "target", c.Ref(1))
 		return nil
 	}
-	define(table, "java/lang/invoke/MethodHandleNatives", vm.Natives{
+	table.Define("java/lang/invoke/MethodHandleNatives", vm.Natives{
 		"init":              initMemberName,
 		"expand":            expandMemberName,
 		"resolve":           resolveMemberName,
@@ -36,7 +36,7 @@ func registerInvoke(table vm.Natives) {
 		"staticFieldBase":           func(c *vm.Call) error { return c.ReturnRef(heap.Null) },
 		"setCallSiteTargetNormal":   setTarget,
 		"setCallSiteTargetVolatile": setTarget,
-		"clearCallSiteContext":      noWork, // no compiled code depends on a call site's target
+		"clearCallSiteContext":      vm.NoWork, // no compiled code depends on a call site's target
 		// These two serve only the JDK's own assertions.
 		"getNamedCon":     func(c *vm.Call) error { return c.ReturnInt(0) },
 		"getMemberVMInfo": memberInfo,

@@ -14,15 +14,15 @@ import (
 func registerLibraries(table vm.Natives) {
 	// Package jni binds native methods by itself, so only SymbolLookup asks for a symbol.
 	findEntry := refuse("the foreign function API")
-	define(table, "jdk/internal/loader/NativeLibraries", vm.Natives{
+	table.Define("jdk/internal/loader/NativeLibraries", vm.Natives{
 		// This is given only a file's name, which a user's library may share with one of the JDK's.
 		"findBuiltinLib": func(c *vm.Call) error { return c.ReturnRef(heap.Null) },
 		"load":           loadLibrary,
-		"unload":         noWork,
+		"unload":         vm.NoWork,
 		"findEntry0":     findEntry,
 	})
 	table["jdk/internal/loader/NativeLibrary.findEntry0"] = findEntry
-	define(table, "jdk/internal/loader/RawNativeLibraries", vm.Natives{
+	table.Define("jdk/internal/loader/RawNativeLibraries", vm.Natives{
 		"load0":   refuse("the foreign function API"),
 		"unload0": refuse("the foreign function API"),
 	})

@@ -18,7 +18,7 @@ const (
 )
 
 func registerManagement(table vm.Natives) {
-	define(table, "sun/management/VMManagementImpl", vm.Natives{
+	table.Define("sun/management/VMManagementImpl", vm.Natives{
 		"getVersion0": func(c *vm.Call) error { return c.ReturnRef(c.NewString("4.0")) },
 		"initOptionalSupportFields": func(c *vm.Call) error {
 			for _, supported := range []string{"objectMonitorUsageSupport", "synchronizerUsageSupport"} {
@@ -26,11 +26,11 @@ func registerManagement(table vm.Natives) {
 			}
 			return nil
 		},
-		"isThreadContentionMonitoringEnabled": always(false),
-		"isThreadCpuTimeEnabled":              always(false),
-		"isThreadAllocatedMemoryEnabled":      always(false),
-		"getVerboseClass":                     always(false),
-		"getVerboseGC":                        always(false),
+		"isThreadContentionMonitoringEnabled": vm.BoolConstant(false),
+		"isThreadCpuTimeEnabled":              vm.BoolConstant(false),
+		"isThreadAllocatedMemoryEnabled":      vm.BoolConstant(false),
+		"getVerboseClass":                     vm.BoolConstant(false),
+		"getVerboseGC":                        vm.BoolConstant(false),
 
 		"getProcessId":           func(c *vm.Call) error { return c.ReturnInt(int32(c.Host().PID())) },
 		"getVmArguments0":        runtimeArguments,
@@ -41,7 +41,7 @@ func registerManagement(table vm.Natives) {
 		"getUnloadedClassCount":  func(c *vm.Call) error { return c.ReturnLong(0) },
 	})
 	table["sun/management/ClassLoadingImpl.setVerboseClass"] = stayQuiet
-	define(table, "sun/management/MemoryImpl", vm.Natives{
+	table.Define("sun/management/MemoryImpl", vm.Natives{
 		"getMemoryPools0":    func(c *vm.Call) error { return returnPools(c, heapPool, recordPool) },
 		"getMemoryManagers0": func(c *vm.Call) error { return returnCollectors(c, minorCollector, majorCollector) },
 		"getMemoryUsage0": func(c *vm.Call) error {
@@ -52,14 +52,14 @@ func registerManagement(table vm.Natives) {
 	})
 	table["sun/management/MemoryManagerImpl.getMemoryPools0"] = func(c *vm.Call) error { return returnPools(c, heapPool) }
 	registerPools(table)
-	define(table, "sun/management/GarbageCollectorImpl", vm.Natives{
+	table.Define("sun/management/GarbageCollectorImpl", vm.Natives{
 		"getCollectionCount": func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Count) },
 		"getCollectionTime":  func(c *vm.Call) error { return c.ReturnLong(c.Host().Measured(collectionsOf(c).Time.Milliseconds())) },
 	})
 	// This VM has none of HotSpot's -XX options, so asking for one gives "does not exist".
 	none := func(c *vm.Call) error { return c.ReturnInt(0) }
-	define(table, "com/sun/management/internal/Flag", vm.Natives{
-		"initialize":           noWork,
+	table.Define("com/sun/management/internal/Flag", vm.Natives{
+		"initialize":           vm.NoWork,
 		"getInternalFlagCount": none,
 		"getFlags":             none,
 		"getAllFlagNames":      func(c *vm.Call) error { return c.ReturnRef(stringArray(c, nil)) },
@@ -76,7 +76,7 @@ func stayQuiet(c *vm.Call) error {
 
 func registerPools(table vm.Natives) {
 	isHeap := func(c *vm.Call) bool { return c.BoolField(c.This(), "isHeap") }
-	define(table, "sun/management/MemoryPoolImpl", vm.Natives{
+	table.Define("sun/management/MemoryPoolImpl", vm.Natives{
 		"getUsage0": func(c *vm.Call) error {
 			used, committed, most := poolUsage(c, isHeap(c))
 			return returnUsage(c, used, committed, most)

@@ -23,13 +23,13 @@ const (
 )
 
 func registerMembers(table vm.Natives) {
-	define(table, "java/lang/Class", vm.Natives{
+	table.Define("java/lang/Class", vm.Natives{
 		"getDeclaredFields0":       declaredFields,
 		"getDeclaredMethods0":      declaredMethods(methodClass, func(name string) bool { return name[0] != '<' }),
 		"getDeclaredConstructors0": declaredMethods(constructorClass, func(name string) bool { return name == "<init>" }),
 		"getRecordComponents0":     fromFile(recordComponents),
 	})
-	define(table, "java/lang/reflect/Executable", vm.Natives{
+	table.Define("java/lang/reflect/Executable", vm.Natives{
 		"getParameters0": parameters,
 		"getTypeAnnotationBytes0": func(c *vm.Call) error {
 			return c.ReturnRef(bytesOrNull(c, reflectedMethod(c, c.This()).TypeAnnotations))

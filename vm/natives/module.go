@@ -11,7 +11,7 @@ func registerModule(table vm.Natives) {
 		}
 	}
 	exported := func(c *vm.Call) string { return internalName(c.GoName(c.Ref(1))) }
-	define(table, "java/lang/Module", vm.Natives{
+	table.Define("java/lang/Module", vm.Natives{
 		"defineModule0":           defineModule,
 		"addReads0":               change(func(c *vm.Call, m *vm.Module) { m.AddReads(c.ModuleOf(c.Ref(1))) }),
 		"addExports0":             change(func(c *vm.Call, m *vm.Module) { m.AddExport(exported(c), c.ModuleOf(c.Ref(2))) }),

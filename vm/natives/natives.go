@@ -32,19 +32,6 @@ func All() vm.Natives {
 	return table
 }
 
-// define adds the methods of one class.
-func define(table vm.Natives, class string, methods vm.Natives) {
-	for name, body := range methods {
-		table[class+"."+name] = body
-	}
-}
-
-// noWork is a method that tells the VM something on which this one has no need to act.
-func noWork(*vm.Call) error { return nil }
-
-// always is a method that asks for a fixed fact about the VM.
-func always(fact bool) vm.Native { return func(c *vm.Call) error { return c.ReturnBool(fact) } }
-
 // refuse is a method of a feature that vmdbg does not have.
 func refuse(feature string) vm.Native {
 	return func(c *vm.Call) error {
@@ -76,17 +63,8 @@ func bytesOrNull(c *vm.Call, attribute []byte) heap.Ref {
 	return c.NewBytes(attribute)
 }
 
-// arrayOf makes an array of a bootstrap class with an element for each item.
-func arrayOf[T any](c *vm.Call, class string, items []T, element func(T) heap.Ref) heap.Ref {
-	array := c.NewArrayOf(class, len(items))
-	for i, item := range items {
-		c.SetElement(array, i, element(item))
-	}
-	return array
-}
-
 func stringArray(c *vm.Call, texts []string) heap.Ref {
-	return arrayOf(c, "java/lang/String", texts, c.NewString)
+	return vm.ArrayOf(c, "java/lang/String", texts, c.NewString)
 }
 
 // prepareThen runs next once prepare has succeeded. Only prepare is tried again, so the native

@@ -7,18 +7,18 @@ import (
 )
 
 func registerObject(table vm.Natives) {
-	define(table, "java/lang/Object", vm.Natives{
+	table.Define("java/lang/Object", vm.Natives{
 		"getClass": func(c *vm.Call) error { return c.ReturnRef(c.ClassOf(c.This()).Mirror()) },
 		"hashCode": func(c *vm.Call) error { return c.ReturnInt(c.IdentityHash(c.This())) },
 		"clone":    cloneObject,
 	})
 	table["java/lang/String.intern"] = func(c *vm.Call) error { return c.ReturnRef(c.Intern(c.This())) }
-	table["java/lang/StringUTF16.isBigEndian"] = always(binary.NativeEndian.Uint16([]byte{0, 1}) == 1)
+	table["java/lang/StringUTF16.isBigEndian"] = vm.BoolConstant(binary.NativeEndian.Uint16([]byte{0, 1}) == 1)
 
 	// A slot holds a number's bits whatever its type.
 	sameBits := func(c *vm.Call) error { return c.Return(c.Arg(0)) }
-	define(table, "java/lang/Float", vm.Natives{"floatToRawIntBits": sameBits, "intBitsToFloat": sameBits})
-	define(table, "java/lang/Double", vm.Natives{"doubleToRawLongBits": sameBits, "longBitsToDouble": sameBits})
+	table.Define("java/lang/Float", vm.Natives{"floatToRawIntBits": sameBits, "intBitsToFloat": sameBits})
+	table.Define("java/lang/Double", vm.Natives{"doubleToRawLongBits": sameBits, "longBitsToDouble": sameBits})
 }
 
 func cloneObject(c *vm.Call) error {

@@ -13,8 +13,8 @@ func registerSystemBean(table vm.Natives) {
 	amount := func(of func(host.System) uint64) vm.Native {
 		return func(c *vm.Call) error { return c.ReturnLong(int64(of(c.Host().System()))) }
 	}
-	define(table, "com/sun/management/internal/OperatingSystemImpl", vm.Natives{
-		"initialize0":                    noWork,
+	table.Define("com/sun/management/internal/OperatingSystemImpl", vm.Natives{
+		"initialize0":                    vm.NoWork,
 		"getTotalMemorySize0":            amount(func(s host.System) uint64 { return s.Memory }),
 		"getFreeMemorySize0":             amount(func(s host.System) uint64 { return s.FreeMemory }),
 		"getTotalSwapSpaceSize0":         amount(func(s host.System) uint64 { return s.Swap }),

@@ -12,7 +12,7 @@ import (
 )
 
 func registerProperties(table vm.Natives) {
-	define(table, "jdk/internal/util/SystemProps$Raw", vm.Natives{
+	table.Define("jdk/internal/util/SystemProps$Raw", vm.Natives{
 		"vmProperties":       vmProperties,
 		"platformProperties": platformProperties,
 	})

@@ -14,9 +14,9 @@ func registerReference(table vm.Natives) {
 			return nil
 		},
 	}
-	define(table, "java/lang/ref/PhantomReference", ofReferent)
-	define(table, "java/lang/ref/Reference", ofReferent)
-	define(table, "java/lang/ref/Reference", vm.Natives{
+	table.Define("java/lang/ref/PhantomReference", ofReferent)
+	table.Define("java/lang/ref/Reference", ofReferent)
+	table.Define("java/lang/ref/Reference", vm.Natives{
 		"waitForReferencePendingList":     func(c *vm.Call) error { return c.AwaitPendingReferences() },
 		"hasReferencePendingList":         func(c *vm.Call) error { return c.ReturnBool(c.HasPendingReferences()) },
 		"getAndClearReferencePendingList": func(c *vm.Call) error { return c.ReturnRef(c.TakePendingReferences()) },
@@ -27,8 +27,8 @@ func registerReference(table vm.Natives) {
 		}
 		return c.ReturnLong(c.Host().Measured(c.Machine.Now().Sub(c.Tally.Major.Last).Milliseconds()))
 	}
-	define(table, "java/lang/ref/Finalizer", vm.Natives{
-		"isFinalizationEnabled": always(true),
-		"reportComplete":        noWork, // for Flight Recorder
+	table.Define("java/lang/ref/Finalizer", vm.Natives{
+		"isFinalizationEnabled": vm.BoolConstant(true),
+		"reportComplete":        vm.NoWork, // for Flight Recorder
 	})
 }

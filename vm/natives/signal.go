@@ -22,7 +22,7 @@ const (
 type signals struct{ dispositions map[host.Signal]disposition }
 
 func registerSignal(table vm.Natives) {
-	define(table, "jdk/internal/misc/Signal", vm.Natives{
+	table.Define("jdk/internal/misc/Signal", vm.Natives{
 		"handle0": handleSignal,
 		"findSignal0": func(c *vm.Call) error {
 			if sig := unix.SignalNum("SIG" + c.GoString(c.Ref(0))); sig != 0 {

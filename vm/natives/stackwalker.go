@@ -35,7 +35,7 @@ type walkProtocol struct {
 
 func registerStackWalker(table vm.Natives) {
 	older, since22 := walkProtocol{describe: describeByMemberName}, walkProtocol{sizeIsEnd: true, describe: describeByFlags}
-	define(table, abstractWalker, vm.Natives{
+	table.Define(abstractWalker, vm.Natives{
 		"callStackWalk":    startWalk(older),
 		"fetchStackFrames": continueWalk(older),
 		"callStackWalk(IILjdk/internal/vm/ContinuationScope;Ljdk/internal/vm/Continuation;II[Ljava/lang/Object;)Ljava/lang/Object;": startWalk(since22),

@@ -9,7 +9,7 @@ import (
 )
 
 func registerSystem(table vm.Natives) {
-	define(table, "java/lang/System", vm.Natives{
+	table.Define("java/lang/System", vm.Natives{
 		"arraycopy":         arraycopy,
 		"currentTimeMillis": func(c *vm.Call) error { return c.ReturnLong(c.Now().UnixMilli()) },
 		"nanoTime":          func(c *vm.Call) error { return c.ReturnLong(c.Nanotime()) },
@@ -29,7 +29,7 @@ func registerSystem(table vm.Natives) {
 			return c.ReturnRef(c.NewName("lib" + c.GoName(c.Ref(0)) + ".so"))
 		},
 	})
-	define(table, "java/lang/Runtime", vm.Natives{
+	table.Define("java/lang/Runtime", vm.Natives{
 		"availableProcessors": availableProcessors,
 		"maxMemory":           func(c *vm.Call) error { return c.ReturnLong(int64(c.Heap.Stats().Size)) },
 		"totalMemory":         func(c *vm.Call) error { return c.ReturnLong(int64(c.Heap.Stats().Committed)) },
@@ -42,8 +42,8 @@ func registerSystem(table vm.Natives) {
 			return nil
 		},
 	})
-	define(table, "java/lang/Shutdown", vm.Natives{
-		"beforeHalt": noWork,
+	table.Define("java/lang/Shutdown", vm.Natives{
+		"beforeHalt": vm.NoWork,
 		"halt0": func(c *vm.Call) error {
 			c.Halt(int(c.Int(0)))
 			return nil

@@ -16,7 +16,7 @@ func registerThread(table vm.Natives) {
 		c.Yield()
 		return nil
 	}
-	define(table, "java/lang/Thread", vm.Natives{
+	table.Define("java/lang/Thread", vm.Natives{
 		"currentThread":        current,
 		"currentCarrierThread": current,
 		"start0":               func(c *vm.Call) error { return c.StartThread(c.This()) },
@@ -33,7 +33,7 @@ func registerThread(table vm.Natives) {
 		"getStackTrace0":       func(c *vm.Call) error { return c.ReturnRef(stackOf(c, c.This())) },
 		"stop0":                stop,
 		"suspend0":             refuse("suspending a thread from outside"),
-		"resume0":              noWork, // no thread is ever suspended
+		"resume0":              vm.NoWork, // no thread is ever suspended
 
 		"getNextThreadIdOffset":   threadIDCounter,
 		"findScopedValueBindings": findScopedValueBindings,
@@ -44,20 +44,20 @@ func registerThread(table vm.Natives) {
 		},
 
 		// Green threads have one priority and no name in the kernel, and every local is in its frame.
-		"setPriority0": noWork, "setNativeName": noWork, "clearInterruptEvent": noWork, "ensureMaterializedForStackWalk": noWork,
+		"setPriority0": vm.NoWork, "setNativeName": vm.NoWork, "clearInterruptEvent": vm.NoWork, "ensureMaterializedForStackWalk": vm.NoWork,
 	})
 	// Without continuations, no virtual thread ever needs the JDK's help to go on after a monitor.
 	table["java/lang/VirtualThread.takeVirtualThreadListToUnblock"] = func(c *vm.Call) error {
 		_ = c.ReturnRef(heap.Null) // in case it is interrupted
 		return c.Park(host.Forever)
 	}
-	define(table, "java/lang/Object", vm.Natives{
+	table.Define("java/lang/Object", vm.Natives{
 		"wait":      wait,
 		"wait0":     wait,
 		"notify":    func(c *vm.Call) error { return c.Notify(c.This(), false) },
 		"notifyAll": func(c *vm.Call) error { return c.Notify(c.This(), true) },
 	})
-	define(table, "jdk/internal/misc/Unsafe", vm.Natives{
+	table.Define("jdk/internal/misc/Unsafe", vm.Natives{
 		"park":   park,
 		"unpark": func(c *vm.Call) error { return withThread(c, c.Ref(0), (*vm.Thread).Unpark) },
 	})
@@ -127,7 +127,7 @@ func holdsLock(c *vm.Call) error {
 }
 
 func allThreads(c *vm.Call) error {
-	return c.ReturnRef(arrayOf(c, "java/lang/Thread", platformThreads(c), (*vm.Thread).Object))
+	return c.ReturnRef(vm.ArrayOf(c, "java/lang/Thread", platformThreads(c), (*vm.Thread).Object))
 }
 
 // stackOf is a thread's StackTraceElement[], or null unless it is alive.
@@ -136,7 +136,7 @@ func stackOf(c *vm.Call, object heap.Ref) heap.Ref {
 	if t == nil {
 		return heap.Null
 	}
-	return arrayOf(c, stackTraceElement, c.Backtrace(t.NewBacktrace(0)), func(entry vm.TraceEntry) heap.Ref {
+	return vm.ArrayOf(c, stackTraceElement, c.Backtrace(t.NewBacktrace(0)), func(entry vm.TraceEntry) heap.Ref {
 		element := c.NewObject(stackTraceElement)
 		describeFrame(c, element, c.Method(entry.Method), int(entry.BCI))
 		return element
@@ -144,7 +144,7 @@ func stackOf(c *vm.Call, object heap.Ref) heap.Ref {
 }
 
 func dumpThreads(c *vm.Call) error {
-	return c.ReturnRef(arrayOf(c, "[L"+stackTraceElement+";", c.Elements(c.Ref(0)), func(thread heap.Ref) heap.Ref { return stackOf(c, thread) }))
+	return c.ReturnRef(vm.ArrayOf(c, "[L"+stackTraceElement+";", c.Elements(c.Ref(0)), func(thread heap.Ref) heap.Ref { return stackOf(c, thread) }))
 }
 
 type threadIDs struct{ counter memory.Addr }

@@ -21,13 +21,13 @@ func registerThreadBean(table vm.Natives) {
 			return c.ReturnInt(int32(len(slices.DeleteFunc(platformThreads(c), func(t *vm.Thread) bool { return !counts(t) }))))
 		}
 	}
-	define(table, "sun/management/VMManagementImpl", vm.Natives{
+	table.Define("sun/management/VMManagementImpl", vm.Natives{
 		"getLiveThreadCount":   count(func(*vm.Thread) bool { return true }),
 		"getDaemonThreadCount": count(func(t *vm.Thread) bool { return t.Daemon }),
 		"getPeakThreadCount":   func(c *vm.Call) error { return c.ReturnInt(int32(c.Tally.PeakThreads)) },
 		"getTotalThreadCount":  func(c *vm.Call) error { return c.ReturnLong(int64(c.Tally.StartedThreads)) },
 	})
-	define(table, "sun/management/ThreadImpl", vm.Natives{
+	table.Define("sun/management/ThreadImpl", vm.Natives{
 		"getThreads": allThreads,
 		"resetPeakThreadCount0": func(c *vm.Call) error {
 			c.Tally.PeakThreads = len(c.Threads())

@@ -14,7 +14,7 @@ const (
 func registerThrowable(table vm.Natives) {
 	table["java/lang/Throwable.fillInStackTrace"] = fillInStackTrace
 	table["java/lang/NullPointerException.getExtendedNPEMessage"] = nullPointerMessage
-	define(table, stackTraceElement, vm.Natives{
+	table.Define(stackTraceElement, vm.Natives{
 		"initStackTraceElements([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V": func(c *vm.Call) error {
 			return describeBacktrace(c, c.RefField(c.Ref(1), "backtrace"))
 		},

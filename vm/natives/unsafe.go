@@ -33,16 +33,16 @@ func registerUnsafe(table vm.Natives) {
 			table[unsafe+".get"+name], table[unsafe+".put"+name] = access.get, access.put
 		}
 	}
-	define(table, unsafe, vm.Natives{
+	table.Define(unsafe, vm.Natives{
 		"compareAndSetInt":            func(c *vm.Call) error { return c.ReturnBool(exchange[int32](c) == c.Int(2)) },
 		"compareAndSetLong":           func(c *vm.Call) error { return c.ReturnBool(exchange[int64](c) == c.Long(2)) },
 		"compareAndSetReference":      func(c *vm.Call) error { return c.ReturnBool(exchangeReference(c) == c.Ref(2)) },
 		"compareAndExchangeInt":       func(c *vm.Call) error { return c.ReturnInt(exchange[int32](c)) },
 		"compareAndExchangeLong":      func(c *vm.Call) error { return c.ReturnLong(exchange[int64](c)) },
 		"compareAndExchangeReference": func(c *vm.Call) error { return c.ReturnRef(exchangeReference(c)) },
-		"fullFence":                   noWork,
-		"loadFence":                   noWork,
-		"storeFence":                  noWork,
+		"fullFence":                   vm.NoWork,
+		"loadFence":                   vm.NoWork,
+		"storeFence":                  vm.NoWork,
 
 		"allocateMemory0":   func(c *vm.Call) error { return c.ReturnLong(int64(c.Space.OffHeap.Allocate(uint64(c.Long(0))))) },
 		"reallocateMemory0": reallocateMemory,

@@ -13,8 +13,8 @@ import (
 func registerVM(table vm.Natives) {
 	identity := func(id func() int) vm.Native { return func(c *vm.Call) error { return c.ReturnLong(int64(id())) } }
 	zero := func(c *vm.Call) error { return c.Return(0) }
-	define(table, "jdk/internal/misc/VM", vm.Natives{
-		"initialize":            noWork,
+	table.Define("jdk/internal/misc/VM", vm.Natives{
+		"initialize":            vm.NoWork,
 		"getNanoTimeAdjustment": nanoTimeAdjustment,
 		"getRuntimeArguments":   runtimeArguments,
 		"getuid":                identity(os.Getuid),
@@ -23,30 +23,30 @@ func registerVM(table vm.Natives) {
 		"getegid":               identity(os.Getegid),
 	})
 	// There is no class data archive, to read or to write.
-	define(table, "jdk/internal/misc/CDS", vm.Natives{
-		"isDumpingClassList0":     always(false),
-		"isDumpingArchive0":       always(false),
-		"isSharingEnabled0":       always(false),
-		"needsClassInitBarrier0":  always(false),
+	table.Define("jdk/internal/misc/CDS", vm.Natives{
+		"isDumpingClassList0":     vm.BoolConstant(false),
+		"isDumpingArchive0":       vm.BoolConstant(false),
+		"isSharingEnabled0":       vm.BoolConstant(false),
+		"needsClassInitBarrier0":  vm.BoolConstant(false),
 		"getCDSConfigStatus":      zero,
 		"getRandomSeedForDumping": zero,
-		"initializeFromArchive":   noWork,
-		"defineArchivedModules":   noWork,
-		"logLambdaFormInvoker":    noWork,
+		"initializeFromArchive":   vm.NoWork,
+		"defineArchivedModules":   vm.NoWork,
+		"logLambdaFormInvoker":    vm.NoWork,
 		"dumpClassList":           refuse("class data sharing"),
 		"dumpDynamicArchive":      refuse("class data sharing"),
 	})
 	table["jdk/internal/misc/PreviewFeatures.isPreviewEnabled"] = func(c *vm.Call) error { return c.ReturnBool(c.Program.Preview) }
 	// Without continuations the JDK gives each virtual thread a thread of the VM, and those are green.
-	table["jdk/internal/vm/ContinuationSupport.isSupported0"] = always(false)
-	table["jdk/internal/vm/ForeignLinkerSupport.isSupported0"] = always(false)
+	table["jdk/internal/vm/ContinuationSupport.isSupported0"] = vm.BoolConstant(false)
+	table["jdk/internal/vm/ForeignLinkerSupport.isSupported0"] = vm.BoolConstant(false)
 	// As in HotSpot without its optimiser, there are no vector registers, and the Vector API's Java code runs.
 	table["jdk/internal/vm/vector/VectorSupport.getMaxLaneCount"] = func(c *vm.Call) error { return c.ReturnInt(-1) }
 	table["jdk/internal/vm/vector/VectorSupport.getCPUFeatures"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("")) }
-	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = always(true)
+	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = vm.BoolConstant(true)
 	table["jdk/internal/vm/VMSupport.getVMTemporaryDirectory"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("/tmp")) }
 
-	define(table, "jdk/internal/perf/Perf", vm.Natives{
+	table.Define("jdk/internal/perf/Perf", vm.Natives{
 		"createLong": func(c *vm.Call) error {
 			return returnCounter(c, binary.NativeEndian.AppendUint64(nil, uint64(c.Long(3))), 8)
 		},
@@ -60,7 +60,7 @@ func registerVM(table vm.Natives) {
 		"highResFrequency": func(c *vm.Call) error { return c.ReturnLong(int64(time.Second)) },
 		"attach":           refuse("reading a VM's performance counters"),
 		"attach0":          refuse("reading a VM's performance counters"),
-		"detach":           noWork,
+		"detach":           vm.NoWork,
 	})
 }
 

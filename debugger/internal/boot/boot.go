@@ -1,4 +1,5 @@
 // Package boot puts a machine together with its host, its native methods and its compiler.
+// It is not offered as API.
 package boot
 
 import (

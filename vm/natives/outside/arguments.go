@@ -40,12 +40,3 @@ func stringArg(c *vm.Call, i int) string { return c.GoString(c.Ref(i)) }
 func returnBytes(c *vm.Call, text string) error { return c.ReturnRef(c.NewBytes([]byte(text))) }
 
 func returnString(c *vm.Call, text string) error { return c.ReturnRef(c.NewString(text)) }
-
-// arrayOf makes an array of a class with one element for each value.
-func arrayOf[T any](c *vm.Call, class string, values []T, convert func(T) heap.Ref) heap.Ref {
-	array := c.NewArrayOf(class, len(values))
-	for i, value := range values {
-		c.SetElement(array, i, convert(value))
-	}
-	return array
-}

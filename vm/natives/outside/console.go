@@ -7,13 +7,13 @@ import (
 )
 
 func registerConsole(table vm.Natives) {
-	define(table, "java/io/Console", vm.Natives{
+	table.Define("java/io/Console", vm.Natives{
 		"istty":     func(c *vm.Call) error { return c.ReturnBool(c.Host().IsTerminal(0) && c.Host().IsTerminal(1)) },
 		"ttyStatus": terminalStreams,
 		// A Unix terminal has no encoding of its own; the locale's applies.
 		"encoding": func(c *vm.Call) error { return c.ReturnRef(heap.Null) },
 	})
-	define(table, "java/io/Console jdk/internal/io/JdkConsoleImpl", vm.Natives{"echo": setEcho})
+	table.Define("java/io/Console jdk/internal/io/JdkConsoleImpl", vm.Natives{"echo": setEcho})
 }
 
 // terminalStreams returns a bit for each standard stream that is a terminal.

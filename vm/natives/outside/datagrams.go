@@ -23,27 +23,27 @@ const (
 )
 
 func registerDatagrams(table vm.Natives) {
-	define(table, "sun/nio/ch/NativeSocketAddress", vm.Natives{
-		"AFINET":                        intConstant(unix.AF_INET),
-		"AFINET6":                       intConstant(unix.AF_INET6),
-		"sizeofSockAddr4":               intConstant(unix.SizeofSockaddrInet4),
-		"sizeofSockAddr6":               intConstant(unix.SizeofSockaddrInet6),
-		"sizeofFamily":                  intConstant(portOffset),
-		"offsetFamily":                  intConstant(0),
-		"offsetSin4Port offsetSin6Port": intConstant(portOffset),
-		"offsetSin4Addr":                intConstant(ipv4Offset),
-		"offsetSin6FlowInfo":            intConstant(flowInfoOffset),
-		"offsetSin6Addr":                intConstant(ipv6Offset),
-		"offsetSin6ScopeId":             intConstant(scopeOffset),
+	table.Define("sun/nio/ch/NativeSocketAddress", vm.Natives{
+		"AFINET":                        vm.IntConstant(unix.AF_INET),
+		"AFINET6":                       vm.IntConstant(unix.AF_INET6),
+		"sizeofSockAddr4":               vm.IntConstant(unix.SizeofSockaddrInet4),
+		"sizeofSockAddr6":               vm.IntConstant(unix.SizeofSockaddrInet6),
+		"sizeofFamily":                  vm.IntConstant(portOffset),
+		"offsetFamily":                  vm.IntConstant(0),
+		"offsetSin4Port offsetSin6Port": vm.IntConstant(portOffset),
+		"offsetSin4Addr":                vm.IntConstant(ipv4Offset),
+		"offsetSin6FlowInfo":            vm.IntConstant(flowInfoOffset),
+		"offsetSin6Addr":                vm.IntConstant(ipv6Offset),
+		"offsetSin6ScopeId":             vm.IntConstant(scopeOffset),
 	})
-	define(table, "sun/nio/ch/DatagramChannelImpl", vm.Natives{
+	table.Define("sun/nio/ch/DatagramChannelImpl", vm.Natives{
 		"disconnect0": func(c *vm.Call) error { return throwSocket(c, c.Host().Disconnect(fdArg(c, 0))) },
 		"receive0":    transferring(toRead, throwDatagram, receive),
 		"send0": writing(throwDatagram, func(c *vm.Call, fd host.FD) (int, error) {
 			return int(c.Int(2)), c.Host().Send(fd, bufferArg(c, 1), 0, loadSockaddr(addressArg(c, 3)))
 		}),
 	})
-	define(table, netClass, vm.Natives{
+	table.Define(netClass, vm.Natives{
 		"joinOrDrop4":     membership4(unix.IP_ADD_SOURCE_MEMBERSHIP, unix.IP_DROP_SOURCE_MEMBERSHIP),
 		"blockOrUnblock4": membership4(unix.IP_BLOCK_SOURCE, unix.IP_UNBLOCK_SOURCE),
 		"joinOrDrop6":     membership6(unix.MCAST_JOIN_SOURCE_GROUP, unix.MCAST_LEAVE_SOURCE_GROUP),

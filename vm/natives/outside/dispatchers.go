@@ -20,34 +20,34 @@ func registerDispatchers(table vm.Natives) {
 		"sun/nio/ch/SocketDispatcher":   throwIO,
 		"sun/nio/ch/DatagramDispatcher": throwDatagram,
 	} {
-		define(table, classes, vm.Natives{
+		table.Define(classes, vm.Natives{
 			"read0": reading(throw, readBuffer), "readv0": reading(throw, readVector),
 			"write0": writingAll(throw, oneBuffer, 0), "writev0": writingAll(throw, vectorArg, 0),
 		})
 	}
-	define(table, "sun/nio/ch/SocketDispatcher", vm.Natives{
+	table.Define("sun/nio/ch/SocketDispatcher", vm.Natives{
 		"read0": reading(throwReset, readBuffer), "readv0": reading(throwReset, readVector),
 	})
-	define(table, fileDispatchers, vm.Natives{
+	table.Define(fileDispatchers, vm.Natives{
 		"pread0":  reading(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().ReadAt(fd, bufferArg(c, 1), c.Long(3)) }),
 		"pwrite0": writing(throwIO, func(c *vm.Call, fd host.FD) (int, error) { return c.Host().WriteAt(fd, bufferArg(c, 1), c.Long(3)) }),
 	})
-	define(table, fileDispatchers+" sun/nio/ch/UnixDispatcher sun/nio/ch/DatagramDispatcher", vm.Natives{
-		"init init0": nothingToPrepare,
+	table.Define(fileDispatchers+" sun/nio/ch/UnixDispatcher sun/nio/ch/DatagramDispatcher", vm.Natives{
+		"init init0": vm.NoWork,
 		"close0":     func(c *vm.Call) error { return closeIfOpen(c, fdArg(c, 0)) },
 		"closeIntFD": closeRaw,
 		"preClose0":  func(c *vm.Call) error { return throwIO(c, c.Host().Sever(fdArg(c, 0))) },
 		"dup0":       func(c *vm.Call) error { return throwIO(c, c.Host().Dup2(fdArg(c, 0), fdArg(c, 1))) },
 	})
-	define(table, "sun/nio/ch/NativeThread", vm.Natives{
-		"init":                   nothingToPrepare,
+	table.Define("sun/nio/ch/NativeThread", vm.Natives{
+		"init":                   vm.NoWork,
 		"current current0":       func(c *vm.Call) error { return c.ReturnLong(int64(currentThread(c))) },
 		"signal signal0":         signalThread,
-		"supportPendingSignals0": boolConstant(false),
+		"supportPendingSignals0": vm.BoolConstant(false),
 	})
 	const mostVectors = 1024 // IOV_MAX
-	define(table, "sun/nio/ch/IOUtil", vm.Natives{
-		"iovMax":    intConstant(mostVectors),
+	table.Define("sun/nio/ch/IOUtil", vm.Natives{
+		"iovMax":    vm.IntConstant(mostVectors),
 		"writevMax": func(c *vm.Call) error { return c.ReturnLong(math.MaxInt32) },
 		"fdVal":     func(c *vm.Call) error { return c.ReturnInt(int32(fdArg(c, 0))) },
 		"setfdVal": func(c *vm.Call) error {

@@ -14,7 +14,7 @@ func registerFileAttributes(table vm.Natives) {
 	const statParameters = "(JLsun/nio/fs/UnixFileAttributes;)"
 	stat := func(c *vm.Call) error { return readAttributes(c, pathArg(c, 0), c.Ref(1)) }
 	access := func(c *vm.Call) error { return c.Host().Access(cString(c, 0), uint32(c.Int(1))) }
-	define(table, unixDispatcher, vm.Natives{
+	table.Define(unixDispatcher, vm.Natives{
 		"stat0" + statParameters + "V": systemCall(stat),
 		"stat0" + statParameters + "I": errnoCall(stat),
 		"access0(JI)V":                 systemCall(access),
@@ -37,7 +37,7 @@ func registerFileAttributes(table vm.Natives) {
 		"fchmod fchmod0": systemCall(func(c *vm.Call) error { return c.Host().Chmod(openedArg(c), uint32(c.Int(1))) }),
 		"fchmodat0":      systemCall(func(c *vm.Call) error { return c.Host().Chmod(relativeArg(c, 0, c.Int(3)), uint32(c.Int(2))) }),
 
-		"fchmodatNoFollowSupported0": boolConstant(false),
+		"fchmodatNoFollowSupported0": vm.BoolConstant(false),
 
 		"utimes0":            systemCall(func(c *vm.Call) error { return setTimes(c, pathArg(c, 0), 1, 1e6) }),
 		"lutimes0":           systemCall(func(c *vm.Call) error { return setTimes(c, pathArg(c, 0).NoFollow(), 1, 1e6) }),

@@ -14,7 +14,7 @@ import (
 const largestTransfer = 0x7ffff000
 
 func registerFileChannels(table vm.Natives) {
-	define(table, fileDispatchers, vm.Natives{
+	table.Define(fileDispatchers, vm.Natives{
 		"size0":      onChannel(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().Size(fd) }),
 		"force0":     onChannel(func(c *vm.Call, fd host.FD) (int64, error) { return 0, c.Host().Sync(fd, c.Bool(1)) }),
 		"truncate0":  onChannel(func(c *vm.Call, fd host.FD) (int64, error) { return 0, c.Host().Truncate(fd, c.Long(1)) }),
@@ -34,15 +34,15 @@ func registerFileChannels(table vm.Natives) {
 			return transferDirectly(c, fdArg(c, 0), nil, fdArg(c, 1), new(c.Long(2)), c.Long(3))
 		},
 
-		"canTransferToFromOverlappedMap0": boolConstant(true),
+		"canTransferToFromOverlappedMap0": vm.BoolConstant(true),
 	})
-	define(table, fileDispatchers+" sun/nio/ch/FileChannelImpl", vm.Natives{
-		"maxDirectTransferSize0": intConstant(largestTransfer),
+	table.Define(fileDispatchers+" sun/nio/ch/FileChannelImpl", vm.Natives{
+		"maxDirectTransferSize0": vm.IntConstant(largestTransfer),
 		"transferTo0": func(c *vm.Call) error {
 			return transferDirectly(c, fdArg(c, 0), new(c.Long(1)), fdArg(c, 3), nil, c.Long(2))
 		},
 	})
-	define(table, "sun/nio/ch/FileKey", vm.Natives{
+	table.Define("sun/nio/ch/FileKey", vm.Natives{
 		"init(Ljava/io/FileDescriptor;)V": func(c *vm.Call) error {
 			info, err := c.Host().Stat(host.Opened(fdArg(c, 0)))
 			c.SetLongField(c.This(), "st_dev", int64(info.Dev))

@@ -12,31 +12,31 @@ import (
 )
 
 func registerFileStreams(table vm.Natives) {
-	define(table, "java/io/FileDescriptor", vm.Natives{
+	table.Define("java/io/FileDescriptor", vm.Natives{
 		"getHandle":  func(c *vm.Call) error { return c.ReturnLong(-1) }, // handles are for Windows
 		"getAppend":  isAppending,
 		"close0":     closeDescriptor,
 		"sync sync0": syncDescriptor,
 	})
-	define(table, "java/io/FileCleanable", vm.Natives{"cleanupClose0": closeRaw})
-	define(table, "java/io/FileInputStream java/io/RandomAccessFile", vm.Natives{
+	table.Define("java/io/FileCleanable", vm.Natives{"cleanupClose0": closeRaw})
+	table.Define("java/io/FileInputStream java/io/RandomAccessFile", vm.Natives{
 		"read0":                    readByte,
 		"readBytes readBytes0":     readBytes,
 		"length length0":           onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().Size(fd) }),
 		"position0 getFilePointer": onStream(position),
 	})
-	define(table, "java/io/FileOutputStream java/io/RandomAccessFile", vm.Natives{
+	table.Define("java/io/FileOutputStream java/io/RandomAccessFile", vm.Natives{
 		"write write0":           writeByte,
 		"writeBytes writeBytes0": writeBytes,
 	})
-	define(table, "java/io/FileInputStream", vm.Natives{
+	table.Define("java/io/FileInputStream", vm.Natives{
 		"open0":          func(c *vm.Call) error { return openStream(c, unix.O_RDONLY) },
 		"skip0":          onStream(skip),
 		"available0":     onStream(available),
 		"isRegularFile0": func(c *vm.Call) error { return c.ReturnBool(kindOf(c, host.Opened(ownFD(c))) == unix.S_IFREG) },
 	})
-	define(table, "java/io/FileOutputStream", vm.Natives{"open0": openOutput})
-	define(table, "java/io/RandomAccessFile", vm.Natives{
+	table.Define("java/io/FileOutputStream", vm.Natives{"open0": openOutput})
+	table.Define("java/io/RandomAccessFile", vm.Natives{
 		"open0":                openRandomAccess,
 		"seek0":                onStream(func(c *vm.Call, fd host.FD) (int64, error) { return c.Host().SetPosition(fd, c.Long(0), io.SeekStart) }),
 		"setLength setLength0": onStream(setLength),

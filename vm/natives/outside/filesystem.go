@@ -12,7 +12,7 @@ import (
 )
 
 func registerFileSystem(table vm.Natives) {
-	define(table, "java/io/UnixFileSystem", vm.Natives{
+	table.Define("java/io/UnixFileSystem", vm.Natives{
 		"canonicalize0":         canonicalize,
 		"getBooleanAttributes0": booleanAttributes,
 		"list list0":            listDirectory,
@@ -94,7 +94,7 @@ func listDirectory(c *vm.Call) error {
 	if err != nil {
 		return c.ReturnRef(heap.Null)
 	}
-	return c.ReturnRef(arrayOf(c, "java/lang/String", names, c.NewString))
+	return c.ReturnRef(vm.ArrayOf(c, "java/lang/String", names, c.NewString))
 }
 
 func space(c *vm.Call) error {

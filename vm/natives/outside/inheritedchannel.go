@@ -10,7 +10,7 @@ import (
 
 // registerInheritedChannel serves System.inheritedChannel, for a program whose standard input is a socket.
 func registerInheritedChannel(table vm.Natives) {
-	define(table, "sun/nio/ch/InheritedChannel", vm.Natives{
+	table.Define("sun/nio/ch/InheritedChannel", vm.Natives{
 		"dup": func(c *vm.Call) error {
 			fd, err := c.Host().Dup(rawFD(c, 0))
 			return returnInt(c, throwIO, fd, err)

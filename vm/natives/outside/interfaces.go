@@ -16,7 +16,7 @@ const networkInterface = "java/net/NetworkInterface"
 
 func registerInterfaces(table vm.Natives) {
 	named := func(c *vm.Call, i host.Interface) bool { return i.Name == stringArg(c, 0) }
-	define(table, networkInterface, vm.Natives{
+	table.Define(networkInterface, vm.Natives{
 		"init":              initializing("java/net/InetAddress", "java/net/InterfaceAddress"),
 		"getAll":            withInterfaces(allInterfaces),
 		"getByName0":        interfaceWhere(named),
@@ -60,7 +60,7 @@ func allInterfaces(c *vm.Call, all []host.Interface) error {
 	if len(all) == 0 {
 		return c.ReturnRef(heap.Null)
 	}
-	return c.ReturnRef(arrayOf(c, networkInterface, all, func(i host.Interface) heap.Ref { return newInterface(c, i) }))
+	return c.ReturnRef(vm.ArrayOf(c, networkInterface, all, func(i host.Interface) heap.Ref { return newInterface(c, i) }))
 }
 
 func interfaceWhere(matches func(*vm.Call, host.Interface) bool) vm.Native {
@@ -102,7 +102,7 @@ func interfaceFlags(flags net.Flags) vm.Native {
 func newInterface(c *vm.Call, i host.Interface) heap.Ref {
 	object, name := c.NewObject(networkInterface), c.NewString(i.Name)
 	var addresses []heap.Ref
-	bindings := arrayOf(c, "java/net/InterfaceAddress", i.Addresses, func(prefix netip.Prefix) heap.Ref {
+	bindings := vm.ArrayOf(c, "java/net/InterfaceAddress", i.Addresses, func(prefix netip.Prefix) heap.Ref {
 		address := newInetAddress(c, host.Address{IP: prefix.Addr(), Scope: uint32(i.Index)}, heap.Null)
 		addresses = append(addresses, address)
 		binding := c.NewObject("java/net/InterfaceAddress")
@@ -122,7 +122,7 @@ func newInterface(c *vm.Call, i host.Interface) heap.Ref {
 	c.SetRefField(object, "displayName", name)
 	c.SetIntField(object, "index", int32(i.Index))
 	c.SetRefField(object, "bindings", bindings)
-	c.SetRefField(object, "addrs", arrayOf(c, "java/net/InetAddress", addresses, func(r heap.Ref) heap.Ref { return r }))
+	c.SetRefField(object, "addrs", vm.ArrayOf(c, "java/net/InetAddress", addresses, func(r heap.Ref) heap.Ref { return r }))
 	c.SetRefField(object, "childs", c.NewArrayOf(networkInterface, 0))
 	return object
 }

@@ -12,17 +12,17 @@ import (
 func registerMappings(table vm.Natives) {
 	pageSize := func(c *vm.Call) error { return c.ReturnLong(int64(c.Host().PageSize())) }
 	unmap := func(c *vm.Call) error { return returnInt(c, throwIO, 0, c.Host().Unmap(uintptr(c.Long(0)))) }
-	define(table, "sun/nio/ch/FileChannelImpl", vm.Natives{
+	table.Define("sun/nio/ch/FileChannelImpl", vm.Natives{
 		"initIDs": pageSize,
 		"map0":    func(c *vm.Call) error { return mapFile(c, ownFD(c), 0) },
 		"unmap0":  unmap,
 	})
-	define(table, "sun/nio/ch/UnixFileDispatcherImpl", vm.Natives{
+	table.Define("sun/nio/ch/UnixFileDispatcherImpl", vm.Natives{
 		"allocationGranularity0": pageSize,
 		"map0":                   func(c *vm.Call) error { return mapFile(c, fdArg(c, 0), 1) },
 		"unmap0":                 unmap,
 	})
-	define(table, "java/nio/MappedMemoryUtils", vm.Natives{
+	table.Define("java/nio/MappedMemoryUtils", vm.Natives{
 		"load0":   func(c *vm.Call) error { return throwIO(c, c.Host().AdviseMapped(pagesArg(c, 0), unix.MADV_WILLNEED)) },
 		"unload0": func(c *vm.Call) error { return throwIO(c, c.Host().AdviseMapped(pagesArg(c, 0), unix.MADV_DONTNEED)) },
 		"force0":  func(c *vm.Call) error { return throwIO(c, c.Host().SyncMapped(pagesArg(c, 1))) },

@@ -18,7 +18,7 @@ type mountTable struct {
 var mountEscapes = strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`, `\\`, `\`)
 
 func registerMounts(table vm.Natives) {
-	define(table, "sun/nio/fs/LinuxNativeDispatcher", vm.Natives{
+	table.Define("sun/nio/fs/LinuxNativeDispatcher", vm.Natives{
 		"setmntent0": openMountTable,
 		"getmntent0": nextMount,
 		"endmntent": func(c *vm.Call) error {
@@ -26,7 +26,7 @@ func registerMounts(table vm.Natives) {
 			return throwUnix(c, c.Host().CloseFD(streamArg(c)))
 		},
 	})
-	define(table, unixDispatcher, vm.Natives{
+	table.Define(unixDispatcher, vm.Natives{
 		"rewind": func(c *vm.Call) error {
 			worldOf(c).mountTables[streamArg(c)].next = 0
 			return nil

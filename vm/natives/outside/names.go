@@ -25,21 +25,21 @@ const (
 )
 
 func registerNames(table vm.Natives) {
-	define(table, "java/net/InetAddress", vm.Natives{"init": initializing("java/net/Inet4Address", "java/net/Inet6Address")})
-	define(table, "java/net/Inet4Address java/net/Inet6Address java/net/DatagramPacket", vm.Natives{"init": nothingToPrepare})
-	define(table, "java/net/InetAddress java/net/InetAddressImplFactory", vm.Natives{
+	table.Define("java/net/InetAddress", vm.Natives{"init": initializing("java/net/Inet4Address", "java/net/Inet6Address")})
+	table.Define("java/net/Inet4Address java/net/Inet6Address java/net/DatagramPacket", vm.Natives{"init": vm.NoWork})
+	table.Define("java/net/InetAddress java/net/InetAddressImplFactory", vm.Natives{
 		"isIPv6Supported": isIPv6Available,
 		"isIPv4Available": func(c *vm.Call) error { return c.ReturnBool(supportsFamily(c.Host(), unix.AF_INET)) },
 	})
-	define(table, "java/net/Inet4AddressImpl java/net/Inet6AddressImpl", vm.Natives{
+	table.Define("java/net/Inet4AddressImpl java/net/Inet6AddressImpl", vm.Natives{
 		"getLocalHostName": func(c *vm.Call) error { return returnString(c, c.Host().System().HostName) },
 		"getHostByAddr":    lookupAddress,
 	})
-	define(table, "java/net/Inet4AddressImpl", vm.Natives{
+	table.Define("java/net/Inet4AddressImpl", vm.Natives{
 		"lookupAllHostAddr": func(c *vm.Call) error { return lookupHost(c, wantIPv4) },
 		"isReachable0":      func(c *vm.Call) error { return isReachable(c, host.Address{IP: ipArg(c, 0)}, 1) },
 	})
-	define(table, "java/net/Inet6AddressImpl", vm.Natives{
+	table.Define("java/net/Inet6AddressImpl", vm.Natives{
 		"lookupAllHostAddr(Ljava/lang/String;I)[Ljava/net/InetAddress;": func(c *vm.Call) error { return lookupHost(c, lookupPolicy(c.Int(1))) },
 		"lookupAllHostAddr(Ljava/lang/String;)[Ljava/net/InetAddress;": func(c *vm.Call) error {
 			orders := [...]lookupPolicy{ipv4First, ipv6First, 0}
@@ -89,7 +89,7 @@ func lookupHost(c *vm.Call, policy lookupPolicy) error {
 		if len(addresses) == 0 {
 			return c.Throw(unknownHost, name+": Name or service not known")
 		}
-		return c.ReturnRef(arrayOf(c, "java/net/InetAddress", addresses, func(ip netip.Addr) heap.Ref {
+		return c.ReturnRef(vm.ArrayOf(c, "java/net/InetAddress", addresses, func(ip netip.Addr) heap.Ref {
 			return newInetAddress(c, host.Address{IP: ip}, c.Ref(0))
 		}))
 	})

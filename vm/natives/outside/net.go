@@ -14,22 +14,22 @@ import (
 const netClass = "sun/nio/ch/Net"
 
 func registerNet(table vm.Natives) {
-	define(table, netClass, vm.Natives{
+	table.Define(netClass, vm.Natives{
 		"initIDs":                                initializing("java/net/InetAddress", "java/net/InetSocketAddress"),
 		"isIPv6Available0":                       isIPv6Available,
-		"isReusePortAvailable0":                  boolConstant(true),
-		"isExclusiveBindAvailable":               intConstant(-1),
-		"shouldShutdownWriteBeforeClose0":        boolConstant(false),
-		"shouldSetBothIPv4AndIPv6Options0":       boolConstant(true),
-		"canIPv6SocketJoinIPv4Group0":            boolConstant(true),
-		"canJoin6WithIPv4Group0":                 boolConstant(false),
-		"canUseIPv6OptionsWithIPv4LocalAddress0": boolConstant(true),
+		"isReusePortAvailable0":                  vm.BoolConstant(true),
+		"isExclusiveBindAvailable":               vm.IntConstant(-1),
+		"shouldShutdownWriteBeforeClose0":        vm.BoolConstant(false),
+		"shouldSetBothIPv4AndIPv6Options0":       vm.BoolConstant(true),
+		"canIPv6SocketJoinIPv4Group0":            vm.BoolConstant(true),
+		"canJoin6WithIPv4Group0":                 vm.BoolConstant(false),
+		"canUseIPv6OptionsWithIPv4LocalAddress0": vm.BoolConstant(true),
 
-		"pollinValue":                intConstant(unix.POLLIN),
-		"polloutValue pollconnValue": intConstant(unix.POLLOUT),
-		"pollerrValue":               intConstant(unix.POLLERR),
-		"pollhupValue":               intConstant(unix.POLLHUP),
-		"pollnvalValue":              intConstant(unix.POLLNVAL),
+		"pollinValue":                vm.IntConstant(unix.POLLIN),
+		"polloutValue pollconnValue": vm.IntConstant(unix.POLLOUT),
+		"pollerrValue":               vm.IntConstant(unix.POLLERR),
+		"pollhupValue":               vm.IntConstant(unix.POLLHUP),
+		"pollnvalValue":              vm.IntConstant(unix.POLLNVAL),
 
 		"socket0":  newSocket,
 		"bind0":    bind,
@@ -57,7 +57,7 @@ func registerNet(table vm.Natives) {
 			return c.ReturnBool(n > 0)
 		},
 	})
-	define(table, "sun/nio/ch/UnixAsynchronousSocketChannelImpl", vm.Natives{
+	table.Define("sun/nio/ch/UnixAsynchronousSocketChannelImpl", vm.Natives{
 		"checkConnect": func(c *vm.Call) error { return throwSocket(c, pendingError(c, rawFD(c, 0))) },
 	})
 }

@@ -10,8 +10,6 @@
 package outside
 
 import (
-	"strings"
-
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
 )
@@ -46,21 +44,6 @@ func Register(table vm.Natives) {
 	}
 }
 
-// define adds methods to each of some classes. Both are lists separated by
-// spaces: the classes, and in each key the names of one method.
-func define(table vm.Natives, classes string, methods vm.Natives) {
-	for class := range strings.FieldsSeq(classes) {
-		for names, native := range methods {
-			for name := range strings.FieldsSeq(names) {
-				table[class+"."+name] = native
-			}
-		}
-	}
-}
-
-// nothingToPrepare stands for a native that only sets up the JDK's C code.
-func nothingToPrepare(*vm.Call) error { return nil }
-
 // initializing makes a class's set-up native ready the classes that its other natives instantiate.
 func initializing(classes ...string) vm.Native {
 	return func(c *vm.Call) error {
@@ -71,13 +54,4 @@ func initializing(classes ...string) vm.Native {
 		}
 		return nil
 	}
-}
-
-// intConstant and boolConstant stand for natives that state a fact about Linux.
-func intConstant(value int32) vm.Native {
-	return func(c *vm.Call) error { return c.ReturnInt(value) }
-}
-
-func boolConstant(value bool) vm.Native {
-	return func(c *vm.Call) error { return c.ReturnBool(value) }
 }

@@ -12,10 +12,10 @@ import (
 )
 
 func registerProcesses(table vm.Natives) {
-	define(table, "java/lang/ProcessEnvironment", vm.Natives{"environ": environment})
-	define(table, "java/lang/ProcessImpl", vm.Natives{"init": nothingToPrepare, "forkAndExec": startProcess})
-	define(table, "java/lang/ProcessHandleImpl", vm.Natives{
-		"initNative":          nothingToPrepare,
+	table.Define("java/lang/ProcessEnvironment", vm.Natives{"environ": environment})
+	table.Define("java/lang/ProcessImpl", vm.Natives{"init": vm.NoWork, "forkAndExec": startProcess})
+	table.Define("java/lang/ProcessHandleImpl", vm.Natives{
+		"initNative":          vm.NoWork,
 		"getCurrentPid0":      func(c *vm.Call) error { return c.ReturnLong(int64(c.Host().PID())) },
 		"waitForProcessExit0": awaitExit,
 		"isAlive0":            startTime,
@@ -23,7 +23,7 @@ func registerProcesses(table vm.Natives) {
 		"getProcessPids0":     listProcesses,
 		"destroy0":            destroyProcess,
 	})
-	define(table, "java/lang/ProcessHandleImpl$Info", vm.Natives{"info0": describeProcess})
+	table.Define("java/lang/ProcessHandleImpl$Info", vm.Natives{"info0": describeProcess})
 }
 
 // environment returns names and values in turn.
@@ -34,7 +34,7 @@ func environment(c *vm.Call) error {
 			parts = append(parts, name, value)
 		}
 	}
-	return c.ReturnRef(arrayOf(c, "[B", parts, func(part string) heap.Ref { return c.NewBytes([]byte(part)) }))
+	return c.ReturnRef(vm.ArrayOf(c, "[B", parts, func(part string) heap.Ref { return c.NewBytes([]byte(part)) }))
 }
 
 // cStrings splits the first count strings off a byte array in which a zero ends each.
@@ -167,7 +167,7 @@ func describeProcess(c *vm.Call) error {
 	c.SetRefField(info, "command", c.NewString(command.Args[0]))
 	c.SetRefField(info, "commandLine", c.NewString(strings.Join(command.Args, " ")))
 	if len(command.Args) > 1 {
-		c.SetRefField(info, "arguments", arrayOf(c, "java/lang/String", command.Args[1:], c.NewString))
+		c.SetRefField(info, "arguments", vm.ArrayOf(c, "java/lang/String", command.Args[1:], c.NewString))
 	}
 	return nil
 }

@@ -9,11 +9,11 @@ import (
 )
 
 func registerSelectors(table vm.Natives) {
-	define(table, "sun/nio/ch/EPoll", vm.Natives{
+	table.Define("sun/nio/ch/EPoll", vm.Natives{
 		// The JDK asks for the layout of an event, so it can be that of host.EpollEvent.
-		"eventSize":    intConstant(int32(memory.SizeOf[host.EpollEvent]())),
-		"dataOffset":   intConstant(0),
-		"eventsOffset": intConstant(int32(memory.SizeOf[host.FD]())),
+		"eventSize":    vm.IntConstant(int32(memory.SizeOf[host.EpollEvent]())),
+		"dataOffset":   vm.IntConstant(0),
+		"eventsOffset": vm.IntConstant(int32(memory.SizeOf[host.FD]())),
 		"create": func(c *vm.Call) error {
 			fd, err := c.Host().EpollCreate()
 			return returnInt(c, throwIO, fd, err)
@@ -23,14 +23,14 @@ func registerSelectors(table vm.Natives) {
 		}),
 		"wait": epollWait,
 	})
-	define(table, "sun/nio/ch/EventFD", vm.Natives{
+	table.Define("sun/nio/ch/EventFD", vm.Natives{
 		"eventfd0": func(c *vm.Call) error {
 			fd, err := c.Host().EventCounter()
 			return returnInt(c, throwIO, fd, err)
 		},
 		"set0": func(c *vm.Call) error { return writeSignal(c, binary.NativeEndian.AppendUint64(nil, 1)) },
 	})
-	define(table, "sun/nio/ch/PollSelectorImpl", vm.Natives{"poll": pollMany})
+	table.Define("sun/nio/ch/PollSelectorImpl", vm.Natives{"poll": pollMany})
 }
 
 // selectOrWait returns the count that collect finds now or, failing that, after

@@ -21,7 +21,7 @@ var (
 func option(level, name int) host.SocketOption { return host.SocketOption{Level: level, Name: name} }
 
 func registerSocketOptions(table vm.Natives) {
-	define(table, netClass, vm.Natives{"getIntOption0": getIntOption, "setIntOption0": setIntOption})
+	table.Define(netClass, vm.Natives{"getIntOption0": getIntOption, "setIntOption0": setIntOption})
 
 	extended := vm.Natives{
 		"keepAliveOptionsSupported0": supportsOption(option(unix.IPPROTO_TCP, unix.TCP_KEEPIDLE)),
@@ -51,7 +51,7 @@ func registerSocketOptions(table vm.Natives) {
 			return returnInt(c, throwSocket, value, err)
 		}
 	}
-	define(table, "jdk/net/LinuxSocketOptions", extended)
+	table.Define("jdk/net/LinuxSocketOptions", extended)
 }
 
 // getStruct and setStruct pass an option whose value is a C struct without padding.

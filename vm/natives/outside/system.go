@@ -14,28 +14,28 @@ import (
 
 // registerSystem adds the natives that read the computer's settings.
 func registerSystem(table vm.Natives) {
-	define(table, "java/util/TimeZone", vm.Natives{
+	table.Define("java/util/TimeZone", vm.Natives{
 		"getSystemTimeZoneID": systemTimeZone,
 		"getSystemGMTOffsetID": func(c *vm.Call) error {
 			return returnString(c, strings.TrimSuffix(time.Time{}.In(time.FixedZone("", c.Host().ZoneOffset())).Format("GMT-07:00"), "+00:00"))
 		},
 	})
-	define(table, "java/util/prefs/FileSystemPreferences", vm.Natives{
+	table.Define("java/util/prefs/FileSystemPreferences", vm.Natives{
 		"chmod":       errnoCall(func(c *vm.Call) error { return c.Host().Chmod(host.At(stringArg(c, 0)), uint32(c.Int(1))) }),
 		"lockFile0":   lockPreferences,
 		"unlockFile0": errnoCall(func(c *vm.Call) error { return c.Host().CloseFD(rawFD(c, 0)) }),
 	})
 	table["com/sun/security/auth/module/UnixSystem.getUnixInfo"] = describeUser
-	define(table, "sun/net/PortConfig", vm.Natives{"getLower0": ephemeralPort(0), "getUpper0": ephemeralPort(1)})
-	define(table, "sun/net/dns/ResolverConfigurationImpl", vm.Natives{"fallbackDomain0": func(c *vm.Call) error {
+	table.Define("sun/net/PortConfig", vm.Natives{"getLower0": ephemeralPort(0), "getUpper0": ephemeralPort(1)})
+	table.Define("sun/net/dns/ResolverConfigurationImpl", vm.Natives{"fallbackDomain0": func(c *vm.Call) error {
 		if _, domain, ok := strings.Cut(c.Host().System().HostName, "."); ok {
 			return returnString(c, domain)
 		}
 		return c.ReturnRef(heap.Null)
 	}})
 	// Neither a desktop's proxy settings nor a container's limits are applied, and these say so.
-	define(table, "sun/net/spi/DefaultProxySelector", vm.Natives{"init": boolConstant(false)})
-	define(table, "jdk/internal/platform/CgroupMetrics", vm.Natives{"isUseContainerSupport": boolConstant(false)})
+	table.Define("sun/net/spi/DefaultProxySelector", vm.Natives{"init": vm.BoolConstant(false)})
+	table.Define("jdk/internal/platform/CgroupMetrics", vm.Natives{"isUseContainerSupport": vm.BoolConstant(false)})
 }
 
 func describeUser(c *vm.Call) error {

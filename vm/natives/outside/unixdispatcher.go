@@ -13,8 +13,8 @@ const unixDispatcher = "sun/nio/fs/UnixNativeDispatcher"
 func registerUnixDispatcher(table vm.Natives) {
 	// All that a release may ask about: openat, futimes, futimens, lutimes, xattr and birth times.
 	const capabilities = 0b111110 | 1<<16
-	define(table, unixDispatcher, vm.Natives{
-		"init":     intConstant(capabilities),
+	table.Define(unixDispatcher, vm.Natives{
+		"init":     vm.IntConstant(capabilities),
 		"strerror": func(c *vm.Call) error { return returnBytes(c, strerror(unix.Errno(c.Int(0)))) },
 
 		"open0":   func(c *vm.Call) error { return openPath(c, pathArg(c, 0), c.Int(1), c.Int(2)) },
@@ -46,9 +46,9 @@ func registerUnixDispatcher(table vm.Natives) {
 		"readdir readdir0": nextEntry,
 		"closedir":         systemCall(func(c *vm.Call) error { return c.Host().CloseFD(streamArg(c)) }),
 	})
-	define(table, "sun/nio/fs/UnixCopyFile sun/nio/fs/UnixFileSystem", vm.Natives{"transfer bufferedCopy0": systemCall(copyThroughBuffer)})
-	define(table, "sun/nio/fs/LinuxNativeDispatcher", vm.Natives{
-		"init":        nothingToPrepare,
+	table.Define("sun/nio/fs/UnixCopyFile sun/nio/fs/UnixFileSystem", vm.Natives{"transfer bufferedCopy0": systemCall(copyThroughBuffer)})
+	table.Define("sun/nio/fs/LinuxNativeDispatcher", vm.Natives{
+		"init":        vm.NoWork,
 		"directCopy0": copyInKernel,
 		"posix_fadvise": func(c *vm.Call) error {
 			return c.ReturnInt(int32(errnoOf(c.Host().Advise(rawFD(c, 0), c.Long(1), c.Long(2), int(c.Int(3))))))

@@ -9,7 +9,7 @@ import (
 )
 
 func registerUnixSockets(table vm.Natives) {
-	define(table, "sun/nio/ch/UnixDomainSockets", vm.Natives{
+	table.Define("sun/nio/ch/UnixDomainSockets", vm.Natives{
 		"init": func(c *vm.Call) error { return c.ReturnBool(supportsFamily(c.Host(), unix.AF_UNIX)) },
 		"socket0": func(c *vm.Call) error {
 			fd, err := c.Host().Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)

@@ -8,8 +8,8 @@ import (
 )
 
 func registerWatchService(table vm.Natives) {
-	define(table, "sun/nio/fs/LinuxWatchService", vm.Natives{
-		"eventSize": intConstant(unix.SizeofInotifyEvent),
+	table.Define("sun/nio/fs/LinuxWatchService", vm.Natives{
+		"eventSize": vm.IntConstant(unix.SizeofInotifyEvent),
 		// The offsets of wd, mask, cookie, len and name in struct inotify_event.
 		"eventOffsets": func(c *vm.Call) error { return c.ReturnRef(c.NewInts([]int32{0, 4, 8, 12, 16})) },
 		"inotifyInit": func(c *vm.Call) error {
