@@ -1,17 +1,10 @@
 package jit
 
 import (
-	"unsafe"
-
 	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/jit/ssa"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
-)
-
-const (
-	methodArgBytes = int32(unsafe.Offsetof(interp.Method{}.ArgBytes))
-	methodBody     = int32(unsafe.Offsetof(interp.Method{}.Body))
 )
 
 // LogStub returns the Entry of methods whose calls are logged.
@@ -20,17 +13,15 @@ func (c *Compiler) LogStub() memory.Addr { return c.stubs.logCall }
 // appendLogEntry logs a call of the method in EAX. The functions put the other parts in RDX. It leaves
 // the new top of the log in RCX.
 func appendLogEntry(a *amd64.Assembler, first, frame, returnAddress func()) {
-	var entry interp.LogEntry
-	field := func(offset uintptr) amd64.Operand { return amd64.At(rcx, int32(offset)) }
 	a.Load(qword, rcx, inSpace(interp.LogTopOffset))
-	a.Store(dword, field(unsafe.Offsetof(entry.Method)), rax)
+	a.Store(dword, amd64.At(rcx, logEntryMethod), rax)
 	first()
-	a.Store(dword, field(unsafe.Offsetof(entry.First)), rdx)
+	a.Store(dword, amd64.At(rcx, logEntryFirst), rdx)
 	frame()
-	a.Store(qword, field(unsafe.Offsetof(entry.Frame)), rdx)
+	a.Store(qword, amd64.At(rcx, logEntryFrame), rdx)
 	returnAddress()
-	a.Store(qword, field(unsafe.Offsetof(entry.Return)), rdx)
-	a.ArithImm(amd64.Add, qword, direct(rcx), int32(unsafe.Sizeof(entry)))
+	a.Store(qword, amd64.At(rcx, logEntryReturn), rdx)
+	a.ArithImm(amd64.Add, qword, direct(rcx), logEntryBytes)
 	a.Store(qword, inSpace(interp.LogTopOffset), rcx)
 }
 

@@ -61,6 +61,17 @@ const (
 	cacheValue         = int32(unsafe.Offsetof(interp.CacheEntry{}.Value))
 	cacheEntryBytes    = int32(unsafe.Sizeof(interp.CacheEntry{}))
 	methodEntry        = int32(unsafe.Offsetof(interp.Method{}.Entry))
+	methodArgBytes     = int32(unsafe.Offsetof(interp.Method{}.ArgBytes))
+	methodBody         = int32(unsafe.Offsetof(interp.Method{}.Body))
+)
+
+// The parts of an entry in the log of calls.
+const (
+	logEntryMethod = int32(unsafe.Offsetof(interp.LogEntry{}.Method))
+	logEntryFirst  = int32(unsafe.Offsetof(interp.LogEntry{}.First))
+	logEntryFrame  = int32(unsafe.Offsetof(interp.LogEntry{}.Frame))
+	logEntryReturn = int32(unsafe.Offsetof(interp.LogEntry{}.Return))
+	logEntryBytes  = int32(unsafe.Sizeof(interp.LogEntry{}))
 )
 
 func direct(r amd64.Reg) amd64.Operand   { return amd64.Direct(r) }
