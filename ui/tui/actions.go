@@ -2,7 +2,6 @@ package tui
 
 import (
 	"slices"
-	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
@@ -118,7 +117,7 @@ func (m *model) rearrange(a action, key string) {
 	case previousPane:
 		m.cycleFocus(-1)
 	case focusNumber:
-		id := paneID(strings.Index(paneKeys, key))
+		id := paneID(slices.Index(paneKeys(), key))
 		if m.query.comparing() && id >= sourceID && id <= operandsID {
 			id = id.onSide(int(max(0, m.focus-numberedPanes) / panesPerSide))
 		}

@@ -1,6 +1,9 @@
 package tui
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // An action is what a key asks for.
 type action int
@@ -71,6 +74,12 @@ func bindCommand(command, label, help string, keys ...string) binding {
 	return binding{keys: keys, label: label, help: help, action: runCommand, command: command}
 }
 
+// bindPanes has the keys of paneTable, but for the timeline's, which the help shows with going backwards.
+func bindPanes() binding {
+	keys := slices.Delete(paneKeys(), int(timelineID), int(timelineID)+1)
+	return bind(focusNumber, "1 … "+strings.Join(keys[regionsID:], " "), "the pane with that key", keys...)
+}
+
 // keyGroups is every key of the screen. A binding without help shares the row of the one before it.
 var keyGroups = []keyGroup{
 	{"Run", []binding{
@@ -124,7 +133,7 @@ var keyGroups = []keyGroup{
 	{"Screen", []binding{
 		bind(nextPane, "Tab", "next pane", "tab"),
 		bind(previousPane, "", "", "shift+tab"),
-		bind(focusNumber, "1 … 0 T M", "the pane with that key", "1", "2", "3", "4", "5", "6", "7", "8", "9", "0", "T", "M"),
+		bindPanes(),
 		bind(zoom, "z", "zoom the pane", "z"),
 		bind(nextLayout, "l", "next layout", "l"),
 		bind(switchTheme, "Ctrl-T", "light or dark colours", "ctrl+t"),

@@ -1,52 +1,5 @@
 package tui
 
-// A paneID names a pane. The first ones are in the order of paneKeys.
-type paneID int
-
-const paneKeys = "1234567890THM"
-
-const (
-	framesID paneID = iota
-	threadsID
-	sourceID
-	bytecodeID
-	machineID
-	localsID
-	operandsID
-	consoleID
-	breakpointsID
-	regionsID
-	traceID
-	timelineID
-	registersID // only while stepping machine code
-	numberedPanes
-
-	// Each side of a comparison has its own panes, from sourceID to operandsID.
-	panesPerSide = operandsID - sourceID + 1
-	hangID       = numberedPanes + 2*panesPerSide
-	paneCount    = hangID + 1
-)
-
-// onSide is the pane of the same kind on one side of a comparison.
-func (id paneID) onSide(side int) paneID {
-	return numberedPanes + paneID(side)*panesPerSide + id - sourceID
-}
-
-// kind is the numbered pane that shows the same things.
-func (id paneID) kind() paneID {
-	if id < numberedPanes || id == hangID {
-		return id
-	}
-	return sourceID + (id-numberedPanes)%panesPerSide
-}
-
-func (id paneID) showsCode() bool { return id.kind() >= sourceID && id.kind() <= machineID }
-
-// showsStop reports whether all that a pane shows is out of date once the program runs.
-func (id paneID) showsStop() bool {
-	return id >= numberedPanes || id == timelineID || id < consoleID && !id.showsCode()
-}
-
 // A layout is a way to share out the screen.
 type layout int
 
@@ -128,7 +81,7 @@ func (p plan) slots() []slot {
 	body := p.height - 2
 	console := min(max(p.consoleRows, body/4, 5), body*3/5)
 	if body < 18 { // too low for two rows of panes above the console
-		return stacked(1, p.lowTop(body-console), tabs(console, consoleID, breakpointsID, regionsID, traceID, timelineID)).
+		return stacked(1, p.lowTop(body-console), withLaterTabs(console, consoleID, breakpointsID, regionsID)).
 			place(rect{0, 1, p.width, body}, nil)
 	}
 	top, bottom := p.top(), p.bottom()
@@ -162,15 +115,15 @@ func (p plan) lowTop(weight int) node {
 func (p plan) bottom() node {
 	switch {
 	case p.layout == jitLayout && p.width >= mediumWidth:
-		return across(1, tabs(1, consoleID, breakpointsID), tabs(1, regionsID, traceID, timelineID))
+		return across(1, tabs(1, consoleID, breakpointsID), withLaterTabs(1, regionsID))
 	case p.layout == jitLayout:
-		return tabs(1, regionsID, consoleID, breakpointsID, traceID, timelineID)
+		return withLaterTabs(1, regionsID, consoleID, breakpointsID)
 	case p.width >= wideWidth && p.height >= tallHeight:
-		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), tabs(3, regionsID, traceID, timelineID)))
+		return across(1, tabs(52, consoleID), stacked(48, tabs(2, breakpointsID), withLaterTabs(3, regionsID)))
 	case p.width >= wideWidth:
-		return across(1, tabs(52, consoleID), tabs(48, breakpointsID, regionsID, traceID, timelineID))
+		return across(1, tabs(52, consoleID), withLaterTabs(48, breakpointsID, regionsID))
 	}
-	return tabs(1, consoleID, breakpointsID, regionsID, traceID, timelineID)
+	return withLaterTabs(1, consoleID, breakpointsID, regionsID)
 }
 
 func (p plan) top() node {

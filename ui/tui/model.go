@@ -76,10 +76,12 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, chosen: sourceID, focus: sourceID, input: newInput(), history: h,
 		frames: &framesPane{snapshot: empty}, console: &consolePane{}, hang: &hangPane{}, timeline: &timelinePane{},
 	}
-	m.panes[framesID], m.panes[threadsID] = m.frames, &threadsPane{snapshot: empty}
-	m.panes[consoleID], m.panes[breakpointsID], m.panes[regionsID] = m.console, &breakpointsPane{}, &regionsPane{}
-	m.panes[traceID], m.panes[registersID] = &tracePane{}, &registersPane{}
-	m.panes[hangID], m.panes[timelineID] = m.hang, m.timeline
+	for id, row := range paneTable {
+		if row.pane != nil {
+			m.panes[id] = row.pane(m)
+		}
+	}
+	m.panes[hangID] = m.hang
 	m.code = m.addPlace(sourceID, func(s *snapshot) place { return s.here })
 	for side := range empty.sides {
 		m.addPlace(sourceID.onSide(side), func(s *snapshot) place { return s.sides[side] })

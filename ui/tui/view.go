@@ -134,7 +134,7 @@ func (m *model) tabLabels(s slot) []tabLabel {
 			}
 			l := styled(numberRole, " h ")
 			if id != hangID {
-				l = styled(numberRole, fmt.Sprintf(" %c ", paneKeys[id.kind()]))
+				l = styled(numberRole, " "+paneTable[id.kind()].key+" ")
 			}
 			if id == front || !brief {
 				l = l.add(titleRole, m.panes[id].caption().title+" ")
