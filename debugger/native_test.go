@@ -86,3 +86,16 @@ func TestThreadInCCanBePaused(t *testing.T) {
 		}
 	}
 }
+
+func TestHistoryBeginsWhereCLastRan(t *testing.T) {
+	program, _ := sandwich(t)
+	inEveryMode(t, program, func(d driver) {
+		d.runTo("Sandwich.filling")
+		d.equal(show(d.back(debugger.StepOut, 1)), "step up")
+		d.backTo("start up")
+		d.equal(strings.Contains(d.Warnings()[0], "JNI"), true)
+		d.continueTo("exit 0")
+		d.equal(d.run(d.ContinueBack).Reason, debugger.ReasonStart)
+		d.continueTo("exit 0")
+	})
+}

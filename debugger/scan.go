@@ -209,6 +209,9 @@ func (w *scan) note(e *event) {
 	if w.gaveUp || now.Before(w.from) || !now.Before(w.end) {
 		return
 	}
+	if n := len(w.finds); n > 0 && w.finds[n-1].at == now { // the window began just before its first instruction
+		return
+	}
 	if len(w.finds) >= 2*w.wanted+mostFinds {
 		w.finds = slices.Delete(w.finds, 0, len(w.finds)-w.wanted)
 	}

@@ -148,7 +148,9 @@ func New(config Config) (*Machine, error) {
 }
 
 // Close frees the machine's memory. It leaves the Host to its owner.
-func (m *Machine) Close() error { return errors.Join(m.Space.Close(), m.Image.Close()) }
+func (m *Machine) Close() error {
+	return errors.Join(m.keeper.Close(), m.Space.Close(), m.Image.Close())
+}
 
 // Host is the program's way to the outside world. A journal takes each call on it for the program's.
 func (m *Machine) Host() *host.Host { return m.host }

@@ -45,9 +45,19 @@ func runsTwice(t *testing.T, dir string, args []string) string {
 	return stdout
 }
 
+const mapsForWriting = "FileChannels"
+
+func TestLongAWritableMappingIsNamedAsTheEndOfHistory(t *testing.T) {
+	_, classes := javaPrograms(t)
+	got := javatest.Run(t, javatest.Binary(t), "--batch", "--ex", "continue", "--ex", "rev continue", "-cp", classes, mapsForWriting)
+	if text := got.Stdout + got.Stderr; !strings.Contains(text, "for writing") {
+		t.Error(text)
+	}
+}
+
 func TestLongEveryProgramReplaysFromItsStart(t *testing.T) {
 	programs, _ := javaPrograms(t)
-	for _, program := range programs {
+	for _, program := range slices.DeleteFunc(programs, func(p javaProgram) bool { return p.name == mapsForWriting }) {
 		t.Run(program.name, func(t *testing.T) {
 			t.Parallel()
 			if got, want := runsTwice(t, "", program.args), program.onHotSpot(t).Stdout; got != want {

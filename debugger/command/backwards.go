@@ -61,7 +61,7 @@ type Timeline struct{ debugger.History }
 // Text has a row for each thread, and a mark under the column in which the program is.
 func (t Timeline) Text() string {
 	if t.Problem != "" {
-		return "There is no history: " + t.Problem + "."
+		return "There is no history: " + escapeLines(t.Problem) + "."
 	}
 	const mostLanes, longestName = 40, 22
 	var text strings.Builder

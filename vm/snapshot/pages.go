@@ -2,15 +2,22 @@ package snapshot
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
+
+	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm/memory"
 )
 
-// Changes are found by comparing. The kernel's ways to track writes are for a whole process, and
-// one process runs many machines.
-const pageBytes = 16 << 10
+const (
+	// Changes are found by comparing. The kernel's ways to track writes are for a whole process, and
+	// one process runs many machines.
+	pageBytes = 16 << 10
+	slabBytes = 16 << 20
+)
 
-// A page never changes. The last of a span may be short, and nil stands for zeros.
+// A page never changes while it has users. The last of a span may be short, and nil stands for zeros.
 type page struct {
 	data  []byte
 	users int32
@@ -21,37 +28,104 @@ type savedSpan struct {
 	pages []*page
 }
 
+// A pageStore keeps pages outside Go's heap, which would grow to twice their size between its collections.
+type pageStore struct {
+	slabs [][]byte
+	fresh []byte // the rest of the last slab
+	free  []*page
+	bytes int64
+	// latest is what each span held at the latest Save or Restore.
+	latest []savedSpan
+}
+
+func (s *pageStore) newPage(contents []byte) *page {
+	if len(s.free) == 0 {
+		if len(s.fresh) == 0 {
+			s.addSlab()
+		}
+		s.free, s.fresh = append(s.free, &page{data: s.fresh[:pageBytes:pageBytes]}), s.fresh[pageBytes:]
+	}
+	p := s.free[len(s.free)-1]
+	s.free, s.bytes = s.free[:len(s.free)-1], s.bytes+pageBytes
+	p.data = append(p.data[:0], contents...)
+	return p
+}
+
+func (s *pageStore) addSlab() {
+	slab, err := unix.Mmap(-1, 0, slabBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
+	if err != nil {
+		panic(memory.LimitError(fmt.Sprintf("there is no memory for a checkpoint: %v", err)))
+	}
+	_ = unix.Madvise(slab, unix.MADV_HUGEPAGE) // only advice
+	s.slabs, s.fresh = append(s.slabs, slab), slab
+}
+
+func (s *pageStore) close() (err error) {
+	for _, slab := range s.slabs {
+		err = errors.Join(err, unix.Munmap(slab))
+	}
+	*s = pageStore{}
+	return err
+}
+
+// use changes the number of users of all pages in some spans.
+func (s *pageStore) use(spans []savedSpan, change int32) {
+	for _, span := range spans {
+		s.bytes += int64(change) * wordBytes * int64(len(span.pages))
+		for _, p := range span.pages {
+			if p == nil {
+				continue
+			}
+			if p.users += change; p.users == 0 {
+				s.free, s.bytes = append(s.free, p), s.bytes-pageBytes
+			}
+		}
+	}
+}
+
+func (s *pageStore) setLatest(spans []savedSpan) {
+	s.use(spans, 1)
+	s.use(s.latest, -1)
+	s.latest = spans
+}
+
+func spanAt(spans []savedSpan, start memory.Addr) savedSpan {
+	for _, span := range spans {
+		if span.Start == start && span.Size > 0 {
+			return span
+		}
+	}
+	return savedSpan{}
+}
+
 func pageOf(span memory.Span, i int) []byte {
 	return (span.Start + memory.Addr(i*pageBytes)).Bytes(min(pageBytes, span.Size-i*pageBytes))
 }
 
 func isZero(data []byte) bool { return data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1]) }
 
-func (k *Keeper) saveSpans(spans []memory.Span) []savedSpan {
+func (s *pageStore) save(spans []memory.Span) []savedSpan {
 	saved := make([]savedSpan, len(spans))
 	for n, span := range spans {
 		pages := make([]*page, (span.Size+pageBytes-1)/pageBytes)
-		copy(pages, k.pages[span.Start])
+		copy(pages, spanAt(s.latest, span.Start).pages)
 		for i, p := range pages {
-			live := pageOf(span, i)
-			if p == nil || !bytes.Equal(p.data, live) {
-				if pages[i] = nil; isZero(live) {
-					continue
-				}
-				p = &page{data: bytes.Clone(live)}
-			}
-			if pages[i], p.users = p, p.users+1; p.users == 1 {
-				k.size += int64(len(p.data))
+			switch live := pageOf(span, i); {
+			case p != nil && bytes.Equal(p.data, live):
+			case isZero(live):
+				pages[i] = nil
+			default:
+				pages[i] = s.newPage(live)
 			}
 		}
-		k.size += wordBytes * int64(len(pages))
-		saved[n], k.pages[span.Start] = savedSpan{span, pages}, pages
+		saved[n] = savedSpan{span, pages}
 	}
+	s.use(saved, 1)
+	s.setLatest(saved)
 	return saved
 }
 
-func (k *Keeper) restoreSpans(saved []savedSpan, current []memory.Span) {
-	sizes := map[memory.Addr]int{}
+func (s *pageStore) restore(saved []savedSpan, current []memory.Span) {
 	for _, span := range saved {
 		for i, p := range span.pages {
 			if live := pageOf(span.Span, i); p != nil {
@@ -60,25 +134,11 @@ func (k *Keeper) restoreSpans(saved []savedSpan, current []memory.Span) {
 				clear(live)
 			}
 		}
-		k.pages[span.Start], sizes[span.Start] = span.pages, span.Size
 	}
 	for _, span := range current {
-		if kept := sizes[span.Start]; span.Size > kept && !span.Scratch {
+		if kept := spanAt(saved, span.Start).Size; span.Size > kept && !span.Scratch {
 			memory.Zero(span.Start+memory.Addr(kept), span.Size-kept)
 		}
 	}
-}
-
-func (k *Keeper) releaseSpans(saved []savedSpan) {
-	for _, span := range saved {
-		k.size -= wordBytes * int64(len(span.pages))
-		for _, p := range span.pages {
-			if p == nil {
-				continue
-			}
-			if p.users--; p.users == 0 {
-				k.size -= int64(len(p.data))
-			}
-		}
-	}
+	s.setLatest(saved)
 }

@@ -25,8 +25,8 @@ type Keeper struct {
 	planner
 	tracks map[place]*track
 	pass   int
-	pages  map[memory.Addr][]*page // by span: what each page held at the latest Save or Restore
-	size   int64
+	size   int64 // of the copies
+	pages  pageStore
 }
 
 // A Snapshot is the state at one moment.
@@ -38,12 +38,12 @@ type Snapshot struct {
 // NewKeeper makes a Keeper that follows no pointers to the given types. Those never change, or lie
 // inside something that is saved anyway.
 func NewKeeper(opaque ...reflect.Type) *Keeper {
-	return &Keeper{planner: newPlanner(opaque), tracks: map[place]*track{}, pages: map[memory.Addr][]*page{}}
+	return &Keeper{planner: newPlanner(opaque), tracks: map[place]*track{}}
 }
 
 // Save saves all that can be reached from root, which is a pointer, and the spans.
 func (k *Keeper) Save(root any, spans []memory.Span) *Snapshot {
-	return &Snapshot{copies: k.saveGraph(reflect.ValueOf(root)), spans: k.saveSpans(spans)}
+	return &Snapshot{copies: k.saveGraph(reflect.ValueOf(root)), spans: k.pages.save(spans)}
 }
 
 // Restore goes back, or forward, to a snapshot. The spans are those in use now.
@@ -51,7 +51,7 @@ func (k *Keeper) Restore(s *Snapshot, spans []memory.Span) {
 	for _, c := range s.copies {
 		k.putBack(c)
 	}
-	k.restoreSpans(s.spans, spans)
+	k.pages.restore(s.spans, spans)
 }
 
 // Release ends a snapshot.
@@ -62,9 +62,12 @@ func (k *Keeper) Release(s *Snapshot) {
 		}
 	}
 	k.size -= wordBytes * int64(len(s.copies))
-	k.releaseSpans(s.spans)
+	k.pages.use(s.spans, -1)
 	*s = Snapshot{}
 }
 
-// Size is the number of bytes that the snapshots take together.
-func (k *Keeper) Size() int64 { return k.size }
+// Size is the number of bytes that the snapshots take together, with the pages of the latest.
+func (k *Keeper) Size() int64 { return k.size + k.pages.bytes }
+
+// Close frees the memory of all snapshots.
+func (k *Keeper) Close() error { return k.pages.close() }

@@ -66,6 +66,7 @@ func TestAnySnapshotComesBack(t *testing.T) {
 			memory []byte
 		}
 		keeper, root, made := snapshot.NewKeeper(), newNode(0), 0
+		defer keeper.Close()
 		span := memory.Span{Start: space.Addr(memory.RecordsStart)}
 		clear(span.Start.Bytes(most))
 		var all []saved
@@ -116,6 +117,7 @@ func TestAnySnapshotComesBack(t *testing.T) {
 				}
 			},
 		})
+		all = append(all, saved{Snapshot: keeper.Save(root, nil)}) // whose pages, the latest, are none
 		for _, s := range all {
 			keeper.Release(s.Snapshot)
 		}

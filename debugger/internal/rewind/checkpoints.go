@@ -2,7 +2,7 @@ package rewind
 
 // Checkpoints are made often enough that a step back is quick, and seldom enough that they take a
 // small share of the time. They are thinned out with their distance from where the machine is, so a
-// run of any length has a few dozen, and a jump costs a replay of a fraction of its distance.
+// run of any length has a few dozen, and a jump costs a replay that is no longer than itself.
 
 import (
 	"math"
@@ -17,18 +17,23 @@ const (
 	shortestInterval = 20 * time.Millisecond
 	// An interval is at least so many times what a checkpoint costs.
 	costRatio = 20
+	// So many times, history begins again at once after something unrepeatable. Then it waits for its pace.
+	promptBeginnings = 32
 	// The clock is read once in so many turns.
 	turnsPerLook = 8
 	// A gap between checkpoints may be this share of its distance.
-	gapShare = 0.25
+	gapShare = 1
+	// The journal cannot be thinned, and may take one part in so many of the budget.
+	inputShare = 4
 )
 
 // pace decides when a checkpoint is due.
 type pace struct {
-	since  time.Time // the latest checkpoint, moved on by the time spent stopped
-	paused time.Time
-	cost   time.Duration
-	epoch  heap.Epoch
+	since      time.Time // the latest checkpoint, moved on by the time spent stopped
+	paused     time.Time
+	cost       time.Duration
+	epoch      heap.Epoch
+	beginnings int
 }
 
 func (p *pace) restart(m *vm.Machine) {
@@ -48,6 +53,10 @@ func (p *pace) resume() {
 }
 
 func (p *pace) isWorthSaving() bool { return time.Since(p.since) > p.cost }
+
+func (p *pace) mayBeginAtOnce() bool {
+	return p.beginnings < promptBeginnings || time.Since(p.since) > costRatio*p.cost
+}
 
 // isDue prefers the turn of a collection, when the nursery is nearly empty and so need not be copied.
 func (p *pace) isDue(m *vm.Machine) bool {
@@ -78,11 +87,12 @@ func (h *History) Checkpoint() {
 	m, began := h.machine, time.Now()
 	defer h.pace.restart(m)
 	i, exists := h.search(m.Moment())
-	if _, exited := m.Exited(); exists || exited && len(h.points) > 0 {
+	if _, exited := m.Exited(); exists || exited {
 		return
 	}
 	first := len(h.points) == 0
 	if first {
+		h.pace.beginnings++
 		h.trail = m.Heap.NewTrail()
 		m.Heap.SetTrail(h.trail)
 		h.journal.DropBefore(h.journal.Cursor())
@@ -104,17 +114,15 @@ func (h *History) isOverBudget() bool {
 }
 
 func (h *History) thin() {
+	for len(h.points) > 1 && h.journal.Size() > h.budget/inputShare && h.mayDropOldest() {
+		h.dropOldest()
+	}
 	for len(h.points) > 2 {
 		i, share := h.leastMissed()
 		if share > gapShare && !h.isOverBudget() {
 			break
 		}
-		// Without the oldest, its journal can go too. That is the way once the checkpoints are not the bulk.
-		if h.isOverBudget() && h.machine.CheckpointBytes() < h.budget/2 && h.mayDropOldest() {
-			h.dropOldest()
-		} else {
-			h.drop(i)
-		}
+		h.drop(i)
 	}
 	for h.isOverBudget() && h.mayDropOldest() {
 		h.dropOldest()

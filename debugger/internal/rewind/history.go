@@ -43,7 +43,9 @@ type History struct {
 	present vm.Moment
 	pace    pace
 	lanes   lanes
-	pinned  bool
+	// beginning says that the machine has been stopped, in Run, for the first checkpoint of a new start.
+	running, beginning bool
+	pinned             bool
 	changes
 }
 
@@ -100,9 +102,13 @@ func (h *History) Begin() {
 
 // Unrepeatable is the machine's hook of that name.
 func (h *History) Unrepeatable(reason string) {
-	if h.begun && !h.detouring {
-		h.Begin()
-		h.origin = reason
+	if !h.begun || h.detouring {
+		return
+	}
+	h.Begin()
+	if h.origin = reason; h.running && h.pace.mayBeginAtOnce() {
+		h.beginning = true
+		h.machine.Stop()
 	}
 }
 
@@ -121,6 +127,8 @@ func (h *History) Start() (start vm.Moment, origin string, err error) {
 		return start, "", errors.New("history is switched off")
 	case !h.begun:
 		return start, "", errors.New("the program has not begun")
+	case len(h.points) == 0 && h.machine.MappedBytes() < h.budget && h.origin != "":
+		return start, "", errors.New(h.origin)
 	case len(h.points) == 0:
 		return start, "", fmt.Errorf("the program's memory is too large for the %d MiB that history may take; raise --history", h.budget>>20)
 	}
@@ -254,8 +262,13 @@ func (h *History) RunTo(ctx context.Context, at vm.Moment) error {
 
 // Run is Machine.Run, which may also return for no reason that the caller can see.
 func (h *History) Run() error {
+	h.running = true
 	err := h.run(vm.Never())
-	h.CatchUp()
+	h.running = false
+	if h.CatchUp(); h.beginning && err == nil {
+		h.beginning = false
+		h.Checkpoint()
+	}
 	return err
 }
 
