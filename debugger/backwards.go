@@ -61,7 +61,7 @@ func (s *Session) quarryOf(kind StepKind) (*quarry, error) {
 	q := &quarry{kind: kind, thread: max(s.selected.Thread, 1), height: vm.AnyHeight}
 	if s.alive() != nil {
 		if kind == StepOut {
-			return nil, ErrExited
+			return nil, fmt.Errorf("%w, and has no frame to step out of; step back into one first", ErrExited)
 		}
 		return q, nil
 	}
@@ -162,7 +162,9 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 	case errors.Is(err, ctx.Err()) && before.State != Exited:
 		return s.stopped(&Stop{Reason: ReasonPause, ThreadID: s.selected.Thread}), nil
 	default:
-		s.publish(before.State, before.LatestStop)
+		if s.publish(before.State, before.LatestStop); errors.Is(err, ctx.Err()) {
+			err = errors.New("the search was interrupted, and the program is still at its exit")
+		}
 		return nil, err
 	}
 	if to.reason == ReasonStart {

@@ -274,7 +274,7 @@ func TestHistoryKeepsToItsBudget(t *testing.T) {
 
 	d = startWith(t, debugger.Options{HistoryBudget: -1}, "-cp", scenario(t, "Workshop"), "Workshop", "1")
 	_, err := d.ContinueBack(t.Context())
-	d.refuses(err, "history is switched off")
+	d.refuses(err, "--history is off")
 }
 
 func TestGivingUpLeavesTheProgramWhereItWas(t *testing.T) {
@@ -286,4 +286,16 @@ func TestGivingUpLeavesTheProgramWhereItWas(t *testing.T) {
 	stop, err := d.ContinueBack(ctx)
 	d.ok(err)
 	d.equal([]any{stop.Reason, d.wholeState("done")}, []any{debugger.ReasonPause, before})
+}
+
+func TestGoingBackLeavesBreakpointsAsTheUserSetThem(t *testing.T) {
+	d := start(t, "-cp", scenario(t, "Workshop"), "Workshop", "10")
+	b := d.breakAt("Workshop.fill")
+	d.continueTo("breakpoint fill")
+	d.continueTo("breakpoint fill")
+	d.back(debugger.StepInstruction, 1) // which makes checkpoints that have its probe
+	d.ok(d.EnableBreakpoint(b.ID, false))
+	d.runTo("Workshop:83")
+	d.backTo("start main")
+	d.equal([]any{d.Breakpoints()[0].Enabled, d.Breakpoints()[0].Hits}, []any{false, 2})
 }

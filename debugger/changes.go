@@ -52,6 +52,9 @@ func (s *Session) keepingHistory(ctx context.Context, scope *frameScope, x *expr
 		if classes != 0 {
 			s.forgetNames()
 		}
+		if ctx.Err() != nil { // a turn full of detours would take minutes to end
+			s.machine.Stop()
+		}
 		return
 	}
 	changed := false

@@ -19,12 +19,12 @@ const (
 	nativeReturn = 1
 )
 
-// A probe is one party's interest in a site.
+// A probe is one party's interest in a site. Checkpoints save it, and must not reach the session from it.
 type probe struct {
 	site
 	fire         func(*event)
-	precondition *vm.Precondition // without which fire does nothing; may be nil
-	owner        *breakpoint      // from whose condition that comes
+	precondition *vm.Precondition `snapshot:"shallow"` // without which fire does nothing; may be nil
+	owner        *breakpoint      `snapshot:"shallow"` // from whose condition that comes
 	fired        int
 }
 

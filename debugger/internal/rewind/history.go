@@ -124,7 +124,7 @@ func (h *History) Stopped() {
 func (h *History) Start() (start vm.Moment, origin string, err error) {
 	switch {
 	case h.budget <= 0:
-		return start, "", errors.New("history is switched off")
+		return start, "", errors.New("--history is off")
 	case !h.begun:
 		return start, "", errors.New("the program has not begun")
 	case len(h.points) == 0 && h.machine.MappedBytes() < h.budget && h.origin != "":
