@@ -114,6 +114,9 @@ func (h *History) Unrepeatable(reason string) {
 
 // Stopped says that the user now sees the machine, and so may want to come back here.
 func (h *History) Stopped() {
+	if _, exited := h.machine.Exited(); exited && h.begun {
+		h.lanes.note(h.machine.Current(), h.machine.Turn()) // the last turn never ends
+	}
 	if h.begun && len(h.points) == 0 {
 		h.Checkpoint()
 	}
