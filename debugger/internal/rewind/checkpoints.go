@@ -15,8 +15,9 @@ import (
 
 const (
 	shortestInterval = 20 * time.Millisecond
-	// An interval is at least so many times what a checkpoint costs.
-	costRatio = 20
+	// An interval is so many times what a checkpoint costs, and twice that as long as a step back stays quick.
+	costRatio     = 12
+	quickInterval = 50 * time.Millisecond
 	// So many times, history begins again at once after something unrepeatable. Then it waits for its pace.
 	promptBeginnings = 32
 	// The clock is read once in so many turns.
@@ -34,10 +35,13 @@ type pace struct {
 	cost       time.Duration
 	epoch      heap.Epoch
 	beginnings int
+	// Since the latest checkpoint: whether there has been a collection, and how many classes there were.
+	collected bool
+	classes   int
 }
 
 func (p *pace) restart(m *vm.Machine) {
-	p.since, p.paused, p.epoch = time.Now(), time.Time{}, m.Heap.Epoch()
+	p.since, p.paused, p.epoch, p.collected, p.classes = time.Now(), time.Time{}, m.Heap.Epoch(), false, len(m.Classes())
 }
 
 func (p *pace) pause() {
@@ -58,15 +62,18 @@ func (p *pace) mayBeginAtOnce() bool {
 	return p.beginnings < promptBeginnings || time.Since(p.since) > costRatio*p.cost
 }
 
-// isDue prefers the turn of a collection, when the nursery is nearly empty and so need not be copied.
 func (p *pace) isDue(m *vm.Machine) bool {
-	collected := p.epoch != m.Heap.Epoch()
-	if p.epoch = m.Heap.Epoch(); !collected && m.Turn()%turnsPerLook != 0 {
+	justCollected := p.epoch != m.Heap.Epoch()
+	if !justCollected && m.Turn()%turnsPerLook != 0 {
 		return false
 	}
-	interval := max(shortestInterval, costRatio*p.cost)
-	if collected {
-		interval -= interval / 3
+	p.epoch, p.collected = m.Heap.Epoch(), p.collected || justCollected
+	interval := max(shortestInterval, costRatio*p.cost, min(2*costRatio*p.cost, quickInterval))
+	if len(m.Classes()) > p.classes { // each checkpoint then costs more than the last, and feeds Go's collector
+		interval *= 2
+	}
+	if p.collected && !justCollected { // after the next collection the nursery will be empty, and need no copy
+		interval *= 2
 	}
 	return time.Since(p.since) >= interval
 }
@@ -78,7 +85,9 @@ func (h *History) BetweenTurns(t *vm.Thread) {
 	}
 	h.lanes.note(t, h.machine.Turn())
 	if h.pace.isDue(h.machine) {
+		began := time.Now()
 		h.Checkpoint()
+		h.pace.cost = (h.pace.cost + time.Since(began)) / 2
 	}
 }
 
@@ -101,10 +110,8 @@ func (h *History) Checkpoint() {
 		h.points = slices.Insert(h.points, i, h.Mark())
 	}
 	h.thin()
-	if cost := time.Since(began); first {
-		h.pace.cost = cost / 4 // it has copied everything, where the next will only compare
-	} else {
-		h.pace.cost = (h.pace.cost + cost) / 2
+	if first {
+		h.pace.cost = time.Since(began) / 3 // it has copied everything, where the next will only compare
 	}
 }
 

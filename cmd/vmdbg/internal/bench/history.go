@@ -42,7 +42,10 @@ func (b *bench) history() {
 	}
 }
 
-// backwards pauses each kernel after ten seconds, and times each kind of step back as the first after a run.
+const stepSamples = 5
+
+// backwards pauses each kernel after ten seconds. It gives the median and the worst time of each kind of
+// step back, each as the first after a run.
 func (b *bench) backwards() {
 	header("Kernel, after 10 s", "`rev stepi`", "`rev step`", "`rev next`", "Checkpoints", "History")
 	names, classes := b.kernelClasses()
@@ -73,12 +76,17 @@ func (b *bench) stepsBack(args ...string) (cells []string) {
 	want(debugger.ReasonEntry)(session.Start(context.Background()))
 	running := 10 * time.Second
 	for _, kind := range []debugger.StepKind{debugger.StepInstruction, debugger.StepLine, debugger.NextLine} {
-		ctx, cancel := context.WithTimeout(context.Background(), running)
-		want(debugger.ReasonPause)(session.Continue(ctx))
-		cancel()
-		began := time.Now()
-		want(debugger.ReasonStep)(session.StepBack(context.Background(), kind, 1))
-		cells, running = append(cells, figure("%.0f ms", time.Since(began).Seconds()*1000)), time.Second
+		var times []float64
+		for range stepSamples {
+			ctx, cancel := context.WithTimeout(context.Background(), running)
+			want(debugger.ReasonPause)(session.Continue(ctx))
+			cancel()
+			began := time.Now()
+			want(debugger.ReasonStep)(session.StepBack(context.Background(), kind, 1))
+			times, running = append(times, time.Since(began).Seconds()*1000), 300*time.Millisecond
+		}
+		slices.Sort(times)
+		cells = append(cells, figure("%.0f ms", times[stepSamples/2])+figure(" (%.0f)", slices.Max(times)))
 	}
 	history := session.History(1)
 	return append(cells, figure("%.0f", float64(history.Checkpoints)), figure("%.0f MiB", float64(history.Bytes>>20)))
