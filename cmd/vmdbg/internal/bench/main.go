@@ -62,7 +62,8 @@ func main() {
 	flag.StringVar(&b.vmdbg, "vmdbg", "", "measure the binary at this absolute `path` instead of building one")
 	flag.Usage = usage
 	flag.Parse()
-	chosen := sections
+	// The soak takes ten minutes, so it runs only when named.
+	chosen := slices.DeleteFunc(slices.Clone(sections), func(s section) bool { return s.name == "soak" })
 	if flag.NArg() > 0 {
 		chosen = nil
 	}
