@@ -36,7 +36,7 @@ func start(t testing.TB, cacheSize int, args ...string) *subject {
 	}
 	s := &subject{t: t}
 	outside := host.New(host.Config{Stdout: &s.output, Stderr: os.Stderr})
-	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All()})
+	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All(), Rules: vm.CurrentRules()})
 	if err != nil {
 		t.Fatal(err)
 	}

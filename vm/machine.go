@@ -38,6 +38,8 @@ type Config struct {
 	Program *launch.Program
 	Host    *host.Host
 	Natives Natives
+	// Rules are CurrentRules, or those that a recording names.
+	Rules Rules
 	// JDK, unless nil, is where the class library is now that was at Program.JDK when a run was recorded.
 	JDK *classpath.JDK
 	// Journal, unless nil, logs all that comes from outside, or feeds it back.
@@ -71,6 +73,7 @@ type Machine struct {
 	natives  Natives          `snapshot:"-"`
 	keeper   *snapshot.Keeper `snapshot:"-"`
 	kept     []any            // pointers to what else checkpoints save
+	rules    Rules
 	release  release
 	stress   bool
 	context  *interp.Context
@@ -130,6 +133,7 @@ func New(config Config) (*Machine, error) {
 		ledger:     config.Host.Ledger(),
 		natives:    config.Natives,
 		keeper:     newKeeper(),
+		rules:      config.Rules,
 		release:    releaseOf(program.JDK.Release),
 		stress:     config.StressCollector,
 		context:    memory.At[interp.Context](space.Addr(memory.ContextStart)),

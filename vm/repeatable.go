@@ -3,11 +3,6 @@ package vm
 // A run can be repeated from its journal only under the same rules, and only as far as the program
 // does nothing that a journal cannot hold.
 
-// RulesVersion names the rules by which a journal is replayed: what costs ticks, the list of
-// intrinsics, the switch points, how the scheduler chooses, and which calls each native method makes
-// on the host. A change to any of them needs a new version; see docs/recordings.md.
-const RulesVersion = 1
-
 // BecauseOfC is the reason that JNI gives to Unrepeatable.
 const BecauseOfC = "a JNI library has run, and its own state cannot be restored"
 

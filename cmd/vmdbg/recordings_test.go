@@ -69,7 +69,7 @@ func TestLongKeptRecordingsStillReplay(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		current = current || r.Rules == vm.RulesVersion
+		current = current || r.RulesVersion == vm.RulesVersion
 		want := programOutput(t, replay(t, file, "--show", "--json").Stdout)
 		for _, mode := range [][]string{nil, {"-Xint"}, {"-Xcomp"}} {
 			got := replay(t, file, append(mode, "--json", "--jdk", javatest.PinnedJDK(t).Home, "--ex", "continue")...)

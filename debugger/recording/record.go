@@ -22,11 +22,11 @@ import (
 
 // header is all that a run depends on beside its journal.
 type header struct {
-	Rules     int             `json:"rules"`
-	Processor string          `json:"processor"`
-	JDKHash   string          `json:"jdkHash"`
-	Folder    string          `json:"folder"`
-	Program   *launch.Program `json:"program"`
+	RulesVersion int             `json:"rules"`
+	Processor    string          `json:"processor"`
+	JDKHash      string          `json:"jdkHash"`
+	Folder       string          `json:"folder"`
+	Program      *launch.Program `json:"program"`
 }
 
 // Start has a new journal written to a file. If the recording ends before the run does, warn hears a sentence about it.

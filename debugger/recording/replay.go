@@ -25,6 +25,8 @@ type Recording struct {
 	header
 	// Local is the program with its JDK and its classes where they are on this computer. Match sets it.
 	Local *launch.Program
+	// Rules are those of the header's version. Match sets them.
+	Rules vm.Rules
 }
 
 // Open reads a recording.
@@ -65,9 +67,10 @@ func (r *Recording) Command() (words []string) {
 // Match finds the JDK for a replay, in jdkDir unless that is empty, and looks at the classes. Its
 // error names what differs from the recorded run.
 func (r *Recording) Match(jdkDir string) error {
+	rules, known := vm.RulesOf(r.RulesVersion)
 	switch {
-	case r.Rules != vm.RulesVersion:
-		return fmt.Errorf("it follows version %d of the replay rules, and this vmdbg has version %d", r.Rules, vm.RulesVersion)
+	case !known:
+		return fmt.Errorf("it follows version %d of the replay rules, and this vmdbg knows versions 1 to %d", r.RulesVersion, vm.RulesVersion)
 	case r.Processor != runtime.GOARCH:
 		return fmt.Errorf("it was made on %q, and this is %s", r.Processor, runtime.GOARCH)
 	}
@@ -75,6 +78,7 @@ func (r *Recording) Match(jdkDir string) error {
 	if err != nil {
 		return err
 	}
+	r.Rules = rules
 	r.Local = r.localProgram(jdk)
 	return r.compareClasses()
 }

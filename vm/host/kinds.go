@@ -105,4 +105,5 @@ const (
 	callKill
 	callCatchSignal
 	callRaiseSignal
+	callIdentity
 )

@@ -2,25 +2,24 @@ package natives
 
 import (
 	"encoding/binary"
-	"os"
 	"time"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
 )
 
 // registerVM answers the JDK's questions about the VM that it runs on.
 func registerVM(table vm.Natives) {
-	identity := func(id func() int) vm.Native { return func(c *vm.Call) error { return c.ReturnLong(int64(id())) } }
 	zero := func(c *vm.Call) error { return c.Return(0) }
 	table.Define("jdk/internal/misc/VM", vm.Natives{
 		"initialize":            vm.NoWork,
 		"getNanoTimeAdjustment": nanoTimeAdjustment,
 		"getRuntimeArguments":   runtimeArguments,
-		"getuid":                identity(os.Getuid),
-		"geteuid":               identity(os.Geteuid),
-		"getgid":                identity(os.Getgid),
-		"getegid":               identity(os.Getegid),
+		"getuid":                func(c *vm.Call) error { return c.ReturnLong(int64(identity(c).User)) },
+		"geteuid":               func(c *vm.Call) error { return c.ReturnLong(int64(identity(c).EffectiveUser)) },
+		"getgid":                func(c *vm.Call) error { return c.ReturnLong(int64(identity(c).Group)) },
+		"getegid":               func(c *vm.Call) error { return c.ReturnLong(int64(identity(c).EffectiveGroup)) },
 	})
 	// There is no class data archive, to read or to write.
 	table.Define("jdk/internal/misc/CDS", vm.Natives{
@@ -62,6 +61,13 @@ func registerVM(table vm.Natives) {
 		"attach0":          refuse("reading a VM's performance counters"),
 		"detach":           vm.NoWork,
 	})
+}
+
+func identity(c *vm.Call) host.Identity {
+	if c.Rules().HostUserIDs {
+		return c.Host().Identity()
+	}
+	return c.Host().UnloggedIdentity()
 }
 
 func runtimeArguments(c *vm.Call) error { return c.ReturnRef(stringArray(c, c.Program.VMArguments)) }

@@ -40,7 +40,9 @@ type Runtime struct {
 // New makes a Runtime for a program.
 func New(program *launch.Program, options Options) (*Runtime, error) {
 	jdk := program.JDK
+	rules := vm.CurrentRules()
 	if options.Replay != nil {
+		rules = options.Replay.Rules
 		recorded := *options.Replay.Program
 		recorded.Execution = program.Execution
 		program, options.Journal = &recorded, options.Replay.Replay()
@@ -55,7 +57,15 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 	}
 	options.Host.Seed = program.Seed
 	outside := host.New(options.Host)
-	machine, err := vm.New(vm.Config{Program: program, JDK: jdk, Host: outside, Journal: options.Journal, Natives: natives.All(), StressCollector: options.StressCollector})
+	machine, err := vm.New(vm.Config{
+		Program:         program,
+		JDK:             jdk,
+		Host:            outside,
+		Journal:         options.Journal,
+		Natives:         natives.All(),
+		Rules:           rules,
+		StressCollector: options.StressCollector,
+	})
 	if err != nil {
 		options.Journal.Finish("the machine could not be made")
 		outside.Close()

@@ -1,0 +1,36 @@
+package vm
+
+// A journal fits only a machine that runs the program exactly as the recording machine did. So
+// whatever changes a tick, the boot, the collector's timing or a native method's calls on the host
+// is a field of Rules, and the old behaviour stays for the versions that lack it. Other code reads
+// the fields and never compares versions. See docs/recording-format.md.
+
+// RulesVersion is the version of the rules that every new run follows.
+const RulesVersion = 2
+
+// Rules holds all that differs between the versions that this machine can replay. The zero value of
+// each field is the behaviour of version 1.
+type Rules struct {
+	Version int
+
+	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
+	HostUserIDs bool
+}
+
+// RulesOf returns the rules of a version, and reports whether this machine knows that version.
+func RulesOf(version int) (Rules, bool) {
+	rules := Rules{Version: version}
+	if version >= 2 {
+		rules.HostUserIDs = true
+	}
+	return rules, version >= 1 && version <= RulesVersion
+}
+
+// CurrentRules returns the rules of a new run.
+func CurrentRules() Rules {
+	rules, _ := RulesOf(RulesVersion)
+	return rules
+}
+
+// Rules returns the rules that this run follows.
+func (m *Machine) Rules() *Rules { return &m.rules }
