@@ -86,7 +86,7 @@ tasks:
     desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections)
     cmds:
       - .ci/setup jdk17 jdk25 zero workloads
-      - go run ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
+      - go run -tags long ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
 
   recording:
     desc: Make the kept recording (./task recording -- v2) for a new version of the format or the rules

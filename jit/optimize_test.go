@@ -27,9 +27,11 @@ func (s *subject) matchesJava(args ...string) {
 	}
 }
 
-func TestStringLoopsUseVectorsOnEveryRelease(t *testing.T) {
+func TestStringLoopsUseVectors(t *testing.T) { stringLoopsUseVectors(t, javatest.DefaultRelease) }
+
+func stringLoopsUseVectors(t *testing.T, releases ...int) {
 	t.Parallel()
-	for _, release := range []int{17, 21, 25} {
+	for _, release := range releases {
 		t.Run(fmt.Sprint(release), func(t *testing.T) {
 			s := start(t, CacheSize, "--jdk", javatest.JDK(t, release).Home, "-Xcomp", "-cp", fixtures(t), "Texts")
 			s.matchesJava("-cp", fixtures(t), "Texts")

@@ -48,7 +48,7 @@ func runsTwice(t *testing.T, dir string, args []string) string {
 const mapsForWriting = "FileChannels"
 
 func TestLongAWritableMappingIsNamedAsTheEndOfHistory(t *testing.T) {
-	_, classes := javaPrograms(t)
+	_, classes := javatest.Programs(t)
 	got := javatest.Run(t, javatest.Binary(t), "--batch", "--ex", "continue", "--ex", "rev continue", "-cp", classes, mapsForWriting)
 	if text := got.Stdout + got.Stderr; !strings.Contains(text, "for writing") {
 		t.Error(text)
@@ -56,12 +56,12 @@ func TestLongAWritableMappingIsNamedAsTheEndOfHistory(t *testing.T) {
 }
 
 func TestLongEveryProgramReplaysFromItsStart(t *testing.T) {
-	programs, _ := javaPrograms(t)
-	for _, program := range slices.DeleteFunc(programs, func(p javaProgram) bool { return p.name == mapsForWriting }) {
-		t.Run(program.name, func(t *testing.T) {
+	programs, _ := javatest.Programs(t)
+	for _, program := range slices.DeleteFunc(programs, func(p javatest.Program) bool { return p.Name == mapsForWriting }) {
+		t.Run(program.Name, func(t *testing.T) {
 			t.Parallel()
-			if got, want := runsTwice(t, "", program.args), program.onHotSpot(t).Stdout; got != want {
-				t.Error(firstDifferingLine(got, want))
+			if got, want := runsTwice(t, "", program.Args), program.OnHotSpot(t).Stdout; got != want {
+				t.Error(javatest.FirstDifferingLine(got, want))
 			}
 		})
 	}
@@ -71,7 +71,7 @@ func TestLongEveryProgramReplaysFromItsStart(t *testing.T) {
 			dir := t.TempDir()
 			workload.Prepare(t, dir)
 			if got := runsTwice(t, dir, workload.Args); got != workload.Expected {
-				t.Error(firstDifferingLine(got, workload.Expected))
+				t.Error(javatest.FirstDifferingLine(got, workload.Expected))
 			}
 		})
 	}

@@ -25,7 +25,7 @@ func TestLongTheArchiveStandsAlone(t *testing.T) {
 		return r.Stdout
 	}
 	classes := javatest.CompileText(t, "Launched.java", launchedProgram)
-	files{"app.jar": files{"Launched.class": readFile(t, classes, "Launched.class"), "note": "from the jar"}.jar(t, "Main-Class: Launched")}.writeTo(t, dir)
+	javatest.Files{"app.jar": javatest.Files{"Launched.class": javatest.ReadFile(t, classes, "Launched.class"), "note": "from the jar"}.Jar(t, "Main-Class: Launched")}.Write(t, dir)
 	name := "vmdbg-linux-" + runtime.GOARCH
 	succeed(filepath.Join(root, ".ci", "dist"), ".", runtime.GOARCH)
 	succeed("sha256sum", "--check", "SHA256SUMS")
@@ -35,7 +35,7 @@ func TestLongTheArchiveStandsAlone(t *testing.T) {
 	if info, err := buildinfo.ReadFile(binary); err != nil || !strings.Contains(info.String(), "CGO_ENABLED=0") {
 		t.Errorf("the build is %v (%v)", info, err)
 	}
-	if strings.Contains(readFile(t, binary), root+"/cmd/vmdbg") {
+	if strings.Contains(javatest.ReadFile(t, binary), root+"/cmd/vmdbg") {
 		t.Error("the binary knows where the checkout is")
 	}
 	if _, err := os.Stat(filepath.Join(dir, name, "docs", "tutorial.md")); err != nil {

@@ -1,12 +1,8 @@
 package main_test
 
 import (
-	"archive/zip"
 	"bufio"
-	"bytes"
 	"context"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -54,60 +50,12 @@ public class Launched {
 	public static void agentmain(String options) {}
 }`
 
-// files maps names to contents.
-type files map[string]string
-
-func (f files) writeTo(t *testing.T, dir string) {
-	t.Helper()
-	for name, content := range f {
-		path := filepath.Join(dir, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(content), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
-func (f files) jar(t *testing.T, manifest ...string) string {
-	t.Helper()
-	var out bytes.Buffer
-	w := zip.NewWriter(&out)
-	add := func(name, content string) {
-		entry, err := w.Create(name)
-		if err == nil {
-			_, err = io.WriteString(entry, content)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	add("META-INF/MANIFEST.MF", strings.Join(append(manifest, ""), "\r\n"))
-	for name, content := range f {
-		add(name, content)
-	}
-	if err := w.Close(); err != nil {
-		t.Fatal(err)
-	}
-	return out.String()
-}
-
-func readFile(t *testing.T, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(path...))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 // installation lays the program out in every way that the launcher knows, and in some broken ways.
 func installation(t *testing.T) (dir string) {
 	classes := javatest.CompileText(t, "Launched.java", launchedProgram)
-	class := func(name string) string { return readFile(t, classes, name+".class") }
+	class := func(name string) string { return javatest.ReadFile(t, classes, name+".class") }
 	main, start := class("Launched"), "Main-Class: Launched"
-	alone, part := files{"Launched.class": main}, files{"Launched$Part.class": class("Launched$Part")}
+	alone, part := javatest.Files{"Launched.class": main}, javatest.Files{"Launched$Part.class": class("Launched$Part")}
 
 	unverifiable := classbuild.New("Launched")
 	body := unverifiable.Method(classfile.Public|classfile.Static, "main", "([Ljava/lang/String;)V")
@@ -115,36 +63,36 @@ func installation(t *testing.T) (dir string) {
 	body.MaxLocals, body.MaxStack = 1, 1
 
 	source := t.TempDir()
-	files{
+	javatest.Files{
 		"module-info.java": "module app { uses Runnable; provides Runnable with p.Main; }",
 		"Main.java": `package p; public class Main implements Runnable {
 			public static void main(String[] a) { java.util.ServiceLoader.load(Runnable.class).forEach(Runnable::run); }
 			public void run() { System.out.println(getClass().getModule() + " " + ModuleLayer.boot().findModule("java.sql").isPresent()); }
 		}
 		class Patched { public static void main(String[] a) { System.out.println(Patched.class.getModule()); } }`,
-	}.writeTo(t, source)
+	}.Write(t, source)
 	module := javatest.Compile(t, filepath.Join(source, "module-info.java"), filepath.Join(source, "Main.java"))
 
 	dir = filepath.Join(t.TempDir(), "mes programmes é 日本")
-	files{
+	javatest.Files{
 		"classes/Launched.class":        main,
 		"classes/Launched$NoMain.class": class("Launched$NoMain"),
 		"classes/Launched$Fails.class":  class("Launched$Fails"),
-		"lib é/part one.jar":            part.jar(t),
-		"app.jar":                       alone.jar(t, start, "Class-Path: lib%20%C3%A9/part%20one.jar", "Add-Opens: java.base/java.lang"),
-		"script.jar":                    "#!/bin/sh\nexec java -jar \"$0\" \"$@\"\n" + alone.jar(t, start),
-		"agent.jar":                     alone.jar(t, start, "Launcher-Agent-Class: Launched"),
-		"releases.jar": files{
+		"lib é/part one.jar":            part.Jar(t),
+		"app.jar":                       alone.Jar(t, start, "Class-Path: lib%20%C3%A9/part%20one.jar", "Add-Opens: java.base/java.lang"),
+		"script.jar":                    "#!/bin/sh\nexec java -jar \"$0\" \"$@\"\n" + alone.Jar(t, start),
+		"agent.jar":                     alone.Jar(t, start, "Launcher-Agent-Class: Launched"),
+		"releases.jar": javatest.Files{
 			"Launched.class": main, "note": "base", "META-INF/versions/11/note": "eleven", "META-INF/versions/99/note": "future",
-		}.jar(t, start, "Multi-Release: true"),
-		"mods/app.jar": files{"module-info.class": readFile(t, module, "module-info.class"), "p/Main.class": readFile(t, module, "p/Main.class")}.jar(t),
+		}.Jar(t, start, "Multi-Release: true"),
+		"mods/app.jar": javatest.Files{"module-info.class": javatest.ReadFile(t, module, "module-info.class"), "p/Main.class": javatest.ReadFile(t, module, "p/Main.class")}.Jar(t),
 		"options":      "# a comment\r\n-cp \"classes:lib é/part one.jar\"\r\nLaunched part\r\n",
 
-		"patch/p/Patched.class":       readFile(t, module, "p/Patched.class"),
+		"patch/p/Patched.class":       javatest.ReadFile(t, module, "p/Patched.class"),
 		"truncated/Launched.class":    main[:len(main)/2],
 		"future/Launched.class":       main[:7] + "\x7f" + main[8:],
 		"unverifiable/Launched.class": string(unverifiable.Bytes()),
-	}.writeTo(t, dir)
+	}.Write(t, dir)
 	return dir
 }
 

@@ -99,14 +99,14 @@ func TestLongARunThatIsCutAnywhereReplaysUpToThere(t *testing.T) {
 
 // All that the test programs ask of the outside must come back from a recording, in another tier.
 func TestLongProgramsReplay(t *testing.T) {
-	programs, _ := javaPrograms(t)
+	programs, _ := javatest.Programs(t)
 	outward := []string{"ChildProcesses", "FileStreams", "Management", "NamedPipes", "NioFiles", "Platform", "Selectors", "Surroundings", "TcpSockets"}
 	for _, name := range outward {
-		i := slices.IndexFunc(programs, func(p javaProgram) bool { return p.name == name })
+		i := slices.IndexFunc(programs, func(p javatest.Program) bool { return p.Name == name })
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			file := filepath.Join(t.TempDir(), "run")
-			run := javatest.RunIn(t, t.TempDir(), javatest.Binary(t), slices.Concat([]string{"run", "--record", file}, programs[i].args)...)
+			run := javatest.RunIn(t, t.TempDir(), javatest.Binary(t), slices.Concat([]string{"run", "--record", file}, programs[i].Args)...)
 			got := replay(t, file, "-Xint", "--json", "--ex", "continue")
 			if wantResult(t, got, 0, `{"event":"exit","code":0}`); programOutput(t, got.Stdout) != programOutput(t, replay(t, file, "--show", "--json").Stdout) || run.ExitCode != 0 {
 				t.Errorf("the run printed:\n%s%s\nthe replay:\n%s", run.Stdout, run.Stderr, got.Stdout)

@@ -37,7 +37,8 @@ func CompileWith(t T, jdk *classpath.JDK, options []string, sources ...string) (
 		if !slices.ContainsFunc(options, func(o string) bool { return strings.HasPrefix(o, "-g:") }) {
 			args = append(args, "-g")
 		}
-		if r := Run(t, jdk.Tool("javac"), slices.Concat(args, options, sources)...); r.ExitCode != 0 {
+		r := Run(t, jdk.Tool("javac"), slices.Concat(args, options, sources)...)
+		if r.ExitCode != 0 {
 			t.Fatalf("javac failed:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
@@ -112,7 +113,8 @@ func buildBinary(root, path string) error {
 	}
 	defer unlock()
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/vmdbg")
-	cmd.Dir, cmd.Env = root, append(os.Environ(), "CGO_ENABLED=0")
+	cmd.Dir = root
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("building vmdbg: %w\n%s", err, output)
 	}

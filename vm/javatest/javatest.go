@@ -18,7 +18,7 @@ import (
 	"example.com/vmdbg/vm/classpath"
 )
 
-// DefaultRelease is the JDK that tests use unless they ask for another.
+// DefaultRelease is the JDK that tests use. Only those with the build tag long may ask for another.
 const DefaultRelease = 17
 
 // runLimit ends a process that hangs, with its output, before go test gives up without it.
@@ -37,10 +37,22 @@ func check(t T, err error) {
 	}
 }
 
+// longOnly fails a quick test that asks for something that only the slow tasks install. Otherwise the
+// test would pass wherever that happens to be installed, and fail for a newcomer.
+func longOnly(t T, what string) {
+	t.Helper()
+	if !longTests {
+		t.Fatalf("%s is only for code with the build tag long, because ./task test does not install it", what)
+	}
+}
+
 // JDK returns a whole JDK of the given release: the one in JAVA_HOME or on
 // PATH, one under /usr/lib/jvm, or one that .ci/setup put in the cache folder.
 func JDK(t T, release int) *classpath.JDK {
 	t.Helper()
+	if release != DefaultRelease {
+		longOnly(t, fmt.Sprint("JDK ", release))
+	}
 	installed, _ := filepath.Glob("/usr/lib/jvm/*")
 	homes := append([]string{""}, installed...)
 	homes = append(homes, filepath.Join(cacheRoot(t), fmt.Sprint("jdk-", release), "lib", "jvm"))
@@ -60,6 +72,7 @@ func JDK(t T, release int) *classpath.JDK {
 // PinnedJDK returns the build on which the kept recordings were made.
 func PinnedJDK(t T) *classpath.JDK {
 	t.Helper()
+	longOnly(t, "the pinned JDK")
 	jdk, err := classpath.FindJDK(filepath.Join(cacheRoot(t), "jdk-pinned", "lib", "jvm"), os.Getenv)
 	if err != nil {
 		t.Fatalf("the pinned JDK is not installed: run .ci/setup pinned")
@@ -121,7 +134,10 @@ func RunIn(t T, dir, program string, args ...string) Result {
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, Env(t), &stdout, &stderr, time.Second
+	cmd.Dir = dir
+	cmd.Env = Env(t)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.WaitDelay = time.Second
 	err := cmd.Run()
 	if ctx.Err() != nil {
 		t.Fatalf("%s did not end within %v; it printed:\n%s%s", cmd, runLimit, &stdout, &stderr)
@@ -138,7 +154,8 @@ func Env(t T) []string {
 	t.Helper()
 	var env []string
 	for _, setting := range os.Environ() {
-		switch name, _, _ := strings.Cut(setting, "="); name {
+		name, _, _ := strings.Cut(setting, "=")
+		switch name {
 		case "CLASSPATH", "JAVA_HOME", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LC_ALL":
 		default:
 			env = append(env, setting)

@@ -11,7 +11,8 @@ func Library(t T, dir, source string, options ...string) string {
 	include := filepath.Join(JDK(t, DefaultRelease).Home, "include")
 	library := filepath.Join(dir, "lib"+strings.TrimSuffix(filepath.Base(source), ".c")+".so")
 	args := []string{"-shared", "-fPIC", "-pthread", "-I", include, "-I", filepath.Join(include, "linux"), "-o", library, source}
-	if result := Run(t, "gcc", append(args, options...)...); result.ExitCode != 0 {
+	result := Run(t, "gcc", append(args, options...)...)
+	if result.ExitCode != 0 {
 		t.Fatalf("gcc failed on %s:\n%s", source, result.Stderr)
 	}
 	return library

@@ -37,6 +37,7 @@ func Workloads(t T) []Workload {
 // Prepare puts the workload's inputs and classes into an empty folder, for one run.
 func (w Workload) Prepare(t T, dir string) {
 	t.Helper()
+	longOnly(t, "the workload "+w.Name)
 	var jars []string
 	for _, element := range filepath.SplitList(w.Args[slices.Index(w.Args, "-cp")+1]) {
 		if !filepath.IsAbs(element) {

@@ -22,9 +22,13 @@ func run(t *testing.T, args ...string) javatest.Result {
 }
 
 func TestProgramsBehaveAsOnHotSpot(t *testing.T) {
+	programsBehaveAsOnHotSpot(t, map[int][]string{javatest.DefaultRelease: {"-Xint", "-Xmixed", "-Xcomp"}})
+}
+
+func programsBehaveAsOnHotSpot(t *testing.T, modesOfRelease map[int][]string) {
 	for _, name := range []string{"Calls", "Data", "Threads"} {
 		args := build(t, name)
-		for release, modes := range map[int][]string{17: {"-Xint", "-Xmixed", "-Xcomp"}, 21: {"-Xmixed"}, 25: {"-Xmixed"}} {
+		for release, modes := range modesOfRelease {
 			t.Run(fmt.Sprint(name, release), func(t *testing.T) {
 				t.Parallel()
 				jdk, args := javatest.JDK(t, release), append([]string{"--enable-native-access=ALL-UNNAMED"}, args...)

@@ -1,3 +1,5 @@
+//go:build long
+
 package jni
 
 import (
@@ -11,7 +13,7 @@ import (
 	"example.com/vmdbg/vm/javatest"
 )
 
-func TestTableFollowsTheNewestHeader(t *testing.T) {
+func TestLongTableFollowsTheNewestHeader(t *testing.T) {
 	header, err := os.ReadFile(filepath.Join(javatest.JDK(t, 25).Home, "include", "jni.h"))
 	if err != nil {
 		t.Fatal(err)

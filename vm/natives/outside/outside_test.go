@@ -17,10 +17,12 @@ var (
 	unserved = regexp.MustCompile(`^(sun/nio/ch/sctp/|java/net/(Plain|AbstractPlain|Socket(Cleanable|InputStream|OutputStream))|sun/nio/ch/IOUtil\.randomBytes)`)
 )
 
-func TestEveryNativeOfEachReleaseHasABody(t *testing.T) {
+func TestEveryNativeHasABody(t *testing.T) { everyNativeHasABody(t, javatest.DefaultRelease) }
+
+func everyNativeHasABody(t *testing.T, releases ...int) {
 	table := vm.Natives{}
 	Register(table)
-	for _, release := range []int{17, 21, 25} {
+	for _, release := range releases {
 		image, err := classpath.OpenImage(javatest.JDK(t, release))
 		if err != nil {
 			t.Fatal(err)

@@ -1,12 +1,10 @@
 //go:build long
 
-package main_test
+package conformance
 
 import (
 	"fmt"
-	"io/fs"
 	"maps"
-	"os"
 	"strings"
 	"testing"
 
@@ -15,22 +13,22 @@ import (
 
 // TestLongTools runs the JDK's own tools, and compares what they print and write with java's.
 func TestLongTools(t *testing.T) {
-	inputs := files{"Launched.java": launchedProgram, "script.jsh": "int n = 6 * 7\nSystem.out.println(n)\n/exit\n"}
+	inputs := javatest.Files{"Loaders.java": javatest.ReadFile(t, javatest.Testdata(t, "programs/Loaders.java")), "script.jsh": "int n = 6 * 7\nSystem.out.println(n)\n/exit\n"}
 	for _, release := range []int{17, 21, 25} {
 		for name, args := range map[string]string{
-			"javac":   "-m jdk.compiler/com.sun.tools.javac.Main -g -d out Launched.java",
+			"javac":   "-m jdk.compiler/com.sun.tools.javac.Main -g -d out Loaders.java",
 			"javap":   "-m jdk.jdeps/com.sun.tools.javap.Main -c -p java.util.HashMap",
-			"jar":     "-m jdk.jartool/sun.tools.jar.Main -c -0 --date 2020-01-01T00:00:00Z -f out.jar Launched.java",
-			"javadoc": "-m jdk.javadoc/jdk.javadoc.internal.tool.Main -notimestamp -d out Launched.java",
+			"jar":     "-m jdk.jartool/sun.tools.jar.Main -c -0 --date 2020-01-01T00:00:00Z -f out.jar Loaders.java",
+			"javadoc": "-m jdk.javadoc/jdk.javadoc.internal.tool.Main -notimestamp -d out Loaders.java",
 			"jdeps":   "-m jdk.jdeps/com.sun.tools.jdeps.Main -m java.logging",
 			"jshell":  "-Djava.util.prefs.userRoot=. -m jdk.jshell/jdk.internal.jshell.tool.JShellToolProvider --execution local script.jsh",
 		} {
 			t.Run(fmt.Sprint(name, "/", release), func(t *testing.T) {
 				t.Parallel()
-				run := func(program string, first ...string) (javatest.Result, files) {
+				run := func(program string, first ...string) (javatest.Result, javatest.Files) {
 					dir := t.TempDir()
-					inputs.writeTo(t, dir)
-					return javatest.RunIn(t, dir, program, append(first, strings.Fields(args)...)...), filesIn(t, dir)
+					inputs.Write(t, dir)
+					return javatest.RunIn(t, dir, program, append(first, strings.Fields(args)...)...), javatest.FilesIn(t, dir)
 				}
 				jdk := javatest.JDK(t, release)
 				want, wantFiles := run(jdk.Tool("java"))
@@ -39,7 +37,7 @@ func TestLongTools(t *testing.T) {
 				}
 				got, gotFiles := run(javatest.Binary(t), "run", "--jdk", jdk.Home)
 				if got.ExitCode != 0 || got.Stdout != want.Stdout {
-					t.Errorf("exit code %d\n%s\nstandard error:\n%.4000s", got.ExitCode, firstDifferingLine(got.Stdout, want.Stdout), got.Stderr)
+					t.Errorf("exit code %d\n%s\nstandard error:\n%.4000s", got.ExitCode, javatest.FirstDifferingLine(got.Stdout, want.Stdout), got.Stderr)
 				}
 				if !maps.Equal(gotFiles, wantFiles) {
 					t.Error("the files that it wrote differ from java's")
@@ -49,24 +47,10 @@ func TestLongTools(t *testing.T) {
 	}
 }
 
-func filesIn(t *testing.T, dir string) files {
-	found := files{}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			found[name] = readFile(t, dir, name)
-		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return found
-}
-
 func TestLongForeignFunctionsAreRefused(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	files{"Foreign.java": `
+	javatest.Files{"Foreign.java": `
 import java.lang.foreign.*;
 
 public class Foreign {
@@ -75,7 +59,7 @@ public class Foreign {
 		try { Linker.nativeLinker(); } catch (UnsupportedOperationException e) { System.out.println(e.getMessage()); }
 		SymbolLookup.libraryLookup("libc.so.6", Arena.global());
 	}
-}`}.writeTo(t, dir)
+}`}.Write(t, dir)
 	got := javatest.RunIn(t, dir, javatest.Binary(t), "run", "--jdk", javatest.JDK(t, 25).Home, "Foreign.java")
 	if got.ExitCode != 1 || got.Stdout != "memory works\nPlatform does not support native linker\n" ||
 		!strings.Contains(got.Stderr, "vmdbg does not support the foreign function API") {

@@ -1,6 +1,6 @@
 //go:build long
 
-package main_test
+package conformance
 
 import (
 	"path/filepath"

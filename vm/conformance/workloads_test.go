@@ -1,6 +1,6 @@
 //go:build long
 
-package main_test
+package conformance
 
 import (
 	"fmt"
@@ -23,7 +23,7 @@ func TestLongWorkloads(t *testing.T) {
 				args := slices.Concat([]string{"run", "--jdk", javatest.JDK(t, setting.release).Home, setting.mode}, workload.Args)
 				got := javatest.RunIn(t, dir, javatest.Binary(t), args...)
 				if got.ExitCode != 0 || got.Stdout != workload.Expected {
-					t.Errorf("exit code %d\n%s\nstandard error:\n%.4000s", got.ExitCode, firstDifferingLine(got.Stdout, workload.Expected), got.Stderr)
+					t.Errorf("exit code %d\n%s\nstandard error:\n%.4000s", got.ExitCode, javatest.FirstDifferingLine(got.Stdout, workload.Expected), got.Stderr)
 				}
 			})
 		}

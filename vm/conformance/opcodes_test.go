@@ -1,4 +1,4 @@
-package main_test
+package conformance
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ import (
 func TestProgramsContainEveryOpcode(t *testing.T) {
 	t.Parallel()
 	programs, classPath := javaPrograms(t)
-	if out := programs[len(programs)-1].onHotSpot(t).Stdout; !strings.HasSuffix(out, "all rounds agree\n") {
+	if out := programs[len(programs)-1].OnHotSpot(t).Stdout; !strings.HasSuffix(out, "all rounds agree\n") {
 		t.Errorf("HotSpot does not run the handmade class to its end:\n%s", out)
 	}
 	path := classpath.OpenPath(classPath, javatest.DefaultRelease)

@@ -1,4 +1,4 @@
-package main_test
+package conformance
 
 // Classes that javac would not compile together, for the rules of JVMS chapter 5. Each case has a
 // package of its own, and Link runs its class Main twice and prints the results or the classes of the errors.
@@ -35,7 +35,7 @@ func TestLinkage(t *testing.T) {
 		}
 		args = append(args, each.name)
 	}
-	want := strings.Split(javaProgram{args: args}.onHotSpot(t).Stdout, "\n")
+	want := strings.Split(javatest.Program{Args: args}.OnHotSpot(t).Stdout, "\n")
 	for _, mode := range []string{"-Xint", "-Xcomp"} {
 		result := javatest.Run(t, javatest.Binary(t), append([]string{"run", mode}, args...)...)
 		got := strings.Split(result.Stdout, "\n")

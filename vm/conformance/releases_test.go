@@ -1,6 +1,6 @@
 //go:build long
 
-package main_test
+package conformance
 
 import (
 	"fmt"
@@ -13,12 +13,12 @@ import (
 )
 
 // releasePrograms builds those programs of testdata/releases that a release can run.
-func releasePrograms(t *testing.T, release int) (programs []javaProgram) {
+func releasePrograms(t *testing.T, release int) (programs []javatest.Program) {
 	for _, source := range javatest.Glob(t, "releases/*/*.java") {
 		if filepath.Base(filepath.Dir(source)) <= fmt.Sprint(release) {
 			name := strings.TrimSuffix(filepath.Base(source), ".java")
 			classes := javatest.CompileWith(t, javatest.JDK(t, release), nil, source)
-			programs = append(programs, javaProgram{name, []string{"-cp", classes, name}})
+			programs = append(programs, javatest.Program{Name: name, Args: []string{"-cp", classes, name}})
 		}
 	}
 	return programs
@@ -29,16 +29,16 @@ func TestLongReleases(t *testing.T) {
 	for _, release := range []int{21, 25} {
 		jdk := javatest.JDK(t, release)
 		for _, program := range slices.Concat(common, releasePrograms(t, release)) {
-			t.Run(fmt.Sprintf("%d/%s", release, program.name), func(t *testing.T) {
+			t.Run(fmt.Sprintf("%d/%s", release, program.Name), func(t *testing.T) {
 				t.Parallel()
-				want := javatest.JavaWith(t, jdk, append([]string{"-Xint"}, program.args...)...)
+				want := javatest.JavaWith(t, jdk, append([]string{"-Xint"}, program.Args...)...)
 				if want.Stdout == "" {
 					t.Fatalf("the program itself is broken; java gives %+v", want)
 				}
-				got := javatest.Run(t, javatest.Binary(t), append([]string{"run", "--jdk", jdk.Home}, program.args...)...)
+				got := javatest.Run(t, javatest.Binary(t), append([]string{"run", "--jdk", jdk.Home}, program.Args...)...)
 				if got.Stdout != want.Stdout || got.ExitCode != want.ExitCode || want.Stderr == "" && got.Stderr != "" {
 					t.Errorf("exit code %d, and java's is %d\n%s\nstandard error:\n%.4000s",
-						got.ExitCode, want.ExitCode, firstDifferingLine(got.Stdout, want.Stdout), got.Stderr)
+						got.ExitCode, want.ExitCode, javatest.FirstDifferingLine(got.Stdout, want.Stdout), got.Stderr)
 				}
 			})
 		}

@@ -1,4 +1,4 @@
-package main_test
+package conformance
 
 import (
 	"fmt"
@@ -192,7 +192,7 @@ func undergo(t *testing.T, cases []ordealCase) {
 			o := &ordeal{Class: classbuild.New("T")}
 			o.run = o.Method(classfile.Public|classfile.Static, "run", "(I)I")
 			c.build(o)
-			jar := files{}
+			jar := javatest.Files{}
 			if jar["T.class"] = string(o.Bytes()); c.mode == "hidden" {
 				jar["Hidden"] = jar["T.class"]
 			}
@@ -200,7 +200,7 @@ func undergo(t *testing.T, cases []ordealCase) {
 				jar[other.Name+".class"] = string(other.Bytes())
 			}
 			dir := t.TempDir()
-			files{"odd.jar": jar.jar(t)}.writeTo(t, dir)
+			javatest.Files{"odd.jar": jar.Jar(t)}.Write(t, dir)
 			got := javatest.RunIn(t, dir, javatest.Binary(t), "run", "-Xcomp", "-cp", drive+":odd.jar", "Drive", c.mode)
 			if _, err := strconv.Atoi(c.want); err == nil && got.Stdout != c.want+"\n" || !strings.Contains(got.Stdout, c.want) || got.ExitCode != 0 {
 				t.Errorf("got %.2000v, want %q", fmt.Sprint(got), c.want)
@@ -213,9 +213,9 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	t.Parallel()
 	drive, dir := javatest.Compile(t, javatest.Testdata(t, "limits/Drive.java")), t.TempDir()
 	bomb := strings.Repeat("\x00", classfile.MaxSize+1)
-	files{"bomb.jar": files{"T.class": bomb}.jar(t), "script": strings.Repeat(strings.Repeat(" ", 1023)+"\n", 16<<10+1)}.writeTo(t, dir)
+	javatest.Files{"bomb.jar": javatest.Files{"T.class": bomb}.Jar(t), "script": strings.Repeat(strings.Repeat(" ", 1023)+"\n", 16<<10+1)}.Write(t, dir)
 	for _, name := range []string{"T.class", "T.java", "args"} { // sparse, so they take no room
-		files{name: ""}.writeTo(t, dir)
+		javatest.Files{name: ""}.Write(t, dir)
 		if err := os.Truncate(filepath.Join(dir, name), 3<<30); err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,5 @@
+//go:build !long
+
+package javatest
+
+const longTests = false

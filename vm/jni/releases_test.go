@@ -1,0 +1,9 @@
+//go:build long
+
+package jni_test
+
+import "testing"
+
+func TestLongProgramsBehaveAsOnHotSpotOnNewerReleases(t *testing.T) {
+	programsBehaveAsOnHotSpot(t, map[int][]string{21: {"-Xmixed"}, 25: {"-Xmixed"}})
+}
