@@ -5,7 +5,7 @@ import "example.com/vmdbg/vm/memory"
 // Code is the machine code so far, where it can be written. Checkpoints save it with the compiler's
 // own data, so that going back loses no speed.
 func (c *Compiler) Code() memory.Span {
-	return memory.Span{Start: memory.AddrOf(c.cache.writable), Size: c.cache.used, Scratch: true}
+	return c.cache.Span()
 }
 
 // Rewound comes after the machine has been restored from a checkpoint. The jobs belong to a future

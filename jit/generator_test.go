@@ -155,7 +155,8 @@ func (g generator) arrayLoop() string {
 
 func (g generator) statement(depth int) string {
 	inner := func() string { return g.statement(depth-1) + g.statement(depth-1) }
-	switch choice := g.IntN(12); {
+	choice := g.IntN(12)
+	switch {
 	case depth == 0 || choice < 3:
 		return fmt.Sprintf("see(%s);\n", g.expression(g.pick(wideTypes...), 4))
 	case choice < 5:

@@ -5,6 +5,17 @@
 // package vm with the instruction not begun. So it never throws, collects, loads a class or switches
 // thread, and taking a frame back to the interpreter moves nothing.
 //
+// This package decides what to compile and when, and deals with exits. The work is done by:
+//
+//	internal/onepass     the baseline compiler, whose code also keeps profiles (internal/profile)
+//	graph                the optimiser's front end, from bytecode to SSA form, with inlining
+//	internal/ssa         its passes and its register allocator
+//	internal/lower       its back end, from SSA form to machine code
+//	internal/nativebody  machine code for the commonest native methods
+//	internal/masm        what those generators share, on top of the encoder in internal/amd64
+//	internal/codecache   finished code, and the tables that lead from it back to bytecode
+//	internal/stepper     running that code one machine instruction at a time
+//
 // It is not offered as API.
 package jit
 
@@ -12,9 +23,12 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"slices"
-	"sort"
 
+	"example.com/vmdbg/jit/internal/codecache"
+	"example.com/vmdbg/jit/internal/lower"
+	"example.com/vmdbg/jit/internal/masm"
+	"example.com/vmdbg/jit/internal/nativebody"
+	"example.com/vmdbg/jit/internal/onepass"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
@@ -34,18 +48,15 @@ type Compiler struct {
 	machine    *vm.Machine
 	base       memory.Addr
 	context    *interp.Context
-	cache      *codeCache
-	stubs      stubs
-	translator translator `snapshot:"-"`
-	regions    []*Region  // by address, which is also by age
-	current    []*Region  // the one-pass ones, by interp.Method.ID
-	histories  []*history // likewise
-	jobs       []*job     `snapshot:"-"`
-	retired    []*Region  // the optimised ones that still have their exits
-	unswept    int        // how many of those are new
-	changes    int        // counts calls of Invalidate
-	traps      *traps     // nil unless deoptimisation is being stressed
-	latest     *Region    // that RegionAt found
+	cache      *codecache.Cache
+	translator *onepass.Translator `snapshot:"-"`
+	current    []*Region           // the one-pass ones, by interp.Method.ID
+	histories  []*history          // likewise
+	jobs       []*job              `snapshot:"-"`
+	retired    []*Region           // the optimised ones that still have their exits
+	unswept    int                 // how many of those are new
+	changes    int                 // counts calls of Invalidate
+	traps      *lower.Traps        // nil unless deoptimisation is being stressed
 	// leftOptimized is the start of the optimised region whose exit ended the latest run, or zero.
 	leftOptimized memory.Addr
 }
@@ -54,10 +65,10 @@ type Compiler struct {
 func New(machine *vm.Machine) (*Compiler, error) { return newCompiler(machine, CacheSize) }
 
 func newCompiler(machine *vm.Machine, cacheSize int) (*Compiler, error) {
-	if !supported {
+	if !masm.Supported {
 		return nil, ErrUnsupported
 	}
-	cache, err := newCodeCache(cacheSize)
+	cache, err := codecache.New(machine.Space, cacheSize)
 	if err != nil {
 		return nil, fmt.Errorf("cannot map memory for compiled code (-Xint needs none): %w", err)
 	}
@@ -66,19 +77,18 @@ func newCompiler(machine *vm.Machine, cacheSize int) (*Compiler, error) {
 		base:    machine.Space.Base,
 		context: memory.At[interp.Context](machine.Space.Addr(memory.ContextStart)),
 		cache:   cache,
+
+		translator: onepass.New(machine.Space, &cache.Stubs),
 	}
-	c.stubs = assembleStubs(&c.translator.Assembler, cache.next(), machine.Space)
-	cache.add(&c.translator.Assembler)
-	c.translator.space, c.translator.stubs = machine.Space, &c.stubs
 	return c, nil
 }
 
 // Close unmaps all code. The machine must not run again.
-func (c *Compiler) Close() error { return c.cache.close() }
+func (c *Compiler) Close() error { return c.cache.Close() }
 
 // Stubs returns the Entry of methods that have no code, and Context.ReturnToGo.
 func (c *Compiler) Stubs() (callGo, returnToGo memory.Addr) {
-	return c.stubs.callGo, c.stubs.returnToGo
+	return c.cache.Stubs.CallGo, c.cache.Stubs.ReturnToGo
 }
 
 // Compile gives m a new region and makes calls enter it. It fails for a native method that has no
@@ -92,27 +102,26 @@ func (c *Compiler) Compile(m *vm.Method, why string) bool {
 }
 
 func (c *Compiler) build(m *vm.Method, why string) *Region {
-	t, start := &c.translator, c.cache.next()
-	t.Reset(uintptr(start))
+	t := c.translator
+	t.Reset(uintptr(c.cache.Next()))
 	var region *Region
 	if !m.IsNative() {
-		t.tallies = c.talliesOf(m)
-		region = t.translate(m)
-	} else if assembleNative(&t.Assembler, &c.stubs, c.machine, m) {
+		region = t.Translate(m, c.talliesOf(m))
+	} else if nativebody.Assemble(&t.Assembler, &c.cache.Stubs, c.machine, m) {
 		region = &Region{}
 	}
-	if region == nil || !c.cache.add(&t.Assembler) {
+	if region == nil || !c.cache.Install(region, &t.Assembler) {
 		return nil
 	}
-	region.Method, region.Start, region.Why, region.stubs = m, start, why, &c.stubs
-	region.measure(&t.Assembler)
+	region.Method = m
+	region.Why = why
 
 	c.Drop(m, "compiled again: "+why)
 	id := int(m.Record().ID)
 	if missing := id + 1 - len(c.current); missing > 0 {
 		c.current = append(c.current, make([]*Region, missing)...)
 	}
-	c.current[id], c.regions = region, append(c.regions, region)
+	c.current[id] = region
 	c.tell(region)
 	return region
 }
@@ -120,7 +129,8 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 // Drop ends the use of m's region, if it has one.
 func (c *Compiler) Drop(m *vm.Method, why string) {
 	if region := c.RegionOf(m); region != nil {
-		region.Dropped, c.current[m.Record().ID] = why, nil
+		region.Dropped = why
+		c.current[m.Record().ID] = nil
 		c.tell(region)
 	}
 }
@@ -128,23 +138,23 @@ func (c *Compiler) Drop(m *vm.Method, why string) {
 // Resume runs frame from an instruction of m, if m's region can be entered there.
 func (c *Compiler) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
 	region := c.RegionOf(m)
-	if region == nil || len(region.places) == 0 {
+	if region == nil || len(region.Places) == 0 {
 		return 0, false
 	}
-	place := region.place(index)
-	if place.flags&isEntry == 0 {
+	place := region.Place(index)
+	if place.Flags&codecache.IsEntry == 0 {
 		return 0, false
 	}
-	if place.flags&isLoop != 0 || index == region.first {
+	if place.Flags&codecache.IsLoop != 0 || index == region.First {
 		if exit, ok := c.resumeOptimized(m, index); ok {
 			return exit, true
 		}
 	}
 	var result interp.Slot
-	if place.flags&takesResult != 0 {
+	if place.Flags&codecache.TakesResult != 0 {
 		result = *frame.Slot(m.Instr(index - 1).Slot)
 	}
-	return c.run(region.Start+memory.Addr(place.hot), frame, result), true
+	return c.run(region.Start+memory.Addr(place.Hot), frame, result), true
 }
 
 // Return returns from frame into the machine code that called it.
@@ -153,15 +163,16 @@ func (c *Compiler) Return(frame interp.Frame, result interp.Slot) interp.Exit {
 }
 
 func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot) interp.Exit {
-	exit := enter(c.stubs.door, code, c.base, frame, result)
-	switch c.leftOptimized = 0; exit {
-	case unresolved:
+	exit := masm.Enter(c.cache.Stubs.Door, code, c.base, frame, result)
+	c.leftOptimized = 0
+	switch exit {
+	case masm.UnresolvedExit:
 		c.noteUnresolved(c.context.Frame.Header())
 		return interp.Slow
-	case veryHot:
+	case masm.VeryHotExit:
 		c.noteHot(c.context.Frame.Header())
 		return interp.Ticked
-	case deoptimized:
+	case masm.DeoptimizedExit:
 		return c.deoptimize()
 	}
 	return exit
@@ -173,16 +184,17 @@ func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot)
 func (c *Compiler) noteUnresolved(header *interp.Header) {
 	m := c.machine.Method(header.Method &^ interp.Compiled)
 	region, index := c.RegionOf(m), indexOf(m, header)
-	if region == nil || region.place(index).flags&isUnresolved == 0 || m.Instr(index).Real == interp.Resolve {
+	if region == nil || region.Place(index).Flags&codecache.IsUnresolved == 0 || m.Instr(index).Real == interp.Resolve {
 		return
 	}
 	const leastPatience = 16
-	if region.staleExits++; region.staleExits < (leastPatience+len(region.places)/2)<<region.generation {
+	region.StaleExits++
+	if region.StaleExits < (leastPatience+len(region.Places)/2)<<region.Generation {
 		return
 	}
-	region.staleExits = 0
+	region.StaleExits = 0
 	if next := c.build(m, "more of it is resolved"); next != nil {
-		next.generation = region.generation + 1
+		next.Generation = region.Generation + 1
 		redirect(m, region, next)
 	}
 }
@@ -202,30 +214,20 @@ func redirect(m *vm.Method, from, to *Region) {
 // that method's frame lies above the callee's.
 func (c *Compiler) CallSite(returnAddress memory.Addr) (m *vm.Method, index int, distance interp.Link) {
 	region := c.RegionAt(returnAddress)
-	call := region.callReturningTo(uint32(returnAddress - region.Start))
-	return call.method, int(call.index), call.distance
+	call := region.CallReturningTo(uint32(returnAddress - region.Start))
+	return call.Method, int(call.Index), call.Distance
 }
 
-// Regions lists all regions, dropped ones too, oldest first.
-func (c *Compiler) Regions() []*Region { return slices.Clone(c.regions) }
+// LogStub returns the Entry of methods whose calls are logged.
+func (c *Compiler) LogStub() memory.Addr { return c.cache.Stubs.LogCall }
 
-// RegionOf returns the region that m now uses, or nil.
-func (c *Compiler) RegionOf(m *vm.Method) *Region {
-	if id := int(m.Record().ID); id < len(c.current) {
-		return c.current[id]
+// tell tells the watcher of a region that is new or has been dropped.
+func (c *Compiler) tell(region *Region) {
+	if c.Watcher != nil {
+		c.Watcher(region)
 	}
-	return nil
 }
 
-// RegionAt returns the region, dropped or not, that holds an address, or nil.
-func (c *Compiler) RegionAt(address memory.Addr) *Region {
-	if c.latest != nil && c.latest.Contains(address) {
-		return c.latest
-	}
-	i := sort.Search(len(c.regions), func(i int) bool { return c.regions[i].Start > address })
-	if i == 0 || !c.regions[i-1].Contains(address) {
-		return nil
-	}
-	c.latest = c.regions[i-1]
-	return c.latest
-}
+// CacheSize is the most machine code that one machine can have. Methods that come after it is full
+// stay interpreted.
+const CacheSize = 256 << 20

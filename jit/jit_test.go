@@ -40,7 +40,8 @@ func start(t testing.TB, cacheSize int, args ...string) *subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Compiler, err = newCompiler(machine, cacheSize); err != nil {
+	s.Compiler, err = newCompiler(machine, cacheSize)
+	if err != nil {
 		t.Fatal(err)
 	}
 	machine.SetCompiler(s.Compiler)
@@ -150,7 +151,8 @@ func TestProbeHitsInCodeThatStaysCompiled(t *testing.T) {
 		}
 		hits++
 	}
-	if s.finish(); hits != 10_000/8 {
+	s.finish()
+	if hits != 10_000/8 {
 		t.Errorf("%d hits", hits)
 	}
 }
@@ -186,23 +188,6 @@ func TestListingsAgreeWithTheMaps(t *testing.T) {
 	}
 }
 
-func TestCodeIsNeverWritableWhereItIsExecutable(t *testing.T) {
-	cache := start(t, CacheSize, "-cp", fixtures(t), "Loop").cache
-	maps, err := os.ReadFile("/proc/self/maps")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var permissions []string
-	for line := range strings.Lines(string(maps)) {
-		if start, _, _ := strings.Cut(line, "-"); start == fmt.Sprintf("%x", &cache.writable[0]) || start == fmt.Sprintf("%x", &cache.executable[0]) {
-			permissions = append(permissions, strings.Fields(line)[1])
-		}
-	}
-	if slices.Sort(permissions); !slices.Equal(permissions, []string{"r-xs", "rw-s"}) {
-		t.Errorf("the code cache is mapped as %v", permissions)
-	}
-}
-
 // BenchmarkTranslate compiles the methods that the JDK runs while it boots.
 func BenchmarkTranslate(b *testing.B) {
 	s := start(b, CacheSize, "-Xcomp", "-cp", fixtures(b), "Loop")
@@ -212,7 +197,7 @@ func BenchmarkTranslate(b *testing.B) {
 	for b.Loop() {
 		for _, r := range regions {
 			s.translator.Reset(uintptr(r.Start))
-			bytecodes += len(s.translator.translate(r.Method).places)
+			bytecodes += len(s.translator.Translate(r.Method, s.talliesOf(r.Method)).Places)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(bytecodes), "ns/bytecode")

@@ -1,20 +1,30 @@
 package jit
 
-// The optimiser builds its graph on the machine's goroutine, since that reads classes, profiles and
-// the heap. The passes, the allocator and the emitter then need nothing but the job, and run on
-// another. Meanwhile the one-pass code goes on, and comes back every so often to ask for the result,
-// which is linked into the cache unless something that it holds has been invalidated.
+// A job is one compilation by the optimiser. It has three stages:
 //
-// The program cannot tell when that happens, since all tiers count the same ticks. A debugger can, by
-// the kinds of its frames. So unless Unhurried is set and no Watcher listens, the first asking waits for the result.
+//  1. The graph is built on the machine's goroutine, because building reads classes, profiles and
+//     the heap, all of which the running program changes.
+//  2. The passes, register allocation and lowering run on a goroutine of their own. They read nothing
+//     but the graph. Meanwhile the method goes on running its one-pass code.
+//  3. Every askAgainAfter calls or loop rounds, the one-pass code leaves to ask whether the job is
+//     done. If so, its code is linked into the cache. A job is thrown away if one of its methods has
+//     been invalidated since stage 1, by a new breakpoint for example.
+//
+// How long stage 2 takes depends on the host. The program cannot notice that, since all tiers count
+// the same ticks. A debugger's user can, because stack traces show which frames are compiled or
+// inlined. To keep sessions repeatable, stage 3 therefore waits for the job the first time it asks,
+// unless Compiler.Unhurried is set and there is no Watcher.
 
 import (
 	"fmt"
 	"runtime/debug"
 	"slices"
 
-	"example.com/vmdbg/jit/amd64"
 	"example.com/vmdbg/jit/graph"
+	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/codecache"
+	"example.com/vmdbg/jit/internal/lower"
+	"example.com/vmdbg/jit/internal/masm"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/launch"
 )
@@ -22,30 +32,29 @@ import (
 // askAgainAfter is how many calls or loop rounds pass before a job's result is asked for.
 const askAgainAfter = 2000
 
-// A job is one run of the optimiser.
 type job struct {
 	method     *vm.Method
 	entry      int
 	isCalled   bool // its entry is the method's, so it needs a prologue
 	graph      *graph.Graph
-	stubs      stubs
+	stubs      masm.Stubs
 	checksForm bool
-	traps      *traps
+	traps      *lower.Traps
 
 	done    chan struct{} // once closed, the next three may be read
 	code    amd64.Assembler
-	result  *optimized
+	result  *codecache.Optimized
 	failure error
 }
 
 // newJob builds the graph. It returns nil if the method is too large.
 func (c *Compiler) newJob(m *vm.Method, index int, marked bool) *job {
-	g := graph.Build(c.machine, profile{c}, m, index, marked || c.traps != nil && c.traps.atBytecodes)
+	g := graph.Build(c.machine, profileReader{c}, m, index, marked || c.traps != nil && c.traps.AtBytecodes)
 	if g == nil {
 		return nil
 	}
 	return &job{
-		method: m, entry: index, isCalled: index == m.FirstIndex(), graph: g, stubs: c.stubs,
+		method: m, entry: index, isCalled: index == m.FirstIndex(), graph: g, stubs: c.cache.Stubs,
 		checksForm: c.isEager(), traps: c.traps, done: make(chan struct{}),
 	}
 }
@@ -59,9 +68,10 @@ func (j *job) run() {
 			j.failure = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
 	}()
-	if j.failure = j.graph.Optimize(j.checksForm); j.failure == nil {
-		j.graph.Allocate(allocatable())
-		j.result = emit(j)
+	j.failure = j.graph.Optimize(j.checksForm)
+	if j.failure == nil {
+		j.graph.Allocate(lower.Allocatable())
+		j.result = lower.Emit(&j.code, j.graph, j.entry, j.isCalled, &j.stubs, j.traps)
 	}
 }
 
@@ -76,22 +86,21 @@ func (j *job) isDone() bool {
 
 func (j *job) holds(m *vm.Method) bool { return j.method == m || slices.Contains(j.graph.Inlined, m) }
 
-// link waits for a job and puts its code in the cache. It returns nil if that or its frame is too large.
+// link waits for a job and puts its code in the cache. It returns nil if the code or its frame is too large.
 func (c *Compiler) link(j *job, why string) *Region {
-	if <-j.done; j.failure != nil {
+	<-j.done
+	if j.failure != nil {
 		panic(fmt.Errorf("optimising %s: %w", j.method, j.failure))
 	}
-	region := &Region{Method: j.method, Start: c.cache.next(), Why: why, stubs: &c.stubs, optimized: j.result, calls: j.result.calls}
-	if j.code.MoveTo(uintptr(region.Start)); j.result.frameBytes > largestFrame || !c.cache.add(&j.code) {
+	region := &Region{Method: j.method, Why: why, Optimized: j.result, Calls: j.result.Calls}
+	if j.result.FrameBytes > largestFrame || !c.cache.Install(region, &j.code) {
 		return nil
 	}
-	region.measure(&j.code)
-	c.regions = append(c.regions, region)
 	return region
 }
 
-// optimize is asked each time that a count runs out, until the entry has its region or never will.
-// It reports false in the last case.
+// optimize starts a job for an entry point, or collects the one that is under way. It is called each
+// time that the entry's counter runs out, and reports false if the entry will never be optimised.
 func (c *Compiler) optimize(m *vm.Method, index int) bool {
 	if i := slices.IndexFunc(c.jobs, func(j *job) bool { return j.method == m && j.entry == index }); i >= 0 {
 		j := c.jobs[i]
@@ -119,7 +128,7 @@ func (c *Compiler) optimize(m *vm.Method, index int) bool {
 	return true
 }
 
-// abandonJobs forgets the jobs that hold a method's code. Their counts run out again, and start new ones.
+// abandonJobs forgets the jobs that compile or inline a method. Their counters will run out again, and start new jobs.
 func (c *Compiler) abandonJobs(m *vm.Method) {
 	c.jobs = slices.DeleteFunc(c.jobs, func(j *job) bool { return j.holds(m) })
 }

@@ -56,7 +56,8 @@ func tryMutants(t *testing.T, first, count int) {
 		}
 		want, err := interpreted.try(name, data)
 		got, other := compiled.try(name, data)
-		if err = errors.Join(err, other); err != nil || !slices.Equal(got, want) {
+		err = errors.Join(err, other)
+		if err != nil || !slices.Equal(got, want) {
 			t.Fatalf("mutant %d, of %s: %v\ninterpreted: %q\n   compiled: %q\n%s", seed, name, err, want, got, listing(data))
 		}
 		verdicts = append(verdicts, want[0])
@@ -70,12 +71,14 @@ func tryMutants(t *testing.T, first, count int) {
 		if _, err := strconv.Atoi(verdict); err != nil {
 			continue
 		}
-		if linked++; strings.HasPrefix(hotSpot[i], "java.lang.VerifyError") {
+		linked++
+		if strings.HasPrefix(hotSpot[i], "java.lang.VerifyError") {
 			t.Errorf("mutant %d links, but java says %s", first+i, hotSpot[i])
 		}
 	}
 	optimized := len(slices.DeleteFunc(compiled.Regions(), func(r *Region) bool { return r.Tier() < 2 || originals[r.Method.Class.Name] == nil }))
-	if t.Logf("%d of %d mutants linked, and %d methods were optimised", linked, count, optimized); count >= 80 && min(linked, optimized) < count/3 {
+	t.Logf("%d of %d mutants linked, and %d methods were optimised", linked, count, optimized)
+	if count >= 80 && min(linked, optimized) < count/3 {
 		t.Error("that is too few to show anything")
 	}
 }
@@ -141,7 +144,8 @@ func startTrial(t *testing.T, mode, classes, subjects string) *examiner {
 	r.machine.BindNative = func(_ *vm.Thread, m *vm.Method) (body vm.Native, _ error) {
 		if m.Class.Name == "Heap" && m.Descriptor == "()V" {
 			body = func(c *vm.Call) error {
-				if r.collections++; r.collections < 200 { // a call costs no tick, so the budget does not bound them
+				r.collections++
+				if r.collections < 200 { // a call costs no tick, so the budget does not bound them
 					c.Collect(heap.Minor)
 				}
 				return nil

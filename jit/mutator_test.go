@@ -52,7 +52,8 @@ func mutate(random *rand.Rand, data []byte) []byte {
 		m.class, _ = classfile.Parse(data)
 		m.survey()
 		m.change()
-		if m.spareHandlers(); wild {
+		m.spareHandlers()
+		if wild {
 			return m.data
 		}
 		if assumptions, ok := verifies(m.data); ok && assumptions <= assumed && !bytes.Equal(m.data, data) {
@@ -80,18 +81,23 @@ func (m *mutator) survey() {
 		case classfile.TagInteger, classfile.TagFloat:
 			at += 5
 		case classfile.TagClass, classfile.TagString, classfile.TagMethodType:
-			m.indexes, at = append(m.indexes, at+1), at+3
+			m.indexes = append(m.indexes, at+1)
+			at = at + 3
 		case classfile.TagMethodHandle:
-			m.indexes, at = append(m.indexes, at+2), at+4
+			m.indexes = append(m.indexes, at+2)
+			at = at + 4
 		default:
-			m.indexes, at = append(m.indexes, at+1, at+3), at+5
+			m.indexes = append(m.indexes, at+1, at+3)
+			at = at + 5
 		}
 	}
-	m.flags, m.indexes = append(m.flags, at), append(m.indexes, at+4)
+	m.flags = append(m.flags, at)
+	m.indexes = append(m.indexes, at+4)
 	at += 8 + 2*len(m.class.Interfaces)
 	for _, members := range []int{len(m.class.Fields), len(m.class.Methods)} {
 		for at += 2; members > 0; members-- {
-			m.flags, m.indexes = append(m.flags, at), append(m.indexes, at+2, at+4)
+			m.flags = append(m.flags, at)
+			m.indexes = append(m.indexes, at+2, at+4)
 			at = m.surveyAttributes(at + 6)
 		}
 	}
@@ -118,7 +124,8 @@ func (m *mutator) surveyAttributes(at int) int {
 }
 
 func (m *mutator) change() {
-	switch choice := m.IntN(40); {
+	choice := m.IntN(40)
+	switch {
 	case choice == 0:
 		at := oneOf(m.Rand, m.flags...)
 		m.set(at, m.u2(at)^1<<m.IntN(16))
@@ -176,7 +183,8 @@ func (m *mutator) changeMethod(body int) {
 	i := m.IntN(len(bcis) - 1)
 	at, next, end := bcis[i], bcis[i+1], bcis[min(i+1+m.IntN(4), len(bcis)-1)]
 	op, anywhere := bytecode.Op(code[at]), oneOf(m.Rand, bcis...)
-	switch choice := m.IntN(20); {
+	choice := m.IntN(20)
+	switch {
 	case choice == 0:
 		limit := body + 2*m.IntN(2) // max_stack or max_locals
 		m.set(limit, oneOf(m.Rand, m.u2(limit)-1, m.u2(limit)+1, m.u2(limit)+4, 200, 5000, 65535))

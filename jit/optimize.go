@@ -9,9 +9,9 @@ package jit
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"example.com/vmdbg/jit/graph"
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
@@ -28,23 +28,6 @@ const (
 	mostAttempts = 16
 	// largestFrame bounds the frames and spill slots of one region.
 	largestFrame = 2 * graph.MaxFrameBytes
-)
-
-// tally is what one-pass code records at one instruction.
-type tally struct {
-	// At a call, these are the OR and the AND of the receivers' classes, equal while there is one.
-	any, all memory.Offset
-	// At the head of a loop, and before the first instruction, this counts down.
-	count int32
-}
-
-const (
-	tallyBytes = 12
-	tallyAny   = 0
-	tallyAll   = 4
-	tallyCount = 8
-	// entryTally is the index whose tally counts calls.
-	entryTally = -1
 )
 
 // history is what the optimiser knows of a method.
@@ -79,49 +62,39 @@ func (c *Compiler) threshold() int32 {
 func (c *Compiler) talliesOf(m *vm.Method) memory.Offset {
 	h := c.historyOf(m)
 	if h.tallies == 0 {
-		h.tallies = c.newTallies(m, c.threshold())
+		h.tallies = profile.New(c.machine.Space, m, c.threshold())
 	}
 	return h.tallies
 }
 
-func (c *Compiler) newTallies(m *vm.Method, count int32) memory.Offset {
-	length := len(m.Decoded().Instrs) - entryTally
-	record := c.machine.Space.NewRecord(length * tallyBytes)
-	tallies := memory.Slice[tally](c.machine.Space.Addr(record), length)
-	for i := range tallies {
-		tallies[i] = tally{all: math.MaxUint32, count: count}
-	}
-	return record + tallyBytes
-}
-
-func (c *Compiler) tally(m *vm.Method, index int) *tally {
-	return memory.At[tally](c.machine.Space.Addr(c.talliesOf(m)).Plus(int32(index) * tallyBytes))
+func (c *Compiler) tally(m *vm.Method, index int) *profile.Tally {
+	return memory.At[profile.Tally](c.machine.Space.Addr(c.talliesOf(m)).Plus(int32(index) * profile.TallyBytes))
 }
 
 // recount sets the count that leads to the region that starts at an index.
 func (c *Compiler) recount(m *vm.Method, index int, count int32) {
 	if index == m.FirstIndex() {
-		c.tally(m, entryTally).count = count
+		c.tally(m, profile.EntryTally).Count = count
 	}
 	if index >= 0 {
-		c.tally(m, index).count = count
+		c.tally(m, index).Count = count
 	}
 }
 
-// profile is the Compiler as a graph.Profile.
-type profile struct{ *Compiler }
+// profileReader is the Compiler as a graph.Profile.
+type profileReader struct{ *Compiler }
 
-func (p profile) Receiver(m *vm.Method, index int) *vm.Class {
+func (p profileReader) Receiver(m *vm.Method, index int) *vm.Class {
 	if p.historyOf(m).tallies == 0 {
 		return nil
 	}
-	if seen := p.tally(m, index); seen.any == seen.all {
-		return p.machine.ClassAt(seen.any)
+	if seen := p.tally(m, index); seen.Any == seen.All {
+		return p.machine.ClassAt(seen.Any)
 	}
 	return nil
 }
 
-func (p profile) Mispredicted(m *vm.Method, index int) bool {
+func (p profileReader) Mispredicted(m *vm.Method, index int) bool {
 	return p.historyOf(m).mispredicted[index]
 }
 
@@ -153,13 +126,15 @@ func (c *Compiler) install(j *job) bool {
 	c.tell(region)
 	for _, used := range append(j.graph.Inlined, m) {
 		h := c.historyOf(used)
-		h.dependents, h.veryHot = append(h.dependents, region), true
+		h.dependents = append(h.dependents, region)
+		h.veryHot = true
 	}
 	h := c.historyOf(m)
 	if h.optimized == nil {
 		h.optimized = map[int]*Region{}
 	}
-	if h.optimized[j.entry] = region; j.isCalled {
+	h.optimized[j.entry] = region
+	if j.isCalled {
 		redirect(m, c.RegionOf(m), region)
 	}
 	c.recount(m, j.entry, 0)
@@ -175,11 +150,11 @@ func (c *Compiler) resumeOptimized(m *vm.Method, index int) (interp.Exit, bool) 
 	if c.unswept >= sweepAfter {
 		c.sweep()
 	}
-	frame, ok := c.machine.MakeRoom(region.optimized.frameBytes)
+	frame, ok := c.machine.MakeRoom(region.Optimized.FrameBytes)
 	if !ok {
 		return 0, false
 	}
-	return c.run(region.Start+memory.Addr(region.optimized.body), frame, 0), true
+	return c.run(region.Start+memory.Addr(region.Optimized.Body), frame, 0), true
 }
 
 // retire stops entering an optimised region. Frames that are in it may go on there.
@@ -187,7 +162,7 @@ func (c *Compiler) retire(region *Region, why string) {
 	if region.Dropped != "" {
 		return
 	}
-	m, index := region.Method, region.optimized.entry
+	m, index := region.Method, region.Optimized.Entry
 	h := c.historyOf(m)
 	region.Dropped = why
 	c.tell(region)
@@ -207,7 +182,8 @@ func (c *Compiler) Invalidate(m *vm.Method, why string) bool {
 	dependents := h.dependents
 	h.dependents = nil
 	for _, region := range dependents {
-		if region.optimized.invalid = true; region.Method == m {
+		region.Optimized.Invalid = true
+		if region.Method == m {
 			c.retire(region, why)
 		} else {
 			c.retire(region, fmt.Sprintf("%s in %s.%s", why, m.Class.JavaName(), m.Name))
@@ -220,20 +196,8 @@ func (c *Compiler) Invalidate(m *vm.Method, why string) bool {
 // and reports whether that code has been invalidated.
 func (c *Compiler) Inliners(returnAddress memory.Addr) (outer []vm.Activation, invalid bool) {
 	region := c.RegionAt(returnAddress)
-	if region.optimized == nil {
+	if region.Optimized == nil {
 		return nil, false
 	}
-	return region.callReturningTo(uint32(returnAddress - region.Start)).outer, region.optimized.invalid
-}
-
-// OptimizedRegionsWith lists the optimised regions in use that hold m's code, oldest first.
-func (c *Compiler) OptimizedRegionsWith(m *vm.Method) []*Region {
-	return slices.DeleteFunc(slices.Compact(slices.Clone(c.historyOf(m).dependents)), func(r *Region) bool { return r.Dropped != "" })
-}
-
-// Listing is the SSA form that an optimised region would be compiled from now.
-func (c *Compiler) Listing(r *Region) []string {
-	j := c.newJob(r.Method, r.optimized.entry, false)
-	j.run()
-	return j.graph.Listing(j.graph.Describe)
+	return region.CallReturningTo(uint32(returnAddress - region.Start)).Outer, region.Optimized.Invalid
 }

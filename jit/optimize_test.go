@@ -75,7 +75,7 @@ func TestRetiredRegionsGiveUpTheirExits(t *testing.T) {
 	s.inPhases(func() {})
 	s.matchesJava("-cp", fixtures(t), "Phases")
 	regions := s.optimizedRegionsOf("Phases.")
-	kept := slices.DeleteFunc(slices.Clone(regions), func(r *Region) bool { return r.optimized.exits == nil })
+	kept := slices.DeleteFunc(slices.Clone(regions), func(r *Region) bool { return r.Optimized.Exits == nil })
 	if len(regions) < 2*sweepAfter || len(kept) > sweepAfter+2 {
 		t.Errorf("%d of %d regions still have exits", len(kept), len(regions))
 	}
@@ -87,11 +87,11 @@ func TestCacheThatFillsUnderRunningCodeLeavesItToTheInterpreter(t *testing.T) {
 		s := start(t, CacheSize, "-cp", fixtures(t), "Phases")
 		rounds := 0
 		s.inPhases(func() {
-			if rounds++; rounds == 2 {
-				s.cache.writable = s.cache.writable[:s.cache.used+room]
+			rounds++
+			if rounds == 2 {
+				s.cache.Capacity = s.cache.Span().Size + room
 			}
 		})
-		t.Cleanup(func() { s.cache.writable = s.cache.writable[:CacheSize] })
 		s.matchesJava("-cp", fixtures(t), "Phases")
 		if regions := s.regionsOf("Phases.weigh"); rounds != 40 || regions[len(regions)-1].Dropped == "" {
 			t.Errorf("with room for %d bytes, weigh is still compiled after %d rounds", room, rounds)
@@ -102,12 +102,11 @@ func TestCacheThatFillsUnderRunningCodeLeavesItToTheInterpreter(t *testing.T) {
 func TestSteppingGoesOnInAFullCache(t *testing.T) {
 	t.Parallel()
 	s := start(t, CacheSize, "-cp", fixtures(t), "Phases")
-	t.Cleanup(func() { s.cache.writable = s.cache.writable[:CacheSize] })
 	stepper, _ := s.NewStepper("test")
 	steps := 0
 	stepper.After = func(step *Step) {
 		if step.Method.Name == "round" {
-			s.cache.writable = s.cache.writable[:s.cache.used]
+			s.cache.Capacity = s.cache.Span().Size
 			steps++
 		}
 		if steps == 1000 {
@@ -120,7 +119,8 @@ func TestSteppingGoesOnInAFullCache(t *testing.T) {
 			s.machine.Current().Step(vm.AnyHeight)
 		}
 	})
-	if s.matchesJava("-cp", fixtures(t), "Phases"); steps < 1000 {
+	s.matchesJava("-cp", fixtures(t), "Phases")
+	if steps < 1000 {
 		t.Errorf("only %d steps were taken", steps)
 	}
 }
@@ -132,7 +132,8 @@ func TestJobsThatAreLateLostOrOutdatedChangeNothing(t *testing.T) {
 	s.Unhurried = true
 	turns := 0
 	s.machine.Hooks.TurnEnded = func(*vm.Thread, int64) {
-		if turns++; turns%3 == 0 {
+		turns++
+		if turns%3 == 0 {
 			s.Rewound()
 		}
 	}
@@ -149,7 +150,7 @@ func TestAJobIsStartedAgainIfItIsLostOrOutdated(t *testing.T) {
 		s := start(t, CacheSize, "-cp", fixtures(t), "Phases")
 		var spoilt *job
 		s.Watcher = func(r *Region) {
-			if spoilt != nil && r.optimized != nil && r.optimized == spoilt.result {
+			if spoilt != nil && r.Optimized != nil && r.Optimized == spoilt.result {
 				t.Errorf("the %s job was installed", name)
 			}
 		}
@@ -160,7 +161,8 @@ func TestAJobIsStartedAgainIfItIsLostOrOutdated(t *testing.T) {
 				spoil(s, spoilt)
 			}
 		}})
-		if s.finish(); spoilt == nil || len(s.optimizedRegionsOf("Phases.round")) == 0 {
+		s.finish()
+		if spoilt == nil || len(s.optimizedRegionsOf("Phases.round")) == 0 {
 			t.Errorf("round was not optimised after its job %v was %s", spoilt, name)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/vmdbg/jit/internal/lower"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -110,7 +111,7 @@ func (r *trial) run(apply func(*trial)) string {
 		}
 	}
 	hooks.Instruction = func(t *vm.Thread, probed, _ bool) {
-		if f := topOf(t); probed && f.Method.Name == "wantsAnother" {
+		if f := slices.Collect(t.Frames())[0]; probed && f.Method.Name == "wantsAnother" {
 			if r.answers == nil {
 				r.machine.Collect(heap.ClearSoft) // so that later collections find no work for the JDK's threads
 				apply(r)
@@ -160,7 +161,10 @@ func (r *trial) collect() {
 func (r *trial) stressHeap() {
 	r.stressesHeap = true
 	r.machine.Heap.Stress()
-	r.machine.AddObserver(&vm.Observer{Collected: func() { r.places, r.collections = r.places+1, r.collections+1 }})
+	r.machine.AddObserver(&vm.Observer{Collected: func() {
+		r.places = r.places + 1
+		r.collections = r.collections + 1
+	}})
 }
 
 // stopping stops the machine at each exit from optimised code.
@@ -184,14 +188,14 @@ func (s stopping) Return(frame interp.Frame, result interp.Slot) interp.Exit {
 
 // trap makes optimised code take every exit that it can reach, and collects there.
 func (r *trial) trap(atBytecodes bool) {
-	r.traps = &traps{space: r.machine.Space, atBytecodes: atBytecodes}
+	r.traps = &lower.Traps{Space: r.machine.Space, AtBytecodes: atBytecodes}
 	r.machine.SetCompiler(stopping{r.Compiler})
 	hasSprung := func(counter memory.Offset) bool { return *memory.At[int64](r.machine.Space.Addr(counter)) != 0 }
 	sprung := func() bool {
-		before := len(r.traps.counters)
-		r.traps.counters = slices.DeleteFunc(r.traps.counters, hasSprung)
-		r.places += before - len(r.traps.counters)
-		return before > len(r.traps.counters)
+		before := len(r.traps.Counters)
+		r.traps.Counters = slices.DeleteFunc(r.traps.Counters, hasSprung)
+		r.places += before - len(r.traps.Counters)
+		return before > len(r.traps.Counters)
 	}
 	seen := 0
 	r.stopped = func() {
@@ -230,7 +234,8 @@ func (r *trial) probe() {
 		}
 		r.machine.Deoptimize(current) // or each probe would have it compiled again
 		for index := range current.Decoded().Instrs {
-			if current.RemoveProbe(index); index%stride == cycle%stride {
+			current.RemoveProbe(index)
+			if index%stride == cycle%stride {
 				current.AddProbe(index)
 			}
 		}
@@ -261,7 +266,8 @@ func (r *trial) stepMachineCode() {
 		}
 	}
 	r.stopped = func() {
-		if r.places++; r.random.IntN(64) == 0 {
+		r.places++
+		if r.random.IntN(64) == 0 {
 			r.collect()
 		}
 		if left <= 0 {

@@ -4,7 +4,7 @@ import "example.com/vmdbg/vm/classfile"
 
 // The intrinsics are methods that the JDK writes in Java, at great length, for what one instruction of
 // the processor does. In every tier they are native methods instead, and so cost no tick. None can
-// throw, so no stack trace shows it. Loops over arrays need no such list: see jit/ssa/vectorize.go.
+// throw, so no stack trace shows it. Loops over arrays need no such list: see jit/internal/ssa/vectorize.go.
 var intrinsics = map[string]string{"java/lang/StrictMath": "sqrt", "java/lang/Math": "fma"}
 
 // makeIntrinsic takes the code from a method if it is one of the intrinsics, and reports whether it did.

@@ -81,7 +81,7 @@ func TestOnlyDebuggerIsOfferedAsAPI(t *testing.T) {
 func TestUnsafeStaysWithTheOwnersOfRawMemory(t *testing.T) {
 	t.Parallel()
 	owners := []string{
-		"jit/cache.go", "jit/layout.go", "jit/registers.go",
+		"jit/internal/codecache/cache.go", "jit/internal/masm/layout.go", "jit/internal/stepper/registers.go",
 		"vm/classfile/parse.go", "vm/host/mapping.go", "vm/host/socket.go",
 		"vm/interp/loop.go", "vm/interp/pointers.go", "vm/interp/records.go",
 		"vm/memory/addr.go", "vm/memory/space.go", "vm/snapshot/graph.go",

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -11,7 +11,8 @@ import (
 )
 
 func (b *builder) movement(op interp.Op) {
-	switch in := b.instr; op {
+	in := b.instr
+	switch op {
 	case interp.Const:
 		b.result(holding(b.Constant(b.constantType(), int64(in.B)<<32|int64(uint32(in.A)))))
 	case interp.Root:
@@ -50,7 +51,8 @@ func (b *builder) root(handle int32) slot {
 }
 
 func (b *builder) constantType() ssa.Type {
-	switch in, pool := b.bytecode(), &b.scope.method.Class.File.Pool; {
+	in, pool := b.bytecode(), &b.scope.method.Class.File.Pool
+	switch {
 	case in.Op == bytecode.Lconst0 || in.Op == bytecode.Lconst1:
 		return ssa.Long
 	case in.Op >= bytecode.Fconst0 && in.Op <= bytecode.Fconst2:
@@ -84,7 +86,8 @@ func (b *builder) arithmetic(op interp.Op) {
 	o, unary := ssa.Operation{Type: x.Type}, true
 	switch {
 	case op < interp.Nop:
-		o.Op, unary = ssa.Rem, false
+		o.Op = ssa.Rem
+		unary = false
 	case op <= interp.XorLong:
 		o.Op = integerOps[int(op-interp.AddInt)%len(integerOps)]
 		unary = o.Op == ssa.Neg
@@ -92,7 +95,8 @@ func (b *builder) arithmetic(op interp.Op) {
 		o.Op = floatOps[int(op-interp.AddFloat)%len(floatOps)]
 		unary = o.Op == ssa.Neg
 	case op <= interp.DoubleToFloat:
-		o.Op, o.Type = ssa.Convert, conversions[op-interp.IntToLong]
+		o.Op = ssa.Convert
+		o.Type = conversions[op-interp.IntToLong]
 	case op <= interp.IntToShort:
 		o.Op, o.Width = ssa.Narrow, ssa.Width(op-interp.IntToByte)
 	default:

@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/interp"
@@ -90,21 +90,25 @@ func (b *builder) parse(s *scope, entry int) {
 	outer := b.cursor
 	b.scope = s
 	b.FrameBytes = max(b.FrameBytes, s.method.Record().FrameBytes-s.base)
-	if b.moveTo(entry); entry < 0 {
+	b.moveTo(entry)
+	if entry < 0 {
 		b.translate()
 	}
 	order, starts := outline(s.method.Decoded(), max(entry, 0))
-	if s.starts = starts; b.block != nil {
+	s.starts = starts
+	if b.block != nil {
 		order[0].arrivals = []arrival{b.suspend()}
 	}
 	for _, span := range order {
-		if span.passed = true; len(span.arrivals) == 0 {
+		span.passed = true
+		if len(span.arrivals) == 0 {
 			continue
 		}
 		b.depth = outer.depth + span.depth
 		b.moveTo(span.first)
 		b.join(span.arrivals, b.slotsAt(span.first))
-		if span.arrivals = nil; span.loop != nil {
+		span.arrivals = nil
+		if span.loop != nil {
 			b.enterLoop(span)
 		}
 		b.block.LoopDepth = max(b.block.LoopDepth, b.depth)
@@ -128,7 +132,8 @@ func (b *builder) jump(target int, taken bool) {
 	if taken && target <= b.index {
 		b.tick(b.exitAt(target, OutOfTicks), 0)
 	}
-	switch span := b.scope.starts[target]; {
+	span := b.scope.starts[target]
+	switch {
 	case span.loop != nil && span.loop.head != nil:
 		b.closeLoop(span.loop)
 	case span.passed:
@@ -141,7 +146,9 @@ func (b *builder) jump(target int, taken bool) {
 
 func (b *builder) leave(exit *ssa.Exit) {
 	b.Place(b.block)
-	b.block.Ending, b.block.Exit, b.block.Pos = ssa.Leave, exit, b.pos
+	b.block.Ending = ssa.Leave
+	b.block.Exit = exit
+	b.block.Pos = b.pos
 	b.suspend()
 }
 
@@ -153,7 +160,8 @@ func (b *builder) translate() {
 	dressed := b.instr.Op
 	if dressed == interp.Probe {
 		var precondition *vm.Precondition
-		if precondition, dressed = b.scope.method.NarrowedProbe(b.index); precondition == nil {
+		precondition, dressed = b.scope.method.NarrowedProbe(b.index)
+		if precondition == nil {
 			b.leave(b.exit(Probed))
 			return
 		}
@@ -162,7 +170,8 @@ func (b *builder) translate() {
 	if dressed == interp.SwitchPoint {
 		b.tick(b.exit(AtSwitchPoint), 0)
 	}
-	switch op := b.instr.Real; {
+	op := b.instr.Real
+	switch {
 	case op == interp.Resolve:
 		b.leave(b.exit(Unresolved))
 	case op == interp.RemFloat, op == interp.RemDouble:

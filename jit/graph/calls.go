@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
@@ -52,7 +52,8 @@ func (b *builder) invoke(op interp.Op) {
 		b.checkNull(&receiver, Rare)
 	}
 	var callee target
-	switch context := b.machine.Context(); op {
+	context := b.machine.Context()
+	switch op {
 	case interp.InvokeStatic:
 		b.checkInitialized(b.class(in.B))
 		callee = b.certain(b.method(in.A))
@@ -87,7 +88,8 @@ func (b *builder) invoke(op interp.Op) {
 	if inline {
 		b.tick(b.exit(Rare), 1)
 	}
-	if b.cut(args); op == interp.InvokeLinked && in.B != 0 {
+	b.cut(args)
+	if op == interp.InvokeLinked && in.B != 0 {
 		b.slots = append(b.slots, b.root(in.B))
 	}
 	frame := b.offsetOf(len(b.slots))
@@ -265,7 +267,8 @@ func (b *builder) inline(m *vm.Method, frame int32) {
 		b.emit(ssa.Operation{Op: ssa.Log, Aux: int64(frame)}, constant(b, m.Offset|interp.LoggedInline), receiver)
 	}
 	inner := &scope{method: m, base: frame, caller: b.Positions[b.pos], level: b.scope.level + 1}
-	if b.parse(inner, m.FirstIndex()); len(inner.returns) > 0 {
+	b.parse(inner, m.FirstIndex())
+	if len(inner.returns) > 0 {
 		b.join(inner.returns, b.slotsAt(b.index+1))
 	}
 }

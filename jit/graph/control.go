@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/interp"
@@ -26,9 +26,12 @@ func (b *builder) control(op interp.Op) {
 // fork ends the current block, and calls each for a path into every one of its successors.
 func (b *builder) fork(ending ssa.Ending, count int, args []*ssa.Value, each func(i int)) {
 	from := b.suspend()
-	from.block.Ending, from.block.Args, from.block.Pos = ending, args, b.pos
+	from.block.Ending = ending
+	from.block.Args = args
+	from.block.Pos = b.pos
 	for i := range count {
-		b.block, b.state = b.newBlock(), from.state
+		b.block = b.newBlock()
+		b.state = from.state
 		if i < count-1 {
 			b.state = from.clone()
 		}
@@ -57,7 +60,8 @@ func (b *builder) branch(cond ssa.Cond, left, right slot, target int) {
 		}
 		return
 	}
-	b.block.Cond, b.block.IfNaN = cond, ifNaN
+	b.block.Cond = cond
+	b.block.IfNaN = ifNaN
 	b.fork(ssa.Branch, 2, []*ssa.Value{x, y}, func(i int) {
 		taken, known := i == 0, cond
 		if !taken {
@@ -112,7 +116,8 @@ func (b *builder) ret(op interp.Op) {
 	if classfile.ResultOf(b.scope.method.Descriptor) != "V" {
 		result = b.operand(0)
 	}
-	if mode &^= interp.Unlock; mode == interp.NarrowBool {
+	mode &^= interp.Unlock
+	if mode == interp.NarrowBool {
 		result = holding(b.lowestBit(result.value))
 	} else if mode != 0 {
 		result = holding(b.compute(ssa.Operation{Op: ssa.Narrow, Type: ssa.Int, Width: ssa.Width(mode - interp.NarrowByte)}, result.value, nil))
@@ -125,7 +130,9 @@ func (b *builder) ret(op interp.Op) {
 		b.scope.returns = append(b.scope.returns, b.suspend())
 		return
 	}
-	if b.block.Ending, b.block.Pos = ssa.Return, b.pos; result.value != nil {
+	b.block.Ending = ssa.Return
+	b.block.Pos = b.pos
+	if result.value != nil {
 		b.block.Args = []*ssa.Value{result.value}
 	}
 	b.suspend()

@@ -12,7 +12,7 @@ package graph
 import (
 	"fmt"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
 )

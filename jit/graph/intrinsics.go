@@ -3,7 +3,7 @@ package graph
 import (
 	"strings"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"

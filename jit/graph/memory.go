@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
@@ -43,7 +43,8 @@ func (b *builder) field(op interp.Op) {
 	switch {
 	case op <= interp.Get64:
 		object, known := b.operand(0), facts{}
-		if b.checkNull(&object, Rare); isReference && object.likely != heap.Null && b.machine.ClassOf(object.likely).IsSubtypeOf(b.class(in.B)) {
+		b.checkNull(&object, Rare)
+		if isReference && object.likely != heap.Null && b.machine.ClassOf(object.likely).IsSubtypeOf(b.class(in.B)) {
 			known = b.peek(object.likely, in.A)
 		}
 		b.result(b.read(access(ssa.Load, typ, ssa.InObject, ssa.Width(op-interp.GetByte), in.A), object.value, nil, known))
@@ -61,7 +62,8 @@ func (b *builder) field(op interp.Op) {
 		b.getStatic(b.class(in.B).FindField(ref.Name, ref.Descriptor), ssa.Width(op-interp.GetStaticByte))
 	default:
 		value := b.operand(0)
-		if b.checkInitialized(b.class(in.B)); op == interp.PutStaticBool {
+		b.checkInitialized(b.class(in.B))
+		if op == interp.PutStaticBool {
 			value = holding(b.lowestBit(value.value))
 		}
 		b.write(access(ssa.Store, ssa.Void, ssa.InSpace, putWidths[op-interp.PutStaticBool], in.A), nil, nil, value)
@@ -79,7 +81,8 @@ func referenceWidth(object, value slot) ssa.Width {
 func (b *builder) getStatic(f *vm.Field, width ssa.Width) {
 	b.checkInitialized(f.Class)
 	// System.setOut and its like change final fields.
-	switch isConstant := f.IsSetOnce() && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"; {
+	isConstant := f.IsSetOnce() && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"
+	switch {
 	case isConstant && f.IsReference():
 		b.result(b.root(b.instr.A))
 	case isConstant:
@@ -95,7 +98,8 @@ func (b *builder) lengthOf(array slot) *ssa.Value {
 
 func (b *builder) array(op interp.Op) {
 	array := b.operand(0)
-	if b.checkNull(&array, Rare); op == interp.ArrayLength {
+	b.checkNull(&array, Rare)
+	if op == interp.ArrayLength {
 		b.result(holding(b.lengthOf(array)))
 		return
 	}
@@ -113,7 +117,8 @@ func (b *builder) array(op interp.Op) {
 	value, width := b.operand(2), putWidths[op-interp.StoreByte+1]
 	switch {
 	case op == interp.StoreRef:
-		if width = referenceWidth(array, value); value.value.Op != ssa.Const && !accepts(array.class, value.class) {
+		width = referenceWidth(array, value)
+		if value.value.Op != ssa.Const && !accepts(array.class, value.class) {
 			b.checked(ssa.Operation{Op: ssa.CheckStore}, Rare, value.value, array.value)
 		}
 	case op == interp.StoreByte && b.lowestBit(value.value) != value.value:
@@ -147,7 +152,8 @@ func accepts(array, element *vm.Class) bool {
 }
 
 func (b *builder) object(op interp.Op) {
-	switch in := b.instr; op {
+	in := b.instr
+	switch op {
 	case interp.New:
 		b.checkInitialized(b.class(in.A))
 		b.result(b.allocate())

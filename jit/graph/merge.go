@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 )
 
 // arrival is a path that has come to a join. Its block has no ending yet.
@@ -15,12 +15,14 @@ type arrival struct {
 // suspend ends the current path for now.
 func (b *builder) suspend() arrival {
 	a := arrival{b.block, b.state}
-	b.block, b.state = nil, state{}
+	b.block = nil
+	b.state = state{}
 	return a
 }
 
 func (b *builder) resume(a arrival) {
-	b.block, b.state = a.block, a.state
+	b.block = a.block
+	b.state = a.state
 	b.Place(b.block)
 }
 
@@ -28,7 +30,8 @@ func (b *builder) newBlock() *ssa.Block { return &ssa.Block{LoopDepth: b.depth, 
 
 // on adds to a suspended path.
 func (b *builder) on(a *arrival, add func()) {
-	b.block, b.state = a.block, a.state
+	b.block = a.block
+	b.state = a.state
 	add()
 	*a = b.suspend()
 }
@@ -61,8 +64,11 @@ func (b *builder) joinSlot(block *ssa.Block, paths []arrival, n int) slot {
 		if s.typ != joined.typ || s.typ == ssa.Void {
 			return slot{}
 		}
-		same, loaded, joined.stored = same && s.value == joined.value, loaded && s.value != nil, joined.stored && s.stored
-		joined.nonNull, joined.young = joined.nonNull && s.nonNull, joined.young && s.young
+		same = same && s.value == joined.value
+		loaded = loaded && s.value != nil
+		joined.stored = joined.stored && s.stored
+		joined.nonNull = joined.nonNull && s.nonNull
+		joined.young = joined.young && s.young
 		if s.class != joined.class {
 			joined.class = nil
 		}
@@ -79,7 +85,8 @@ func (b *builder) joinSlot(block *ssa.Block, paths []arrival, n int) slot {
 		for i := range paths {
 			b.on(&paths[i], func() { b.store(n) })
 		}
-		joined.value, joined.stored = nil, true
+		joined.value = nil
+		joined.stored = true
 	default:
 		joined.value = b.NewValue(block, ssa.Operation{Op: ssa.Phi, Type: joined.typ})
 		joined.value.Pos = b.pos
@@ -95,12 +102,15 @@ func (b *builder) joinSlot(block *ssa.Block, paths []arrival, n int) slot {
 func (b *builder) enterLoop(s *span) {
 	l, layout := s.loop, b.scope.method.Layout
 	l.head = b.newBlock()
-	l.head.IsLoopHead, l.entry = true, state{slots: slices.Clone(b.slots)}
+	l.head.IsLoopHead = true
+	l.entry = state{slots: slices.Clone(b.slots)}
 	keeps := !l.calls && !l.tangled
 	for n := range l.entry.slots {
 		entry := &l.entry.slots[n]
-		if entry.young = false; !keeps {
-			entry.value, entry.stored = nil, true
+		entry.young = false
+		if !keeps {
+			entry.value = nil
+			entry.stored = true
 		}
 		if l.tangled {
 			entry.facts = facts{}
@@ -112,8 +122,10 @@ func (b *builder) enterLoop(s *span) {
 	vary := func(n int, written bool) {
 		if entry := &l.entry.slots[n]; entry.typ != ssa.Void {
 			entry.value = b.NewValue(l.head, ssa.Operation{Op: ssa.Phi, Type: entry.typ})
-			if entry.value.Pos = b.pos; written {
-				entry.stored, entry.facts = false, facts{}
+			entry.value.Pos = b.pos
+			if written {
+				entry.stored = false
+				entry.facts = facts{}
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/bytecode"
 )
 
@@ -39,7 +39,8 @@ func outline(code *bytecode.Code, entry int) (order []*span, starts []*span) {
 	}
 	mark(entry)
 	for i, in := range code.Instrs {
-		if code.Jumps(in, mark); in.Op.IsBranch() || !in.Op.FallsThrough() {
+		code.Jumps(in, mark)
+		if in.Op.IsBranch() || !in.Op.FallsThrough() {
 			mark(i + 1)
 		}
 	}
@@ -50,13 +51,15 @@ func outline(code *bytecode.Code, entry int) (order []*span, starts []*span) {
 			s.last++
 		}
 		link := func(target int) { s.succs = append(s.succs, starts[target]) }
-		if code.Jumps(code.Instrs[s.last], link); code.Instrs[s.last].Op.FallsThrough() {
+		code.Jumps(code.Instrs[s.last], link)
+		if code.Instrs[s.last].Op.FallsThrough() {
 			link(s.last + 1)
 		}
 		// Later ones first, so that the order comes out close to that of the bytecode.
 		slices.SortFunc(s.succs, func(a, b *span) int { return b.first - a.first })
 		for _, next := range slices.Compact(s.succs) {
-			if next.preds = append(next.preds, s); next.rank == 0 {
+			next.preds = append(next.preds, s)
+			if next.rank == 0 {
 				visit(next)
 			}
 		}

@@ -1,7 +1,7 @@
 package graph
 
 import (
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 )
 

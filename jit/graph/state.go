@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
@@ -109,7 +109,8 @@ func (b *builder) put(offset int32, s slot) {
 	if n >= len(b.slots) {
 		b.cut(n + 1)
 	}
-	if s.stored = false; s.value == b.slots[n].value {
+	s.stored = false
+	if s.value == b.slots[n].value {
 		s.stored = b.slots[n].stored
 	}
 	b.slots[n] = s
@@ -141,7 +142,8 @@ func (b *builder) forget() {
 	b.known = b.known[:0]
 	for i := range b.slots {
 		s := &b.slots[i]
-		if s.young = false; s.value != nil && s.value.Op != ssa.Const {
+		s.young = false
+		if s.value != nil && s.value.Op != ssa.Const {
 			s.value = nil
 		}
 	}

@@ -3,7 +3,7 @@ package graph
 import (
 	"slices"
 
-	"example.com/vmdbg/jit/ssa"
+	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/heap"
 )
 
@@ -76,7 +76,8 @@ func relation(c ssa.Cond) ssa.Operation { return ssa.Operation{Op: ssa.Guard, Co
 
 // decide reports whether a relation is settled on the current path, and how.
 func (b *builder) decide(c ssa.Cond, x, y *ssa.Value) (holds, settled bool) {
-	if holds, settled = ssa.Decide(c, x, y); settled || x.Type.IsFloat() {
+	holds, settled = ssa.Decide(c, x, y)
+	if settled || x.Type.IsFloat() {
 		return holds, settled
 	}
 	if _, ok := b.recall(relation(c), x, y); ok {

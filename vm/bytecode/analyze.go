@@ -57,7 +57,8 @@ func Analyze(class *classfile.Class, m *classfile.Method, code *Code) (*Flow, er
 	}
 	f := &Flow{rules: kindRules{&class.Pool, code}}
 	var err error
-	if f.frames, err = solve(code, frame[:code.MaxLocals], &f.rules); err != nil {
+	f.frames, err = solve(code, frame[:code.MaxLocals], &f.rules)
+	if err != nil {
 		return nil, fault(class, m, 0, err)
 	}
 	return f, nil

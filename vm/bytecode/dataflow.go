@@ -53,7 +53,8 @@ func keepCommon[T slot](into, from []T) (changed bool) {
 	var unusable T
 	for i, old := range into {
 		if old != from[i] && old != unusable {
-			into[i], changed = unusable, true
+			into[i] = unusable
+			changed = true
 		}
 	}
 	return changed
@@ -78,7 +79,8 @@ func partition(code *Code, locals int) (blocks []block, slots int, err error) {
 	for i, in := range code.Instrs {
 		if starts[i] && in.Depth >= 0 {
 			blocks = append(blocks, block{start: int32(i), offset: int32(slots)})
-			if slots += locals + int(in.Depth); slots > MaxFrameSlots {
+			slots += locals + int(in.Depth)
+			if slots > MaxFrameSlots {
 				return nil, 0, errFramesTooLarge
 			}
 		}
@@ -190,10 +192,12 @@ func (s *solver[T]) run(b int, frame []T) {
 	for i := int(s.blocks[b].start); ; i++ {
 		in := s.code.Instrs[i]
 		s.throw(i, frame, changed)
-		if frame = s.rules.step(frame, i); s.rules.stopped() {
+		frame = s.rules.step(frame, i)
+		if s.rules.stopped() {
 			return
 		}
-		if changed = in.Op.isStore() || in.Op == New; in.Op == Invokespecial {
+		changed = in.Op.isStore() || in.Op == New
+		if in.Op == Invokespecial {
 			s.throw(i, frame, true) // a constructor may throw after its object has become usable
 		}
 		s.code.Jumps(in, func(target int) { s.flowTo(target, frame) })

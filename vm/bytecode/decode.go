@@ -191,7 +191,8 @@ func (d *decoder) readInstrs() error {
 }
 
 func (d *decoder) checkOperands(in Instr) error {
-	switch info := &table[in.Op]; info.format {
+	info := &table[in.Op]
+	switch info.format {
 	case local, increment:
 		if width := max(len(info.pops), len(info.pushes), 1); int(in.A)+width > d.MaxLocals {
 			return fmt.Errorf("%v uses local %d but max_locals is %d", in.Op, int(in.A)+width-1, d.MaxLocals)

@@ -38,7 +38,8 @@ func TestSwitchTargets(t *testing.T) {
 func walk(code *Code) (pushed []int32) {
 	for i := 0; len(pushed) < 6 && code.Instrs[i].Op != Return; {
 		at, in := i, code.Instrs[i]
-		switch i++; in.Op {
+		i++
+		switch in.Op {
 		case Sipush:
 			pushed = append(pushed, in.A)
 		case Goto, Jsr, Ret:

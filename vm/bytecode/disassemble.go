@@ -68,14 +68,16 @@ func (d *disassembler) line(bci, size int) Line {
 	case elementType:
 		operands = classfile.SourceName(ElementDescriptor(in.A))
 	case branch, wideBranch:
-		operands, line.Targets = strconv.Itoa(int(in.A)), []int{int(in.A)}
+		operands = strconv.Itoa(int(in.A))
+		line.Targets = []int{int(in.A)}
 	case jumpTable:
 		s := switchAt(d.code, bci)
 		var cases strings.Builder
 		for i, key := range s.Keys {
 			fmt.Fprintf(&cases, "%d: %d, ", key, s.Targets[i])
 		}
-		operands, line.Targets = fmt.Sprintf("{%sdefault: %d}", &cases, s.Default), append(s.Targets, s.Default)
+		operands = fmt.Sprintf("{%sdefault: %d}", &cases, s.Default)
+		line.Targets = append(s.Targets, s.Default)
 	case dimensions:
 		operands = fmt.Sprintf("%s, %d", d.constant(in.Index()), in.B)
 	default:

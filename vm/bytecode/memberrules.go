@@ -112,7 +112,8 @@ func (v *verifier) checkCall(in Instr, ref classfile.MemberRef) {
 
 // construct applies a call of <init>, which makes every copy of its receiver usable.
 func (v *verifier) construct(ref classfile.MemberRef) {
-	switch receiver := v.take(); receiver.tag() {
+	receiver := v.take()
+	switch receiver.tag() {
 	case uninitializedThis:
 		if ref.Class != v.class.Name && ref.Class != v.class.Super {
 			v.failf("this is constructed by %s, which is neither its class nor its superclass", ref.Class)

@@ -28,7 +28,9 @@ func HeldMonitors(class *classfile.Class, _ *classfile.Method, code *Code, index
 	var queue []int
 	reach := func(i int, monitors *heldMonitor) {
 		if !seen[i] {
-			seen[i], held[i], queue = true, monitors, append(queue, i)
+			seen[i] = true
+			held[i] = monitors
+			queue = append(queue, i)
 		}
 	}
 	for reach(0, nil); len(queue) > 0 && !seen[index]; queue = queue[1:] {
@@ -36,7 +38,8 @@ func HeldMonitors(class *classfile.Class, _ *classfile.Method, code *Code, index
 		in, monitors := code.Instrs[i], held[i]
 		for _, h := range code.Handlers {
 			if h.Covers(i) {
-				if reach(h.Target, monitors); h.CatchType == 0 || class.Pool.ClassName(h.CatchType) == throwable {
+				reach(h.Target, monitors)
+				if h.CatchType == 0 || class.Pool.ClassName(h.CatchType) == throwable {
 					break // handlers further out see the exception only after this one has unlocked
 				}
 			}

@@ -36,7 +36,8 @@ func NullPointerMessage(class *classfile.Class, m *classfile.Method, bci int) st
 	if action == "" {
 		return ""
 	}
-	if n.origins, err = solve(code, nil, &n); err != nil {
+	n.origins, err = solve(code, nil, &n)
+	if err != nil {
 		return action
 	}
 	cause := n.operand(index, 0, maxDetail)
@@ -160,13 +161,15 @@ func (n *nullTracer) variable(load Instr, user int) string {
 	if slot < trackedSlots && slot < argumentSlots(n.method) && n.overwritten(user)>>slot&1 == 0 {
 		next := 0
 		if !n.method.Flags.Has(classfile.Static) {
-			if next = 1; slot == 0 {
+			next = 1
+			if slot == 0 {
 				return "this"
 			}
 		}
 		params, _ := classfile.ParseMethodDescriptor(n.method.Descriptor)
 		for i, param := range params {
-			if next += classfile.Slots(param); slot < next {
+			next += classfile.Slots(param)
+			if slot < next {
 				return fmt.Sprintf("<parameter%d>", i+1)
 			}
 		}
@@ -198,8 +201,12 @@ func (n *nullTracer) overwritten(target int) uint64 {
 			if in.Op.isStore() {
 				after |= (1<<len(table[in.Op].pops) - 1) << in.A
 			}
-			pass := func(next int) { stored[next], reached[next] = stored[next]|after, true }
-			if n.code.Jumps(in, pass); in.Op.FallsThrough() {
+			pass := func(next int) {
+				stored[next] = stored[next] | after
+				reached[next] = true
+			}
+			n.code.Jumps(in, pass)
+			if in.Op.FallsThrough() {
 				pass(i + 1)
 			}
 		}

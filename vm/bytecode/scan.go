@@ -44,7 +44,8 @@ func switchBody(bci int) int { return (bci + 4) &^ 3 }
 func switchSize(code []byte, bci int) (int, error) {
 	at := switchBody(bci)
 	var header, entries int
-	switch op := Op(code[bci]); {
+	op := Op(code[bci])
+	switch {
 	case op == Tableswitch && at+12 <= len(code):
 		low, high := int(s4(code[at+4:])), int(s4(code[at+8:]))
 		if low > high {
@@ -93,19 +94,22 @@ func instrAt(code []byte, bci int) Instr {
 	case local, narrowConstant, elementType:
 		in.A = int32(b[0])
 	case increment:
-		in.A, in.B = int32(b[0]), int32(int8(b[1]))
+		in.A = int32(b[0])
+		in.B = int32(int8(b[1]))
 	case constant:
 		in.A = u2(b)
 	case dynamicCall:
 		in.A, in.B = u2(b), u2(b[2:])
 	case dimensions, interfaceCall:
-		in.A, in.B = u2(b), int32(b[2])
+		in.A = u2(b)
+		in.B = int32(b[2])
 	case branch:
 		in.A = int32(bci) + s2(b)
 	case wideBranch:
 		in.A = int32(bci) + s4(b)
 	case widened:
-		if in.Op, in.A = Op(b[0]), u2(b[1:]); in.Op == Iinc {
+		in.Op, in.A = Op(b[0]), u2(b[1:])
+		if in.Op == Iinc {
 			in.B = s2(b[3:])
 		}
 	}
@@ -114,13 +118,17 @@ func instrAt(code []byte, bci int) Instr {
 
 // normalize folds the short and long spellings of an instruction into one.
 func normalize(in Instr) Instr {
-	switch op := in.Op; {
+	op := in.Op
+	switch {
 	case op >= Iload0 && op <= Aload3:
-		in.Op, in.A = Iload+(op-Iload0)/4, int32(op-Iload0)%4
+		in.Op = Iload + (op-Iload0)/4
+		in.A = int32(op-Iload0) % 4
 	case op >= Istore0 && op <= Astore3:
-		in.Op, in.A = Istore+(op-Istore0)/4, int32(op-Istore0)%4
+		in.Op = Istore + (op-Istore0)/4
+		in.A = int32(op-Istore0) % 4
 	case op >= IconstM1 && op <= Iconst5:
-		in.Op, in.A = Sipush, int32(op)-int32(Iconst0)
+		in.Op = Sipush
+		in.A = int32(op) - int32(Iconst0)
 	case op == Bipush:
 		in.Op = Sipush
 	case op == LdcW:

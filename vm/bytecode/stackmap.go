@@ -41,7 +41,8 @@ func (v *verifier) checkAgainstStackMap() {
 		}
 		v.conformHandlers(frame, declared, changed)
 		frame = v.step(frame, i)
-		if changed = in.Op.isStore() || in.Op == New; in.Op == Invokespecial {
+		changed = in.Op.isStore() || in.Op == New
+		if in.Op == Invokespecial {
 			v.conformHandlers(frame, declared, true)
 		}
 		v.code.Jumps(in, func(target int) { v.conform(frame, declared, target) })
@@ -65,7 +66,8 @@ func (v *verifier) conformHandlers(frame []vtype, declared map[int][]vtype, chan
 // conform checks a frame against the one declared for an instruction that it reaches.
 func (v *verifier) conform(frame []vtype, declared map[int][]vtype, target int) {
 	want, bci := declared[target], v.code.Instrs[target].BCI
-	switch v.spend(len(frame)); {
+	v.spend(len(frame))
+	switch {
 	case v.err != nil:
 		return
 	case want == nil:
@@ -79,7 +81,8 @@ func (v *verifier) conform(frame []vtype, declared map[int][]vtype, target int) 
 		if t == want[i] || v.assignable(t, want[i]) {
 			continue
 		}
-		switch got, need := v.types.spell(t), v.types.spell(want[i]); {
+		got, need := v.types.spell(t), v.types.spell(want[i])
+		switch {
 		case i >= v.base:
 			v.failf("stack slot %d holds %s but the stack map frame at bci %d needs %s", i-v.base, got, bci, need)
 		case i == v.base-1:
@@ -121,7 +124,8 @@ func (r *stackMapReader) read() map[int][]vtype {
 	for bci, slots := -1, 0; count > 0 && v.err == nil; count-- {
 		bci += r.next() + 1
 		index, ok := v.code.indexOf(bci)
-		switch slots += v.base + len(r.stack); {
+		slots += v.base + len(r.stack)
+		switch {
 		case !ok:
 			v.failf("there is a stack map frame at bci %d, where no instruction starts", bci)
 		case len(r.locals) > v.code.MaxLocals || len(r.stack) > v.code.MaxStack:
@@ -169,7 +173,8 @@ func (r *stackMapReader) next() int {
 
 func (r *stackMapReader) chop(values int) {
 	for ; values > 0 && r.v.err == nil; values-- {
-		switch n := len(r.locals); {
+		n := len(r.locals)
+		switch {
 		case n == 0:
 			r.v.failf("a stack map frame chops more locals than there are")
 		case n > 1 && r.locals[n-2].wide():
@@ -192,7 +197,8 @@ func (r *stackMapReader) items(slots []vtype, count int) []vtype {
 
 func (r *stackMapReader) item() vtype {
 	v := r.v
-	switch tag := r.u1(); {
+	tag := r.u1()
+	switch {
 	case tag < len(itemTypes):
 		return itemTypes[tag]
 	case tag == objectItem:

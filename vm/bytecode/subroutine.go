@@ -107,7 +107,8 @@ func (n *inliner) claim(a *activation) error {
 				visit(h.Target)
 			}
 		}
-		if n.steps += len(n.from.Handlers); n.steps > maxInliningSteps {
+		n.steps += len(n.from.Handlers)
+		if n.steps > maxInliningSteps {
 			return errInliningTooLarge
 		}
 	}
@@ -155,7 +156,8 @@ func (n *inliner) place(a *activation) (int, error) {
 // link points the jumps in a's copies at copies.
 func (n *inliner) link(a *activation) (int, error) {
 	for _, i := range a.owned {
-		switch in := &n.to.Instrs[a.placed[i]]; {
+		in := &n.to.Instrs[a.placed[i]]
+		switch {
 		case in.Op == Jsr:
 			in.A, in.B = int32(a.callees[i].target(int(in.A))), int32(a.target(i+1))
 		case in.Op == Ret:
@@ -177,7 +179,8 @@ func (n *inliner) link(a *activation) (int, error) {
 			}
 			in.A = int32(len(n.to.Switches))
 			n.to.Switches = append(n.to.Switches, s)
-			if n.steps += 16 * len(s.Targets); n.steps > maxInliningSteps {
+			n.steps += 16 * len(s.Targets)
+			if n.steps > maxInliningSteps {
 				return i, errInliningTooLarge
 			}
 		}

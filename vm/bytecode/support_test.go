@@ -158,7 +158,8 @@ func checkKinds(t testing.TB, class *classfile.Class) {
 // operandKinds covers the instructions that pass values to the heap or to another frame.
 func operandKinds(pool *classfile.Pool, in Instr) (kinds []Kind) {
 	var types []string
-	switch ref := pool.Member(in.Index()); in.Op {
+	ref := pool.Member(in.Index())
+	switch in.Op {
 	case Invokestatic:
 		types, _ = classfile.ParseMethodDescriptor(ref.Descriptor)
 	case Invokevirtual, Invokespecial, Invokeinterface:

@@ -9,9 +9,11 @@ import (
 // step applies the typing rule of an instruction (JVMS 4.10.1.9). It checks the stack's depth too,
 // because a StackMapTable also describes unreachable code, where Decode has not.
 func (v *verifier) step(frame []vtype, index int) []vtype {
-	v.frame, v.index = frame, index
+	v.frame = frame
+	v.index = index
 	v.spend(1 + len(v.code.Handlers))
-	switch in := v.code.Instrs[index]; {
+	in := v.code.Instrs[index]
+	switch {
 	case in.Op.isLoad():
 		v.push(v.local(in.A, table[in.Op].pushes[0]))
 	case in.Op.isStore():

@@ -121,14 +121,18 @@ func (v *verifier) verifyMethod(m *classfile.Method) error {
 	if err != nil {
 		return err
 	}
-	v.method, v.code, v.base, v.index = m, d.Code, d.MaxLocals+1, 0
+	v.method = m
+	v.code = d.Code
+	v.base = d.MaxLocals + 1
+	v.index = 0
 	v.spend(d.steps + len(d.Instrs)*(stepsPerInstr+len(d.Handlers)) + d.MaxLocals + d.MaxStack)
 	if len(d.Instrs)*(d.MaxLocals+d.MaxStack) > MaxFrameSlots {
 		if _, _, err := partition(d.Code, d.MaxLocals); err != nil {
 			return fault(v.class, m, 0, err)
 		}
 	}
-	switch major := v.class.Major; {
+	major := v.class.Major
+	switch {
 	case v.stopped():
 	case major > classfile.Java6 && d.hasSubroutines:
 		v.fail(errors.New("jsr and ret are not allowed from class file version 51 on"))
@@ -136,7 +140,8 @@ func (v *verifier) verifyMethod(m *classfile.Method) error {
 		v.infer()
 	default:
 		kept := len(v.constraints)
-		if v.checkAgainstStackMap(); v.err != nil && major == classfile.Java6 {
+		v.checkAgainstStackMap()
+		if v.err != nil && major == classfile.Java6 {
 			v.retract(kept)
 			v.infer()
 		}
@@ -149,7 +154,9 @@ func (v *verifier) retract(kept int) {
 	for _, c := range v.constraints[kept:] {
 		delete(v.asked, question{c.From, c.To, c.Access})
 	}
-	v.constraints, v.err, v.index = v.constraints[:kept], nil, 0
+	v.constraints = v.constraints[:kept]
+	v.err = nil
+	v.index = 0
 }
 
 func (v *verifier) fail(cause error) {
@@ -163,7 +170,8 @@ func (v *verifier) failf(format string, args ...any) { v.fail(fmt.Errorf(format,
 func (v *verifier) stopped() bool { return v.err != nil }
 
 func (v *verifier) spend(steps int) {
-	if v.steps += steps; v.steps+v.types.bytesRead/nameBytesPerStep > maxVerifySteps && v.err == nil {
+	v.steps += steps
+	if v.steps+v.types.bytesRead/nameBytesPerStep > maxVerifySteps && v.err == nil {
 		v.failf("the class is too complex to verify in the limit of %d steps", maxVerifySteps)
 	}
 }
@@ -185,7 +193,8 @@ func (v *verifier) assume(q question) {
 func (v *verifier) arguments() (locals []vtype, constructing bool) {
 	if !v.method.Flags.Has(classfile.Static) {
 		locals = append(locals, v.this)
-		if constructing = v.method.Name == "<init>" && v.class.Name != object; constructing {
+		constructing = v.method.Name == "<init>" && v.class.Name != object
+		if constructing {
 			locals[0] = uninitializedThis
 		}
 	}
@@ -212,7 +221,8 @@ func (v *verifier) newFrame(locals, stack []vtype, constructing bool) []vtype {
 func (v *verifier) infer() {
 	locals, constructing := v.arguments()
 	frames, err := solve(v.code, v.newFrame(locals, nil, constructing), v)
-	if v.spend(3 * len(frames.slots)); err != nil { // cleared, written and read
+	v.spend(3 * len(frames.slots))
+	if err != nil { // cleared, written and read
 		v.fail(err)
 	}
 }

@@ -140,7 +140,8 @@ func callsSubroutine(body ...Op) func(builder) {
 
 func (c verifyCase) build(version uint16) []byte {
 	class := classbuild.New("T")
-	class.Major, class.Super = version, list
+	class.Major = version
+	class.Super = list
 	class.Field(0, "own", "I")
 	name, descriptor, _ := strings.Cut(c.method, "(")
 	flags := classfile.Static

@@ -91,7 +91,8 @@ func (tt *typeTable) union(names []string) vtype {
 
 // members returns the classes and arrays that t stands for: none, if it is null or no reference.
 func (tt *typeTable) members(t vtype) []string {
-	switch n := t.number(); t.tag() {
+	n := t.number()
+	switch t.tag() {
 	case namedType:
 		return tt.names[n : n+1]
 	case unionType:

@@ -22,7 +22,8 @@ func (p *parser) attributes(read func(name string) bool) {
 			return
 		}
 		whole, end := p.data, p.pos
-		p.data, p.pos = whole[:end], end-size
+		p.data = whole[:end]
+		p.pos = end - size
 		if p.class.Major >= introduced(name) && read(name) {
 			if p.left() > 0 || errors.Is(p.err, errTruncated) {
 				p.err = fmt.Errorf("the %s attribute has the wrong length", name)
@@ -31,7 +32,8 @@ func (p *parser) attributes(read func(name string) bool) {
 			}
 			seen = append(seen, name)
 		}
-		p.data, p.pos = whole, end
+		p.data = whole
+		p.pos = end
 	}
 	if p.err != nil {
 		p.pos = len(p.data)

@@ -22,7 +22,8 @@ func (p *Pool) wantOperands(i Index, skip uint32, want ...Tag) error {
 
 func (c *Class) checkConstant(i Index) error {
 	p := &c.Pool
-	switch tag := p.Tag(i); tag {
+	tag := p.Tag(i)
+	switch tag {
 	case TagUtf8:
 		if !validString(p.Utf8(i), c.Major <= lastOverlongVersion) {
 			return errors.New("malformed modified UTF-8")

@@ -100,7 +100,8 @@ func TestVersions(t *testing.T) {
 		{44, 0}: false, {45, 3}: true, {55, 1}: true, {56, 1}: false, {69, PreviewMinor}: true, {70, 0}: false,
 	} {
 		c := classbuild.New("T")
-		c.Major, c.Minor = version[0], version[1]
+		c.Major = version[0]
+		c.Minor = version[1]
 		_, err := Parse(c.Bytes())
 		if _, refused := errors.AsType[*VersionError](err); refused == supported {
 			t.Errorf("version %v: got %v", version, err)

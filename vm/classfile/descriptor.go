@@ -132,7 +132,8 @@ func ValidMethodDescriptor(d string) bool {
 	}
 	for params != "" {
 		var param string
-		if param, params = NextType(params); !ValidFieldDescriptor(param) {
+		param, params = NextType(params)
+		if !ValidFieldDescriptor(param) {
 			return false
 		}
 	}

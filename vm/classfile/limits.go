@@ -27,7 +27,8 @@ func (c *Class) checkNameBytes() error {
 	}
 	for i := range c.Methods {
 		m := &c.Methods[i]
-		if total += len(m.Name) + len(m.Descriptor); m.Code != nil {
+		total += len(m.Name) + len(m.Descriptor)
+		if m.Code != nil {
 			for v := range m.Code.variables("LocalVariableTable") {
 				total += len(v.Name) + len(v.Descriptor)
 			}

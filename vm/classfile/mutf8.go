@@ -14,7 +14,8 @@ func DecodeString(mutf8 string) []uint16 {
 }
 
 func decodeChar(s string) (char uint16, size int) {
-	switch b := uint16(s[0]); {
+	b := uint16(s[0])
+	switch {
 	case b < 0x80:
 		return b, 1
 	case b&0xe0 == 0xc0 && len(s) > 1 && s[1]&0xc0 == 0x80:

@@ -54,7 +54,8 @@ func (p *parser) header() {
 	if major < MinVersion || major > MaxVersion || major > Java11 && minor != 0 && minor != PreviewMinor {
 		p.fail(&VersionError{major, minor})
 	}
-	p.class.Major, p.class.Minor = major, minor
+	p.class.Major = major
+	p.class.Minor = minor
 }
 
 func (p *parser) constants() {
@@ -76,14 +77,16 @@ func (p *parser) constants() {
 		case TagUtf8:
 			pos += int(data[pos+1])<<8 | int(data[pos+2])
 		case TagLong, TagDouble:
-			if i++; i == len(offsets) {
+			i++
+			if i == len(offsets) {
 				p.failf("constant #%d needs two indexes but is the last", i-1)
 				return
 			}
 		}
 		pos += 1 + int(info.size)
 	}
-	if p.bytes(pos - p.pos); p.err == nil {
+	p.bytes(pos - p.pos)
+	if p.err == nil {
 		*p.pool = Pool{file: unsafe.String(unsafe.SliceData(data), len(data)), offsets: offsets}
 	}
 }
@@ -154,7 +157,8 @@ func (p *parser) fields() {
 		f := &p.class.Fields[i]
 		f.Flags = Flags(p.u2())
 		f.Name, f.Descriptor = p.utf8("a field's name"), p.utf8("a field's descriptor")
-		if p.fieldAttributes(f); p.err != nil && f.Name != "" {
+		p.fieldAttributes(f)
+		if p.err != nil && f.Name != "" {
 			p.err = fmt.Errorf("field %s: %w", f.Name, p.err)
 		}
 	}
@@ -171,7 +175,8 @@ func (p *parser) methods() {
 			p.initializerFlags(m)
 		}
 		p.methodAttributes(m, &codes[i])
-		switch bodiless := m.Flags.Has(Native | Abstract); {
+		bodiless := m.Flags.Has(Native | Abstract)
+		switch {
 		case bodiless && m.Code != nil:
 			p.fail(errors.New("a native or abstract method has a Code attribute"))
 		case !bodiless && m.Code == nil:

@@ -71,7 +71,8 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 		h.major++
 		c.sourceStart, c.sourceSpan = h.refAt(sourceStart), Ref(h.oldUsed()>>RefShift)
 		h.oldStart, h.oldTop, h.spareStart = h.spareStart, h.spareStart, h.oldStart
-		c.scanned, target = h.oldTop, h.oldTop
+		c.scanned = h.oldTop
+		target = h.oldTop
 	}
 	c.updateAll(h.Handles())
 	roots(depth == Minor, c.update)
@@ -139,7 +140,9 @@ func (c *collection) move(r Ref) Ref {
 			*memory.At[uint64](to + i) = *memory.At[uint64](from + i)
 		}
 	}
-	if header.Shape, header.Lock = forwarded, uint32(moved); c.logged {
+	header.Shape = forwarded
+	header.Lock = uint32(moved)
+	if c.logged {
 		c.moved = append(c.moved, move{r, moved})
 	}
 	return moved

@@ -18,15 +18,23 @@ type handleTable struct {
 
 // NewHandle makes a root that holds r.
 func (h *Heap) NewHandle(r Ref) Handle {
-	t := &h.handles
-	handle := t.next
-	if n := len(t.free); n > 0 {
-		handle, t.free = t.free[n-1], t.free[:n-1]
-	} else if t.next += 4; memory.Offset(t.next) > memory.CardsStart {
-		panic(memory.LimitError("the program has more than the limit of 16 million static references, constants and JNI references"))
-	}
+	handle := h.handles.take()
 	h.Set(handle, r)
 	return handle
+}
+
+// take returns a handle that is not in use.
+func (t *handleTable) take() Handle {
+	if n := len(t.free); n > 0 {
+		handle := t.free[n-1]
+		t.free = t.free[:n-1]
+		return handle
+	}
+	t.next += 4
+	if memory.Offset(t.next) > memory.CardsStart {
+		panic(memory.LimitError("the program has more than the limit of 16 million static references, constants and JNI references"))
+	}
+	return t.next - 4
 }
 
 // Get reads a handle.
@@ -51,7 +59,8 @@ func (h *Heap) NewWeakHandle(r Ref) WeakHandle {
 	t := &h.handles
 	if n := len(t.freeWeak); n > 0 {
 		handle := t.freeWeak[n-1]
-		t.freeWeak, t.weak[handle] = t.freeWeak[:n-1], r
+		t.freeWeak = t.freeWeak[:n-1]
+		t.weak[handle] = r
 		return handle
 	}
 	t.weak = append(t.weak, r)

@@ -83,7 +83,8 @@ func New(space *memory.Space, config Config) *Heap {
 // Stress makes a collection due at every allocation, and then gradually less often, so that a
 // program of any size still ends.
 func (h *Heap) Stress() {
-	h.stress, h.stressFrom = true, h.minor+h.major
+	h.stress = true
+	h.stressFrom = h.minor + h.major
 	h.nurseryEnd = h.nurseryTop()
 	h.cursor.Limit = h.cursor.Top
 }
@@ -142,7 +143,8 @@ func (h *Heap) Clone(r Ref) Ref {
 	clone := h.allocate(size)
 	copy(h.Addr(clone).Bytes(int(size)), h.Addr(r).Bytes(int(size)))
 	header := h.Header(clone)
-	header.Lock, header.Hash = 0, 0
+	header.Lock = 0
+	header.Hash = 0
 	if h.Addr(clone) >= h.nurseryEnd && h.shape(header.Shape).Form != PrimitiveArray {
 		h.Touch(h.Addr(clone), size)
 	}
@@ -157,7 +159,8 @@ func (h *Heap) allocate(size uint64) Ref {
 			panic(memory.LimitError(fmt.Sprintf("the heap has outgrown the limit of %d GiB", MaxSize>>30)))
 		}
 		if !h.isLarge(size) {
-			h.spilled, h.cursor.Limit = true, top // so that the next allocation asks whether a collection is due
+			h.spilled = true
+			h.cursor.Limit = top // so that the next allocation asks whether a collection is due
 		}
 		return h.claimOld(size)
 	}

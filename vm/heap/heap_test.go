@@ -27,7 +27,8 @@ func newWorld(t interface{ Fatal(...any) }) (w *world, done func() error) {
 		t.Fatal(err)
 	}
 	shape := func(s heap.Shape, refs ...uint32) memory.Offset {
-		s.Refs, s.RefCount = space.NewRecord(4*len(refs)), uint32(len(refs))
+		s.Refs = space.NewRecord(4 * len(refs))
+		s.RefCount = uint32(len(refs))
 		copy(memory.Slice[uint32](space.Addr(s.Refs), len(refs)), refs)
 		record := space.NewRecord(memory.SizeOf[heap.Shape]())
 		*memory.At[heap.Shape](space.Addr(record)) = s
@@ -72,7 +73,8 @@ func (w *world) check(t *rapid.T, r heap.Ref, m *model, seen map[*model]heap.Ref
 		}
 		return
 	}
-	if seen[m] = r; w.Header(r).Hash != m.id {
+	seen[m] = r
+	if w.Header(r).Hash != m.id {
 		t.Fatalf("got object %d, want %d", w.Header(r).Hash, m.id)
 	}
 	i := 0
@@ -93,7 +95,8 @@ func TestCollectionKeepsTheGraph(t *testing.T) {
 		create := func(i int, r heap.Ref, edges int) {
 			count++
 			w.Header(r).Hash = count
-			w.roots[i], models[i] = r, &model{count, make([]*model, edges)}
+			w.roots[i] = r
+			models[i] = &model{count, make([]*model, edges)}
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"node": func(t *rapid.T) { create(root.Draw(t, "root"), w.New(w.node), 2) },
@@ -107,7 +110,8 @@ func TestCollectionKeepsTheGraph(t *testing.T) {
 					return
 				}
 				i := rapid.IntRange(0, len(models[from].edges)-1).Draw(t, "edge")
-				if models[from].edges[i] = models[to]; w.Header(w.roots[from]).Shape == w.node {
+				models[from].edges[i] = models[to]
+				if w.Header(w.roots[from]).Shape == w.node {
 					w.SetRef(w.roots[from], uint64(left+4*i), w.roots[to])
 				} else {
 					w.SetElement(w.roots[from], i, w.roots[to])

@@ -38,7 +38,8 @@ func (c *collection) clearUnreachable(pending []Ref, strengths ...Form) []Ref {
 	for _, strength := range strengths {
 		for _, r := range c.discovered[strength] {
 			referent := Field[Ref](c.Heap, r, c.ReferentOffset)
-			if *referent = c.survivor(*referent); *referent == Null {
+			*referent = c.survivor(*referent)
+			if *referent == Null {
 				pending = append(pending, r)
 			}
 		}

@@ -49,7 +49,8 @@ func (h *Heap) NewTrail() *Trail { return &Trail{first: h.Epoch()} }
 
 // SetTrail has collections add to a trail, or with nil to none. It returns the one before.
 func (h *Heap) SetTrail(t *Trail) (old *Trail) {
-	old, h.trail = h.trail, t
+	old = h.trail
+	h.trail = t
 	return old
 }
 
@@ -92,7 +93,8 @@ func (t *Trail) add(e Epoch, h hop) {
 func (t *Trail) forget(e Epoch) {
 	hop := t.hop(e)
 	t.moves -= len(hop.moves)
-	hop.known, hop.moves = false, nil
+	hop.known = false
+	hop.moves = nil
 }
 
 // Trim keeps only the way between two epochs.
@@ -101,7 +103,9 @@ func (t *Trail) Trim(from, to Epoch) {
 		t.forget(e)
 	}
 	from, to = min(max(from, t.first), t.end()), min(to, t.end())
-	t.hops, t.first, t.noted = slices.Clone(t.hops[from-t.first:max(from, to)-t.first]), from, nil
+	t.hops = slices.Clone(t.hops[from-t.first : max(from, to)-t.first])
+	t.first = from
+	t.noted = nil
 }
 
 // Presence says how an object stands to the present.
@@ -121,7 +125,8 @@ func (h *Heap) isYoung(r Ref) bool { return h.Addr(r) < h.nurseryStart+memory.Ad
 // Follow follows an object along the heap's trail, as near to the present as it can.
 func (h *Heap) Follow(s Sighting) (Sighting, Presence) {
 	for ; s.Epoch > h.Epoch(); s.Epoch-- {
-		switch hop := h.trail.hop(s.Epoch - 1); {
+		hop := h.trail.hop(s.Epoch - 1)
+		switch {
 		case hop == nil:
 			return s, Gone
 		case h.isYoung(s.Ref) || s.Ref >= hop.end:
@@ -135,7 +140,8 @@ func (h *Heap) Follow(s Sighting) (Sighting, Presence) {
 		}
 	}
 	for ; s.Epoch < h.Epoch(); s.Epoch++ {
-		switch hop := h.trail.hop(s.Epoch); {
+		hop := h.trail.hop(s.Epoch)
+		switch {
 		case hop == nil:
 			return s, Gone
 		case !hop.major && !h.isYoung(s.Ref):

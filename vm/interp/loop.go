@@ -32,7 +32,8 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 			exit = Probed
 			goto leave
 		case SwitchPoint:
-			if context(b).Ticks--; context(b).Ticks < 0 {
+			context(b).Ticks--
+			if context(b).Ticks < 0 {
 				exit = Ticked
 				goto leave
 			}
@@ -230,11 +231,15 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 			distance = i32(table, 4)
 			for low, high := int32(0), i32(table, 0); low < high; {
 				middle := (low + high) >> 1
-				if found := i32(table, 8+8*middle); found < i32(s, 0) {
-					low = middle + 1
-				} else if high = middle; found == i32(s, 0) {
+				found := i32(table, 8+8*middle)
+				if found == i32(s, 0) {
 					distance = i32(table, 12+8*middle)
 					break
+				}
+				if found < i32(s, 0) {
+					low = middle + 1
+				} else {
+					high = middle
 				}
 			}
 			goto jump
@@ -341,7 +346,8 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 			if u32(s, 0) == 0 {
 				goto slow
 			}
-			switch field := unsafe.Add(object(b, u32(s, 0)), pc.A); op {
+			field := unsafe.Add(object(b, u32(s, 0)), pc.A)
+			switch op {
 			case PutRef:
 				*(*int32)(field) = i32(s, -8)
 				markCard(b, field)
@@ -362,7 +368,8 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 			if by := class(b, uint32(pc.B)).Initializer; by != 0 && by != context(b).Owner {
 				goto slow
 			}
-			switch field := unsafe.Add(b, pc.A); op {
+			field := unsafe.Add(b, pc.A)
+			switch op {
 			case GetStaticByte:
 				setInt(s, int32(*(*int8)(field)))
 			case GetStaticChar:
@@ -439,7 +446,8 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 			if u32(s, 0) == 0 {
 				goto slow
 			}
-			if callee = u32(unsafe.Add(b, u32(object(b, u32(s, 0)), 0)), pc.B); callee == 0 {
+			callee = u32(unsafe.Add(b, u32(object(b, u32(s, 0)), 0)), pc.B)
+			if callee == 0 {
 				goto slow
 			}
 			goto call
@@ -564,7 +572,8 @@ func loop[Single [0]bool | [1]bool](b, fp pointer) Exit {
 		header(s).Link = Link(uintptr(fp) - uintptr(s))
 		if len(single) == 1 || m.Budget <= 0 || context(b).Ticks <= 0 ||
 			memory.Addr(s)-memory.Addr(m.FrameBytes) < context(b).StackLimit {
-			context(b).Frame, context(b).Callee = Frame(s), memory.Offset(callee)
+			context(b).Frame = Frame(s)
+			context(b).Callee = memory.Offset(callee)
 			return Calling
 		}
 		m.Budget--

@@ -26,9 +26,11 @@ func (b *Blocks) Allocate(size uint64) Addr {
 		return 0
 	}
 	var block Addr
-	switch free := b.free[shift]; {
+	free := b.free[shift]
+	switch {
 	case len(free) > 0:
-		block, b.free[shift] = free[len(free)-1], free[:len(free)-1]
+		block = free[len(free)-1]
+		b.free[shift] = free[:len(free)-1]
 	case b.end-b.next >= 1<<shift:
 		block = b.next
 		b.next += 1 << shift

@@ -93,7 +93,8 @@ func (w *walk) visit(p place) *track {
 }
 
 func (w *walk) keep(c *copied) {
-	if c.users++; c.users == 1 {
+	c.users++
+	if c.users == 1 {
 		w.size += c.size()
 	}
 	w.copies = append(w.copies, c)

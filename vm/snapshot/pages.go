@@ -43,10 +43,12 @@ func (s *pageStore) newPage(contents []byte) *page {
 		if len(s.fresh) == 0 {
 			s.addSlab()
 		}
-		s.free, s.fresh = append(s.free, &page{data: s.fresh[:pageBytes:pageBytes]}), s.fresh[pageBytes:]
+		s.free = append(s.free, &page{data: s.fresh[:pageBytes:pageBytes]})
+		s.fresh = s.fresh[pageBytes:]
 	}
 	p := s.free[len(s.free)-1]
-	s.free, s.bytes = s.free[:len(s.free)-1], s.bytes+pageBytes
+	s.free = s.free[:len(s.free)-1]
+	s.bytes = s.bytes + pageBytes
 	p.data = append(p.data[:0], contents...)
 	return p
 }
@@ -57,7 +59,8 @@ func (s *pageStore) addSlab() {
 		panic(memory.LimitError(fmt.Sprintf("there is no memory for a checkpoint: %v", err)))
 	}
 	_ = unix.Madvise(slab, unix.MADV_HUGEPAGE) // only advice
-	s.slabs, s.fresh = append(s.slabs, slab), slab
+	s.slabs = append(s.slabs, slab)
+	s.fresh = slab
 }
 
 func (s *pageStore) close() (err error) {
@@ -76,8 +79,10 @@ func (s *pageStore) use(spans []savedSpan, change int32) {
 			if p == nil {
 				continue
 			}
-			if p.users += change; p.users == 0 {
-				s.free, s.bytes = append(s.free, p), s.bytes-pageBytes
+			p.users += change
+			if p.users == 0 {
+				s.free = append(s.free, p)
+				s.bytes = s.bytes - pageBytes
 			}
 		}
 	}
@@ -110,7 +115,8 @@ func (s *pageStore) save(spans []memory.Span) []savedSpan {
 		pages := make([]*page, (span.Size+pageBytes-1)/pageBytes)
 		copy(pages, spanAt(s.latest, span.Start).pages)
 		for i, p := range pages {
-			switch live := pageOf(span, i); {
+			live := pageOf(span, i)
+			switch {
 			case p != nil && bytes.Equal(p.data, live):
 			case isZero(live):
 				pages[i] = nil

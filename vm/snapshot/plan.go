@@ -68,7 +68,8 @@ func skipsFields(t reflect.Type) bool {
 func (r *planner) partsOf(t reflect.Type, offset uintptr) []part {
 	parts := []part{}
 	for field := range t.Fields() {
-		switch tag := tagOf(field); {
+		tag := tagOf(field)
+		switch {
 		case tag == "-":
 		case skipsFields(field.Type):
 			parts = append(parts, r.partsOf(field.Type, offset+field.Offset)...)
@@ -80,7 +81,8 @@ func (r *planner) partsOf(t reflect.Type, offset uintptr) []part {
 }
 
 func (r *planner) linksOf(t reflect.Type, offset uintptr, tag string) (links []link) {
-	switch kind := t.Kind(); {
+	kind := t.Kind()
+	switch {
 	case tag == "shallow", kind == reflect.Pointer && slices.Contains(r.opaque, t.Elem()):
 	case kind == reflect.Pointer, kind == reflect.Slice:
 		return []link{{offset: offset, kind: kind, target: r.planOf(t.Elem())}}

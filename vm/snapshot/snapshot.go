@@ -57,7 +57,8 @@ func (k *Keeper) Restore(s *Snapshot, spans []memory.Span) {
 // Release ends a snapshot.
 func (k *Keeper) Release(s *Snapshot) {
 	for _, c := range s.copies {
-		if c.users--; c.users == 0 {
+		c.users--
+		if c.users == 0 {
 			k.size -= c.size()
 		}
 	}

@@ -33,10 +33,12 @@ func describe(root *node) (text string, nodes []*node) {
 			text += "- "
 			return
 		}
-		if text += fmt.Sprint(n.id, " "); seen[n] {
+		text += fmt.Sprint(n.id, " ")
+		if seen[n] {
 			return
 		}
-		seen[n], nodes = true, append(nodes, n)
+		seen[n] = true
+		nodes = append(nodes, n)
 		text += fmt.Sprint("(", n.value, " ")
 		boxed, _ := n.boxed.(*node)
 		for _, other := range append([]*node{n.next, boxed, n.pair[1]}, n.list...) {

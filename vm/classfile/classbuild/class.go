@@ -40,7 +40,10 @@ type table struct {
 	data  []byte
 }
 
-func (t *table) add(entry []byte) { t.count, t.data = t.count+1, append(t.data, entry...) }
+func (t *table) add(entry []byte) {
+	t.count = t.count + 1
+	t.data = append(t.data, entry...)
+}
 
 func (t *table) bytes() []byte { return append(u2(t.count), t.data...) }
 
@@ -59,7 +62,8 @@ func (c *Class) Constant(tag classfile.Tag, body ...byte) classfile.Index {
 	entry := string(append([]byte{byte(tag)}, body...))
 	if _, ok := c.interned[entry]; !ok {
 		c.interned[entry], c.pool = c.next, append(c.pool, entry...)
-		if c.next++; tag == classfile.TagLong || tag == classfile.TagDouble {
+		c.next++
+		if tag == classfile.TagLong || tag == classfile.TagDouble {
 			c.next++
 		}
 	}
@@ -153,7 +157,8 @@ func (c *Class) Bytes() []byte {
 	if c.bootstraps.count > 0 {
 		attributes.add(c.attribute("BootstrapMethods", c.bootstraps.bytes()))
 	}
-	attributes.count, attributes.data = attributes.count+c.attributes.count, append(attributes.data, c.attributes.data...)
+	attributes.count = attributes.count + c.attributes.count
+	attributes.data = append(attributes.data, c.attributes.data...)
 	return slices.Concat(u4(classfile.Magic), u2(c.Minor, c.Major, uint16(c.next)), c.pool,
 		body, c.fields.bytes(), methods.bytes(), attributes.bytes())
 }

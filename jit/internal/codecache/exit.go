@@ -1,0 +1,93 @@
+package codecache
+
+import (
+	"example.com/vmdbg/jit/graph"
+	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/masm"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// Location is a register or, below zero, the frame offset of a spill slot.
+type Location int32
+
+// Unplaced is the location of a constant.
+const Unplaced Location = amd64.RegCount
+
+// IsSpill reports whether the location is a spill slot.
+func (l Location) IsSpill() bool { return l < 0 }
+
+// Exit says how to leave optimised code at one place. It is what remains of an ssa.Exit.
+type Exit struct {
+	Position *graph.Position `snapshot:"shallow"`
+	Saves    []Save          `snapshot:"shallow"`
+	Refund   int32
+	Taken    int32
+	Reason   graph.Reason
+}
+
+// Save is a value that an Exit writes to a frame.
+type Save struct {
+	Offset   int32 // in the outermost frame
+	From     Location
+	Constant interp.Slot // if From is Unplaced
+}
+
+// Operand is the location as part of an instruction.
+func (l Location) Operand() amd64.Operand {
+	if l.IsSpill() {
+		return masm.InFrame(int32(l))
+	}
+	return amd64.Direct(amd64.Reg(l))
+}
+
+// IsVector reports whether the location is a vector register.
+func (l Location) IsVector() bool { return !l.IsSpill() && amd64.Reg(l).IsVector() }
+
+// SavedRegisters are the registers as they were at the latest exit.
+func (c *Cache) SavedRegisters() *masm.RegisterFile {
+	return memory.At[masm.RegisterFile](c.space.Addr(c.Stubs.Registers))
+}
+
+// ExitTaken finds the latest exit.
+func (c *Cache) ExitTaken() (*Region, *Exit) {
+	registers := c.SavedRegisters()
+	region := c.RegionAt(memory.Addr(registers[amd64.RDX]))
+	return region, &region.Optimized.Exits[uint32(registers[amd64.RAX])]
+}
+
+// Take writes the frames as they are at an exit. Context.Frame goes from the outermost to the innermost.
+func (c *Cache) Take(exit *Exit, registers *masm.RegisterFile) interp.Exit {
+	root := c.context.Frame
+	for _, save := range exit.Saves {
+		value := save.Constant
+		if save.From.IsSpill() {
+			value = *root.Slot(int32(save.From))
+		} else if save.From != Unplaced {
+			value = registers[save.From]
+		}
+		*root.Slot(save.Offset) = value
+	}
+	for p := exit.Position; p != nil; p = p.Caller {
+		header := (root + interp.Frame(p.Base)).Header()
+		header.Method, header.PC = p.Method.Offset|interp.Compiled, p.Method.PC(p.Index)
+		if p.Caller != nil {
+			header.Return = c.Stubs.ReturnToGo
+			header.Link = interp.Link(p.Caller.Base-p.Base) | interp.LinkToGo
+		}
+	}
+	c.context.Frame += interp.Frame(exit.Position.Base)
+	c.context.Ticks += int64(exit.Refund)
+	switch exit.Reason {
+	case graph.OutOfTicks:
+		return interp.Ticked
+	case graph.AtSwitchPoint:
+		if c.context.Ticks < 0 {
+			return interp.Ticked
+		}
+	case graph.Probed:
+		return interp.Probed
+	case graph.Unresolved, graph.Mispredicted, graph.Rare:
+	}
+	return interp.Slow
+}

@@ -1,0 +1,143 @@
+package lower
+
+import (
+	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/codecache"
+	"example.com/vmdbg/jit/internal/masm"
+	"example.com/vmdbg/jit/internal/ssa"
+	"example.com/vmdbg/vm/heap"
+)
+
+func (e *emitter) memory(v *ssa.Value) {
+	switch v.Op {
+	case ssa.Load:
+		from, r := e.address(v), e.target(v, nil)
+		if v.Type.IsFloat() {
+			e.Float(amd64.LoadFloat, sizeOf(v), r, from)
+		} else {
+			e.Extend(masm.Widths[v.Width].Load, r, from)
+		}
+		e.settle(v, r)
+	case ssa.Store:
+		e.store(v, e.address(v))
+	case ssa.Exchange:
+		place, differs := e.address(v), e.NewLabel()
+		e.Arith(amd64.Cmp, sizeOf(v.Args[2]), e.inRegister(v.Args[2], rcx), place)
+		e.LoadImm(rax, 0)
+		e.JumpIf(amd64.NotEqual, differs)
+		e.store(v, place)
+		e.LoadImm(rax, 1)
+		e.Bind(differs)
+		e.settle(v, rax)
+	case ssa.Lookup:
+		exit := e.exitOf(v)
+		e.move(codecache.Location(rax), v.Args[0])
+		if key, ok := immediate(v.Args[1]); ok {
+			e.Load(dword, rax, masm.Lookup(e.Assembler, key, exit))
+		} else {
+			e.move(codecache.Location(r11), v.Args[1])
+			masm.HashKey(e.Assembler)
+			e.Load(dword, rax, masm.SearchCache(e.Assembler, amd64.Hot, exit))
+		}
+		e.settle(v, rax)
+	case ssa.New:
+		e.allocate(v)
+	case ssa.Lock:
+		exit := e.exitOf(v)
+		masm.Lock(e.Assembler, e.inRegister(v.Args[0], rdx), exit)
+	case ssa.Unlock:
+		exit := e.exitOf(v)
+		masm.Unlock(e.Assembler, e.inRegister(v.Args[0], rdx), exit)
+	default:
+		e.testType(v)
+	}
+}
+
+// address is the place of a Load, Store or Exchange. It may depend on RDX and R11.
+func (e *emitter) address(v *ssa.Value) amd64.Operand {
+	offset, scale := int32(v.Aux), amd64.Byte
+	switch v.Place {
+	case ssa.InFrame:
+		return masm.InFrame(offset)
+	case ssa.InSpace:
+		return masm.InSpace(offset)
+	case ssa.InRecord:
+		return masm.InRecord(e.inRegister(v.Args[0], rdx), offset)
+	case ssa.InObject:
+		return masm.InObject(e.inRegister(v.Args[0], rdx), offset)
+	case ssa.InArray:
+		offset, scale = heap.ElementsOffset, amd64.Size(v.Width.Shift())
+	case ssa.Anywhere:
+	}
+	object := e.inRegister(v.Args[0], rdx)
+	if index, ok := immediate(v.Args[1]); ok && uint32(index) < 1<<24 {
+		return masm.InObject(object, offset+index<<scale)
+	}
+	e.Lea(qword, rdx, masm.InObject(object, 0))
+	return amd64.Indexed(rdx, e.inRegister(v.Args[1], r11), scale, offset)
+}
+
+func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
+	value, size := v.Args[len(v.Args)-1], amd64.Size(v.Width.Shift())
+	if k, ok := immediate(value); ok {
+		e.StoreImm(size, to, k)
+	} else if r := e.inRegister(value, rcx); r.IsVector() {
+		e.StoreFloat(size, to, r)
+	} else {
+		e.Store(size, to, r)
+	}
+	if v.Width == ssa.Barriered {
+		e.Lea(qword, rax, to)
+		e.Arith(amd64.Sub, qword, rax, amd64.Direct(masm.SpaceReg))
+		masm.MarkCard(e.Assembler, rax)
+	}
+}
+
+// allocate takes a negative length for a huge one, which is past the cursor's limit.
+func (e *emitter) allocate(v *ssa.Value) {
+	const roundUp = 1<<heap.RefShift - 1
+	exit, class := e.exitOf(v), e.graph.Classes[v.Aux]
+	var length amd64.Reg
+	e.Load(qword, rdx, masm.InSpace(masm.CursorTop))
+	if class.IsArray() {
+		length = e.inRegister(v.Args[0], r11)
+		e.Lea(qword, rax, amd64.Scaled(length, amd64.Size(class.ElementShift), heap.ElementsOffset+roundUp))
+		e.ShiftImm(amd64.Shr, qword, rax, heap.RefShift)
+		e.Arith(amd64.Add, qword, rax, amd64.Direct(rdx))
+	} else {
+		e.Lea(qword, rax, amd64.At(rdx, int32(class.Size>>heap.RefShift)))
+	}
+	masm.Claim(e.Assembler, rdx, int32(v.Aux), exit)
+	if class.IsArray() {
+		e.Store(dword, masm.InObject(rdx, heap.LengthOffset), length)
+	}
+	e.settle(v, rdx)
+}
+
+// testType is CheckCast, CheckStore and InstanceOf, all of which let null pass.
+func (e *emitter) testType(v *ssa.Value) {
+	exit, null := e.exitOf(v), e.NewLabel()
+	object := e.inRegister(v.Args[0], rdx)
+	if v.Op == ssa.InstanceOf {
+		e.LoadImm(rax, 0)
+	}
+	e.Test(dword, object)
+	e.JumpIf(amd64.Equal, null)
+	e.Load(dword, rax, masm.InObject(object, heap.ShapeOffset))
+	if v.Op == ssa.CheckStore {
+		e.Load(dword, r11, masm.InObject(e.inRegister(v.Args[1], r11), heap.ShapeOffset))
+		e.Load(dword, r11, masm.InRecord(r11, masm.ClassElement))
+		masm.CheckSubtype(e.Assembler, null, exit)
+		return
+	}
+	masm.TestClass(e.Assembler, int32(v.Aux), e.graph.Classes[v.Aux].DisplayOffset, func() amd64.Label { return exit })
+	if v.Op == ssa.CheckCast {
+		e.JumpIf(amd64.NotEqual, exit)
+		e.Bind(null)
+		return
+	}
+	e.LoadImm(rax, 0)
+	e.SetIf(amd64.Equal, rax)
+	e.Bind(null)
+	e.settle(v, rax)
+}

@@ -1,0 +1,94 @@
+package masm
+
+import (
+	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// UnresolvedExit is the exit at an instruction that was interp.Resolve when it was compiled. Package vm
+// sees it as interp.Slow.
+const UnresolvedExit interp.Exit = 0x80
+
+// veryHot is the exit at an instruction whose count has run out, and deoptimized any exit from
+// optimised code.
+const (
+	VeryHotExit interp.Exit = UnresolvedExit + 1 + iota
+	DeoptimizedExit
+)
+
+// Stubs are the only ways between Go and machine code.
+type Stubs struct {
+	Door       memory.Addr // from enter: RCX is where to go on, RDX the frame
+	CallGo     memory.Addr // leaves with interp.Calling: EAX is the callee
+	ReturnToGo memory.Addr // leaves with interp.Returning
+	LeaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
+	LogCall    memory.Addr // the Entry of a method whose calls are logged
+	Exit       memory.Addr // from optimised code: EAX is the number of the exit, RDX the region
+
+	Registers memory.Offset // a registerFile
+}
+
+func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) (s Stubs) {
+	a.Reset(uintptr(origin))
+	here := func() memory.Addr { return origin + memory.Addr(a.Len(amd64.Hot)) }
+	leave := func() {
+		a.Store(qword, InSpace(contextFrame), FrameReg)
+		a.Store(qword, InSpace(contextTicks), TicksReg)
+		a.Move(qword, FrameReg, GoStack)
+		a.Ret()
+	}
+
+	s.Door = here()
+	a.Move(qword, GoStack, FrameReg)
+	a.Move(qword, FrameReg, rdx)
+	a.Load(qword, TicksReg, InSpace(contextTicks))
+	a.JumpVia(amd64.Direct(rcx))
+
+	s.CallGo = here()
+	a.Store(dword, InSpace(contextCallee), rax)
+	a.LoadImm(rcx, int64(interp.Calling))
+	leave()
+
+	s.ReturnToGo = here()
+	a.Store(qword, InSpace(contextResult), rax)
+	a.ArithImm(amd64.Sub, qword, amd64.Direct(FrameReg), interp.SlotBytes)
+	a.LoadImm(rcx, int64(interp.Returning))
+	leave()
+
+	s.Exit, s.Registers = here(), space.NewRecord(memory.SizeOf[RegisterFile]())
+	for r := range amd64.Reg(amd64.RegCount) {
+		if to := InSpace(int32(s.Registers) + int32(r)*interp.SlotBytes); r.IsVector() {
+			a.StoreFloat(qword, to, r)
+		} else {
+			a.Store(qword, to, r)
+		}
+	}
+	a.LoadImm(rcx, int64(DeoptimizedExit))
+	leave()
+
+	s.LeaveAt = here()
+	a.Store(dword, InFrame(headerPC), rax)
+	a.Store(dword, InFrame(headerMethod), rdx)
+	leave()
+
+	s.LogCall = here()
+	assembleLogStub(a, s.CallGo)
+	return s
+}
+
+// Name is what a listing calls the stub at an address, or "".
+func (s *Stubs) Name(address memory.Addr) string {
+	switch address {
+	case s.CallGo:
+		return "call_in_vm"
+	case s.Exit:
+		return "deoptimize"
+	case s.LeaveAt:
+		return "leave_to_vm"
+	}
+	return ""
+}
+
+// RegisterFile is where optimised code leaves its registers at an exit.
+type RegisterFile [amd64.RegCount]interp.Slot

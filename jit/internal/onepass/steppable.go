@@ -1,0 +1,34 @@
+package onepass
+
+import (
+	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/codecache"
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// TranslateSteppable is Translate for the machine stepper. It ignores probes, makes entry points where
+// wantsEntry asks for them, and gives each bytecode a side exit. It also returns the offset of each side
+// exit in the data section.
+func (t *Translator) TranslateSteppable(m *vm.Method, tallies memory.Offset, wantsEntry func(index int) bool) (*codecache.Region, map[int]int) {
+	exits := map[int]int{}
+	t.begin(m, tallies)
+	for index := range t.code.Instrs {
+		if wantsEntry(index) {
+			t.region.Place(index).Flags |= codecache.IsTarget
+		}
+	}
+	t.prologue()
+	t.eachInstruction(func() {
+		t.Switch(amd64.Data)
+		exits[t.index] = t.Len(amd64.Data)
+		t.leave(interp.Stepped, t.index)
+		t.Switch(amd64.Hot)
+		unprobed := *t.in
+		unprobed.Op = m.UnprobedOp(t.index)
+		t.in = &unprobed
+		t.instruction()
+	})
+	return t.region, exits
+}
