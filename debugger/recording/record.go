@@ -20,15 +20,6 @@ import (
 	"example.com/vmdbg/vm/launch"
 )
 
-// header is all that a run depends on beside its journal.
-type header struct {
-	RulesVersion int             `json:"rules"`
-	Processor    string          `json:"processor"`
-	JDKHash      string          `json:"jdkHash"`
-	Folder       string          `json:"folder"`
-	Program      *launch.Program `json:"program"`
-}
-
 // Start has a new journal written to a file. If the recording ends before the run does, warn hears a sentence about it.
 func Start(path string, j *journal.Journal, program *launch.Program, warn func(string)) error {
 	hash, err := hashOf(program.JDK)
@@ -36,7 +27,9 @@ func Start(path string, j *journal.Journal, program *launch.Program, warn func(s
 		return err
 	}
 	folder, _ := os.Getwd() // without one the program does not boot, and says so
-	description, err := json.Marshal(header{vm.RulesVersion, runtime.GOARCH, hash, folder, program})
+	description, err := json.Marshal(header{
+		Rules: vm.RulesVersion, Processor: runtime.GOARCH, JDKHash: hash, Folder: folder, Program: commandLineOf(program),
+	})
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,13 @@ import (
 // A Recording is a saved run.
 type Recording struct {
 	*journal.Recording
-	header
+	// Program is the recorded command line, and Folder its working folder.
+	Program      *launch.Program
+	Folder       string
+	RulesVersion int
+	// The run needs that architecture, and the JDK whose lib/modules has that SHA-256.
+	Processor, JDKHash string
+
 	// Local is the program with its JDK and its classes where they are on this computer. Match sets it.
 	Local *launch.Program
 	// Rules are those of the header's version. Match sets them.
@@ -40,11 +46,14 @@ func Open(path string) (*Recording, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %w", path, err)
 	}
-	r := &Recording{Recording: contents}
-	if err := json.Unmarshal(r.Header, &r.header); err != nil || r.Program == nil || r.Program.JDK == nil {
+	var h header
+	if err := json.Unmarshal(contents.Header, &h); err != nil || h.Program.JDK.Release == 0 {
 		return nil, fmt.Errorf("%s is damaged: it does not say what was run", path)
 	}
-	return r, nil
+	return &Recording{
+		Recording: contents, Program: h.Program.program(), Folder: h.Folder,
+		RulesVersion: h.Rules, Processor: h.Processor, JDKHash: h.JDKHash,
+	}, nil
 }
 
 // Command is the recorded run as arguments for vmdbg run.
@@ -53,7 +62,8 @@ func (r *Recording) Command() (words []string) {
 	if p.Seed != nil {
 		words = append(words, "--seed", strconv.FormatUint(*p.Seed, 10))
 	}
-	switch words = append(words, p.VMArguments...); p.Mode {
+	words = append(words, p.VMArguments...)
+	switch p.Mode {
 	case launch.Jar:
 		words = append(words, "-jar")
 	case launch.Module:
@@ -85,7 +95,8 @@ func (r *Recording) Match(jdkDir string) error {
 
 // findJDK tries the place where the JDK was, and then the usual ones.
 func (r *Recording) findJDK(dir string) (*classpath.JDK, error) {
-	recorded, dirs := r.Program.JDK, []string{dir}
+	recorded := r.Program.JDK
+	dirs := []string{dir}
 	if dir == "" {
 		dirs = []string{recorded.Home, ""}
 	}
@@ -114,15 +125,18 @@ func (r *Recording) localProgram(jdk *classpath.JDK) *launch.Program {
 		elements := filepath.SplitList(paths)
 		for i, element := range elements {
 			there := filepath.Join(r.Folder, element)
-			if _, err := os.Stat(there); !filepath.IsAbs(element) && !errors.Is(err, fs.ErrNotExist) {
+			_, err := os.Stat(there)
+			if !filepath.IsAbs(element) && !errors.Is(err, fs.ErrNotExist) {
 				elements[i] = there
 			}
 		}
 		return strings.Join(elements, ":")
 	}
 	local := *r.Program
-	local.JDK, local.Notes = jdk, nil
-	local.ClassPath, local.BootPath, local.Properties = locate(local.ClassPath), locate(local.BootPath), slices.Clone(local.Properties)
+	local.JDK = jdk
+	local.ClassPath = locate(local.ClassPath)
+	local.BootPath = locate(local.BootPath)
+	local.Properties = slices.Clone(local.Properties)
 	for i, property := range local.Properties {
 		if property.Key == "jdk.module.path" {
 			local.Properties[i].Value = locate(property.Value)
@@ -139,7 +153,8 @@ func (r *Recording) compareClasses() error {
 	defer path.Close()
 	var changed []string
 	for _, class := range r.Classes {
-		if file, origin, err := path.Class(class.Name); err == nil && sha256.Sum256(file) != class.Hash {
+		file, origin, err := path.Class(class.Name)
+		if err == nil && sha256.Sum256(file) != class.Hash {
 			changed = append(changed, strings.ReplaceAll(class.Name, "/", ".")+" in "+origin)
 		}
 	}
