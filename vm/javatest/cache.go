@@ -112,6 +112,10 @@ func buildBinary(root, path string) error {
 		return err
 	}
 	defer unlock()
+	return goBuild(root, path)
+}
+
+func goBuild(root, path string) error {
 	cmd := exec.Command("go", "build", "-buildvcs=false", "-o", path, "./cmd/vmdbg")
 	cmd.Dir = root
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
