@@ -73,7 +73,6 @@ func (s *Session) RunNext(id ThreadID) error {
 	return nil
 }
 
-// watchForHangs comes after the session's other hooks have been set.
 func (s *Session) watchForHangs() {
 	options := hang.Options{Inspector: s.inspector, Source: s.sourceLines, OnHang: s.stopAtHang, OnFrozen: func() {
 		if !s.backwards {
@@ -84,7 +83,7 @@ func (s *Session) watchForHangs() {
 	if s.watcher == nil {
 		s.watcher = hang.Watch(s.machine, options)
 	} else {
-		s.watcher.Connect(options)
+		s.watcher.SetOptions(options)
 	}
 }
 
@@ -128,6 +127,7 @@ func (s *Session) takeOver(run *boot.Handover) {
 	s.life = newLife(run.Runtime)
 	s.inspector, s.watcher, s.launched, s.hung = run.Inspector, run.Watcher, true, true
 	s.history = run.History
-	s.connectHooks()
+	s.history.Unfollow()
+	s.subscribe()
 	s.publish(Starting, nil)
 }

@@ -23,6 +23,6 @@ func (s *Session) reconsider(p *probe) {
 // narrow lets compiled code pass a site, while its only probe would not fire.
 func (s *Session) narrow(at site) {
 	if probes := s.probes[at]; len(probes) == 1 && probes[0].precondition != nil {
-		at.method.NarrowProbe(at.index, probes[0].precondition)
+		s.subscription.NarrowProbe(at.method, at.index, probes[0].precondition)
 	}
 }

@@ -19,32 +19,23 @@ const (
 	nativeReturn = 1
 )
 
-// A probe is one party's interest in a site. Checkpoints save it, and must not reach the session from it.
+// A probe is one party's interest in a site.
 type probe struct {
 	site
 	fire         func(*event)
-	precondition *vm.Precondition `snapshot:"shallow"` // without which fire does nothing; may be nil
-	owner        *breakpoint      `snapshot:"shallow"` // from whose condition that comes
+	precondition *vm.Precondition // without which fire does nothing; may be nil
+	owner        *breakpoint      // from whose condition that comes
 	fired        int
 }
 
 type probeTable map[site][]*probe
-
-// probesOf is kept in the machine, so that a checkpoint says which probes it has.
-func probesOf(m *vm.Machine) probeTable {
-	table := vm.StateOf[probeTable](m)
-	if *table == nil {
-		*table = probeTable{}
-	}
-	return *table
-}
 
 func (s *Session) addProbes(sites []site, fire func(*event)) []*probe {
 	added := make([]*probe, len(sites))
 	for i, at := range sites {
 		added[i] = &probe{site: at, fire: fire}
 		if s.probes[at] = append(s.probes[at], added[i]); at.index != unwinding {
-			at.method.AddProbe(at.index)
+			s.subscription.AddProbe(at.method, at.index)
 		}
 	}
 	return added
@@ -62,7 +53,7 @@ func (s *Session) removeProbes(probes []*probe) {
 			delete(s.probes, p.site)
 		}
 		if p.index != unwinding {
-			p.method.RemoveProbe(p.index)
+			s.subscription.RemoveProbe(p.method, p.index)
 			s.narrow(p.site)
 		}
 	}

@@ -3,13 +3,9 @@ package debugger
 // restored is called when the machine has gone to another time. The checkpoint has brought back the
 // probes and steps of its own time, and none of the session's classes or threads need exist any more.
 func (s *Session) restored() {
-	s.probes = probesOf(s.machine)
-	for at, probes := range s.probes {
-		for range probes {
-			if at.index != unwinding {
-				at.method.RemoveProbe(at.index)
-			}
-		}
+	s.subscription.Clear()
+	if s.tracer != nil {
+		s.tracer.Cancel()
 	}
 	clear(s.probes)
 	s.machine.ForgetWatchers()

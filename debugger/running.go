@@ -54,8 +54,9 @@ func (s *Session) addOutcome(stop *Stop, e *event) {
 	}
 }
 
-func (s *Session) connectHooks() {
-	s.machine.Hooks = vm.Hooks{
+func (s *Session) subscribe() {
+	s.watchForHangs()
+	s.subscription = s.machine.Subscribe(vm.Listener{
 		ClassLoaded:  s.classLoaded,
 		FieldExposed: s.fieldExposed,
 		MainClass:    s.mainClassLoaded,
@@ -67,9 +68,8 @@ func (s *Session) connectHooks() {
 
 		BetweenTurns: s.betweenTurns,
 		Unrepeatable: s.history.Unrepeatable,
-	}
+	})
 	s.history.Restored = s.restored
-	s.watchForHangs()
 }
 
 func (s *Session) classLoaded(c *vm.Class) {

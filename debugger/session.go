@@ -121,13 +121,14 @@ type life struct {
 	muted     bool // the breakpoints are not in place
 	scan      *scan
 
-	probes    probeTable
-	framePops map[activation]*framePop
-	popping   []activation // frames whose pop has been reported, until the program runs again
-	unwinding *vm.Thread   // stopped just before an exception pops its top frame
-	step      *step
-	stop      *Stop // what the hooks have found in the current run
-	selected  FrameID
+	subscription *vm.Subscription
+	probes       probeTable
+	framePops    map[activation]*framePop
+	popping      []activation // frames whose pop has been reported, until the program runs again
+	unwinding    *vm.Thread   // stopped just before an exception pops its top frame
+	step         *step
+	stop         *Stop // what the hooks have found in the current run
+	selected     FrameID
 
 	ctx      context.Context // of the current run, for the calls that conditions make
 	lookups  lookups
@@ -184,7 +185,7 @@ func (s *Session) beginLife() error {
 	s.life = newLife(runtime)
 	s.history = rewind.New(s.machine, s.inspector, budget)
 	s.input.Store(typed)
-	s.connectHooks()
+	s.subscribe()
 	s.startTracer()
 	s.breakpoints = slices.DeleteFunc(s.breakpoints, func(b *breakpoint) bool { return b.object != 0 })
 	for _, b := range s.breakpoints {
@@ -198,7 +199,7 @@ func newLife(runtime *boot.Runtime) *life {
 	return &life{
 		runtime: runtime, machine: runtime.Machine, compiler: runtime.Compiler, inspector: inspect.New(runtime.Machine),
 		classes: map[string][]*vm.Class{}, listings: map[Method]listing{}, named: map[*vm.Method]Method{},
-		probes: probesOf(runtime.Machine), framePops: map[activation]*framePop{},
+		probes: probeTable{}, framePops: map[activation]*framePop{},
 	}
 }
 

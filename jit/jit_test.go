@@ -137,12 +137,13 @@ func TestMethodIsCompiledAgainOnceANewPathIsHot(t *testing.T) {
 func TestProbeHitsInCodeThatStaysCompiled(t *testing.T) {
 	t.Parallel()
 	s := start(t, CacheSize, "-Xcomp", "-cp", fixtures(t), "Loop")
-	s.machine.Hooks.MainClass = func(class *vm.Class) {
+	var probes *vm.Subscription
+	addProbe := func(class *vm.Class) {
 		weigh := class.FindMethod("weigh", "(I)I")
-		weigh.AddProbe(slices.IndexFunc(weigh.Decoded().Instrs, func(in bytecode.Instr) bool { return in.Op == bytecode.Idiv }))
+		probes.AddProbe(weigh, slices.IndexFunc(weigh.Decoded().Instrs, func(in bytecode.Instr) bool { return in.Op == bytecode.Idiv }))
 	}
 	hits := 0
-	s.machine.Hooks.Instruction = func(thread *vm.Thread, _, _ bool) {
+	hit := func(thread *vm.Thread, _, _ bool) {
 		frames := slices.Collect(thread.Frames())
 		operands := frames[0].Operands()
 		got := fmt.Sprint(frames[0].Kind(), frames[1].Kind(), frames[1].Method.Name, operands[0].Slot.Int(), operands[1].Slot.Int())
@@ -151,8 +152,8 @@ func TestProbeHitsInCodeThatStaysCompiled(t *testing.T) {
 		}
 		hits++
 	}
-	s.finish()
-	if hits != 10_000/8 {
+	probes = s.machine.Subscribe(vm.Listener{MainClass: addProbe, Instruction: hit})
+	if s.finish(); hits != 10_000/8 {
 		t.Errorf("%d hits", hits)
 	}
 }

@@ -153,12 +153,12 @@ func startTrial(t *testing.T, mode, classes, subjects string) *examiner {
 		}
 		return body, nil
 	}
-	r.machine.Hooks.MainClass = func(class *vm.Class) {
+	stops := r.machine.Subscribe(vm.Listener{Instruction: func(*vm.Thread, bool, bool) { r.machine.Stop() }})
+	r.machine.Subscribe(vm.Listener{MainClass: func(class *vm.Class) {
 		r.class = class
 		main := class.MainMethod()
-		main.AddProbe(slices.IndexFunc(main.Decoded().Instrs, func(in bytecode.Instr) bool { return in.Op == bytecode.Return }))
-	}
-	r.machine.Hooks.Instruction = func(*vm.Thread, bool, bool) { r.machine.Stop() }
+		stops.AddProbe(main, slices.IndexFunc(main.Decoded().Instrs, func(in bytecode.Instr) bool { return in.Op == bytecode.Return }))
+	}})
 	if err := r.machine.Run(); err != nil {
 		t.Fatal(err)
 	}

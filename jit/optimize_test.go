@@ -55,18 +55,21 @@ func stringLoopsUseVectors(t *testing.T, releases ...int) {
 // inPhases has a probe come and go in weigh after each round of Phases, which ends all optimised code.
 func (s *subject) inPhases(each func()) {
 	var weigh *vm.Method
-	s.machine.Hooks.MainClass = func(class *vm.Class) {
-		weigh = class.FindMethod("weigh", "(I)I")
-		class.FindMethod("next", "()V").AddProbe(0)
-	}
-	s.machine.Hooks.Instruction = func(_ *vm.Thread, probed, _ bool) {
-		if !probed {
-			return
-		}
-		each()
-		weigh.AddProbe(0)
-		weigh.RemoveProbe(0)
-	}
+	var probes *vm.Subscription
+	probes = s.machine.Subscribe(vm.Listener{
+		MainClass: func(class *vm.Class) {
+			weigh = class.FindMethod("weigh", "(I)I")
+			probes.AddProbe(class.FindMethod("next", "()V"), 0)
+		},
+		Instruction: func(_ *vm.Thread, probed, _ bool) {
+			if !probed {
+				return
+			}
+			each()
+			probes.AddProbe(weigh, 0)
+			probes.RemoveProbe(weigh, 0)
+		},
+	})
 }
 
 func TestRetiredRegionsGiveUpTheirExits(t *testing.T) {
@@ -131,12 +134,12 @@ func TestJobsThatAreLateLostOrOutdatedChangeNothing(t *testing.T) {
 	s := start(t, CacheSize, "-cp", fixtures(t), "Phases")
 	s.Unhurried = true
 	turns := 0
-	s.machine.Hooks.TurnEnded = func(*vm.Thread, int64) {
+	s.machine.Subscribe(vm.Listener{TurnEnded: func(*vm.Thread, int64) {
 		turns++
 		if turns%3 == 0 {
 			s.Rewound()
 		}
-	}
+	}})
 	s.inPhases(func() {})
 	s.matchesJava("-cp", fixtures(t), "Phases")
 }

@@ -68,6 +68,7 @@ func TestRandomProgramsMatchJava(t *testing.T) {
 // A trial is one run of a random program.
 type trial struct {
 	*subject
+	probes       *vm.Subscription
 	random       *rand.Rand
 	main         *vm.Class
 	thread       *vm.Thread
@@ -94,10 +95,10 @@ func newTrial(t *testing.T, mode, classes string, seed int, isSeeded bool) *tria
 }
 
 func (r *trial) run(apply func(*trial)) string {
-	hooks := &r.machine.Hooks
+	var hooks vm.Listener
 	hooks.MainClass = func(main *vm.Class) {
 		r.main, r.thread = main, r.machine.Current()
-		main.FindMethod("wantsAnother", "(I)Z").AddProbe(0)
+		r.probes.AddProbe(main.FindMethod("wantsAnother", "(I)Z"), 0)
 		if r.machine.Program.Seed == nil { // a seeded clock counts ticks already
 			r.machine.BootClass("java/lang/System").FindMethod("nanoTime", "()J").SetNative(func(c *vm.Call) error {
 				return c.ReturnLong(r.ticks - r.context.Ticks)
@@ -122,6 +123,7 @@ func (r *trial) run(apply func(*trial)) string {
 			r.probed(f)
 		}
 	}
+	r.probes = r.machine.Subscribe(hooks)
 	for {
 		if err := r.machine.Run(); err != nil {
 			r.t.Fatal(err)
@@ -161,10 +163,7 @@ func (r *trial) collect() {
 func (r *trial) stressHeap() {
 	r.stressesHeap = true
 	r.machine.Heap.Stress()
-	r.machine.AddObserver(&vm.Observer{Collected: func() {
-		r.places = r.places + 1
-		r.collections = r.collections + 1
-	}})
+	r.machine.Subscribe(vm.Listener{Collected: func() { r.places, r.collections = r.places+1, r.collections+1 }})
 }
 
 // stopping stops the machine at each exit from optimised code.
@@ -217,7 +216,7 @@ func (r *trial) probe() {
 	var current *vm.Method
 	var cycle int
 	hit := map[int]bool{}
-	r.main.FindMethod("elsewhere", "").AddProbe(0)
+	r.probes.AddProbe(r.main.FindMethod("elsewhere", ""), 0)
 	r.probed = func(f vm.Frame) {
 		if f.Method != current && r.random.IntN(stride) == 0 {
 			r.collect()
@@ -234,9 +233,9 @@ func (r *trial) probe() {
 		}
 		r.machine.Deoptimize(current) // or each probe would have it compiled again
 		for index := range current.Decoded().Instrs {
-			current.RemoveProbe(index)
+			r.probes.RemoveProbe(current, index)
 			if index%stride == cycle%stride {
-				current.AddProbe(index)
+				r.probes.AddProbe(current, index)
 			}
 		}
 		r.machine.Compile(current)

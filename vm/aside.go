@@ -104,13 +104,13 @@ func (a *aside) finish(thrown heap.Ref) { a.done, a.thrown, a.stopped = true, th
 // takeOver gives the machine to the stand-in, and returns the function that gives it back.
 func (a *aside) takeOver(t *Thread) (giveBack func()) {
 	m := a.Machine
-	hooks, current, stopped, ticks, wasInterrupted := m.Hooks, m.current, m.stopped, m.context.Ticks, t.isInterrupted()
+	wasAside, current, stopped, ticks, wasInterrupted := m.audience.aside, m.current, m.stopped, m.context.Ticks, t.isInterrupted()
 	var clock time.Duration
 	if m.seeded != nil {
 		clock = m.seeded.clock
 	}
 	alarm, granted := m.alarm, m.granted
-	m.Hooks, m.held, m.creeping = Hooks{ClassLoaded: hooks.ClassLoaded, FieldExposed: hooks.FieldExposed, Unrepeatable: hooks.Unrepeatable}, 0, false
+	m.audience.aside, m.held, m.creeping = true, 0, false
 	m.threads = append(slices.Clone(m.threads), a.Thread)
 	t.bequeath(a.Thread)
 	m.switchTo(a.Thread)
@@ -121,7 +121,7 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 		a.bequeath(t)
 		m.switchTo(current)
 		current.Touch()
-		m.Hooks, m.stopped, m.context.Ticks, m.alarm, m.granted = hooks, stopped || m.exited, ticks, alarm, granted
+		m.audience.aside, m.stopped, m.context.Ticks, m.alarm, m.granted = wasAside, stopped || m.exited, ticks, alarm, granted
 		if m.seeded != nil {
 			m.seeded.clock = clock
 		}

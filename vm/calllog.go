@@ -83,7 +83,7 @@ func (m *Machine) DrainLog() {
 			call.Kind = CompiledFrame
 		}
 	}
-	t.tellLogged(batch)
+	t.announceLogged(batch)
 }
 
 // logCall logs the call that begin has just made, unless it came through the stub.
@@ -104,13 +104,5 @@ func (t *Thread) logCall(method *Method) {
 		caller := (t.top + interp.Frame(call.distance)).Header()
 		call.caller, call.pc = caller.Method&^methodFlags, caller.PC
 	}
-	t.tellLogged(t.log.batch[:1])
-}
-
-func (t *Thread) tellLogged(calls []LoggedCall) {
-	for _, o := range t.observers {
-		if o.Logged != nil {
-			o.Logged(t, calls)
-		}
-	}
+	t.announceLogged(t.log.batch[:1])
 }

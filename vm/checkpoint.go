@@ -25,6 +25,8 @@ func newKeeper() *snapshot.Keeper {
 		reflect.TypeFor[Method](), reflect.TypeFor[Field](),
 		// these in the mapped memory,
 		reflect.TypeFor[interp.Context](), reflect.TypeFor[interp.Class](), reflect.TypeFor[interp.Method](), reflect.TypeFor[heap.Cursor](),
+		// this is outside history,
+		reflect.TypeFor[Subscription](),
 		// and these never change.
 		reflect.TypeFor[classfile.Class](), reflect.TypeFor[classfile.Method](), reflect.TypeFor[classfile.Field](),
 		reflect.TypeFor[bytecode.Code](), reflect.TypeFor[bytecode.Flow](), reflect.TypeFor[time.Location](),
@@ -41,6 +43,7 @@ func (m *Machine) Restore(c Checkpoint) {
 	if m.compiler != nil {
 		m.compiler.Rewound()
 	}
+	m.clearCancelled()
 }
 
 // Release ends a checkpoint.

@@ -83,8 +83,8 @@ func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
 
 // Collect runs the collector.
 func (m *Machine) Collect(depth heap.Depth) {
-	m.tell(onCollecting)
-	defer m.tell(onCollected)
+	m.announceCollecting()
+	defer m.announceCollected()
 	defer m.sampleCollection()()
 	defer m.countCollection()()
 	pending := m.Heap.Collect(depth, m.visitRoots)

@@ -32,9 +32,9 @@ func (t *Thread) observingDriver() Driver {
 		return nil
 	}
 	if method := t.methodOf(t.top); method.interests&Steps != 0 {
-		for _, o := range t.observers {
-			if o.Driver != nil && o.Drives(t, method) {
-				return o.Driver
+		for _, s := range t.audience.present() {
+			if s.listener.Driver != nil && s.listener.Drives(t, method) {
+				return s.listener.Driver
 			}
 		}
 	}

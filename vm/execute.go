@@ -47,7 +47,11 @@ func (t *Thread) execute() error {
 	header, stepped, traced := t.top.Header(), t.IsStepped(), t.isTraced()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
-		probed, wasShown := instr.Op == interp.Probe && t.meetsPrecondition(), header.Method&shown != 0
+		wasShown := header.Method&shown != 0
+		var probes []*Subscription
+		if instr.Op == interp.Probe {
+			probes = t.dueProbes()
+		}
 		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.creeping && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
@@ -58,8 +62,8 @@ func (t *Thread) execute() error {
 		}
 		header.Method = header.Method&^shown | begun
 		isPreamble := instr.Real == interp.LockMethod || instr.Real == interp.InitSupers
-		if (probed || stepped) && !wasShown && !isPreamble && t.Hooks.Instruction != nil {
-			t.Hooks.Instruction(t, probed, stepped)
+		if (probes != nil || stepped) && !wasShown && !isPreamble {
+			t.announceInstruction(probes, stepped)
 			t.ringIfDue()
 			return nil
 		}

@@ -158,7 +158,7 @@ func (t *Thread) pop() (wasUpcall bool) {
 	if distance := link &^ interp.LinkFlags; distance != 0 {
 		if t.top += interp.Frame(distance); t.height(t.top) <= t.watched {
 			t.watched = 0
-			t.Hooks.Uncovered(t)
+			t.announceUncovered()
 		}
 	} else {
 		t.top = 0
@@ -294,4 +294,12 @@ func (m *Method) kindsAt(index int) (locals, stack []bytecode.Kind) {
 		stack = append(stack, bytecode.KindOf(result))
 	}
 	return locals, stack
+}
+
+// TopFrame is the thread's newest frame, if it has one.
+func (t *Thread) TopFrame() (Frame, bool) {
+	for f := range t.Frames() {
+		return f, true
+	}
+	return Frame{}, false
 }

@@ -27,10 +27,7 @@ func (m *Machine) install(c *Class, d Definition) {
 		return // loadKnownClasses makes the first mirrors
 	}
 	m.newMirror(c, d)
-	tellOf(m, onClassLoaded, c)
-	if m.Hooks.ClassLoaded != nil {
-		m.Hooks.ClassLoaded(c)
-	}
+	m.announceClassLoaded(c)
 }
 
 func (m *Machine) newRecord(c *Class) {

@@ -54,7 +54,6 @@ type Machine struct {
 	Image   *classpath.Image `snapshot:"-"`
 	Space   *memory.Space
 	Heap    *heap.Heap
-	Hooks   Hooks `snapshot:"-"`
 	Tally   Tally
 	// Boot is the bootstrap class loader.
 	Boot *Loader
@@ -100,7 +99,11 @@ type Machine struct {
 	reusable reusable `snapshot:"-"`
 
 	scheduler
-	observation
+
+	audience  audience `snapshot:"-"`
+	holdings  []*holdings
+	interests Interest // in any method
+	log       callLog
 }
 
 // New makes a machine whose main thread is about to boot the JDK.

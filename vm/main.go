@@ -39,9 +39,7 @@ func (t *Thread) announceMain(class *Class) error {
 	if t.stress {
 		t.Heap.Stress()
 	}
-	if t.Hooks.MainClass != nil {
-		t.Hooks.MainClass(class)
-	}
+	t.announceMainClass(class)
 	return nil
 }
 

@@ -50,10 +50,9 @@ func (f *Field) Set(object heap.Ref, value interp.Slot) {
 
 // Expose is called when the program is told the field's offset, with which Unsafe can access it.
 func (f *Field) Expose() {
-	if c := f.Class; !f.IsExposed() {
-		if c.exposed = append(c.exposed, f); c.machine.Hooks.FieldExposed != nil {
-			c.machine.Hooks.FieldExposed(f)
-		}
+	if !f.IsExposed() {
+		f.Class.exposed = append(f.Class.exposed, f)
+		f.Class.machine.announceFieldExposed(f)
 	}
 }
 
@@ -91,10 +90,10 @@ type methodDetails struct {
 	handlers      []bytecode.Handler `snapshot:"shallow"`
 	decoded       *bytecode.Code
 	flow          *bytecode.Flow
-	refMaps       map[int][]int32 `snapshot:"shallow"`
-	probes        map[int]int
-	preconditions map[int]*Precondition // of the instructions with one probe
-	failures      map[int]heap.Handle   // of call sites that could not be linked
+	refMaps       map[int][]int32         `snapshot:"shallow"`
+	probes        map[int][]*Subscription // the owners of each instruction's probes
+	preconditions map[int]*Precondition   // of the instructions with one probe
+	failures      map[int]heap.Handle     // of call sites that could not be linked
 }
 
 // Record is the part of the method that running code reads.

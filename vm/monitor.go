@@ -163,9 +163,7 @@ func (t *Thread) leaveWaitSet() { t.inflate(t.Wait.Object).waiting.remove(t) }
 
 // Notify is Object.notify or notifyAll.
 func (t *Thread) Notify(object heap.Ref, all bool) error {
-	if t.Hooks.Notified != nil {
-		t.Hooks.Notified(t, object)
-	}
+	t.announceNotified(object)
 	if err := t.checkOwner(object); err != nil || *t.lockWord(object)&interp.Inflated == 0 {
 		return err
 	}

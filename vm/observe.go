@@ -7,20 +7,19 @@ package vm
 
 import (
 	"iter"
-	"slices"
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
 
-// Interest is what observers want to hear of a method.
+// Interest is what listeners want to hear of a method.
 type Interest uint8
 
 const (
 	// Calls asks for Called, which may ask for Returned.
 	Calls Interest = 1 << iota
-	// Steps asks for Attempting and Executed, in the frames that Observer.Steps chooses.
+	// Steps asks for Attempting and Executed, in the frames that Listener.Steps chooses.
 	Steps
 	// Locks asks for Locked and Unlocked.
 	Locks
@@ -28,106 +27,82 @@ const (
 	Log
 )
 
-// An Observer hears what the machine does, and changes nothing. Any of its functions may be nil.
-// Unlike Hooks, a machine can have many, and each hears of the methods that any of them observes.
-type Observer struct {
-	ClassLoaded func(*Class)
-
-	// Called comes with the new frame on top and its tier chosen. It reports whether it wants Returned.
-	Called func(t *Thread, f Frame) bool
-	// Returned comes with the frame still on top. Thrown is null unless an exception ends it.
-	Returned func(t *Thread, f Frame, result interp.Slot, thrown heap.Ref)
-	// Logged gets a batch of one thread's calls, before anything that happened after them.
-	Logged func(t *Thread, calls []LoggedCall)
-
-	// Steps reports whether the top frame is to be interpreted one instruction at a time. The answer
-	// must stay the same for one activation.
-	Steps func(t *Thread, m *Method) bool
-	// Attempting comes before each attempt at an instruction, and Executed directly after the one
-	// that completes it or throws. An invoke is complete once it has called.
-	Attempting func(t *Thread, f Frame)
-	Executed   func(t *Thread, f Frame, thrown heap.Ref)
-
-	// Driver gets the frames that Drives chooses, among those of methods observed for Steps.
-	Drives func(t *Thread, m *Method) bool
-	Driver Driver
-
-	Locked, Unlocked func(t *Thread, f Frame, object heap.Ref)
-	// Blocked and Woken come while the thread's Wait says why.
-	Blocked, Woken func(*Thread)
-	Thrown, Caught func(t *Thread, exception heap.Ref)
-
-	Started func(by, started *Thread)
-	Ended   func(*Thread)
-
-	Collecting, Collected func()
-	// Stopped comes when Run returns.
-	Stopped func()
-}
-
-// observation is the machine's side of its observers.
-type observation struct {
-	observers []*Observer `snapshot:"shallow"`
-	interests Interest    // in any method
-	log       callLog
-}
-
-// observed is a method's side of them.
+// observed is a method's part in being observed.
 type observed struct {
-	interests Interest
-	budget    int32 // stands in for the record's
+	interests Interest // of all subscriptions
+	budget    int32    // stands in for the record's
 }
 
-// AddObserver adds an observer, which hears of each thing after those added earlier.
-func (m *Machine) AddObserver(o *Observer) { m.observers = append(slices.Clip(m.observers), o) }
-
-// RemoveObservers ends all observing, and lets all methods run at full speed again.
-func (m *Machine) RemoveObservers() {
-	m.DrainLog()
-	m.observers, m.interests = nil, 0
-	for _, method := range m.methods {
-		if !method.IsObserved() {
-			continue
-		}
-		if method.interests&Locks != 0 {
-			method.eachMonitorInstr(method.RemoveProbe)
-		}
-		m.invalidate(method, "no longer traced")
-		method.interests, method.record.Entry = 0, method.record.Body
-		if method.code != 0 && method.Code != nil && !method.compiled {
-			method.record.Budget = method.budget
-		}
-	}
+// observedMethod is one subscription's interest in a method.
+type observedMethod struct {
+	method   *Method
+	interest Interest
 }
 
-// listeners returns the observers, once they have heard of all that came before.
-func (m *Machine) listeners() []*Observer {
-	if m.interests&Log != 0 {
-		m.DrainLog()
-	}
-	return m.observers
-}
-
-// IsObserved reports whether the method is being traced. Its calls must then all go through its
-// Entry, unless it IsOnlyLogged.
-func (m *Method) IsObserved() bool { return m.interests != 0 }
-
-// IsOnlyLogged reports whether an entry in the call log is all that observers want of a call.
-func (m *Method) IsOnlyLogged() bool { return m.interests == Log }
-
-// Observe adds to what observers hear of a method, from its next call on; Steps and Locks also apply
+// Observe adds to what listeners hear of a method, from its next call on. Steps and Locks also apply
 // to its present frames.
-func (m *Method) Observe(interest Interest) {
-	machine := m.Class.machine
+func (s *Subscription) Observe(m *Method, interest Interest) {
 	if interest&Locks != 0 && !m.isSynchronized() && !m.mayUseMonitors() {
 		interest &^= Locks
 	}
 	if m.Code == nil {
 		interest &^= Steps
 	}
-	if interest &^= m.interests; interest == 0 || m.IsAbstract() {
+	if interest == 0 || m.IsAbstract() {
 		return
 	}
+	held := s.holdings()
+	held.observed = append(held.observed, observedMethod{m, interest})
+	m.addInterest(interest &^ m.interests)
+}
+
+// stopObserving takes from some methods the interests that no subscription has any more.
+func (m *Machine) stopObserving(dropped []observedMethod) {
+	if len(dropped) == 0 {
+		return
+	}
+	m.DrainLog()
+	remaining := map[*Method]Interest{}
+	m.interests = 0
+	for _, held := range m.holdings {
+		for _, o := range held.observed {
+			remaining[o.method] |= o.interest
+			m.interests |= o.interest
+		}
+	}
+	for _, o := range dropped {
+		o.method.keepInterests(remaining[o.method])
+	}
+}
+
+func (m *Method) keepInterests(kept Interest) {
+	lost := m.interests &^ kept
+	if lost == 0 {
+		return
+	}
+	if lost&Locks != 0 {
+		m.eachMonitorInstr(func(index int) { m.removeProbe(index, nil) })
+	}
+	m.Class.machine.invalidate(m, "no longer traced")
+	m.interests = kept
+	m.setEntry(m.record.Body)
+	if kept == 0 && m.code != 0 && m.Code != nil && !m.compiled {
+		m.record.Budget = m.budget
+	}
+}
+
+// IsObserved reports whether the method is being traced. Its calls must then all go through its
+// Entry, unless it IsOnlyLogged.
+func (m *Method) IsObserved() bool { return m.interests != 0 }
+
+// IsOnlyLogged reports whether an entry in the call log is all that listeners want of a call.
+func (m *Method) IsOnlyLogged() bool { return m.interests == Log }
+
+func (m *Method) addInterest(interest Interest) {
+	if interest == 0 {
+		return
+	}
+	machine := m.Class.machine
 	first := !m.IsObserved()
 	if first {
 		m.budget, m.record.Budget, m.record.Body = m.record.Budget, 0, m.record.Entry
@@ -139,7 +114,7 @@ func (m *Method) Observe(interest Interest) {
 	}
 	m.setEntry(m.record.Body)
 	if interest&Locks != 0 {
-		m.eachMonitorInstr(m.AddProbe)
+		m.eachMonitorInstr(func(index int) { m.addProbe(index, nil) })
 	}
 	if m.code == 0 {
 		return
@@ -154,7 +129,7 @@ func (m *Method) Observe(interest Interest) {
 	}
 }
 
-// setEntry says where calls from machine code go, once observers have heard of them.
+// setEntry says where calls from machine code go, once listeners have heard of them.
 func (m *Method) setEntry(entry memory.Addr) {
 	switch m.record.Body = entry; m.interests {
 	case 0:
@@ -202,12 +177,7 @@ func (t *Thread) observeCall(method *Method) {
 		header.Method |= begun // so that the lock is taken by executeObserved
 	}
 	frame := t.topFrame()
-	for _, o := range t.listeners() {
-		if o.Called != nil && o.Called(t, frame) {
-			wantsReturn = true
-		}
-	}
-	if wantsReturn {
+	if t.announceCalled(frame) || wantsReturn {
 		frame.ObserveReturn()
 	}
 }
@@ -229,53 +199,11 @@ func (t *Thread) observeReturn(result interp.Slot, thrown heap.Ref) {
 	frame := t.topFrame()
 	// Machine code that returns does not write its position back, so a frame may only seem to be in its preamble.
 	unlocks := frame.Method.interests&Locks != 0 && frame.Method.isSynchronized() && (thrown == heap.Null || !frame.IsPreamble())
-	for _, o := range t.listeners() {
-		if unlocks && o.Unlocked != nil {
-			o.Unlocked(t, frame, t.top.Header().Locked)
-		}
+	if unlocks {
+		t.announceUnlocked(frame, t.top.Header().Locked)
 	}
-	for _, o := range t.observers {
-		if o.Returned != nil {
-			o.Returned(t, frame, result, thrown)
-		}
-	}
+	t.announceReturned(frame, result, thrown)
 }
-
-// tell calls one function of each observer that has it.
-func (m *Machine) tell(pick func(*Observer) func()) {
-	for _, o := range m.listeners() {
-		if hear := pick(o); hear != nil {
-			hear()
-		}
-	}
-}
-
-func tellOf[T any](m *Machine, pick func(*Observer) func(T), subject T) {
-	for _, o := range m.listeners() {
-		if hear := pick(o); hear != nil {
-			hear(subject)
-		}
-	}
-}
-
-func tellThread[T any](t *Thread, pick func(*Observer) func(*Thread, T), subject T) {
-	for _, o := range t.listeners() {
-		if hear := pick(o); hear != nil {
-			hear(t, subject)
-		}
-	}
-}
-
-func onClassLoaded(o *Observer) func(*Class)       { return o.ClassLoaded }
-func onBlocked(o *Observer) func(*Thread)          { return o.Blocked }
-func onWoken(o *Observer) func(*Thread)            { return o.Woken }
-func onThrown(o *Observer) func(*Thread, heap.Ref) { return o.Thrown }
-func onCaught(o *Observer) func(*Thread, heap.Ref) { return o.Caught }
-func onStarted(o *Observer) func(*Thread, *Thread) { return o.Started }
-func onEnded(o *Observer) func(*Thread)            { return o.Ended }
-func onCollecting(o *Observer) func()              { return o.Collecting }
-func onCollected(o *Observer) func()               { return o.Collected }
-func onStopped(o *Observer) func()                 { return o.Stopped }
 
 // Linking is how many pieces of the machine's own loading and linking are under way in the thread.
 func (t *Thread) Linking() int { return t.linking }

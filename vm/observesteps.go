@@ -17,8 +17,8 @@ func (t *Thread) asksForSteps() bool {
 	if method.interests&Steps == 0 {
 		return false
 	}
-	for _, o := range t.observers {
-		if o.Steps != nil && o.Steps(t, method) {
+	for _, s := range t.audience.present() {
+		if steps := s.listener.Steps; steps != nil && steps(t, method) {
 			return true
 		}
 	}
@@ -33,9 +33,9 @@ func (t *Thread) executeObserved(traced bool) error {
 		header.Method &^= interp.Compiled
 	}
 	if traced = traced && !frame.IsPreamble(); traced {
-		tellThread(t, onAttempting, frame)
+		t.announceAttempting(frame)
 		if op.IsReturn() { // reported while there still is a frame
-			t.tellExecuted(frame, heap.Null)
+			t.announceExecuted(frame, heap.Null)
 			traced = false
 		}
 	}
@@ -48,7 +48,7 @@ func (t *Thread) executeObserved(traced bool) error {
 			return err
 		case errors.As(err, &thrown) && traced:
 			t.top.Header().Method &^= begun
-			t.tellExecuted(frame, thrown.Exception)
+			t.announceExecuted(frame, thrown.Exception)
 			return err
 		case op == interp.NewFinalized && t.methodOf(t.top).Class.Name == "java/lang/ref/Finalizer":
 			// The object exists, and there will be no other attempt.
@@ -59,10 +59,10 @@ func (t *Thread) executeObserved(traced bool) error {
 		header.Method &^= begun
 	}
 	if traced {
-		t.tellExecuted(frame, heap.Null)
+		t.announceExecuted(frame, heap.Null)
 	}
 	if frame.Method.interests&Locks != 0 {
-		t.tellLocking(frame, op)
+		t.announceLocking(frame, op)
 	}
 	switch exit {
 	case interp.Slow:
@@ -73,36 +73,24 @@ func (t *Thread) executeObserved(traced bool) error {
 	return t.serve(exit)
 }
 
-func onAttempting(o *Observer) func(*Thread, Frame) { return o.Attempting }
-
-func (t *Thread) tellExecuted(frame Frame, thrown heap.Ref) {
-	for _, o := range t.observers {
-		if o.Executed != nil {
-			o.Executed(t, frame, thrown)
-		}
-	}
-}
-
 // observeFailure reports the top frame's instruction if it fails by an exception from code that
 // the machine ran for it, such as a class initialiser.
 func (t *Thread) observeFailure(frame Frame) {
 	if t.top.Header().Method&begun != 0 && !frame.IsPreamble() && !frame.Instr().Real.IsReturn() && t.isTraced() {
-		tellThread(t, onAttempting, frame)
-		t.tellExecuted(frame, t.exception)
+		t.announceAttempting(frame)
+		t.announceExecuted(frame, t.exception)
 	}
 }
 
-// tellLocking reports an instruction that has been carried out, if it took or left a monitor.
-func (t *Thread) tellLocking(frame Frame, op interp.Op) {
-	for _, o := range t.listeners() {
-		switch {
-		case op == interp.LockMethod && o.Locked != nil:
-			o.Locked(t, frame, frame.at.Header().Locked)
-		case op == interp.MonitorEnter && o.Locked != nil:
-			o.Locked(t, frame, frame.at.Slot(frame.Instr().Slot).Ref())
-		case op == interp.MonitorExit && o.Unlocked != nil:
-			o.Unlocked(t, frame, frame.at.Slot(frame.Instr().Slot).Ref())
-		}
+// announceLocking reports an instruction that has been carried out, if it took or left a monitor.
+func (t *Thread) announceLocking(frame Frame, op interp.Op) {
+	switch op {
+	case interp.LockMethod:
+		t.announceLocked(frame, frame.at.Header().Locked)
+	case interp.MonitorEnter:
+		t.announceLocked(frame, frame.at.Slot(frame.Instr().Slot).Ref())
+	case interp.MonitorExit:
+		t.announceUnlocked(frame, frame.at.Slot(frame.Instr().Slot).Ref())
 	}
 }
 

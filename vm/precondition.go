@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -42,8 +44,14 @@ const (
 
 // NarrowProbe makes all tiers pass an instruction's only probe while a precondition is zero. One that
 // meets null or divides by zero is not. That lasts until the instruction's probes change.
-func (m *Method) NarrowProbe(index int, p *Precondition) {
-	if m.code == 0 || m.preconditions[index] == p || p != nil && m.probes[index] != 1 {
+func (s *Subscription) NarrowProbe(m *Method, index int, p *Precondition) {
+	if m.code != 0 && slices.Equal(m.probes[index], []*Subscription{s}) {
+		m.narrowProbe(index, p)
+	}
+}
+
+func (m *Method) narrowProbe(index int, p *Precondition) {
+	if m.preconditions[index] == p {
 		return
 	}
 	if m.preconditions == nil {
@@ -58,15 +66,15 @@ func (m *Method) NarrowedProbe(index int) (*Precondition, interp.Op) {
 	return m.preconditions[index], m.unprobedOp(index)
 }
 
-// meetsPrecondition reports whether the probe at the top frame's instruction is to be heard of.
-func (t *Thread) meetsPrecondition() bool {
+// dueProbes lists the owners of the probes at the top frame's instruction, unless its precondition fails.
+func (t *Thread) dueProbes() []*Subscription {
 	frame := t.topFrame()
-	p := frame.Method.preconditions[frame.Index]
-	if p == nil {
-		return true
+	if p := frame.Method.preconditions[frame.Index]; p != nil {
+		if value, ok := p.valueIn(&frame); ok && value == 0 {
+			return nil
+		}
 	}
-	value, ok := p.valueIn(&frame)
-	return value != 0 || !ok
+	return frame.Method.probes[frame.Index]
 }
 
 func (p *Precondition) valueIn(f *Frame) (value int64, ok bool) {

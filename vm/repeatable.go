@@ -10,9 +10,7 @@ const BecauseOfC = "a JNI library has run, and its own state cannot be restored"
 // reason completes "History begins late, because …".
 func (m *Machine) Unrepeatable(reason string) {
 	m.endRecording(reason)
-	if m.Hooks.Unrepeatable != nil {
-		m.Hooks.Unrepeatable(reason)
-	}
+	m.announceUnrepeatable(reason)
 }
 
 // endRecording is the journal's part of Unrepeatable. The replay of a recording stops at the same place.

@@ -84,7 +84,7 @@ func (m *Machine) Run() (err error) {
 			m.fail(m.newFault(cause))
 		}
 		m.journal.Flush()
-		m.tell(onStopped)
+		m.announceStopped()
 		err = cmp.Or(m.failure, err)
 	}()
 	if m.impasse != nil {
@@ -118,12 +118,9 @@ func (m *Machine) takeTurns() {
 }
 
 func (m *Machine) endTurn(t *Thread) {
-	if t.lastTicks = m.ticksUsed(); m.Hooks.TurnEnded != nil {
-		m.Hooks.TurnEnded(t, t.lastTicks)
-	}
-	if m.Hooks.BetweenTurns != nil {
-		m.Hooks.BetweenTurns(t)
-	}
+	t.lastTicks = m.ticksUsed()
+	m.announceTurnEnded(t, t.lastTicks)
+	m.announceBetweenTurns(t)
 }
 
 // dispatch chooses the next thread, waiting for one if need be. It reports false for a pause.
@@ -144,10 +141,9 @@ func (m *Machine) dispatch() bool {
 			t.lastTurn, m.midQuantum = m.turn, true
 			return true
 		}
-		if m.Hooks.Idle != nil {
-			if m.Hooks.Idle(); m.stopped {
-				return false
-			}
+		m.announceIdle()
+		if m.stopped {
+			return false
 		}
 		m.awaitOutside()
 	}

@@ -43,11 +43,8 @@ func (f Frame) Watch() bool {
 // Exception is the exception that is unwinding the thread's stack, or null.
 func (t *Thread) Exception() heap.Ref { return t.exception }
 
-// ForgetWatchers ends all steps, watches of frames and observers, such as a checkpoint has brought back.
+// ForgetWatchers ends all steps and watches of frames, such as a checkpoint has brought back.
 func (m *Machine) ForgetWatchers() {
-	if m.observers != nil {
-		m.RemoveObservers()
-	}
 	for _, t := range m.Threads() {
 		t.Announce(0, 0)
 		if t.watched, t.stepDriver = 0, nil; t.top != 0 {

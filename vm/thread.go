@@ -193,7 +193,7 @@ func (t *Thread) StartThread(object heap.Ref) error {
 	started := t.newThread(t.BoolField(fields, "daemon"))
 	started.stack.most = t.stackLimitFor(t.LongField(fields, "stackSize"))
 	started.attach(object)
-	tellThread(t, onStarted, started)
+	t.announceThreadStarted(started)
 	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
 	if t.HasField(object, "stillborn") && t.BoolField(object, "stillborn") { // it has been stopped already
 		started.next = exitThread
@@ -257,9 +257,7 @@ func dispatchUncaught(t *Thread, exception heap.Ref) error {
 }
 
 func exitThread(t *Thread) error {
-	if t.Hooks.ThreadEnding != nil {
-		t.Hooks.ThreadEnding(t)
-	}
+	t.announceThreadEnding()
 	t.next = endThread
 	t.escaped = func(*Thread, heap.Ref) error { return nil }
 	return t.upcall(Linkage, t.bootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)
@@ -279,7 +277,7 @@ func endThread(t *Thread) error {
 	if err := t.Unlock(object); err != nil {
 		return err
 	}
-	tellOf(t.Machine, onEnded, t)
+	t.announceThreadEnded()
 	t.lastName, t.state = t.Name(), Ended
 	t.Heap.FreeHandle(t.object)
 	t.Space.Stacks.Free(t.stack.start)
@@ -287,9 +285,6 @@ func endThread(t *Thread) error {
 	t.numbered[number], t.freeNumbers = nil, append(t.freeNumbers, number)
 	if t.ended++; t.ended > len(t.threads)/2 {
 		t.Threads()
-	}
-	if t.Hooks.ThreadEnded != nil {
-		t.Hooks.ThreadEnded(t)
 	}
 	if !t.Daemon {
 		t.nonDaemonEnded()

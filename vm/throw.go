@@ -148,10 +148,7 @@ func (t *Thread) raise(err error) {
 	t.exception, t.unwindAnnounced, t.nextHandler, t.unwound = thrown.Exception, false, 0, false
 	if t.top != 0 {
 		t.takeRest()
-		tellThread(t, onThrown, t.exception)
-		if t.Hooks.Thrown != nil {
-			t.Hooks.Thrown(t, t.exception)
-		}
+		t.announceThrown(t.exception)
 		t.ringIfDue()
 	}
 }
@@ -180,12 +177,12 @@ func (t *Thread) unwind() error {
 		}
 		*t.top.Slot(method.Layout.Operand(0)) = RefSlot(t.exception)
 		header.PC, t.exception = method.PC(handler.Target), heap.Null
-		tellThread(t, onCaught, t.top.Slot(method.Layout.Operand(0)).Ref())
+		t.announceCaught(t.top.Slot(method.Layout.Operand(0)).Ref())
 		return nil
 	}
-	if t.Hooks.Unwinding != nil && !t.unwindAnnounced && !frame.IsPreamble() {
+	if !t.unwindAnnounced && !frame.IsPreamble() {
 		t.unwindAnnounced = true
-		t.Hooks.Unwinding(t, t.exception)
+		t.announceUnwinding(t.exception)
 		t.ringIfDue()
 		return nil
 	}

@@ -74,7 +74,7 @@ func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 func (t *Thread) block(w Wait) error {
 	t.state, t.Wait = Blocked, w
 	t.Waits.count(w.Kind)
-	tellOf(t.Machine, onBlocked, t)
+	t.announceBlocked()
 	t.setStatus(statusAlive | w.status())
 	if w.Timed {
 		t.timers.add(t)
@@ -89,7 +89,7 @@ func (t *Thread) wake() {
 	if t.state != Blocked {
 		return
 	}
-	tellOf(t.Machine, onWoken, t)
+	t.announceWoken()
 	t.timers.remove(t)
 	t.state, t.Wait = Runnable, Wait{}
 	t.setStatus(statusAlive | statusRunnable)

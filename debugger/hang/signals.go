@@ -32,9 +32,10 @@ type signalProbe struct {
 
 type signals struct {
 	*jdk
-	ring   [signalsKept]signal
-	count  int
-	probes map[site]*signalProbe
+	subscription *vm.Subscription
+	ring         [signalsKept]signal
+	count        int
+	probes       map[site]*signalProbe
 	// retired has the names of the methods for which the record has gaps.
 	retired map[string]bool
 }
@@ -64,14 +65,16 @@ func (s *signals) watch(class *vm.Class) {
 		for index, in := range m.Decoded().Instrs {
 			if at := (site{m, index}); at.isVirtualCall() && in.Depth >= 0 && isSignal(at.member()) {
 				s.probes[at] = &signalProbe{}
-				m.AddProbe(index)
+				s.subscription.AddProbe(m, index)
 			}
 		}
 	}
 }
 
-// probed is the Instruction hook.
-func (s *signals) probed(t *vm.Thread) {
+func (s *signals) probed(t *vm.Thread, probed, _ bool) {
+	if !probed {
+		return
+	}
 	for f := range t.Frames() {
 		at := site{f.Method, f.Index}
 		probe := s.probes[at]
@@ -85,7 +88,7 @@ func (s *signals) probed(t *vm.Thread) {
 			} else {
 				delete(s.probes, at)
 				s.retired[at.member().Name] = true
-				f.Method.RemoveProbe(f.Index)
+				s.subscription.RemoveProbe(f.Method, f.Index)
 			}
 		}
 		return

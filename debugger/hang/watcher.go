@@ -40,13 +40,14 @@ type Options struct {
 // A Watcher follows one machine. Its methods belong to the machine's goroutine.
 type Watcher struct {
 	*jdk
-	options  Options    `snapshot:"-"`
-	main     *vm.Thread // nil until the JDK has booted
-	home     string     // what the names of the user's classes begin with
-	signals  signals
-	departed departed
-	profile  profile
-	openings map[site][]opening `snapshot:"shallow"`
+	options      Options          `snapshot:"-"`
+	main         *vm.Thread       // nil until the JDK has booted
+	home         string           // what the names of the user's classes begin with
+	threadEvents *vm.Subscription `snapshot:"-"` // nil until the JDK has booted
+	signals      signals
+	departed     departed
+	profile      profile
+	openings     map[site][]opening `snapshot:"shallow"`
 
 	blocked   []*vm.Thread // on a lock, since the last look
 	anyEnded  bool         // since the last look at all threads
@@ -61,51 +62,44 @@ type Watcher struct {
 	reported  map[*vm.Thread]bool // stuck for good, and known to be
 }
 
-// Watch starts to follow a machine that has not run yet. It adds to the machine's hooks, so set those first.
+// Watch starts to follow a machine that has not run yet.
 func Watch(m *vm.Machine, options Options) *Watcher {
-	w := &Watcher{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, openings: map[site][]opening{}, reported: map[*vm.Thread]bool{}}
+	w := &Watcher{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, options: options, openings: map[site][]opening{}, reported: map[*vm.Thread]bool{}}
 	w.signals = signals{jdk: w.jdk, probes: map[site]*signalProbe{}, retired: map[string]bool{}}
-	w.Connect(options)
+	w.signals.subscription = m.Subscribe(vm.Listener{ClassLoaded: w.signals.watch, Instruction: w.signals.probed, MainClass: w.Begin})
 	m.Keep(w)
 	return w
 }
 
-// Connect puts the watcher back among hooks that have been replaced, with new options.
-func (w *Watcher) Connect(options Options) {
-	m, others := w.Machine, w.Hooks
-	if w.options = options; w.main != nil {
-		w.followThreads()
-	}
-	m.Hooks.ClassLoaded = both(w.signals.watch, others.ClassLoaded)
-	m.Hooks.MainClass = both(w.begin, others.MainClass)
-	m.Hooks.Instruction = func(t *vm.Thread, probed, stepped bool) {
-		if probed {
-			w.signals.probed(t)
-		}
-		if others.Instruction != nil {
-			others.Instruction(t, probed, stepped)
-		}
+// WatchLoadedClasses catches up with a machine that had run before Watch.
+func (w *Watcher) WatchLoadedClasses() {
+	for _, c := range w.Classes() {
+		w.signals.watch(c)
 	}
 }
 
-func both[T any](first, second func(T)) func(T) {
-	return func(arg T) {
-		if first(arg); second != nil {
-			second(arg)
-		}
-	}
-}
-
-func (w *Watcher) begin(main *vm.Class) {
+// Begin starts to follow threads, once the JDK has booted. Only a watcher that has missed the
+// loading of the main class needs this call.
+func (w *Watcher) Begin(main *vm.Class) {
 	const organisation = 2 // com/acme
 	parts := strings.SplitAfter(main.Name, "/")
-	w.main, w.home = w.Current(), strings.Join(parts[:min(organisation, len(parts)-1)], "")
-	w.followThreads()
+	w.main = w.Current()
+	w.home = strings.Join(parts[:min(organisation, len(parts)-1)], "")
+	if w.threadEvents == nil {
+		w.threadEvents = w.Subscribe(vm.Listener{TurnEnded: w.turnEnded, Idle: w.idle, Notified: w.signals.record, ThreadEnding: w.threadEnding})
+	}
+	w.profile.resume()
 }
 
-func (w *Watcher) followThreads() {
-	w.Hooks.TurnEnded, w.Hooks.Idle, w.Hooks.Notified, w.Hooks.ThreadEnding = w.turnEnded, w.idle, w.signals.record, w.threadEnding
-	w.profile.resume()
+// SetOptions gives the watcher to another owner.
+func (w *Watcher) SetOptions(options Options) { w.options = options }
+
+// Cancel ends the watching.
+func (w *Watcher) Cancel() {
+	w.signals.subscription.Cancel()
+	if w.threadEvents != nil {
+		w.threadEvents.Cancel()
+	}
 }
 
 // Resume says that the machine is about to run again after a stop. A program that is at a standstill

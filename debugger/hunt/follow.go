@@ -60,12 +60,13 @@ type follower struct {
 	script  []turn
 	ticks   map[int]int64 // of each thread in the original
 
-	trial    *trial
-	byClass  map[string][]site
-	visits   map[visitor]int
-	hot      map[site]bool // given up
-	threads  map[int]*vm.Thread
-	deadline map[int]int64 // of each thread's timed wait
+	trial        *trial
+	subscription *vm.Subscription
+	byClass      map[string][]site
+	visits       map[visitor]int
+	hot          map[site]bool // given up
+	threads      map[int]*vm.Thread
+	deadline     map[int]int64 // of each thread's timed wait
 
 	turns   []turn
 	running *vm.Thread // whose turn is the last of turns, until that is closed
@@ -87,12 +88,9 @@ func (f *follower) attach(t *trial) vm.Director {
 	for _, s := range f.sites {
 		f.byClass[s.class] = append(f.byClass[s.class], s)
 	}
-	t.Hooks.ClassLoaded = func(c *vm.Class) {
-		for _, s := range f.byClass[c.Name] {
-			if m := c.DeclaredMethod(s.method, s.descriptor); m != nil && s.index < len(m.Decoded().Instrs) {
-				m.AddProbe(s.index)
-			}
-		}
+	f.subscription = t.Subscribe(vm.Listener{ClassLoaded: f.addProbes, Instruction: f.probed, TurnEnded: f.turnEnded})
+	for _, c := range t.Classes() {
+		f.addProbes(c)
 	}
 	if f.directs {
 		return f.next
@@ -100,14 +98,23 @@ func (f *follower) attach(t *trial) vm.Director {
 	return nil
 }
 
-func (f *follower) probed(thread *vm.Thread, top vm.Frame) {
+func (f *follower) addProbes(c *vm.Class) {
+	for _, s := range f.byClass[c.Name] {
+		if m := c.DeclaredMethod(s.method, s.descriptor); m != nil && s.index < len(m.Decoded().Instrs) {
+			f.subscription.AddProbe(m, s.index)
+		}
+	}
+}
+
+func (f *follower) probed(thread *vm.Thread, _, _ bool) {
 	if thread.InChore() {
 		return
 	}
+	top, _ := thread.TopFrame()
 	here := visitor{thread.ID, siteOf(top.Method, top.Index)}
 	if f.visits[here]++; f.visits[here] > mostVisits && !f.hot[here.site] && slices.Contains(f.sites, here.site) {
 		f.hot[here.site] = true
-		top.Method.RemoveProbe(top.Index)
+		f.subscription.RemoveProbe(top.Method, top.Index)
 	}
 	if f.active >= 0 {
 		if now := f.script[f.active]; now.until == here.site && now.visit == f.visits[here] {
@@ -118,6 +125,9 @@ func (f *follower) probed(thread *vm.Thread, top vm.Frame) {
 }
 
 func (f *follower) turnEnded(thread *vm.Thread, ticks int64) {
+	if f.trial.failure != nil {
+		return
+	}
 	if f.running != thread || f.halted {
 		f.open(thread)
 	}

@@ -64,7 +64,7 @@ func (t *trial) cameFullCircle() bool {
 		s.states, s.clocks = nil, []*vm.Method{system.DeclaredMethod("nanoTime", ""), system.DeclaredMethod("currentTimeMillis", "")}
 		s.clocks = append(s.clocks, t.BootClass("java/time/Clock").DeclaredMethod("currentInstant", ""))
 		for _, clock := range s.clocks {
-			clock.AddProbe(0)
+			t.subscription.AddProbe(clock, 0)
 		}
 	}
 	state, sleeper := t.fingerprint(), t.awaitsTimeout()
@@ -90,7 +90,7 @@ func (t *trial) awaitsTimeout() (found bool) {
 }
 
 // probed notices that the program reads the clock, and so may be waiting for a time to come.
-func (s *spinCheck) probed(thread *vm.Thread, top vm.Frame) {
+func (s *spinCheck) probed(probes *vm.Subscription, thread *vm.Thread, top vm.Frame) {
 	if !slices.Contains(s.clocks, top.Method) {
 		return
 	}
@@ -100,7 +100,7 @@ func (s *spinCheck) probed(thread *vm.Thread, top vm.Frame) {
 		}
 		if f.Method.IsProgram() {
 			for _, clock := range s.clocks {
-				clock.RemoveProbe(0)
+				probes.RemoveProbe(clock, 0)
 			}
 			s.clocks = nil
 			return

@@ -61,11 +61,12 @@ func (f *failure) sameAs(other *failure) bool {
 type trial struct {
 	*vm.Machine
 	plan
-	worker    *worker
-	inspector *inspect.Inspector
-	watcher   *hang.Watcher
-	uncaught  *vm.Method
-	spin      spinCheck
+	worker       *worker
+	inspector    *inspect.Inspector
+	watcher      *hang.Watcher
+	subscription *vm.Subscription
+	uncaught     *vm.Method
+	spin         spinCheck
 
 	cost    int64
 	failure *failure
@@ -79,29 +80,29 @@ func newTrial(w *worker, p plan) *trial {
 	m := w.runtime.Machine
 	t := &trial{Machine: m, plan: p, worker: w, inspector: inspect.New(m), spin: spinCheck{next: firstLook}}
 	t.uncaught = m.BootClass("java/lang/Thread").DeclaredMethod("dispatchUncaughtException", "")
-	t.uncaught.AddProbe(0)
-	m.Hooks = vm.Hooks{Instruction: t.probed, Unrepeatable: func(string) { w.spoilt = true }}
 	m.Reseed(p.seed, p.follower.attach(t))
 	t.watcher = hang.Watch(m, hang.Options{Inspector: t.inspector, Source: w.source, OnHang: t.hung})
 	if p.thorough || p.follower != nil {
-		for _, c := range m.Classes() {
-			m.Hooks.ClassLoaded(c)
-		}
+		t.watcher.WatchLoadedClasses()
 	}
-	m.Hooks.MainClass(w.main)
-	watching := m.Hooks
-	m.Hooks.TurnEnded = func(thread *vm.Thread, ticks int64) {
-		if t.follower != nil && t.failure == nil {
-			t.follower.turnEnded(thread, ticks)
-		}
-		watching.TurnEnded(thread, ticks)
-		t.charge(ticks + turnCost)
-	}
-	m.Hooks.Idle = func() {
-		watching.Idle()
-		t.charge(idleCost)
-	}
+	t.watcher.Begin(w.main)
+	t.subscription = m.Subscribe(vm.Listener{
+		Instruction:  t.probed,
+		Unrepeatable: func(string) { w.spoilt = true },
+		TurnEnded:    func(_ *vm.Thread, ticks int64) { t.charge(ticks + turnCost) },
+		Idle:         func() { t.charge(idleCost) },
+	})
+	t.subscription.AddProbe(t.uncaught, 0)
 	return t
+}
+
+// cancel ends the trial's subscriptions.
+func (t *trial) cancel() {
+	t.subscription.Cancel()
+	t.watcher.Cancel()
+	if t.follower != nil {
+		t.follower.subscription.Cancel()
+	}
 }
 
 func (t *trial) end() {
@@ -146,10 +147,7 @@ func (t *trial) probed(thread *vm.Thread, _, _ bool) {
 		if top.Method == t.uncaught && top.Index == 0 && t.failure == nil {
 			t.threw(thread, top.Local(1).Ref())
 		}
-		t.spin.probed(thread, top)
-		if t.follower != nil {
-			t.follower.probed(thread, top)
-		}
+		t.spin.probed(t.subscription, thread, top)
 		return
 	}
 }

@@ -21,7 +21,8 @@ type worker struct {
 	open    host.Mark
 	// bootThreads is the highest ID among the threads that the JDK starts by itself.
 	bootThreads int
-	used        bool // the machine has run on from start
+	used        bool   // the machine has run on from start
+	trial       *trial // the latest
 	spoilt      bool
 	source      func(*vm.Class) []string
 	output      output
@@ -52,10 +53,11 @@ func (w *worker) boot(ctx context.Context, seed uint64) error {
 	}
 	m := w.runtime.Machine
 	w.main, w.used, w.spoilt = nil, false, false
-	m.Hooks.MainClass = func(main *vm.Class) {
+	booting := m.Subscribe(vm.Listener{MainClass: func(main *vm.Class) {
 		w.main = main
 		m.Stop()
-	}
+	}})
+	defer booting.Cancel()
 	if err := runUntil(ctx, m, func() bool { return w.main != nil }); err != nil {
 		return err
 	}
@@ -78,6 +80,7 @@ func (w *worker) rewind(ctx context.Context, seed uint64) error {
 		awaitsOutside := slices.ContainsFunc(m.Threads(), func(t *vm.Thread) bool { return t.Wait.Kind == vm.WaitIO })
 		if !w.spoilt && !awaitsOutside && !m.OpenToC && m.Host().Rewind(w.open) {
 			m.Restore(w.start)
+			w.trial.cancel() // its probes are gone by now, so no code is compiled again
 		} else if err := w.close(); err != nil {
 			return err
 		}
@@ -95,6 +98,7 @@ func (w *worker) run(ctx context.Context, p plan) (*outcome, error) {
 	}
 	w.used = true
 	t := newTrial(w, p)
+	w.trial = t
 	if err := runUntil(ctx, t.Machine, func() bool { return t.over }); err != nil {
 		return nil, fmt.Errorf("with seed %d: %w", p.seed, err)
 	}

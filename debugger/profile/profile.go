@@ -46,7 +46,7 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config) *Profiler
 	filter := trace.NewFilter(machine, config.Scope)
 	p := &Profiler{machine: machine, compiler: compiler, started: time.Now(), sampler: newSampler(filter)}
 	if config.Stats {
-		p.counter = startCounting(machine, filter)
+		p.counter = startCounting(filter)
 	}
 	if config.PerfMap != nil && compiler != nil {
 		p.perfMap = &perfMap{out: config.PerfMap, compiler: compiler}
@@ -81,7 +81,7 @@ func (p *Profiler) Stop() (*Report, error) {
 	report.Program, report.Elapsed, report.OutOfScope = p.machine.Program.Main, elapsed, p.sampler.outOfScope
 	report.Unmatched = p.sampler.filter.Unmatched()
 	if p.counter != nil {
-		p.machine.RemoveObservers()
+		p.sampler.filter.Cancel()
 		report.Stats = p.counter.stats(p.compiler)
 	}
 	return report, errors.Join(p.err, p.perfMap.flush())

@@ -34,10 +34,10 @@ type counter struct {
 	lengths         []int32 // the operands of the multianewarray that is being attempted
 }
 
-func startCounting(machine *vm.Machine, filter *trace.Filter) *counter {
+func startCounting(filter *trace.Filter) *counter {
 	c := &counter{calls: map[*vm.Method]int64{}, allocations: map[*vm.Class]int64{}}
 	filter.Observe(vm.Calls|vm.Steps, nil)
-	machine.AddObserver(&vm.Observer{
+	filter.Subscribe(vm.Listener{
 		Called: func(t *vm.Thread, f vm.Frame) bool {
 			if filter.Admits(t, f.Method) {
 				c.calls[f.Method]++

@@ -41,7 +41,7 @@ type instruction struct {
 func traceBytecodes(tr *Tracer) {
 	s := &stepper{Tracer: tr, pending: Record{inspector: tr.inspector, hasText: tr.record.hasText, hasFields: tr.record.hasFields}}
 	tr.Observe(vm.Steps, nil)
-	tr.machine.AddObserver(&vm.Observer{Steps: tr.Admits, Attempting: s.attempting, Executed: s.executed})
+	tr.Subscribe(vm.Listener{Steps: tr.Admits, Attempting: s.attempting, Executed: s.executed})
 }
 
 const anyObject = "Ljava/lang/Object;"

@@ -24,7 +24,7 @@ func traceNatives(tr *Tracer) {
 
 func (tr *Tracer) reportCalls(want func(*vm.Method) bool) {
 	tr.Observe(vm.Calls, want)
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		Called: func(t *vm.Thread, f vm.Frame) bool {
 			wanted := want(f.Method) && tr.Admits(t, f.Method)
 			if wanted {

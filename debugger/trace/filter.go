@@ -15,9 +15,10 @@ import (
 // from what the program does with one, and a thread with no such frame never counts.
 type Filter struct {
 	Scope
-	machine  *vm.Machine
-	verdicts []verdict // by interp.Method.ID
-	matched  []bool    // for each glob
+	machine       *vm.Machine
+	subscriptions []*vm.Subscription
+	verdicts      []verdict // by interp.Method.ID
+	matched       []bool    // for each glob
 	// userFrames has Thread.Linking for each of the program's frames, oldest first. It is kept for
 	// Behalf, once methods are observed.
 	userFrames map[*vm.Thread][]int
@@ -119,9 +120,31 @@ func (f *Filter) Observe(interest vm.Interest, want func(*vm.Method) bool) {
 	}
 	f.EachMethod(func(m *vm.Method) {
 		if (want == nil || want(m)) && f.Includes(m) {
-			m.Observe(interest)
+			f.ObserveMethod(m, interest)
 		}
 	})
+}
+
+// ObserveMethod observes one method, whether or not it is in scope.
+func (f *Filter) ObserveMethod(m *vm.Method, interest vm.Interest) {
+	if len(f.subscriptions) == 0 {
+		f.Subscribe(vm.Listener{})
+	}
+	f.subscriptions[0].Observe(m, interest)
+}
+
+// Subscribe adds a listener, which hears until Cancel.
+func (f *Filter) Subscribe(listener vm.Listener) {
+	listener.HearsDebugger = true
+	f.subscriptions = append(f.subscriptions, f.machine.Subscribe(listener))
+}
+
+// Cancel ends all that Subscribe and Observe have begun.
+func (f *Filter) Cancel() {
+	for _, s := range f.subscriptions {
+		s.Cancel()
+	}
+	f.subscriptions = nil
 }
 
 // EachMethod visits the methods of all classes, now and as they load. Unless the scope is All it waits
@@ -137,7 +160,7 @@ func (f *Filter) EachMethod(visit func(*vm.Method)) {
 		}
 	}
 	catchUp()
-	f.machine.AddObserver(&vm.Observer{ClassLoaded: func(c *vm.Class) {
+	f.Subscribe(vm.Listener{ClassLoaded: func(c *vm.Class) {
 		begun = begun || IsUser(c)
 		catchUp()
 	}})
@@ -148,7 +171,7 @@ func (f *Filter) followUser() {
 	f.userFrames = map[*vm.Thread][]int{}
 	f.EachMethod(func(m *vm.Method) {
 		if IsUser(m.Class) {
-			m.Observe(vm.Calls)
+			f.ObserveMethod(m, vm.Calls)
 		}
 	})
 	for _, t := range f.machine.Threads() {
@@ -160,7 +183,7 @@ func (f *Filter) followUser() {
 		}
 		slices.Reverse(f.userFrames[t])
 	}
-	f.machine.AddObserver(&vm.Observer{
+	f.Subscribe(vm.Listener{
 		Called: func(t *vm.Thread, frame vm.Frame) bool {
 			isUser := IsUser(frame.Method.Class)
 			if isUser {
@@ -173,6 +196,6 @@ func (f *Filter) followUser() {
 				f.userFrames[t] = frames[:len(frames)-1]
 			}
 		},
-		Ended: func(t *vm.Thread) { delete(f.userFrames, t) },
+		ThreadEnded: func(t *vm.Thread) { delete(f.userFrames, t) },
 	})
 }

@@ -37,11 +37,11 @@ func ioOperation(m *vm.Method) string {
 func traceIO(tr *Tracer) {
 	tr.EachMethod(func(m *vm.Method) {
 		if ioOperation(m) != "" {
-			m.Observe(vm.Calls)
+			tr.ObserveMethod(m, vm.Calls)
 		}
 	})
 	targets := map[*vm.Thread]string{} // of calls under way: a descriptor has no name once it is closed
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		Called: func(t *vm.Thread, f vm.Frame) bool {
 			if ioOperation(f.Method) == "" {
 				return false

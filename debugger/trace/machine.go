@@ -43,7 +43,7 @@ func traceMachine(tr *Tracer) {
 		tr.emit(r)
 	}
 	tr.Observe(vm.Steps, nil)
-	tr.machine.AddObserver(&vm.Observer{Drives: tr.Admits, Driver: stepper})
+	tr.Subscribe(vm.Listener{Drives: tr.Admits, Driver: stepper})
 	tr.atEnd = append(tr.atEnd, func() { stepper.Release("the trace has ended") })
 }
 

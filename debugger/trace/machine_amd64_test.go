@@ -71,7 +71,7 @@ func TestMachineRecordsAreTheCodeAndWhatItWrote(t *testing.T) {
 	t.Parallel()
 	names := map[string]string{} // by address
 	locate := func(m *vm.Machine) {
-		m.AddObserver(&vm.Observer{Called: func(_ *vm.Thread, f vm.Frame) bool {
+		m.Subscribe(vm.Listener{Called: func(_ *vm.Thread, f vm.Frame) bool {
 			if f.Method.Name != "done" {
 				return false
 			}

@@ -38,7 +38,7 @@ func traceReceivers(tr *Tracer) {
 	for _, c := range tr.machine.Classes() {
 		r.classLoaded(c)
 	}
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		ClassLoaded: r.classLoaded,
 		Called:      r.called,
 		Collecting:  r.count,
@@ -63,7 +63,7 @@ func (r *Receivers) classLoaded(c *vm.Class) {
 		for i := range from.Methods {
 			if m := &from.Methods[i]; canUse(m) && r.tracer.Matches(m) {
 				own, *entry(&r.inherited, m.Record().ID) = true, true
-				m.Observe(vm.Calls)
+				r.tracer.ObserveMethod(m, vm.Calls)
 			}
 		}
 		inherit(from.Super)

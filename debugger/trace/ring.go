@@ -79,7 +79,7 @@ func (g *Ring) ended(t *vm.Thread) {
 func (g *Ring) logCalls() {
 	g.logs = true
 	g.tracer.Observe(vm.Log, nil)
-	g.tracer.machine.AddObserver(&vm.Observer{Logged: func(t *vm.Thread, calls []vm.LoggedCall) {
+	g.tracer.Subscribe(vm.Listener{Logged: func(t *vm.Thread, calls []vm.LoggedCall) {
 		l := g.lane(t)
 		for i := range calls {
 			g.take(l).call = calls[i]

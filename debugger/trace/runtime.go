@@ -11,7 +11,7 @@ import (
 )
 
 func traceClasses(tr *Tracer) {
-	tr.machine.AddObserver(&vm.Observer{ClassLoaded: func(c *vm.Class) {
+	tr.Subscribe(vm.Listener{ClassLoaded: func(c *vm.Class) {
 		t := tr.machine.Current()
 		inScope := IsUser(c) || tr.Reach == All || tr.Reach == Behalf && hasUserFrame(t)
 		if !inScope || len(tr.only) > 0 && !slices.ContainsFunc(c.Methods, func(m vm.Method) bool { return tr.Matches(&m) }) {
@@ -66,7 +66,7 @@ func traceJIT(tr *Tracer) {
 func traceGC(tr *Tracer) {
 	var before heap.Stats
 	var start time.Time
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		Collecting: func() { before, start = tr.machine.Heap.Stats(), time.Now() },
 		Collected: func() {
 			after, took, kind := tr.machine.Heap.Stats(), time.Since(start), "minor"
@@ -103,7 +103,7 @@ func traceExceptions(tr *Tracer) {
 			})
 		}
 	}
-	tr.machine.AddObserver(&vm.Observer{Thrown: report("throw", "throws "), Caught: report("catch", "catches ")})
+	tr.Subscribe(vm.Listener{Thrown: report("throw", "throws "), Caught: report("catch", "catches ")})
 }
 
 // topFrame has no Method if the thread has no frames.

@@ -69,11 +69,11 @@ func NewStream(out io.Writer, format Format) *Stream {
 
 func (s *Stream) attach(tr *Tracer) (text, fields bool) {
 	s.machine = tr.machine
-	observer := &vm.Observer{Stopped: s.Flush}
+	observer := vm.Listener{Stopped: s.Flush}
 	if s.Shared {
 		tr.EachMethod(func(m *vm.Method) {
 			if writesOutput(m) {
-				m.Observe(vm.Calls)
+				tr.ObserveMethod(m, vm.Calls)
 			}
 		})
 		observer.Called = func(_ *vm.Thread, f vm.Frame) bool {
@@ -83,7 +83,7 @@ func (s *Stream) attach(tr *Tracer) (text, fields bool) {
 			return false
 		}
 	}
-	tr.machine.AddObserver(observer)
+	tr.Subscribe(observer)
 	return s.format == Text, s.format != Text
 }
 

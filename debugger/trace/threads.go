@@ -30,8 +30,8 @@ func traceThreads(tr *Tracer) {
 		_, inScope := tr.Site(t)
 		followed[t] = inScope || t.ID == 1
 	}
-	tr.machine.AddObserver(&vm.Observer{
-		Started: func(by, started *vm.Thread) {
+	tr.Subscribe(vm.Listener{
+		ThreadStarted: func(by, started *vm.Thread) {
 			followed[started] = tr.atSite("thread-start", by, func(r *Record) {
 				r.String("started", started.Name())
 				r.Bool("daemon", started.Daemon)
@@ -39,7 +39,7 @@ func traceThreads(tr *Tracer) {
 				r.SayName(started.Name())
 			})
 		},
-		Ended: func(t *vm.Thread) {
+		ThreadEnded: func(t *vm.Thread) {
 			if followed[t] || tr.Reach == All {
 				r := tr.begin("thread-end", t, nil)
 				r.Say("ends")
@@ -54,7 +54,7 @@ func traceThreads(tr *Tracer) {
 // reportWaits reports when threads block in some ways, and when they go on.
 func (tr *Tracer) reportWaits(kinds ...vm.WaitKind) {
 	waiting := map[*vm.Thread]bool{}
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		Blocked: func(t *vm.Thread) {
 			if slices.Contains(kinds, t.Wait.Kind) && tr.atSite("block", t, func(r *Record) { tr.describeWait(r, t) }) {
 				waiting[t] = true
@@ -154,10 +154,10 @@ func traceLocks(tr *Tracer) {
 	tr.Observe(vm.Locks, nil)
 	tr.EachMethod(func(m *vm.Method) {
 		if lockEvent(m) != "" {
-			m.Observe(vm.Calls)
+			tr.ObserveMethod(m, vm.Calls)
 		}
 	})
-	tr.machine.AddObserver(&vm.Observer{
+	tr.Subscribe(vm.Listener{
 		Locked: monitor("lock"), Unlocked: monitor("unlock"),
 		Called: func(_ *vm.Thread, f vm.Frame) bool { return lockEvent(f.Method) != "" },
 		Returned: func(t *vm.Thread, f vm.Frame, result interp.Slot, thrown heap.Ref) {

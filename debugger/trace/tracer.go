@@ -71,7 +71,7 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config, sink Sink
 	for _, c := range config.Categories {
 		c.start(tr)
 	}
-	machine.AddObserver(&vm.Observer{Ended: func(t *vm.Thread) {
+	tr.Subscribe(vm.Listener{ThreadEnded: func(t *vm.Thread) {
 		delete(tr.threads, t)
 		sink.ended(t)
 	}})
@@ -80,7 +80,7 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config, sink Sink
 
 // Stop makes the records that sum up, and lets the machine run at full speed again.
 func (tr *Tracer) Stop() {
-	tr.machine.RemoveObservers()
+	tr.Cancel()
 	for _, finish := range tr.atEnd {
 		finish()
 	}

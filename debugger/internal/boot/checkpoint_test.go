@@ -60,14 +60,17 @@ func TestEveryCheckpointRunsToTheSameEnd(t *testing.T) {
 			defer runtime.Close()
 			m := runtime.Machine
 			var checkpoints []vm.Checkpoint
-			m.Hooks.MainClass = func(*vm.Class) {
-				var since int64
-				m.Hooks.TurnEnded = func(_ *vm.Thread, ticks int64) {
-					if since -= ticks; since < 0 {
-						checkpoints, since = append(checkpoints, m.Save()), 600_000
+			launched, untilNext := false, int64(0)
+			saving := m.Subscribe(vm.Listener{
+				MainClass: func(*vm.Class) { launched = true },
+				TurnEnded: func(_ *vm.Thread, ticks int64) {
+					untilNext -= ticks
+					if launched && untilNext < 0 {
+						checkpoints = append(checkpoints, m.Save())
+						untilNext = 600_000
 					}
-				}
-			}
+				},
+			})
 			finish := func() string {
 				output.Reset()
 				if err := m.Run(); err != nil {
@@ -79,7 +82,7 @@ func TestEveryCheckpointRunsToTheSameEnd(t *testing.T) {
 			if code, _ := m.Exited(); code != 0 || len(checkpoints) < 3 {
 				t.Fatalf("exit code %d after %d checkpoints:\n%s", code, len(checkpoints), want)
 			}
-			m.Hooks.TurnEnded = nil
+			saving.Cancel()
 			for _, i := range []int{1, 0, len(checkpoints) - 1, 2} {
 				m.Restore(checkpoints[i])
 				if got := finish(); got != want {

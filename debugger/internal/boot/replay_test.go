@@ -42,9 +42,9 @@ func runEverything(t *testing.T, options ...string) *past {
 	}
 	t.Cleanup(func() { _ = runtime.Close() })
 	p.Machine = runtime.Machine
-	p.Hooks.Unrepeatable = func(reason string) { t.Errorf("unrepeatable: %s", reason) }
+	p.Subscribe(vm.Listener{Unrepeatable: func(reason string) { t.Errorf("unrepeatable: %s", reason) }})
 	var last moment
-	p.Hooks.TurnEnded = func(*vm.Thread, int64) {
+	noting := p.Subscribe(vm.Listener{TurnEnded: func(*vm.Thread, int64) {
 		now := moment{printed: p.output.String()}
 		for _, thread := range p.Threads() {
 			now.accepting = now.accepting || strings.HasPrefix(thread.Wait.IO.Description, "accept a connection on server socket 127.0.0.1:")
@@ -53,7 +53,7 @@ func runEverything(t *testing.T, options ...string) *past {
 			last, p.moments = now, append(p.moments, now)
 			p.Stop()
 		}
-	}
+	}})
 	for exited := false; !exited; _, exited = p.Exited() {
 		if n := len(p.moments); n > 0 {
 			p.moments[n-1].checkpoint, p.moments[n-1].cursor = p.Save(), p.Journal().Cursor()
@@ -62,7 +62,8 @@ func runEverything(t *testing.T, options ...string) *past {
 			t.Fatal(err, p.output.String())
 		}
 	}
-	if p.Hooks.TurnEnded = nil; !strings.HasSuffix(p.output.String(), "signalled\ndone\n") {
+	noting.Cancel()
+	if !strings.HasSuffix(p.output.String(), "signalled\ndone\n") {
 		t.Fatalf("it printed:\n%s", &p.output)
 	}
 	p.moments = p.moments[:len(p.moments)-1]

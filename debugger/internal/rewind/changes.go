@@ -95,12 +95,14 @@ func (h *History) dropFuture() (warning string) {
 func (h *History) Detour(work func(changing func())) {
 	m := h.machine
 	var back vm.Checkpoint
-	var end func()
-	hooks := m.Hooks
+	var end, unmute func()
 	h.journal.Detour(func() {
 		work(func() {
 			if end == nil {
-				back, end, h.detouring, m.Hooks = m.Save(), h.inspector.Detour(), true, vm.Hooks{}
+				back = m.Save()
+				end = h.inspector.Detour()
+				unmute = m.Mute()
+				h.detouring = true
 			}
 		})
 	})
@@ -108,6 +110,7 @@ func (h *History) Detour(work func(changing func())) {
 		h.inspector.Travel(func() { m.Restore(back) })
 		m.Release(back)
 		end()
-		h.detouring, m.Hooks = false, hooks
+		unmute()
+		h.detouring = false
 	}
 }

@@ -36,6 +36,7 @@ type History struct {
 	inspector *inspect.Inspector
 	trail     *heap.Trail
 	budget    int64
+	following *vm.Subscription
 
 	begun   bool
 	origin  string   // completes "History begins late, because"; empty for the start of the program
@@ -64,29 +65,27 @@ func New(m *vm.Machine, inspector *inspect.Inspector, budget int64) *History {
 	return &History{machine: m, journal: m.Journal(), inspector: inspector, budget: budget}
 }
 
-// Follow sets the machine's hooks, for a run that has no session to pass their news on.
+// Follow keeps the history of a run that has no session to tell it what happens.
 func (h *History) Follow() {
-	hooks := &h.machine.Hooks
-	hooks.BetweenTurns, hooks.Unrepeatable = h.BetweenTurns, h.Unrepeatable
-	var main *vm.Method
-	hooks.MainClass = func(class *vm.Class) {
-		if main = class.MainMethod(); main != nil {
-			main.AddProbe(0)
-		}
-		h.Begin()
-	}
-	hooks.Instruction = func(t *vm.Thread, _, _ bool) {
-		for f := range t.Frames() {
-			if f.Method == main {
-				main.RemoveProbe(0)
-				main = nil
-				h.Begin()
-				h.Checkpoint()
+	h.following = h.machine.Subscribe(vm.Listener{
+		BetweenTurns: h.BetweenTurns,
+		Unrepeatable: h.Unrepeatable,
+		MainClass: func(class *vm.Class) {
+			if main := class.MainMethod(); main != nil {
+				h.following.AddProbe(main, 0)
 			}
-			return
-		}
-	}
+			h.Begin()
+		},
+		Instruction: func(*vm.Thread, bool, bool) {
+			h.following.Clear()
+			h.Begin()
+			h.Checkpoint()
+		},
+	})
 }
+
+// Unfollow ends Follow, for a session that takes the run over.
+func (h *History) Unfollow() { h.following.Cancel() }
 
 // Begin forgets all that is past. History starts with the next checkpoint.
 func (h *History) Begin() {

@@ -94,11 +94,13 @@ func (b *bench) inProcess(args []string, want string, watched bool) trial {
 		var machine *vm.Machine
 		var start time.Duration
 		code, err := run.Program(program, run.Options{Stdout: &stdout, Stderr: os.Stderr, Attach: func(m *vm.Machine, _ *jit.Compiler) {
-			machine, m.Hooks.MainClass = m, func(*vm.Class) { // it comes after the run has set its own hooks
-				if start = processorTime(); !watched {
-					m.Hooks = vm.Hooks{}
+			machine = m
+			m.Subscribe(vm.Listener{MainClass: func(*vm.Class) {
+				start = processorTime()
+				if !watched {
+					m.Mute()
 				}
-			}
+			}})
 		}})
 		elapsed := processorTime() - start
 		if err != nil || code != 0 || stdout.String() != want {
