@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
+	OwnDeflater bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -22,6 +24,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.OwnDeflater = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

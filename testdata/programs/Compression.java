@@ -4,7 +4,7 @@ import java.nio.file.*;
 import java.util.*;
 import java.util.zip.*;
 
-/** java.util.zip. Compressed bytes are never printed: any valid encoding will do. */
+/** java.util.zip. DeflaterBytes looks at the compressed bytes. */
 public class Compression {
     public static void main(String[] args) throws Exception {
         var builder = new StringBuilder();

@@ -1,17 +1,21 @@
-// Package deflate gives klauspost/compress the shape of zlib's deflate call,
-// which takes some input and fills some output. It is not offered as API.
+// Package deflate compresses to the DEFLATE and zlib formats (RFC 1951 and 1950). It is not offered
+// as API.
+//
+// The formats leave a compressor many choices: which matches to take, where to end a block, how to
+// break ties in a Huffman tree. This one makes them as zlib 1.2 and 1.3 do with their default window
+// and memory level, so a program gets the bytes that it gets under java. Those bytes are part of the
+// rules of a run: a recording replays only as long as they stay the same.
+//
+// A stream is plain data, which a checkpoint can save, and its buffers grow with its input.
 package deflate
 
 import (
-	"bytes"
 	"encoding/binary"
-
-	"github.com/klauspost/compress/flate"
 
 	"example.com/vmdbg/vm/natives/internal/adler"
 )
 
-// Flush says how much of the input must be decodable from the output; the values are zlib's.
+// Flush says how much of the input must be decodable from the output. The values are Java's.
 type Flush int
 
 // The kinds of flush.
@@ -20,165 +24,214 @@ const (
 	SyncFlush Flush = 2
 	FullFlush Flush = 3 // and later output refers to nothing earlier
 	Finish    Flush = 4
+
+	// endBlock ends the block without padding it to a whole byte. It is weaker than SyncFlush.
+	endBlock Flush = 1
+	// These two are only remembered as the last flush, and are weaker than any.
+	outputWasFull Flush = -1
+	neverCalled   Flush = -2
+)
+
+// Strategy says which matches are worth taking. The values are Java's.
+type Strategy int
+
+// The strategies.
+const (
+	DefaultStrategy Strategy = iota
+	Filtered                 // only long ones
+	HuffmanOnly              // none
 )
 
 // Settings choose between speed and size.
 type Settings struct {
-	Level       int // 0 to 9, or -1 for the default
-	HuffmanOnly bool
+	Level    int // 0 to 9, or -1 for the default
+	Strategy Strategy
 }
 
+const defaultLevel = 6
+
+func (s Settings) resolved() Settings {
+	if s.Level < 0 {
+		s.Level = defaultLevel
+	}
+	return s
+}
+
+// A phase is how far a stream has come.
+type phase uint8
+
 const (
-	defaultLevel = 6
-	// inputStep bounds the output that waits here for the caller to make room.
-	inputStep = 32 << 10
+	beforeHeader phase = iota
+	inBlocks
+	afterLastBlock
+	afterTrailer
 )
 
 // Deflater is a stream being compressed.
 type Deflater struct {
-	raw      bool
-	settings Settings
-	writer   *flate.Writer // made on first use, since it takes about a megabyte
-	pending  bytes.Buffer
-	stream
-}
+	raw       bool
+	settings  Settings
+	phase     phase
+	lastFlush Flush
+	checksum  uint32
 
-// stream is the part of a Deflater that Reset clears.
-type stream struct {
-	dictionary []byte
-	checksum   uint32
-	started    bool  // the header is written
-	writing    bool  // the writer is set up for this stream
-	flushed    Flush // the strongest flush since the last input
+	window  window
+	matches matches
+	block   block
+	bits    bitWriter
+
+	// in and out are what is left of the caller's buffers, during a call.
+	in, out []byte
 }
 
 // New starts a stream: bare DEFLATE if raw, or else zlib.
 func New(settings Settings, raw bool) *Deflater {
-	return &Deflater{raw: raw, settings: settings, stream: stream{checksum: adler.Initial}}
+	z := &Deflater{raw: raw, settings: settings.resolved()}
+	z.Reset()
+	return z
 }
 
 // Reset starts a new stream with the same settings.
 func (z *Deflater) Reset() {
-	z.pending.Reset()
-	z.stream = stream{checksum: adler.Initial}
+	z.phase = beforeHeader
+	z.lastFlush = neverCalled
+	z.checksum = adler.Initial
+	z.matches = noMatches()
+	z.window.reset()
+	z.block.reset()
+	z.bits.reset()
 }
 
 // Adler returns the checksum of the input so far, or of the dictionary before any.
 func (z *Deflater) Adler() uint32 { return z.checksum }
 
 // Finished reports whether the whole stream has been handed out.
-func (z *Deflater) Finished() bool { return z.flushed == Finish && z.pending.Len() == 0 }
+func (z *Deflater) Finished() bool { return z.phase == afterTrailer && z.bits.waiting() == 0 }
 
-// SetDictionary supplies text that matches may refer to, and reports whether
-// it came in time: before any input or, in a raw stream, after a flush.
+// SetDictionary supplies text that matches may refer to, and reports whether it came in time:
+// before any input or, in a raw stream, after a flush.
 func (z *Deflater) SetDictionary(dictionary []byte) bool {
-	if z.started && (!z.raw || z.flushed == NoFlush) {
+	if !z.raw && z.phase != beforeHeader || z.window.lookahead() > 0 {
 		return false
 	}
-	z.dictionary, z.writing = append([]byte{}, dictionary...), false
-	if !z.raw {
-		z.checksum = adler.Update(adler.Initial, dictionary)
+	z.sum(dictionary)
+	if len(dictionary) >= windowSize {
+		if z.raw {
+			z.window.reset()
+		}
+		dictionary = dictionary[len(dictionary)-windowSize:]
 	}
+	z.window.preload(dictionary)
+	z.matches = noMatches()
 	return true
 }
 
-// Configure changes the settings for the input that follows.
-func (z *Deflater) Configure(settings Settings) {
-	if settings == z.settings {
-		return
+// Configure changes the settings. If they need a new block, it first compresses in with the old ones.
+// It reports false if out had no room for that, and must then be called again.
+func (z *Deflater) Configure(settings Settings, in, out []byte) (read, written int, done bool) {
+	settings = settings.resolved()
+	sameMethod := settings.Strategy == z.settings.Strategy && efforts[settings.Level].parse == efforts[z.settings.Level].parse
+	if !sameMethod && z.lastFlush != neverCalled {
+		read, written = z.Deflate(in, out, endBlock)
+		if read < len(in) || z.window.blockStart != len(z.window.text) {
+			return read, written, false
+		}
 	}
-	if z.writing {
-		z.flush(FullFlush)
-	}
-	z.settings, z.writer, z.writing = settings, nil, false
+	z.settings = settings
+	return read, written, true
 }
 
 // Deflate compresses until in is used up and flushed as asked, or out is full.
 func (z *Deflater) Deflate(in, out []byte, flush Flush) (read, written int) {
-	if !z.started {
-		z.start()
+	if len(out) == 0 {
+		return 0, 0
 	}
-	for {
-		written += copy(out[written:], z.pending.Next(len(out)-written))
-		switch {
-		case z.pending.Len() > 0 || z.flushed == Finish:
-			return read, written
-		case read < len(in):
-			piece := in[read:min(len(in), read+inputStep)]
-			z.write(piece)
-			read += len(piece)
-		case flush > z.flushed:
-			z.flush(flush)
-		default:
-			return read, written
+	z.in, z.out = in, out
+	z.advance(flush)
+	if len(z.out) == 0 {
+		z.lastFlush = outputWasFull // the caller will repeat its flush, which must not be taken for a duplicate
+	}
+	read, written = len(in)-len(z.in), len(out)-len(z.out)
+	z.in, z.out = nil, nil
+	return read, written
+}
+
+func (z *Deflater) advance(flush Flush) {
+	duplicate := len(z.in) == 0 && z.bits.waiting() == 0 && flush <= z.lastFlush && flush != Finish
+	z.lastFlush = flush
+	z.handOut()
+	if duplicate || len(z.out) == 0 {
+		return
+	}
+	if z.phase == beforeHeader {
+		z.writeHeader()
+		z.handOut()
+		if z.bits.waiting() > 0 {
+			return
 		}
 	}
-}
-
-func (z *Deflater) level() int {
-	switch {
-	case z.settings.HuffmanOnly && z.settings.Level != flate.NoCompression:
-		return flate.HuffmanOnly
-	case z.settings.Level < 0 || z.settings.Level > flate.BestCompression:
-		return defaultLevel
+	if z.phase == inBlocks && !z.compress(flush) {
+		return
 	}
-	return z.settings.Level
+	if z.phase == afterLastBlock {
+		z.writeTrailer()
+	} else if flush == SyncFlush || flush == FullFlush {
+		z.bits.storedBlock(nil, false)
+		if flush == FullFlush {
+			z.window.reset()
+		}
+	}
+	z.handOut()
 }
 
-// start writes the zlib header (RFC 1950, 2.2).
-func (z *Deflater) start() {
-	z.started = true
+// compress reports whether all the input is in blocks that have ended.
+func (z *Deflater) compress(flush Flush) bool {
+	if z.settings.Level == 0 {
+		return z.store(flush)
+	}
+	return z.parse(flush)
+}
+
+// handOut moves finished bytes to the caller's buffer.
+func (z *Deflater) handOut() { z.out = z.out[z.bits.take(z.out):] }
+
+// consume notes that the next n bytes of input have been used.
+func (z *Deflater) consume(n int) {
+	z.sum(z.in[:n])
+	z.in = z.in[n:]
+}
+
+func (z *Deflater) sum(text []byte) {
+	if !z.raw {
+		z.checksum = adler.Update(z.checksum, text)
+	}
+}
+
+// writeHeader follows RFC 1950, 2.2.
+func (z *Deflater) writeHeader() {
+	z.phase = inBlocks
 	if z.raw {
 		return
 	}
-	const method, hasDictionary = 0x7800, 0x20
-	efforts := [...]uint16{0, 0, 1, 1, 1, 1, 2, 3, 3, 3}
-	header := method | efforts[max(z.level(), 0)]<<6
-	if z.dictionary != nil {
-		header |= hasDictionary
+	const method, withDictionary = 0x7800, 0x20
+	header := uint16(method)
+	if z.settings.Strategy != HuffmanOnly {
+		header |= [...]uint16{0, 0, 1, 1, 1, 1, 2, 3, 3, 3}[z.settings.Level] << 6
 	}
-	z.pending.Write(binary.BigEndian.AppendUint16(nil, header+31-header%31))
-	if z.dictionary != nil {
-		z.writeChecksum()
-		z.checksum = adler.Initial
+	hasDictionary := z.window.at > 0
+	if hasDictionary {
+		header |= withDictionary
 	}
+	z.bits.bytes = binary.BigEndian.AppendUint16(z.bits.bytes, header+31-header%31)
+	if hasDictionary {
+		z.bits.bytes = binary.BigEndian.AppendUint32(z.bits.bytes, z.checksum)
+	}
+	z.checksum = adler.Initial
 }
 
-func (z *Deflater) writeChecksum() { z.pending.Write(binary.BigEndian.AppendUint32(nil, z.checksum)) }
-
-// compressor returns the writer, whose calls cannot fail: the level is valid
-// and the destination is memory.
-func (z *Deflater) compressor() *flate.Writer {
-	if !z.writing {
-		if z.writer == nil {
-			z.writer, _ = flate.NewWriter(&z.pending, z.level())
-		}
-		z.writer.ResetDict(&z.pending, z.dictionary)
-		z.dictionary, z.writing = nil, true
-	}
-	return z.writer
-}
-
-func (z *Deflater) write(piece []byte) {
-	_, _ = z.compressor().Write(piece)
-	z.flushed = NoFlush
+func (z *Deflater) writeTrailer() {
+	z.phase = afterTrailer
 	if !z.raw {
-		z.checksum = adler.Update(z.checksum, piece)
-	}
-}
-
-func (z *Deflater) flush(flush Flush) {
-	if flush <= z.flushed {
-		return
-	}
-	z.flushed = flush
-	if flush != Finish {
-		_ = z.compressor().Flush()
-		z.writing = flush != FullFlush
-		return
-	}
-	_ = z.compressor().Close()
-	if !z.raw {
-		z.writeChecksum()
+		z.bits.bytes = binary.BigEndian.AppendUint32(z.bits.bytes, z.checksum)
 	}
 }

@@ -9,10 +9,11 @@ import (
 	"pgregory.net/rapid"
 )
 
+// That the bytes are zlib's is tested by testdata/programs/DeflaterBytes.java.
 func TestAnySequenceOfCallsMakesAValidStream(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		settings := rapid.Custom(func(t *rapid.T) Settings {
-			return Settings{rapid.IntRange(-1, 9).Draw(t, "level"), rapid.Bool().Draw(t, "huffman")}
+			return Settings{rapid.IntRange(-1, 9).Draw(t, "level"), Strategy(rapid.IntRange(0, 2).Draw(t, "strategy"))}
 		})
 		z := New(settings.Draw(t, "settings"), false)
 		var dictionary, text, stream []byte
@@ -20,7 +21,8 @@ func TestAnySequenceOfCallsMakesAValidStream(t *testing.T) {
 			dictionary = []byte("abcabcabcabd")
 			z.SetDictionary(dictionary)
 		}
-		out := make([]byte, rapid.IntRange(1, 600).Draw(t, "room"))
+		// As in zlib, a flush that always fills the output never ends: it needs more than six bytes.
+		out := make([]byte, rapid.IntRange(7, 600).Draw(t, "room"))
 		feed := func(in []byte, flush Flush) {
 			text = append(text, in...)
 			for written := len(out); len(in) > 0 || written == len(out); {
@@ -33,7 +35,12 @@ func TestAnySequenceOfCallsMakesAValidStream(t *testing.T) {
 			word := rapid.SliceOfN(rapid.ByteRange('a', 'd'), 0, 40).Draw(t, "word")
 			feed(bytes.Repeat(word, rapid.IntRange(1, 3000).Draw(t, "times")), rapid.SampledFrom([]Flush{NoFlush, SyncFlush, FullFlush}).Draw(t, "flush"))
 			if rapid.Bool().Draw(t, "configure") {
-				z.Configure(settings.Draw(t, "settings"))
+				next := settings.Draw(t, "settings")
+				for done := false; !done; {
+					var written int
+					_, written, done = z.Configure(next, nil, out)
+					stream = append(stream, out[:written]...)
+				}
 			}
 		}
 		feed(nil, Finish)
