@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
 	"unicode/utf16"
 
 	"example.com/vmdbg/vm"
@@ -45,11 +44,14 @@ type Inspector struct {
 	machine   *vm.Machine
 	numbers   numbering
 	typeNames []typeNames // by interp.Class.ID
+
+	collections map[string]reader
+	readables   map[string]speller
 }
 
 // New returns an inspector for a machine.
 func New(machine *vm.Machine) *Inspector {
-	return &Inspector{machine: machine, numbers: newNumbering(machine)}
+	return &Inspector{machine: machine, numbers: newNumbering(machine), collections: collectionTable(), readables: readableTable()}
 }
 
 // Name is how users know an object, such as Cell#17.
@@ -92,7 +94,9 @@ func (in *Inspector) Children(object heap.Ref, start int) iter.Seq[Child] {
 		c := in.machine.ClassOf(object)
 		if c.IsArray() {
 			for i := start; i < in.machine.Heap.Length(object); i++ {
-				if element := in.Element(object, i); !yield(Child{Variable: Variable{fmt.Sprintf("[%d]", i), element.Descriptor, element.Slot}}) {
+				element := in.Element(object, i)
+				element.Name = fmt.Sprintf("[%d]", i)
+				if !yield(Child{Variable: element}) {
 					return
 				}
 			}
@@ -101,10 +105,12 @@ func (in *Inspector) Children(object heap.Ref, start int) iter.Seq[Child] {
 		i := 0
 		contents, isCollection := in.contentsOf(object)
 		for child := range contents.all {
-			if i++; i <= start {
+			i++
+			if i <= start {
 				continue
 			}
-			if child.Name = fmt.Sprintf("[%d]", i-1); child.Key != nil {
+			child.Name = fmt.Sprintf("[%d]", i-1)
+			if child.Key != nil {
 				child.Name = "[" + in.keyName(*child.Key) + "]"
 			}
 			if !yield(child) {
@@ -112,7 +118,8 @@ func (in *Inspector) Children(object heap.Ref, start int) iter.Seq[Child] {
 			}
 		}
 		for _, f := range shownFields(c, isCollection) {
-			if i++; i > start && !yield(Child{Variable: Variable{UTF8(f.Name), f.Descriptor, f.Get(object)}}) {
+			i++
+			if i > start && !yield(Child{Variable: Variable{UTF8(f.Name), f.Descriptor, f.Get(object)}}) {
 				return
 			}
 		}
@@ -123,7 +130,7 @@ func (in *Inspector) keyName(key Variable) string {
 	if key.Object() == heap.Null {
 		return "null"
 	}
-	if text, ok := in.essence(key.Object()); ok {
+	if text := in.scalarText(key.Object(), glimpsedChars); text != "" {
 		return text
 	}
 	return in.Name(key.Object())
@@ -141,15 +148,13 @@ func (in *Inspector) Element(array heap.Ref, i int) Variable {
 	return Variable{Descriptor: descriptor, Slot: vm.Load(in.ElementAddr(array, i), descriptor[0])}
 }
 
-// shownFields leaves out the workings of strings and of the JDK's collections.
+// shownFields leaves out the workings of strings and of the collections that the tables know.
 func shownFields(c *vm.Class, isCollection bool) []*vm.Field {
 	if isString(c) {
 		return nil
 	}
-	return slices.DeleteFunc(instanceFields(c), func(f *vm.Field) bool { return isCollection && isJDK(f.Class) })
+	return slices.DeleteFunc(instanceFields(c), func(f *vm.Field) bool { return isCollection && isLibrary(f.Class) })
 }
-
-func isJDK(c *vm.Class) bool { return strings.HasPrefix(c.Name, "java/") }
 
 func instanceFields(c *vm.Class) []*vm.Field {
 	if c == nil {

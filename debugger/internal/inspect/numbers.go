@@ -18,11 +18,11 @@ type numbering struct {
 	machine *vm.Machine
 	last    int
 	byPlace map[heap.Ref]int
-	settled []numbered // these have lived through a collection,
-	fresh   []numbered // and these not yet
+	settled []numbered // have lived through a collection
+	fresh   []numbered // were numbered since the last collection
 	// minor and major count the collections that byPlace knows of.
 	minor, major int64
-	shuffled     bool // fresh may have numbers below those of settled
+	unsorted     bool // fresh may have numbers below those of settled
 	absentees
 }
 
@@ -40,35 +40,40 @@ func newNumbering(machine *vm.Machine) numbering {
 // catchUp takes account of what the machine has done since it was last called.
 func (n *numbering) catchUp() {
 	n.followMoves()
-	n.welcome()
+	n.findNewborn()
 }
 
 func (n *numbering) followMoves() {
-	h, tally := n.machine.Heap, &n.machine.Tally
+	h := n.machine.Heap
+	tally := &n.machine.Tally
 	if tally.Minor.Count == n.minor && tally.Major.Count == n.major {
 		return
 	}
 	moved := n.fresh
 	if tally.Major.Count != n.major {
-		moved, n.settled = append(n.settled, n.fresh...), nil
+		moved = append(n.settled, n.fresh...)
+		n.settled = nil
 	}
 	for _, object := range moved {
 		delete(n.byPlace, object.place)
 	}
 	for _, object := range moved {
-		if object.place = h.GetWeak(object.handle); object.place == heap.Null {
+		object.place = h.GetWeak(object.handle)
+		if object.place == heap.Null {
 			h.FreeWeakHandle(object.handle)
-			n.bury(absent{object.number, object.seen})
+			n.rememberGone(absent{object.number, object.seen})
 		} else {
 			object.seen = heap.Sighting{Epoch: h.Epoch(), Ref: object.place}
-			n.byPlace[object.place], n.settled = object.number, append(n.settled, object)
+			n.byPlace[object.place] = object.number
+			n.settled = append(n.settled, object)
 		}
 	}
-	if n.shuffled {
+	if n.unsorted {
 		slices.SortFunc(n.settled, byNumber)
 	}
-	n.shuffled = false
-	n.fresh, n.minor, n.major = n.fresh[:0], tally.Minor.Count, tally.Major.Count
+	n.unsorted = false
+	n.fresh = n.fresh[:0]
+	n.minor, n.major = tally.Minor.Count, tally.Major.Count
 }
 
 // ID is an object's number, given in the order of asking. Having one does not keep an object alive.
@@ -78,7 +83,8 @@ func (in *Inspector) ID(object heap.Ref) int {
 	number := n.byPlace[object]
 	if number == 0 {
 		n.last++
-		number, n.byPlace[object] = n.last, n.last
+		number = n.last
+		n.byPlace[object] = number
 		h := in.machine.Heap
 		n.fresh = append(n.fresh, numbered{number, h.NewWeakHandle(object), object, heap.Sighting{Epoch: h.Epoch(), Ref: object}})
 	}
@@ -128,7 +134,8 @@ func (in *Inspector) AppendName(text []byte, object heap.Ref) []byte {
 
 // AppendText appends a variable's Text, with at most limit characters of a string.
 func (in *Inspector) AppendText(text []byte, v Variable, limit int) (longer []byte, truncated bool) {
-	switch object := v.Object(); {
+	object := v.Object()
+	switch {
 	case v.Descriptor == "I":
 		return strconv.AppendInt(text, int64(v.Slot.Int()), 10), false
 	case v.Descriptor == "J":

@@ -37,9 +37,12 @@ func (r *Reach) add(object heap.Ref, parent int) {
 		page = new([pageRefs / 64]uint64)
 		r.marks[object/pageRefs] = page
 	}
-	if word, bit := &page[object%pageRefs/64], uint64(1)<<(object%64); *word&bit == 0 {
+	word := &page[object%pageRefs/64]
+	bit := uint64(1) << (object % 64)
+	if *word&bit == 0 {
 		*word |= bit
-		r.objects, r.parents = append(r.objects, object), append(r.parents, int32(parent))
+		r.objects = append(r.objects, object)
+		r.parents = append(r.parents, int32(parent))
 	}
 }
 
@@ -50,7 +53,9 @@ func (r *Reach) addRoot(root Root, object heap.Ref) {
 
 // Reach walks the heap. Roots that have a name come first, so that paths begin with them where they can.
 func (in *Inspector) Reach() *Reach {
-	m, r, next := in.machine, &Reach{marks: map[heap.Ref]*[pageRefs / 64]uint64{}}, 0
+	m := in.machine
+	r := &Reach{marks: map[heap.Ref]*[pageRefs / 64]uint64{}}
+	next := 0
 	spread := func() {
 		for ; next < len(r.objects); next++ {
 			m.Heap.EachRef(r.objects[next], func(_ uint64, target heap.Ref) { r.add(target, next) })

@@ -4,10 +4,10 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -19,11 +19,14 @@ const (
 
 	glimpsedChildren = 8
 	glimpsedChars    = 60
+	// mostReadableChars bounds the summary of an object that reads like its toString.
+	mostReadableChars = 500
 )
 
 // Text is a primitive as Java prints it, a string's own characters, null, or an object's name.
 func (in *Inspector) Text(v Variable) (text string, truncated bool) {
-	switch object := v.Object(); {
+	object := v.Object()
+	switch {
 	case object == heap.Null:
 		return Primitive(v.Descriptor[0], v.Slot), false
 	case isString(in.machine.ClassOf(object)):
@@ -54,7 +57,8 @@ func Primitive(descriptor byte, slot interp.Slot) string {
 
 // floating follows Double.toString.
 func floating(v float64, bits int) string {
-	switch size := math.Abs(v); {
+	size := math.Abs(v)
+	switch {
 	case math.IsNaN(v):
 		return "NaN"
 	case math.IsInf(v, 1):
@@ -83,8 +87,10 @@ func (in *Inspector) chars(object heap.Ref, count, limit int) (text string, trun
 	if value == heap.Null { // under construction
 		return "", false
 	}
-	bytes, wide := in.machine.Bytes(value), in.machine.IntField(object, "coder") != 0
-	if count = max(min(count, len(bytes)), 0); wide {
+	bytes := in.machine.Bytes(value)
+	wide := in.machine.IntField(object, "coder") != 0
+	count = max(min(count, len(bytes)), 0)
+	if wide {
 		count = min(count, len(bytes)/2)
 	}
 	units := make([]uint16, min(count, limit))
@@ -106,23 +112,18 @@ func (in *Inspector) quoted(object heap.Ref, count int) string {
 	return `"` + text + `"`
 }
 
-// Summary is a glimpse of an object's contents, of bounded size. It is "" for a string, and an
-// exception has only its message.
-func (in *Inspector) Summary(object heap.Ref) string {
+// FullSummary is an object's toString if the tables know it, and otherwise a glimpse of its contents.
+// Its size is bounded, and it is "" for a string.
+func (in *Inspector) FullSummary(object heap.Ref) string {
 	c := in.machine.ClassOf(object)
 	if isString(c) {
 		return ""
 	}
-	if text, ok := in.essence(object); ok {
+	if text := in.scalarText(object, mostReadableChars); text != "" {
 		return text
 	}
-	if c.Extends("java/lang/Throwable") {
-		if message := in.machine.RefField(object, "detailMessage"); message != heap.Null {
-			return in.quoted(message, math.MaxInt)
-		}
-		return ""
-	}
-	count, open, shut := in.Count(object), "{", "}"
+	count := in.Count(object)
+	open, shut := "{", "}"
 	contents, isCollection := in.contentsOf(object)
 	children := in.Children(object, 0)
 	if isCollection {
@@ -151,25 +152,47 @@ func (in *Inspector) Summary(object heap.Ref) string {
 	return open + strings.Join(parts, ", ") + shut
 }
 
-// essence is the one thing that people want to know of the JDK's simple objects.
-func (in *Inspector) essence(object heap.Ref) (text string, ok bool) {
+// Summary is the FullSummary for a line that has the object's name before it. So it leaves out the class of an exception.
+func (in *Inspector) Summary(object heap.Ref) string {
+	if !in.machine.ClassOf(object).Extends("java/lang/Throwable") {
+		return in.FullSummary(object)
+	}
+	var parts []string
+	exception := in.at(object)
+	message := exception.child("detailMessage")
+	if !message.isNull() {
+		parts = append(parts, in.quoted(message.ref, math.MaxInt))
+	}
+	for cause := range exception.causes() {
+		if cause != exception {
+			parts = append(parts, "caused by "+shorten(cause.text(), mostReadableChars))
+			break
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// scalarText is the text of an object that people think of as one value, or "" for any other.
+func (in *Inspector) scalarText(object heap.Ref, limit int) string {
 	m := in.machine
 	if descriptor, value := m.Unbox(object); descriptor != 0 {
-		return in.glimpse(Variable{Descriptor: string(descriptor), Slot: value}), true
+		return in.glimpse(Variable{Descriptor: string(descriptor), Slot: value})
 	}
-	switch c := m.ClassOf(object); {
+	c := m.ClassOf(object)
+	switch {
 	case isString(c):
-		return in.quoted(object, math.MaxInt), true
+		return in.quoted(object, math.MaxInt)
 	case c.Extends("java/lang/AbstractStringBuilder"):
-		return in.quoted(object, int(m.IntField(object, "count"))), true
-	case c.Name == "java/lang/Class":
-		return UTF8(m.ClassOfMirror(object).SourceName()), true
-	case c.Extends("java/lang/Enum"):
-		return m.GoString(m.RefField(object, "name")), true
-	case c.Name == "java/math/BigInteger" || c.Name == "java/math/BigDecimal":
-		return in.bigNumber(object)
+		return in.quoted(object, int(m.IntField(object, "count")))
 	}
-	return "", false
+	return shorten(in.at(object).readable(), limit)
+}
+
+func shorten(text string, limit int) string {
+	if utf8.RuneCountInString(text) <= limit {
+		return text
+	}
+	return string([]rune(text)[:limit]) + "…"
 }
 
 // glimpse is a child in a summary. It follows no chain of references, and gives no object a number.
@@ -181,7 +204,7 @@ func (in *Inspector) glimpse(v Variable) string {
 	case object == heap.Null:
 		return Primitive(v.Descriptor[0], v.Slot)
 	}
-	if text, ok := in.essence(object); ok {
+	if text := in.scalarText(object, glimpsedChars); text != "" {
 		return text
 	}
 	if contents, ok := in.contentsOf(object); ok {
@@ -200,35 +223,10 @@ func (in *Inspector) smallFields(object heap.Ref) string {
 	var parts []string
 	for _, f := range fields {
 		v := Variable{Descriptor: f.Descriptor, Slot: f.Get(object)}
-		if v.Object() != heap.Null {
-			if _, simple := in.essence(v.Object()); !simple {
-				return ""
-			}
+		if v.Object() != heap.Null && in.scalarText(v.Object(), glimpsedChars) == "" {
+			return ""
 		}
 		parts = append(parts, UTF8(f.Name)+": "+in.glimpse(v))
 	}
 	return "{" + strings.Join(parts, ", ") + "}"
-}
-
-// bigNumber spells a BigInteger or a BigDecimal, unless it is too long for a glimpse.
-func (in *Inspector) bigNumber(object heap.Ref) (text string, ok bool) {
-	const mostWords = 8
-	n, scale := big.NewInt(in.field(object, "intCompact").Long()), in.number(object, "scale")
-	if inflated := in.ref(object, "intVal"); inflated != heap.Null {
-		object = inflated
-	}
-	if magnitude := in.ref(object, "mag"); magnitude != heap.Null {
-		if in.machine.Heap.Length(magnitude) > mostWords {
-			return "", false
-		}
-		n.SetInt64(0)
-		for _, word := range in.machine.Ints(magnitude) {
-			n.Lsh(n, 32).Add(n, big.NewInt(int64(uint32(word))))
-		}
-		n.Mul(n, big.NewInt(int64(in.number(object, "signum"))))
-	}
-	if scale < 0 || scale > glimpsedChars {
-		return fmt.Sprintf("%dE%+d", n, -scale), true
-	}
-	return new(big.Rat).SetFrac(n, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(scale)), nil)).FloatString(scale), true
 }

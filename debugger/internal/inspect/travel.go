@@ -1,7 +1,7 @@
 package inspect
 
-// An object keeps its number when the machine goes back in time. Handles do not survive that, so the
-// numbers are parted from them first, and find their objects again along the heap's trail.
+// An object keeps its number when the machine goes back in time. Handles do not survive that, so each
+// number notes where its object was last seen, and finds it again in the heap's log of moves, the trail.
 
 import (
 	"slices"
@@ -19,13 +19,16 @@ type absent struct {
 }
 
 type absentees struct {
-	unborn, gone []absent
-	checked      heap.Watermark // when unborn was last looked through,
-	checkedIn    heap.Epoch     // and in which epoch
-	lostAt       heap.Epoch     // the latest in which one of them can be followed no further; zero if none
+	unborn []absent // will be made later in the run
+	gone   []absent // have been collected
+	// checked and checkedIn say how far the heap had come when unborn was last looked through.
+	checked   heap.Watermark
+	checkedIn heap.Epoch
+	// lostAt is the latest epoch at which the trail of an unborn object breaks off, or zero.
+	lostAt heap.Epoch
 }
 
-func (a *absentees) bury(object absent) {
+func (a *absentees) rememberGone(object absent) {
 	if len(a.gone) >= 2*mostGone {
 		a.gone = slices.Delete(a.gone, 0, mostGone)
 	}
@@ -41,9 +44,12 @@ func (in *Inspector) Travel(restore func()) {
 		all = append(all, absent{object.number, heap.Sighting{Epoch: in.machine.Heap.Epoch(), Ref: object.place}})
 	}
 	restore()
-	last, tally := n.last, &in.machine.Tally
-	*n, in.typeNames = newNumbering(in.machine), nil
-	n.last, n.unborn, n.minor, n.major = last, all, tally.Minor.Count, tally.Major.Count
+	last := n.last
+	*n = newNumbering(in.machine)
+	n.last = last
+	n.unborn = all
+	n.minor, n.major = in.machine.Tally.Minor.Count, in.machine.Tally.Major.Count
+	in.typeNames = nil
 }
 
 // Detour is for a future that is run and then undone by Travel. It returns the function to call after that.
@@ -52,7 +58,8 @@ func (in *Inspector) Detour() (end func()) {
 	n.catchUp()
 	own := h.NewTrail()
 	own.Eager = true
-	kept, trail := n.absentees, h.SetTrail(own)
+	kept := n.absentees
+	trail := h.SetTrail(own)
 	n.absentees = absentees{}
 	return func() {
 		n.catchUp()
@@ -73,35 +80,39 @@ func (in *Inspector) DropFuture() {
 	in.numbers.unborn = nil
 }
 
-// welcome gives their numbers back to the objects that have come to exist.
-func (n *numbering) welcome() {
+// findNewborn gives their numbers back to the objects that have come to exist.
+func (n *numbering) findNewborn() {
 	h := n.machine.Heap
 	if len(n.unborn) == 0 || n.checked == h.Watermark() && n.checkedIn == h.Epoch() {
 		return
 	}
-	n.checked, n.checkedIn, n.lostAt = h.Watermark(), h.Epoch(), 0
+	n.checked, n.checkedIn = h.Watermark(), h.Epoch()
+	n.lostAt = 0
 	waiting := n.unborn[:0]
 	for _, object := range n.unborn {
 		var presence heap.Presence
-		switch object.seen, presence = h.Follow(object.seen); presence {
+		object.seen, presence = h.Follow(object.seen)
+		switch presence {
 		case heap.Present:
 			place := object.seen.Ref
 			n.byPlace[place] = object.number
 			n.fresh = append(n.fresh, numbered{object.number, h.NewWeakHandle(place), place, object.seen})
 		case heap.Lost:
 			if object.seen.Epoch < h.Epoch() { // it has most likely died on the way
-				n.bury(object)
+				n.rememberGone(object)
 				break
 			}
-			waiting, n.lostAt = append(waiting, object), max(n.lostAt, object.seen.Epoch)
+			waiting = append(waiting, object)
+			n.lostAt = max(n.lostAt, object.seen.Epoch)
 		case heap.Unborn:
 			waiting = append(waiting, object)
 		case heap.Gone:
-			n.bury(object)
+			n.rememberGone(object)
 		}
 	}
 	if len(waiting) < len(n.unborn) {
-		n.unborn, n.shuffled = waiting, true
+		n.unborn = waiting
+		n.unsorted = true
 		slices.SortFunc(n.fresh, byNumber)
 	}
 }
