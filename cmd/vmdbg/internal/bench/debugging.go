@@ -13,6 +13,23 @@ const (
 	manySteps  = 1_000_000
 )
 
+// A request is something set in Orders, with the stop at which it ends.
+type request struct {
+	name       string
+	peerOrders int
+	stop       string
+	commands   []string
+}
+
+func requests() []request {
+	return []request{
+		{"method-breakpoint", 500_000, "breakpoint 1 in Orders$Report.publish", []string{"break Orders$Report.*", "continue"}},
+		{"conditional", 5_000, "breakpoint 1 in Orders.price", []string{fmt.Sprint("break Orders.price if id == ", manyOrders-1), "continue"}},
+		{"frame-pop", 2_000_000, "in Orders.processAll @28", []string{"tbreak Orders.processAll", "continue", "framepop", "continue"}},
+		{"watch", 2_000_000, "in Orders$Ledger.close", []string{"watch Orders$Ledger.closing", "continue"}},
+	}
+}
+
 // debugging runs Orders under each request, beside vmdbg with nothing set and beside JdiPeer.
 func (b *bench) debugging() {
 	classes := javatest.Compile(b, javatest.Glob(b, "bench/debugging/*.java")...)
@@ -32,20 +49,10 @@ func (b *bench) debugging() {
 		best := b.compare(peer(n), peer(1))
 		return (best[0].seconds - best[1].seconds) / float64(n)
 	}
-	times := func(factor float64) string { return figure("%.0f×", factor) }
+	times := func(factor float64) string { return figure("%.0f×", twoDigits(factor)) }
 
 	header("Request", "`Orders 1000000000`", "Over nothing set", "Faster than JdiPeer, per order")
-	for _, s := range []struct {
-		name       string
-		peerOrders int
-		stop       string
-		commands   []string
-	}{
-		{"method-breakpoint", 500_000, "breakpoint 1 in Orders$Report.publish", []string{"break Orders$Report.*", "continue"}},
-		{"conditional", 5_000, "breakpoint 1 in Orders.price", []string{fmt.Sprint("break Orders.price if id == ", manyOrders-1), "continue"}},
-		{"frame-pop", 2_000_000, "in Orders.processAll @28", []string{"tbreak Orders.processAll", "continue", "framepop", "continue"}},
-		{"watch", 2_000_000, "in Orders$Ledger.close", []string{"watch Orders$Ledger.closing", "continue"}},
-	} {
+	for _, s := range requests() {
 		if b.wants(s.name) {
 			best := b.compare(session(manyOrders, s.stop, s.commands...), session(manyOrders, "exited with code 0", "continue"))
 			row(s.name, best[0].time(), ratio(best[0].seconds/best[1].seconds), times(perUnit(s.name, s.peerOrders)/(best[0].seconds/manyOrders)))

@@ -69,14 +69,16 @@ func (b *bench) untilReported(classes string, args ...string) trial {
 		}
 		var formed, reported time.Time
 		lines := bufio.NewScanner(stdout)
-		for lines.Buffer(nil, 1<<24); lines.Scan(); {
+		lines.Buffer(nil, 1<<24)
+		for lines.Scan() {
 			if formed.IsZero() {
 				formed = time.Now()
 			} else if strings.HasPrefix(lines.Text(), `{"event":"hang"`) {
 				reported = time.Now()
 			}
 		}
-		if err := cmd.Wait(); reported.IsZero() || cmd.ProcessState.ExitCode() != run.ExitHung {
+		err = cmd.Wait()
+		if reported.IsZero() || cmd.ProcessState.ExitCode() != run.ExitHung {
 			return sample{}, errors.Join(fmt.Errorf("%s reported no hang", cmd), err)
 		}
 		return sample{seconds: reported.Sub(formed).Seconds()}, nil

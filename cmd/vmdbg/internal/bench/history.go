@@ -83,7 +83,8 @@ func (b *bench) stepsBack(args ...string) (cells []string) {
 			cancel()
 			began := time.Now()
 			want(debugger.ReasonStep)(session.StepBack(context.Background(), kind, 1))
-			times, running = append(times, time.Since(began).Seconds()*1000), 300*time.Millisecond
+			times = append(times, time.Since(began).Seconds()*1000)
+			running = 300 * time.Millisecond
 		}
 		slices.Sort(times)
 		cells = append(cells, figure("%.0f ms", times[stepSamples/2])+figure(" (%.0f)", slices.Max(times)))

@@ -33,7 +33,9 @@ func (b *bench) hunt() {
 		if got.ExitCode == 0 {
 			began = time.Now()
 			javatest.Run(b, b.java, "-cp", classes, name)
-			outcome, speed, peer = "none", figure("%.0f", float64(last.Runs)/elapsed), figure("%.3f s", time.Since(began).Seconds())
+			peer = figure("%.3f s", time.Since(began).Seconds())
+			outcome = "none"
+			speed = figure("%.0f", float64(last.Runs)/elapsed)
 		}
 		row(name, outcome, fmt.Sprint(last.Runs), figure("%.2f s", elapsed), speed, peer)
 	}

@@ -1,7 +1,7 @@
 // Bench measures vmdbg beside its peers, in one run on one machine, and prints
 // Markdown tables. It is not offered as API.
 //
-//	./task bench -- [-runs N] [-only NAME] [SECTION...]
+//	./task bench -- [-runs N] [-only NAME] [-against COMMIT] [SECTION...]
 package main
 
 import (
@@ -60,6 +60,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 3, "how often to run each command")
 	flag.StringVar(&b.only, "only", "", "measure only the kernel or workload of this `name`")
 	flag.StringVar(&b.vmdbg, "vmdbg", "", "measure the binary at this absolute `path` instead of building one")
+	commit := flag.String("against", "", "measure beside this `commit` of vmdbg, in place of the peers")
 	flag.Usage = usage
 	flag.Parse()
 	// The soak takes ten minutes, so it runs only when named.
@@ -85,10 +86,14 @@ func main() {
 		b.vmdbg = javatest.Binary(b)
 	}
 	fmt.Printf("JDK %s, %s, %d cores. Wall time and peak resident memory of whole processes, each the least of %d runs\n"+
-		"taken in turns. Every run's output is checked. A ratio below 1 favours vmdbg.\n", b.jdk.Version, runtime.GOARCH, runtime.NumCPU(), b.runs)
-	for _, s := range chosen {
-		fmt.Printf("\n## %s\n\n", s.title)
-		s.run(b)
+		"taken in turns. Every run's output is checked. A ratio below 1 favours today's vmdbg.\n", b.jdk.Version, runtime.GOARCH, runtime.NumCPU(), b.runs)
+	if *commit != "" {
+		b.against(*commit, chosen)
+	} else {
+		for _, s := range chosen {
+			fmt.Printf("\n## %s\n\n", s.title)
+			s.run(b)
+		}
 	}
 	if b.failed {
 		os.Exit(1)

@@ -37,7 +37,8 @@ func (b *bench) compare(trials ...trial) []sample {
 			switch {
 			case err != nil:
 				fmt.Fprintln(os.Stderr, "bench:", err)
-				best[i], b.failed = sample{math.NaN(), math.NaN()}, true
+				best[i] = sample{math.NaN(), math.NaN()}
+				b.failed = true
 			case run == 0:
 				best[i] = s
 			default:
@@ -55,7 +56,9 @@ func (b *bench) command(dir string, accept func(stdout string) bool, argv ...str
 		defer cancel()
 		var stdout, stderr bytes.Buffer
 		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = dir, javatest.Env(b), &stdout, &stderr
+		cmd.Dir = dir
+		cmd.Env = javatest.Env(b)
+		cmd.Stdout, cmd.Stderr = &stdout, &stderr
 		start := time.Now()
 		err := cmd.Run()
 		elapsed := time.Since(start)

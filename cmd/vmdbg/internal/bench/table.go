@@ -32,3 +32,9 @@ func geometricMean(values []float64) float64 {
 	}
 	return math.Exp(sum / float64(len(values)))
 }
+
+// twoDigits rounds a large factor to the digits that a measurement can support.
+func twoDigits(value float64) float64 {
+	unit := math.Pow(10, math.Floor(math.Log10(value))-1)
+	return math.Round(value/unit) * unit
+}

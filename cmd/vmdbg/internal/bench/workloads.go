@@ -17,7 +17,9 @@ func (b *bench) workloads() {
 		best := b.compare(b.workload(w, b.vmdbg, "run"), b.workload(w, b.java, "-Xint"), b.workload(w, b.java))
 		ours, interpreted, java := best[0], best[1], best[2]
 		time, memory := ours.seconds/interpreted.seconds, ours.mebibytes/java.mebibytes
-		overInterpreted, overJava, memories = append(overInterpreted, time), append(overJava, ours.seconds/java.seconds), append(memories, memory)
+		overInterpreted = append(overInterpreted, time)
+		overJava = append(overJava, ours.seconds/java.seconds)
+		memories = append(memories, memory)
 		row(w.Name, ours.time(), ratio(time), ratio(ours.seconds/java.seconds), ours.memory(), ratio(memory))
 	}
 	if len(memories) > 1 {
