@@ -83,15 +83,15 @@ tasks:
       - go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0 run
 
   bench:
-    desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections)
+    desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections, -against COMMIT an earlier vmdbg as the peer)
     cmds:
       - .ci/setup jdk17 jdk25 zero workloads
       - go run -tags long ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
 
   recording:
-    desc: Make the kept recording (./task recording -- v2) for a new version of the format or the rules
+    desc: Make a kept recording, for a new version of the rules (./task recording -- v2) or a new JDK 17 (-- boot)
     cmds:
-      - .ci/setup pinned
+      - .ci/setup jdk17 pinned
       - task: build
       - .ci/recording {{.CLI_ARGS}}
 

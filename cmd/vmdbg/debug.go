@@ -42,7 +42,8 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 		return err
 	})
 	flags.Func("history", "the memory `SIZE` that going backwards may take, such as 200m, or off (default 1g)", func(size string) (err error) {
-		if f.history = 0; !strings.EqualFold(size, "off") {
+		f.history = 0
+		if !strings.EqualFold(size, "off") {
 			f.history, err = launch.ParseSize(size)
 		}
 		f.history = cmp.Or(f.history, -1)
@@ -88,7 +89,8 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
 	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record}
-	if options.Stdout, options.Stderr = printer.ProgramOutput(); f.batch || f.attended() {
+	options.Stdout, options.Stderr = printer.ProgramOutput()
+	if f.batch || f.attended() {
 		options.Stdin = os.Stdin
 	}
 	session, err := debugger.NewSession(program, options)
@@ -96,7 +98,7 @@ func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 		return complain(exitUsage, err)
 	}
 	code, err := front(command.New(session), printer)
-	if err = errors.Join(err, session.Close(), printer.Close()); err != nil {
+	if err := errors.Join(err, session.Close(), printer.Close()); err != nil {
 		return complain(exitFailure, err)
 	}
 	return code

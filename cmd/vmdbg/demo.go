@@ -52,7 +52,8 @@ func demoMain(f *debugFlags, args []string) int {
 	chosen := demos[0]
 	for _, d := range demos {
 		if i := slices.Index(args, d.name); i >= 0 {
-			chosen, args = d, slices.Delete(slices.Clone(args), i, i+1)
+			chosen = d
+			args = slices.Delete(slices.Clone(args), i, i+1)
 			break
 		}
 	}
@@ -84,7 +85,8 @@ func (d demo) save() (path string, err error) {
 		return "", err
 	}
 	path = filepath.Join(cache, "vmdbg", "demos", d.file)
-	if saved, _ := os.ReadFile(path); bytes.Equal(saved, text) {
+	saved, _ := os.ReadFile(path) // if it cannot be read, it is written
+	if bytes.Equal(saved, text) {
 		return path, nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

@@ -77,7 +77,8 @@ func versionMain(args []string) int {
 	if runtime.GOARCH != "amd64" {
 		fmt.Printf("The interpreter runs alone: %v.\n", jit.ErrUnsupported)
 	}
-	if jdk, err := classpath.FindJDK(*home, os.Getenv); err != nil {
+	jdk, err := classpath.FindJDK(*home, os.Getenv)
+	if err != nil {
 		fmt.Println(err)
 	} else {
 		fmt.Printf("JDK %s at %s\n", jdk.Version, jdk.Home)

@@ -19,6 +19,7 @@ import (
 
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/hunt"
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -37,28 +38,26 @@ type huntFlags struct {
 func (h *huntFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&h.json, "json", false, "write only JSON Lines to standard output")
 	defineRecord(flags, &h.Record)
-	flags.Func("for", "search for a `TIME` such as 10s; 30s if nothing else limits it", func(text string) (err error) {
-		if h.For, err = time.ParseDuration(text); err != nil || h.For <= 0 {
-			return errors.New("it must be a duration such as 10s or 5m")
-		}
-		return nil
-	})
+	flags.Func("for", "search for a `TIME` such as 10s; 30s if nothing else limits it", setDuration(&h.For))
 	flags.Func("runs", "try at most `N` seeds", func(text string) (err error) {
-		if h.Runs, err = strconv.ParseInt(text, 10, 64); err != nil || h.Runs < 1 {
+		h.Runs, err = strconv.ParseInt(text, 10, 64)
+		if err != nil || h.Runs < 1 {
 			return errors.New("it must be a whole number from 1")
 		}
 		return nil
 	})
 	flags.Func("jobs", "keep `N` runs going at once; one for each core by default", func(text string) (err error) {
 		const most = 256
-		if h.Workers, err = strconv.Atoi(text); err != nil || h.Workers < 1 || h.Workers > most {
+		h.Workers, err = strconv.Atoi(text)
+		if err != nil || h.Workers < 1 || h.Workers > most {
 			return fmt.Errorf("it must be a whole number from 1 to %d", most)
 		}
 		return nil
 	})
 	flags.Func("seeds", "try the seeds `A-B`; without it they count up from --seed, or from 1", func(text string) error {
 		var ok bool
-		if h.Seeds.First, h.Seeds.Last, ok = twoNumbers(text, "-"); !ok {
+		h.Seeds.First, h.Seeds.Last, ok = twoNumbers(text, "-")
+		if !ok {
 			return errors.New("it must be a range such as 1000-1999, of seeds below 2^53")
 		}
 		h.ranged = true
@@ -66,7 +65,8 @@ func (h *huntFlags) define(flags *flag.FlagSet) {
 	})
 	flags.Func("shard", "as job `I/N` of a CI matrix, try only every Nth seed", func(text string) error {
 		var ok bool
-		if h.shard, h.shards, ok = twoNumbers(text, "/"); !ok || h.shard == 0 {
+		h.shard, h.shards, ok = twoNumbers(text, "/")
+		if !ok || h.shard == 0 {
 			return errors.New("it must be such as 1/4, 2/4, 3/4 or 4/4")
 		}
 		return nil
@@ -88,7 +88,9 @@ func (h *huntFlags) complete(program *launch.Program) error {
 	if program.Seed != nil {
 		h.Seeds.First = *program.Seed
 	}
-	if h.Seeds.First, h.Seeds.Step = h.Seeds.First+h.shard-1, h.shards; h.Seeds.First > h.Seeds.Last {
+	h.Seeds.First += h.shard - 1
+	h.Seeds.Step = h.shards
+	if h.Seeds.First > h.Seeds.Last {
 		return fmt.Errorf("there are too few seeds for shard %d to have any", h.shard)
 	}
 	if h.For == 0 && h.Runs == 0 && !h.ranged {
@@ -113,6 +115,10 @@ func huntMain(args []string) int {
 	if err := h.complete(program); err != nil {
 		return complain(exitUsage, err)
 	}
+	// The file is opened only once a run fails, which may be much later.
+	if err := outfile.Check(h.Record, program); err != nil {
+		return complain(exitFailure, fmt.Errorf("cannot record: %w", err))
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C kills
@@ -133,11 +139,12 @@ func huntMain(args []string) int {
 		h.printFound(printer, result)
 		code = exitFailure
 	case err == nil:
-		if printer.Print(command.Outcome{Result: result.Summary}); result.Summary.Interrupted {
+		printer.Print(command.Outcome{Result: result.Summary})
+		if result.Summary.Interrupted {
 			code = exitInterrupted
 		}
 	}
-	if err = errors.Join(err, printer.Err()); err != nil {
+	if err := errors.Join(err, printer.Err()); err != nil {
 		return complain(exitFailure, err)
 	}
 	return code
@@ -175,7 +182,9 @@ func (h *huntFlags) showProgress() (hide func()) {
 		return func() {}
 	}
 	const clearLine = "\r\x1b[K"
-	began, ticker, done := time.Now(), time.NewTicker(200*time.Millisecond), make(chan struct{})
+	began := time.Now()
+	ticker := time.NewTicker(200 * time.Millisecond)
+	done := make(chan struct{})
 	go func() {
 		for {
 			select {
@@ -197,7 +206,8 @@ func (h *huntFlags) progressLine(elapsed time.Duration) string {
 	if h.Progress.Explaining.Load() {
 		return "A run fails. Finding the switches that matter…"
 	}
-	runs, ofRuns, ofTime := h.Progress.Runs.Load(), "", ""
+	runs := h.Progress.Runs.Load()
+	var ofRuns, ofTime string
 	if h.Runs > 0 {
 		ofRuns = fmt.Sprintf(" of %d", h.Runs)
 	}
@@ -214,7 +224,8 @@ func openingCommand(args []string, program *launch.Program, flags *flag.FlagSet,
 	for i := 0; i < len(options); i++ {
 		spelling, _, hasValue := strings.Cut(options[i], "=")
 		name, isOption := strings.CutPrefix(spelling, "-")
-		switch name = strings.TrimPrefix(name, "-"); {
+		name = strings.TrimPrefix(name, "-")
+		switch {
 		case !isOption || name != "seed" && flags.Lookup(name) == nil:
 			words = append(words, options[i])
 		case !hasValue && name != "json":

@@ -87,10 +87,14 @@ func parseProgram(args []string, flags *flag.FlagSet) (*launch.Program, int) {
 	if err != nil {
 		return nil, parseFailure(err, flags)
 	}
+	printNotes(program)
+	return program, 0
+}
+
+func printNotes(program *launch.Program) {
 	for _, note := range program.Notes {
 		fmt.Fprintln(os.Stderr, note)
 	}
-	return program, 0
 }
 
 // parseFailure answers a command line that gives no program, and returns the exit code.

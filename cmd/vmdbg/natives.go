@@ -27,7 +27,7 @@ func nativesMain(args []string) int {
 		return complain(exitFailure, err)
 	}
 	missing, err := natives.Missing(image, "java.base")
-	if err = errors.Join(err, image.Close()); err != nil {
+	if err := errors.Join(err, image.Close()); err != nil {
 		return complain(exitFailure, err)
 	}
 	for _, method := range missing {

@@ -8,13 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/profile"
 	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/launch"
 )
 
 // A profileFile is one form of the report that can be asked for.
@@ -22,7 +25,7 @@ type profileFile struct {
 	flag, usage string
 	write       func(*profile.Report, io.Writer) error
 	path        string
-	file        *os.File
+	file        *outfile.File
 }
 
 // profileFlags are the flags that only profile has.
@@ -48,26 +51,20 @@ func (f *profileFlags) add(flags *flag.FlagSet) {
 	flags.BoolVar(&f.perfMap, "perf-map", false, "name compiled code for Linux perf, in /tmp/perf-PID.map")
 }
 
-// open makes sure of every file before it empties any.
-func (f *profileFlags) open() (err error) {
-	var opened []os.FileInfo
+// open makes sure of every file, and returns those that were asked for.
+func (f *profileFlags) open(program *launch.Program) (opened []*outfile.File, err error) {
 	for _, out := range f.files {
 		if out.path == "" {
 			continue
 		}
-		if out.file, err = os.OpenFile(out.path, os.O_WRONLY|os.O_CREATE, 0o666); err != nil {
-			return fmt.Errorf("--%s: %w", out.flag, err)
-		}
-		info, err := out.file.Stat()
+		out.file, err = outfile.Open(out.path, outfile.Shared, program)
 		if err != nil {
-			return err
+			return nil, fmt.Errorf("--%s: %w", out.flag, err)
 		}
-		for _, other := range opened {
-			if info.Mode().IsRegular() && os.SameFile(info, other) {
-				return fmt.Errorf("--%s: %s is given for two outputs", out.flag, out.path)
-			}
+		if slices.ContainsFunc(opened, out.file.SameAs) {
+			return nil, fmt.Errorf("--%s: %s is given for two outputs", out.flag, out.path)
 		}
-		opened = append(opened, info)
+		opened = append(opened, out.file)
 	}
 	if f.perfMap {
 		// The place is perf's choice. Anyone may write there, so the file is made afresh.
@@ -75,36 +72,30 @@ func (f *profileFlags) open() (err error) {
 		_ = os.Remove(path) // if that matters, the next call says so
 		f.config.PerfMap, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	}
-	return err
+	return opened, err
 }
 
 func (out *profileFile) save(report *profile.Report) error {
 	if out.file == nil {
 		return nil
 	}
-	if info, err := out.file.Stat(); err == nil && info.Mode().IsRegular() {
-		if err := out.file.Truncate(0); err != nil {
-			return err
-		}
-	}
 	buffer := bufio.NewWriter(out.file)
 	return errors.Join(cmp.Or(out.write(report, buffer), buffer.Flush()), out.file.Close())
 }
 
 func profileMain(args []string) int {
-	flags := newFlags("profile")
-	options := run.Options{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ()}
+	flags, options := newRun("profile", "write only JSON Lines to standard output, the report too")
 	var chosen profileFlags
 	chosen.add(flags)
-	flags.BoolVar(&options.JSON, "json", false, "write only JSON Lines to standard output, the report too")
-	defineTimeout(flags, &options)
 	program, code := parseProgram(args, flags)
 	if program == nil {
 		return code
 	}
-	if err := chosen.open(); err != nil {
+	outputs, err := chosen.open(program)
+	if err != nil {
 		return complain(exitUsage, err)
 	}
+	options.Outputs = outputs
 	var profiler *profile.Profiler
 	var failure error
 	options.Attach = func(machine *vm.Machine, compiler *jit.Compiler) {
@@ -112,21 +103,20 @@ func profileMain(args []string) int {
 	}
 	options.Summary = func() (outcome command.Outcome) {
 		var report *profile.Report
-		if report, failure = profiler.Stop(); report == nil {
+		report, failure = profiler.Stop()
+		if report == nil {
 			return outcome
 		}
 		for _, file := range chosen.files {
 			failure = errors.Join(failure, file.save(report))
 		}
-		for _, glob := range report.Unmatched {
-			fmt.Fprintf(os.Stderr, "vmdbg: --only %s matched no method in --scope %s\n", glob, &chosen.config.Scope.Reach)
-		}
+		reportUnmatched(report.Unmatched, &chosen.config.Scope)
 		if options.JSON || chosen.files[0].file == nil {
 			outcome = command.Outcome{Command: "profile", Result: report}
 		}
 		return outcome
 	}
-	code, err := run.Program(program, options)
+	code, err = run.Program(program, *options)
 	if failure != nil {
 		code = complain(exitFailure, fmt.Errorf("the profile is incomplete: %w", failure))
 	}

@@ -61,7 +61,7 @@ func TestLongWorkloadsReplayWithoutTouchingTheOutside(t *testing.T) {
 	}
 }
 
-// If this fails, a change has broken every user's recordings: see docs/recordings.md.
+// If this fails, a change has broken every user's recordings: see docs/recording-format.md.
 func TestLongKeptRecordingsStillReplay(t *testing.T) {
 	current := false
 	for _, file := range javatest.Glob(t, "recordings/*.rec") {

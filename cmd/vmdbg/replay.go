@@ -14,7 +14,8 @@ import (
 
 func defineRecord(flags *flag.FlagSet, path *string) {
 	flags.Func("record", "save the run in `FILE`, for replay", func(text string) error {
-		if *path = text; text == "" {
+		*path = text
+		if text == "" {
 			return errors.New("it must name a file")
 		}
 		return nil
@@ -33,8 +34,10 @@ func replayMain(f *debugFlags, args []string) int {
 		if err := flags.Parse(args); err != nil {
 			return parseFailure(err, flags)
 		}
-		if args = flags.Args(); len(args) > 0 {
-			paths, args = append(paths, args[0]), args[1:]
+		args = flags.Args()
+		if len(args) > 0 {
+			paths = append(paths, args[0])
+			args = args[1:]
 		}
 	}
 	if len(paths) != 1 {
@@ -61,7 +64,8 @@ func replayMain(f *debugFlags, args []string) int {
 // showRecording tells what a recording holds, and then why it is not replayed, unless that is nil.
 func showRecording(r *recording.Recording, asJSON bool, refusal error) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, asJSON)
-	if command.ShowRecording(printer, r); refusal != nil {
+	command.ShowRecording(printer, r)
+	if refusal != nil {
 		printer.Print(command.Outcome{Command: "replay", Err: refusal})
 	}
 	if err := printer.Close(); err != nil {

@@ -87,7 +87,7 @@ func TestARecordingReplaysWithoutItsWorld(t *testing.T) {
 	wantResult(t, replay(t, mustWrite(t, file, bytes.Replace(whole, []byte("typed"), []byte("tyqed"), 1))), 1, "is damaged")
 }
 
-// rewrite gives a recording's header other text, with the checksums that docs/recordings.md describes.
+// rewrite gives a recording's header other text, with the checksums that docs/recording-format.md describes.
 func rewrite(t *testing.T, file, old, changed string) string {
 	line, frames, _ := bytes.Cut(mustRead(t, file), []byte("\n"))
 	out, chain, order := append(slices.Clone(line), '\n'), uint32(0), binary.LittleEndian

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/vm/launch"
@@ -28,7 +29,8 @@ type traceFlags struct {
 func (f *traceFlags) add(flags *flag.FlagSet) {
 	var events string
 	flags.Func("events", "the categories `A,B` to trace, by default calls; --events list explains them", func(list string) (err error) {
-		if f.list = f.list || strings.EqualFold(list, "list"); !f.list {
+		f.list = f.list || strings.EqualFold(list, "list")
+		if !f.list {
 			events += "," + list
 			f.config.Categories, err = trace.ParseCategories(events)
 		}
@@ -41,14 +43,12 @@ func (f *traceFlags) add(flags *flag.FlagSet) {
 }
 
 func traceMain(args []string) int {
-	flags := newFlags("trace")
-	options := run.Options{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ()}
+	flags, options := newRun("trace", "write only JSON Lines to standard output: without --out, the records too")
 	var chosen traceFlags
 	chosen.add(flags)
-	flags.BoolVar(&options.JSON, "json", false, "write only JSON Lines to standard output: without --out, the records too")
-	defineTimeout(flags, &options)
 	flags.Func("on-hang", "`WHAT` to do at a certain hang: report and exit 124 (the default), or wait as java does", func(word string) error {
-		if options.OnHang = run.OnHang(word); options.OnHang != run.Report && options.OnHang != run.Wait {
+		options.OnHang = run.OnHang(word)
+		if options.OnHang != run.Report && options.OnHang != run.Wait {
 			return errors.New("it must be report or wait; in the debugger, use the trace command")
 		}
 		return nil
@@ -63,28 +63,25 @@ func traceMain(args []string) int {
 	if err := chosen.config.Check(program); err != nil {
 		return complain(exitUsage, err)
 	}
-	out, err := chosen.open(flags, options.JSON)
+	stream, err := chosen.open(flags, program, options)
 	if err != nil {
 		return complain(exitUsage, err)
 	}
-	for _, note := range program.Notes {
-		fmt.Fprintln(os.Stderr, note)
-	}
+	printNotes(program)
 	// A closed pipe is then an error of one write, and not the end of the process with the trace cut off.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	job := &trace.Job{Config: chosen.config, Stream: trace.NewStream(out, chosen.format)}
-	job.Stream.Shared, options.Trace = chosen.out == "", job
-	code, runErr := run.Program(program, options)
-	if err = job.Err; chosen.out != "" {
+	job := &trace.Job{Config: chosen.config, Stream: stream}
+	options.Trace = job
+	code, runErr := run.Program(program, *options)
+	err = job.Err
+	for _, out := range options.Outputs {
 		err = errors.Join(err, out.Close())
 	}
 	if errors.Is(err, syscall.EPIPE) {
 		return exitClosedPipe
 	}
-	for _, glob := range job.Unmatched {
-		fmt.Fprintf(os.Stderr, "vmdbg: --only %s matched no method in --scope %s\n", glob, &job.Scope.Reach)
-	}
+	reportUnmatched(job.Unmatched, &job.Scope)
 	if err != nil {
 		code = complain(exitFailure, fmt.Errorf("the trace is incomplete: %w", err))
 	}
@@ -94,24 +91,32 @@ func traceMain(args []string) int {
 	return code
 }
 
-// open returns where the records go, and settles their format.
-func (f *traceFlags) open(flags *flag.FlagSet, asJSON bool) (*os.File, error) {
-	formatGiven := false
-	flags.Visit(func(given *flag.Flag) { formatGiven = formatGiven || given.Name == "format" })
-	switch {
-	case f.out != "":
-		out, err := os.OpenFile(f.out, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+// open returns the stream that the records go to. If that is a file, it joins the run's outputs.
+func (f *traceFlags) open(flags *flag.FlagSet, program *launch.Program, options *run.Options) (*trace.Stream, error) {
+	if f.out != "" {
+		out, err := outfile.Open(f.out, outfile.Shared, program)
 		if err != nil {
 			return nil, fmt.Errorf("cannot write the trace: %w", err)
 		}
-		return out, nil
-	case !asJSON:
-		return os.Stderr, nil
-	case formatGiven && f.format != trace.JSON:
-		return nil, fmt.Errorf("with --json, --format %s needs --out", &f.format)
+		options.Outputs = append(options.Outputs, out)
+		return trace.NewStream(out, f.format), nil
 	}
-	f.format = trace.JSON
-	return os.Stdout, nil
+	out := os.Stderr
+	if options.JSON {
+		if isGiven(flags, "format") && f.format != trace.JSON {
+			return nil, fmt.Errorf("with --json, --format %s needs --out", &f.format)
+		}
+		out = os.Stdout
+		f.format = trace.JSON
+	}
+	stream := trace.NewStream(out, f.format)
+	stream.Shared = true
+	return stream, nil
+}
+
+func isGiven(flags *flag.FlagSet, name string) (given bool) {
+	flags.Visit(func(f *flag.Flag) { given = given || f.Name == name })
+	return given
 }
 
 func listCategories() int {

@@ -6,43 +6,42 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
 
 	"example.com/vmdbg/debugger/hang"
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classpath"
 	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
 )
 
-// Start has a new journal written to a file. If the recording ends before the run does, warn hears a sentence about it.
-func Start(path string, j *journal.Journal, program *launch.Program, warn func(string)) error {
+// Start has a new journal written to a file. If the recording ends before the run does, warn hears a
+// sentence about it. The caller tells the file which machine's launch to await.
+func Start(path string, j *journal.Journal, program *launch.Program, warn func(string)) (*outfile.File, error) {
 	hash, err := hashOf(program.JDK)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	folder, _ := os.Getwd() // without one the program does not boot, and says so
 	description, err := json.Marshal(header{
 		Rules: vm.RulesVersion, Processor: runtime.GOARCH, JDKHash: hash, Folder: folder, Program: commandLineOf(program),
 	})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	file, err := createPrivate(path, program)
+	file, err := outfile.Open(path, outfile.Private, program)
 	if err == nil {
 		err = j.Record(file, description, func(reason string) {
 			warn(fmt.Sprintf("The recording in %s ends here, because %s.", path, reason))
 		})
 	}
 	if err != nil {
-		return fmt.Errorf("cannot record: %w", err)
+		return nil, fmt.Errorf("cannot record: %w", err)
 	}
-	return nil
+	return file, nil
 }
 
 func hashOf(jdk *classpath.JDK) (string, error) {
@@ -52,32 +51,6 @@ func hashOf(jdk *classpath.JDK) (string, error) {
 	}
 	hash := sha256.Sum256(image.Bytes())
 	return hex.EncodeToString(hash[:]), image.Close()
-}
-
-// createPrivate empties a file only once it belongs to its owner alone. A pipe or device stays as it is.
-func createPrivate(path string, program *launch.Program) (*os.File, error) {
-	const private = 0o600
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, private)
-	if err != nil {
-		return nil, err
-	}
-	info, err := file.Stat()
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-	case slices.ContainsFunc(filepath.SplitList(program.ClassPath), func(element string) bool {
-		other, err := os.Stat(element)
-		return err == nil && os.SameFile(info, other)
-	}):
-		err = fmt.Errorf("%s is on the class path", path)
-	default:
-		if err = file.Chmod(private); err == nil {
-			err = file.Truncate(0)
-		}
-	}
-	if err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
 }
 
 // Diagnosed stores a hang's diagnosis, in the form of the hang event, if the run is being recorded.

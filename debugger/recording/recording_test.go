@@ -23,7 +23,7 @@ func recorded(t *testing.T, args ...string) *Recording {
 	}
 	path := filepath.Join(t.TempDir(), "run.rec")
 	log := journal.New()
-	if err := Start(path, log, program, func(text string) { t.Error(text) }); err != nil {
+	if _, err := Start(path, log, program, func(text string) { t.Error(text) }); err != nil {
 		t.Fatal(err)
 	}
 	log.ClassRead("Main", []byte("first"))

@@ -19,6 +19,7 @@ import (
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
@@ -45,7 +46,8 @@ func (o *OnHang) String() string { return string(*o) }
 
 // Set reads the flag.
 func (o *OnHang) Set(word string) error {
-	if *o = OnHang(word); *o != Report && *o != Debug && *o != Wait {
+	*o = OnHang(word)
+	if *o != Report && *o != Debug && *o != Wait {
 		return fmt.Errorf("it must be %s, %s or %s", Report, Debug, Wait)
 	}
 	return nil
@@ -59,6 +61,8 @@ type Options struct {
 	StressCollector bool
 	// Record, unless empty, names the file that the run is saved in.
 	Record string
+	// Outputs are files that keep their old contents unless the program launches.
+	Outputs []*outfile.File
 	// Attach, unless nil, is given the machine before it runs. The compiler is nil if there is none.
 	Attach func(*vm.Machine, *jit.Compiler)
 	// Trace, unless nil, is started before the program, and finished before its exit is reported.
@@ -111,7 +115,11 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if runtime.Compiler != nil {
 		runtime.Compiler.Unhurried = true
 	}
-	if r.machine = runtime.Machine; options.Attach != nil {
+	r.machine = runtime.Machine
+	for _, out := range options.Outputs {
+		out.AwaitLaunch(r.machine)
+	}
+	if options.Attach != nil {
 		options.Attach(runtime.Machine, runtime.Compiler)
 	}
 	watching := hang.Options{Inspector: inspect.New(r.machine), Source: SourcesOf(program)}

@@ -28,7 +28,8 @@ func endChildren(spared []int) {
 			if time.Since(began) > grace {
 				err = unix.Kill(pid, unix.SIGKILL)
 			} else if !warned[pid] {
-				warned[pid], err = true, unix.Kill(pid, unix.SIGTERM)
+				warned[pid] = true
+				err = unix.Kill(pid, unix.SIGTERM)
 			}
 			if err != nil {
 				spared = append(spared, pid)

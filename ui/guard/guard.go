@@ -126,10 +126,11 @@ func guard() (code int, err error) {
 	if !status.Signaled() {
 		return status.ExitStatus(), nil
 	}
-	if sig := status.Signal(); sig != unix.SIGINT && sig != unix.SIGTERM && sig != unix.SIGHUP {
+	sig := status.Signal()
+	if sig != unix.SIGINT && sig != unix.SIGTERM && sig != unix.SIGHUP {
 		fmt.Fprintln(os.Stderr, "vmdbg: the session was ended by", unix.SignalName(sig))
 	}
-	return 128 + int(status.Signal()), nil
+	return 128 + int(sig), nil
 }
 
 func relay(signals <-chan os.Signal, session *os.Process) {

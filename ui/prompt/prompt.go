@@ -33,12 +33,14 @@ type prompt struct {
 // user types on the process's terminal. It returns the exit code: 0, unless the program ended before main.
 func Run(in *command.Interpreter, printer *command.Printer, commands []string, session guard.Session) (code int, err error) {
 	p := &prompt{interpreter: in, printer: printer, session: session}
-	if p.cooked, err = liner.TerminalMode(); err != nil {
+	p.cooked, err = liner.TerminalMode()
+	if err != nil {
 		return 0, fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	p.editor = liner.NewLiner()
 	defer p.editor.Close()
-	if p.edited, err = liner.TerminalMode(); err != nil {
+	p.edited, err = liner.TerminalMode()
+	if err != nil {
 		return 0, fmt.Errorf("cannot use the terminal: %w", err)
 	}
 	defer p.restoreOnSignal()()

@@ -1,7 +1,7 @@
 package journal
 
 // A recording is a signature and a sequence of frames. It is only ever appended to, so a writer that
-// is killed leaves a recording of a shorter run. docs/recordings.md has the format.
+// is killed leaves a recording of a shorter run. docs/recording-format.md has the format.
 
 import (
 	"crypto/sha256"

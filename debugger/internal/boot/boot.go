@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
@@ -41,17 +42,21 @@ type Runtime struct {
 func New(program *launch.Program, options Options) (*Runtime, error) {
 	jdk := program.JDK
 	rules := vm.CurrentRules()
+	var recorded *outfile.File
 	if options.Replay != nil {
 		rules = options.Replay.Rules
-		recorded := *options.Replay.Program
-		recorded.Execution = program.Execution
-		program, options.Journal = &recorded, options.Replay.Replay()
+		replayed := *options.Replay.Program
+		replayed.Execution = program.Execution
+		program = &replayed
+		options.Journal = options.Replay.Replay()
 	} else if options.Record != "" {
 		if options.Journal == nil {
 			options.Journal = journal.New()
 			options.Journal.Forget()
 		}
-		if err := recording.Start(options.Record, options.Journal, program, options.Warn); err != nil {
+		var err error
+		recorded, err = recording.Start(options.Record, options.Journal, program, options.Warn)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -70,6 +75,9 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		options.Journal.Finish("the machine could not be made")
 		outside.Close()
 		return nil, err
+	}
+	if recorded != nil {
+		recorded.AwaitLaunch(machine)
 	}
 	r := &Runtime{Machine: machine, JNI: jni.New(machine)}
 	if program.Execution == launch.InterpretOnly {

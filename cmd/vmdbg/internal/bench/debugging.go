@@ -51,7 +51,7 @@ func (b *bench) debugging() {
 	}
 	times := func(factor float64) string { return figure("%.0f×", twoDigits(factor)) }
 
-	header("Request", "`Orders 1000000000`", "Over nothing set", "Faster than JdiPeer, per order")
+	header("Request", "Time", "Ratio to no request", "Speed-up over HotSpot")
 	for _, s := range requests() {
 		if b.wants(s.name) {
 			best := b.compare(session(manyOrders, s.stop, s.commands...), session(manyOrders, "exited with code 0", "continue"))

@@ -13,7 +13,7 @@ import (
 
 // history runs each kernel and workload to its end in the debugger, with history and without.
 func (b *bench) history() {
-	header("Program", "With history", "Over `--history off`", "Resident", "Over `--history off`")
+	header("Program", "Time", "Ratio to no history", "Memory", "Ratio to no history")
 	with := []string{b.vmdbg, "--batch", "--ex", "continue"}
 	without := append(slices.Clone(with), "--history", "off")
 	finishes := func(output string) func(string) bool {

@@ -15,7 +15,7 @@ import (
 func (b *bench) hunt() {
 	sources := javatest.Glob(b, "hunt/rare/*.java")
 	classes := javatest.Compile(b, sources...)
-	header("`hunt --for 3s`, boot and report included", "Outcome", "Runs", "Time", "Runs a second", "One run under java")
+	header("Program", "Failure", "Runs", "Time", "Runs a second", "One run under `java`")
 	for _, source := range sources {
 		name := strings.TrimSuffix(filepath.Base(source), ".java")
 		if !b.wants(name) {

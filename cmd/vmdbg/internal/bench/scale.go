@@ -26,7 +26,7 @@ var loads = []load{
 // scale shows what ten times the load costs. Start-up is included, which lowers the growth of cheap loads.
 func (b *bench) scale() {
 	classes := javatest.Compile(b, javatest.Testdata(b, "bench/Scale.java"))
-	header("Load", "Time", "Over that of a tenth", "Over `java`'s", "Memory", "Over that of a tenth", "Over `java`'s")
+	header("Load", "Time", "Growth", "Ratio to `java`", "Memory", "Growth", "Ratio to `java`")
 	for _, l := range loads {
 		if !b.wants(l.name) {
 			continue

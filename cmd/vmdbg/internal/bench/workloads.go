@@ -8,7 +8,7 @@ import (
 )
 
 func (b *bench) workloads() {
-	header("Workload", "`vmdbg run`", "Over `java -Xint`", "Over `java`", "Resident", "Over `java`")
+	header("Program", "Time", "Ratio to `java -Xint`", "Ratio to `java`", "Memory", "Ratio to `java`")
 	var overInterpreted, overJava, memories []float64
 	for _, w := range javatest.Workloads(b) {
 		if !b.wants(w.Name) {
