@@ -1,0 +1,3 @@
+package trap
+
+func locate(*symbols)
