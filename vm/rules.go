@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
+	JDKLibraries bool
 	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
 	OwnDeflater bool
 }
@@ -24,6 +26,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.JDKLibraries = true
 		rules.OwnDeflater = true
 	}
 	return rules, version >= 1 && version <= RulesVersion

@@ -13,6 +13,7 @@ import (
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/ui/guard"
+	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -75,10 +76,12 @@ func debugMain(f *debugFlags, args []string) int {
 func (f *debugFlags) debug(program *debugger.Program) int {
 	switch {
 	case !f.attended():
+		defer host.VacateOutput()()
 		return f.printed(program, f.unattended)
 	case f.plain || os.Getenv("TERM") == "dumb":
 		return f.printed(program, f.prompted)
 	}
+	defer host.VacateOutput()()
 	return f.fullScreen(program)
 }
 

@@ -10,6 +10,7 @@ import (
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/debugger/trace"
+	"example.com/vmdbg/vm/host"
 )
 
 // newRun is the start of each subcommand that runs a program without a debugger.
@@ -40,6 +41,10 @@ func runMain(args []string) int {
 	program, code := parseProgram(args, flags)
 	if program == nil {
 		return code
+	}
+	if options.JSON { // C must not write into the stream of events
+		defer host.VacateOutput()()
+		options.Stdout, options.Stderr = os.Stdout, os.Stderr
 	}
 	options.Debugger = func(hung *debugger.Program) int { return (&debugFlags{json: options.JSON}).debug(hung) }
 	code, err := run.Program(program, *options)

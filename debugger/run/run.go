@@ -148,6 +148,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 		options.Trace.Finish()
 	}
 	runtime.FinishRecording()
+	runtime.JNI.FinalizeProcess()
 	runtime.JNI.Close()
 	code, _ := r.machine.Exited()
 	if options.Summary != nil {

@@ -23,6 +23,8 @@ type direct struct {
 	booted  func() (time.Time, error)
 	sinks   []*sink
 	entropy io.Reader
+	// sharedEnvironment, unless nil, reads the one that C may have changed.
+	sharedEnvironment func() []string
 
 	mu          sync.Mutex
 	descriptors []*descriptor
@@ -76,10 +78,10 @@ func (h *direct) close() {
 // Nanotime returns the nanoseconds since the host was made, on a monotonic clock.
 func (h *direct) Nanotime() int64 { return int64(time.Since(h.started)) }
 
-func (h *direct) Environ() []string { return slices.Clone(h.config.Env) }
+func (h *direct) Environ() []string { return slices.Clone(h.environment()) }
 
 func (h *direct) LookupEnv(name string) (string, bool) {
-	for _, entry := range h.config.Env {
+	for _, entry := range h.environment() {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value, true
 		}

@@ -121,7 +121,7 @@ func (h *direct) childStreams(streams [3]FD) (ours, theirs [3]int, err error) {
 func (h *direct) execute(command Command, files []uintptr) (PID, error) {
 	attributes := &syscall.ProcAttr{Dir: command.Dir, Env: command.Env, Files: files}
 	if command.Env == nil {
-		attributes.Env = h.config.Env
+		attributes.Env = h.environment()
 	}
 	// The child gets no descriptor that vmdbg has inherited or C has opened, if the kernel can see to that.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)

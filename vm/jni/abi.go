@@ -76,7 +76,8 @@ func newCaller(address word, params []byte, result byte) func(args []uintptr) wo
 	}
 	hasFloat, types := isFloat(result), make([]reflect.Type, len(params))
 	for i, param := range params {
-		hasFloat, types[i] = hasFloat || isFloat(param), typeOf(param)
+		hasFloat = hasFloat || isFloat(param)
+		types[i] = typeOf(param)
 	}
 	if !hasFloat {
 		return func(args []uintptr) word { return callC(uintptr(address), args...) }

@@ -68,7 +68,7 @@ func refuseInDetour(c *vm.Call) error {
 
 // start runs a job on the OS thread, as the rest of the native method.
 func (a *activation) start(job func() word) error {
-	a.env.orders <- order{job: job}
+	a.env.command(order{job: job})
 	return a.serve(a.Call)
 }
 
@@ -77,7 +77,8 @@ func (a *activation) serve(c *vm.Call) error {
 	c.Unrepeatable(vm.BecauseOfC)
 	for {
 		if a.step == nil {
-			if a.pace.messages++; a.pace.messages > messagesPerTurn || a.pace.waited > waitingPerTurn {
+			a.pace.messages++
+			if a.pace.messages > messagesPerTurn || a.pace.waited > waitingPerTurn {
 				a.pace = pace{}
 				return c.Then(c.Retry(), a.serve)
 			}
@@ -118,7 +119,9 @@ func (a *activation) receive() bool {
 }
 
 func (a *activation) accept(m message) {
-	if a.message, a.step = m, noWork; m.function != nil {
+	a.message = m
+	a.step = noWork
+	if m.function != nil {
 		a.step = m.function.serve
 	}
 }
@@ -148,7 +151,7 @@ func (a *activation) where() string {
 
 func (a *activation) reply(result word) {
 	a.step = nil
-	a.env.orders <- order{result: result}
+	a.env.command(order{result: result})
 }
 
 // throw ends the JNI function with an exception.
@@ -179,7 +182,9 @@ func (a *activation) end() error {
 		a.popLocals()
 	}
 	e := a.env
-	if e.activations = e.activations[:len(e.activations)-1]; e.virtual && len(e.activations)+len(e.monitors) == 0 {
+	e.activations = e.activations[:len(e.activations)-1]
+	a.endCriticalSections()
+	if e.virtual && len(e.activations)+len(e.monitors) == 0 {
 		delete(a.envs, a.Thread)
 		a.spare = append(a.spare, e)
 	}
@@ -236,6 +241,7 @@ func (a *activation) attempt(s step) (result word, err error) {
 
 func (a *activation) report(cause string) error {
 	const mostFrames = 12
+	a.SkipExitHandlers()
 	var text strings.Builder
 	name := "result"
 	if a.function != nil {
@@ -247,7 +253,8 @@ func (a *activation) report(cause string) error {
 		if frame.Method.Hidden {
 			continue
 		}
-		if shown++; shown > mostFrames {
+		shown++
+		if shown > mostFrames {
 			break
 		}
 		fmt.Fprintf(&text, "\n\tat %s.%s", frame.Method.Class.JavaName(), frame.Method.Name)

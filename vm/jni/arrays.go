@@ -1,9 +1,7 @@
 package jni
 
 import (
-	"bytes"
 	"math"
-	"slices"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
@@ -155,26 +153,27 @@ type loan struct {
 	block word
 	size  int
 
-	// A critical section must seem to work on the array itself. So a thread's sections on one array
-	// share a copy, and only what differs from the original is written back.
-	array    word // a global reference
-	original []byte
-	sections int
+	// These are for critical sections.
+	array     word // a global reference
+	original  []byte
+	sections  int
+	committed bool
 }
 
 // lend allocates a loan's block. Argument 1 is the jboolean* that asks whether it is a copy.
 func (a *activation) lend(l *loan) (word, error) {
-	if l.block = a.process.malloc(l.size); l.block == 0 {
+	l.block = a.process.malloc(l.size)
+	if l.block == 0 {
 		return 0, a.Throw("java/lang/OutOfMemoryError", "C heap space")
 	}
 	a.loans[l.block] = l
-	a.tellIsCopy()
+	a.tellIsCopy(true)
 	return l.block, nil
 }
 
-func (a *activation) tellIsCopy() {
+func (a *activation) tellIsCopy(isCopy bool) {
 	if a.args[1] != 0 {
-		*memory.At[bool](a.pointer(1)) = true
+		*memory.At[bool](a.pointer(1)) = isCopy
 	}
 }
 
@@ -223,64 +222,12 @@ func releaseArrayElements(descriptor byte) step {
 	}
 }
 
-func getArrayCritical(a *activation) (word, error) {
-	array := a.array(anyPrimitive)
-	for _, l := range a.env.critical {
-		if a.refs.get(l.array) == array {
-			l.sections++
-			a.tellIsCopy()
-			return l.block, nil
-		}
-	}
-	l := &loan{sections: 1}
-	block, err := a.lendArray(array, l)
-	if err == nil {
-		l.array, l.original = a.refs.add(globalRef, array, nil), slices.Clone(l.bytes())
-		a.env.critical = append(a.env.critical, l)
-	}
-	return block, err
-}
-
-// releaseArrayCritical ignores the mode, as HotSpot does.
-func releaseArrayCritical(a *activation) (word, error) {
-	array, l := a.array(anyPrimitive), a.loan()
-	i := slices.Index(a.env.critical, l)
-	if i < 0 || a.refs.get(l.array) != array {
-		misusef("the elements were not given out for this array by GetPrimitiveArrayCritical")
-	}
-	if l.sections--; l.sections == 0 {
-		copyChanges(a.contents(array), l.bytes(), l.original)
-		a.env.critical = slices.Delete(a.env.critical, i, i+1)
-		a.refs.remove(l.array)
-		a.endLoan(l)
-	}
-	return 0, nil
-}
-
-// copyChanges keeps what other threads have written to the rest of the array meanwhile.
-func copyChanges(array, changed, original []byte) {
-	const chunk = 4096
-	for start := 0; start < len(array); start += chunk {
-		end := min(start+chunk, len(array))
-		switch {
-		case bytes.Equal(changed[start:end], original[start:end]):
-		case bytes.Equal(array[start:end], original[start:end]):
-			copy(array[start:end], changed[start:end])
-		default:
-			for i := start; i < end; i++ {
-				if changed[i] != original[i] {
-					array[i] = changed[i]
-				}
-			}
-		}
-	}
-}
-
 func newDirectByteBuffer(a *activation) (word, error) {
 	class, capacity := a.BootClass("java/nio/DirectByteBuffer"), int64(a.args[1])
 	constructor := class.DeclaredMethod("<init>", "(JJ)V")
 	if constructor == nil {
-		if constructor = class.DeclaredMethod("<init>", "(JI)V"); capacity > math.MaxInt32 {
+		constructor = class.DeclaredMethod("<init>", "(JI)V")
+		if capacity > math.MaxInt32 {
 			return 0, a.Throwf("java/lang/IllegalArgumentException", "capacity > Integer.MAX_VALUE: %d", capacity)
 		}
 	}

@@ -34,6 +34,9 @@ func mangle(name string) string {
 
 // lookUp finds a method's C function among the libraries of its class loader, or returns nil.
 func (r *Runtime) lookUp(method *vm.Method) *cFunction {
+	if len(r.libraries[method.Class.Loader]) == 0 {
+		return nil
+	}
 	params, _ := classfile.ParseMethodDescriptor(method.Descriptor)
 	short := "Java_" + mangle(method.Class.Name) + "_" + mangle(method.Name)
 	for _, symbol := range []string{short, short + "__" + mangle(strings.Join(params, ""))} {
@@ -80,7 +83,8 @@ func (r *Runtime) body(method *vm.Method, code *cFunction) vm.Native {
 			return nil, c.Return(a.fromC(loader, result, value))
 		}
 		args := make([]uintptr, len(params))
-		if args[0] = uintptr(a.env.addr); method.IsStatic() {
+		args[0] = uintptr(a.env.addr)
+		if method.IsStatic() {
 			args[1] = uintptr(a.local(method.Class.Mirror()))
 		} else {
 			args[1] = uintptr(a.local(c.This()))
@@ -102,7 +106,8 @@ func registerNatives(a *activation) (word, error) {
 		if !classfile.ValidMethodDescriptor(descriptor) {
 			return 0, a.Throwf(noSuchMethod, "Method '%s.%s%s' name or signature does not match", class.JavaName(), name, descriptor)
 		}
-		switch method := class.FindMethod(name, descriptor); {
+		method := class.FindMethod(name, descriptor)
+		switch {
 		case method == nil:
 			return 0, a.Throwf(noSuchMethod, "Method '%s' name or signature does not match", vm.Signature(class, name, descriptor))
 		case !method.IsNative():

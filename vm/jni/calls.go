@@ -44,7 +44,8 @@ func (a *activation) appendArgs(args []interp.Slot, method *vm.Method, form argF
 	for i := 0; params != "" && params[0] != ')'; i++ {
 		var param string
 		var value word
-		if param, params = classfile.NextType(params); form == valueArray {
+		param, params = classfile.NextType(params)
+		if form == valueArray {
 			value = memory.Slice[word](a.pointer(first), i+1)[i]
 		} else {
 			value = rest.next(param[0])
@@ -80,11 +81,13 @@ func callMethod(how dispatch, wanted byte, form argForm) step {
 			if !a.ClassOf(receiver).IsSubtypeOf(method.Class) {
 				misusef("%s has no method '%s'", a.typeOf(receiver), method.Signature())
 			}
-			if args = vm.Refs(receiver); how == virtualCall {
-				var err error
-				if method, err = a.Select(a.ClassOf(receiver), method); err != nil {
+			args = vm.Refs(receiver)
+			if how == virtualCall {
+				selected, err := a.Select(a.ClassOf(receiver), method)
+				if err != nil {
 					return 0, err
 				}
+				method = selected
 			}
 		}
 		return a.invoke(method, a.appendArgs(args, method, form, id+1), func(value interp.Slot) (word, error) {

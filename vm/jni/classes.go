@@ -37,7 +37,8 @@ func findClass(a *activation) (word, error) {
 	if strings.HasPrefix(name, "L") && strings.HasSuffix(name, ";") { // HotSpot takes a descriptor too
 		name = name[1 : len(name)-1]
 	}
-	if isArray := strings.HasPrefix(name, "["); isArray && !classfile.ValidFieldDescriptor(name) || !isArray && !classfile.ValidClassName(name) {
+	isArray := strings.HasPrefix(name, "[")
+	if isArray && !classfile.ValidFieldDescriptor(name) || !isArray && !classfile.ValidClassName(name) {
 		return 0, a.Throw(noClassDef, given)
 	}
 	class, err := a.LoadClass(a.loader, name)
@@ -124,7 +125,8 @@ func (a *activation) field(static bool, descriptor byte) (object heap.Ref, field
 	case field.IsReference() != isReference(descriptor) || vm.SizeOfType(field.Descriptor[0]) != vm.SizeOfType(descriptor):
 		misusef("the field %s has the type %s", field, classfile.SourceName(field.Descriptor))
 	case !static:
-		if object = a.ref(0); object == heap.Null || !a.ClassOf(object).IsSubtypeOf(field.Class) {
+		object = a.ref(0)
+		if object == heap.Null || !a.ClassOf(object).IsSubtypeOf(field.Class) {
 			misusef("%s has no field %s", a.typeOf(object), field)
 		}
 	}

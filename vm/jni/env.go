@@ -9,6 +9,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/trap"
 )
 
 const (
@@ -24,6 +26,7 @@ type message struct {
 	function *function
 	args     [4]word // after the JNIEnv*
 	passed   *passedArgs
+	caller   trap.Caller
 	result   word
 	noStack  bool // the job was not begun
 }
@@ -34,6 +37,12 @@ type order struct {
 	result word
 }
 
+// envBlock is what a JNIEnv* points to.
+type envBlock struct {
+	table  word
+	caller trap.Caller // of the latest JNI function
+}
+
 // env is a JNIEnv: the link between a Java thread and its OS thread.
 type env struct {
 	runtime  *Runtime
@@ -42,6 +51,9 @@ type env struct {
 	messages chan message
 	orders   chan order
 	threadID atomic.Int64
+	// waiting says that the OS thread has sent a message with this caller, and has had no order since.
+	waiting atomic.Bool
+	caller  trap.Caller
 
 	// The OS thread's own.
 	depth    int // of jobs
@@ -63,7 +75,8 @@ func (r *Runtime) newEnv(p *process) *env {
 	if n := len(r.freeAddrs); n > 0 {
 		e.addr, r.freeAddrs = r.freeAddrs[n-1], r.freeAddrs[:n-1]
 	} else {
-		e.addr = p.store(p.envTable)
+		e.addr = p.malloc(memory.SizeOf[envBlock]())
+		*memory.At[envBlock](e.addr.addr()) = envBlock{table: p.envTable}
 		r.envAddrs = append(r.envAddrs, e.addr)
 	}
 	p.envs.Store(e.addr, e)
@@ -72,8 +85,9 @@ func (r *Runtime) newEnv(p *process) *env {
 
 // claim makes e the JNIEnv of the calling OS thread.
 func (e *env) claim() {
-	id := unix.Gettid()
+	id := trap.Self()
 	e.threadID.Store(int64(id))
+	e.process.claimed.Store(id, true)
 	e.runtime.mutex.Lock()
 	defer e.runtime.mutex.Unlock()
 	e.runtime.byThreadID[id] = e
@@ -83,15 +97,17 @@ func (e *env) release() {
 	r := e.runtime
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	delete(r.byThreadID, int(e.threadID.Swap(0)))
+	id := trap.ThreadID(e.threadID.Swap(0))
+	delete(r.byThreadID, id)
+	e.process.claimed.Delete(id)
 	r.freeAddrs = append(r.freeAddrs, e.addr)
 }
 
-// currentEnv is the JNIEnv of the calling OS thread, or nil.
-func (r *Runtime) currentEnv() *env {
+// envOn is the JNIEnv of an OS thread, or nil.
+func (r *Runtime) envOn(id trap.ThreadID) *env {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.byThreadID[unix.Gettid()]
+	return r.byThreadID[id]
 }
 
 // envOf finds or starts the OS thread of a Java thread. It is the thread's for life, because C
@@ -104,10 +120,11 @@ func (r *Runtime) envOf(t *vm.Thread) *env {
 	if n := len(r.spare); n > 0 && isVirtual(t.ClassOf(t.Object())) {
 		e, r.spare = r.spare[n-1], r.spare[:n-1]
 	} else {
-		r.sweepEnvs()
 		e = r.newEnv(r.process)
 		e.virtual = isVirtual(t.ClassOf(t.Object()))
-		go e.work()
+		if err := r.process.startThread(e.work); err != nil {
+			r.machine.Fail(err)
+		}
 	}
 	r.envs[t] = e
 	return e
@@ -115,23 +132,16 @@ func (r *Runtime) envOf(t *vm.Thread) *env {
 
 func isVirtual(class *vm.Class) bool { return class.Extends("java/lang/BaseVirtualThread") }
 
-// sweepEnvs ends the OS threads of the Java threads that have ended.
-func (r *Runtime) sweepEnvs() {
-	if len(r.envs) < r.sweepAt {
-		return
+// threadEnded ends the OS thread of a Java thread, which runs C's destructors for it.
+func (r *Runtime) threadEnded(t *vm.Thread) {
+	if e := r.envs[t]; e != nil {
+		delete(r.envs, t)
+		e.command(order{})
 	}
-	for t, e := range r.envs {
-		if t.State() == vm.Ended {
-			delete(r.envs, t)
-			e.orders <- order{}
-		}
-	}
-	r.sweepAt = 2 * len(r.envs)
 }
 
-// work never unlocks its OS thread, which therefore ends with it.
+// work is the life of an OS thread.
 func (e *env) work() {
-	runtime.LockOSThread()
 	e.claim()
 	defer e.release()
 	e.obey()
@@ -139,21 +149,38 @@ func (e *env) work() {
 
 // request has the machine serve a JNI function.
 func (e *env) request(m message) word {
-	if int64(unix.Gettid()) != e.threadID.Load() {
+	if int64(trap.Self()) != e.threadID.Load() {
 		machine := e.runtime.machine
 		machine.Post(func() {
 			machine.Fail(fmt.Errorf("JNI %s: the JNIEnv belongs to another thread, or to one that has detached", m.function.name))
 		})
-		sleepForGood()
+		e.process.strand()
 	}
-	e.messages <- m
+	if e.runtime.exited.Load() {
+		e.process.strand()
+	}
+	m.caller = memory.At[envBlock](e.addr.addr()).caller
+	e.send(m)
 	return e.result()
+}
+
+// send gives the machine the turn.
+func (e *env) send(m message) {
+	e.caller = m.caller
+	e.waiting.Store(true)
+	e.messages <- m
+}
+
+// command gives C the turn.
+func (e *env) command(o order) {
+	e.waiting.Store(false)
+	e.orders <- o
 }
 
 func (e *env) result() word {
 	result, ok := e.obey()
 	if !ok {
-		sleepForGood()
+		e.process.strand()
 	}
 	return result
 }
@@ -172,7 +199,7 @@ func (e *env) obey() (result word, ok bool) {
 		if o.job == nil {
 			return o.result, true
 		}
-		e.messages <- e.run(o.job)
+		e.send(e.run(o.job))
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package jni loads users' own native libraries and serves the Java Native Interface to them.
+// Package jni loads native libraries, the user's and those of the JDK that need only JNI, and
+// serves the Java Native Interface to them.
 //
 // C never runs on the machine's goroutine. Each Java thread that calls it gets an OS thread, and the
 // two take turns: the machine sends a C function to run, C sends back each JNI function that it
@@ -15,9 +16,11 @@ package jni
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/trap"
 )
 
 // word is a C argument or result: an integer, a pointer, or the bits of a float or double.
@@ -56,6 +59,7 @@ type Runtime struct {
 	closed   chan struct{}
 
 	process   *process
+	serial    uint64 // greater for a newer machine
 	javaVM    word
 	attached  *vm.Method // at the bottom of each thread that C attaches
 	opened    []*library
@@ -68,16 +72,26 @@ type Runtime struct {
 	// sharesOffHeap says that C has been given the address of a direct buffer.
 	sharesOffHeap bool
 
-	envs    map[*vm.Thread]*env
-	spare   []*env // that virtual threads have left
-	sweepAt int
-	pace    pace
+	envs  map[*vm.Thread]*env
+	spare []*env // that virtual threads have left
+	pace  pace
+
+	// Trapped is given each of the program's threads that crashes in C, or meets a breakpoint there.
+	// Without it, the program fails.
+	Trapped func(*trap.Thread)
+	// Loaded comes when a library has been opened, before its JNI_OnLoad.
+	Loaded func()
+	// strangers were running before the first library was loaded, so they are not the program's.
+	strangers         []trap.ThreadID
+	skipsExitHandlers bool
 
 	// C's threads use these.
-	mutex      sync.Mutex
-	byThreadID map[int]*env
-	envAddrs   []word
-	freeAddrs  []word
+	exited        atomic.Bool
+	knowsEncoding atomic.Bool // libjava.so has been told it
+	mutex         sync.Mutex
+	byThreadID    map[trap.ThreadID]*env
+	envAddrs      []word
+	freeAddrs     []word
 }
 
 // New gives a machine JNI.
@@ -92,7 +106,7 @@ func New(machine *vm.Machine) *Runtime {
 		fields:     idTable[vm.Field]{tag: fieldTag},
 		loans:      map[word]*loan{},
 		envs:       map[*vm.Thread]*env{},
-		byThreadID: map[int]*env{},
+		byThreadID: map[trap.ThreadID]*env{},
 	}
 	for _, version := range versions {
 		if version.release <= machine.Program.JDK.Release {
@@ -105,12 +119,23 @@ func New(machine *vm.Machine) *Runtime {
 
 func (r *Runtime) supports(version word) bool { return slices.Contains(r.versions, int32(version)) }
 
+func (r *Runtime) isClosed() bool {
+	select {
+	case <-r.closed:
+		return true
+	default:
+		return false
+	}
+}
+
 // Close must come before the machine's. A thread that is still in C cannot be ended: it runs on
 // until it calls JNI, and then sleeps for good.
 func (r *Runtime) Close() {
 	if r.process == nil {
 		return
 	}
+	r.exited.Store(true)
+	r.FlushOutput()
 	close(r.closed)
 	for _, e := range r.envs {
 		if len(e.activations) > 0 && r.sharesOffHeap {
@@ -123,6 +148,5 @@ func (r *Runtime) Close() {
 	}
 	r.mutex.Unlock()
 	r.process.runtimes.Delete(r.javaVM)
-	r.process.flushStreams()
 	r.process = nil
 }

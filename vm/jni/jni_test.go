@@ -11,9 +11,9 @@ import (
 )
 
 // build returns the arguments that run a program of testdata/jni with its library.
-func build(t *testing.T, name string) []string {
+func build(t *testing.T, name string, options ...string) []string {
 	classes := javatest.Compile(t, javatest.Glob(t, "jni/*.java")...)
-	library := javatest.Library(t, t.TempDir(), javatest.Testdata(t, "jni/"+strings.ToLower(name)+".c"), "-O1")
+	library := javatest.Library(t, t.TempDir(), javatest.Testdata(t, "jni/"+strings.ToLower(name)+".c"), append(options, "-O1")...)
 	return []string{"-Xmx64m", "-cp", classes, name, library}
 }
 

@@ -1,14 +1,20 @@
 package jni
 
 import (
+	"debug/elf"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/natives"
+	"example.com/vmdbg/vm/trap"
 )
 
 const unsatisfiedLink = "java/lang/UnsatisfiedLinkError"
@@ -18,6 +24,38 @@ type library struct {
 	path     string
 	openedAs string // the name that the dynamic linker knows
 	handle   uintptr
+	ofJDK    bool
+	// contents stay mapped for debuggers, since many programs delete a library once it is loaded.
+	contents []byte
+}
+
+// linkMap is the start of the dynamic linker's record of a library, which a handle points to.
+type linkMap struct{ base, name, dynamic memory.Addr }
+
+func (l *library) linkMap() *linkMap { return memory.At[linkMap](memory.Addr(l.handle)) }
+
+// dynamicEntry is a value in the library's dynamic section, or zero.
+func (l *library) dynamicEntry(tag elf.DynTag) word {
+	for address := l.linkMap().dynamic; ; address += memory.Addr(memory.SizeOf[elf.Dyn64]()) {
+		if entry := memory.At[elf.Dyn64](address); entry.Tag == int64(tag) || entry.Tag == int64(elf.DT_NULL) {
+			return word(entry.Val)
+		}
+	}
+}
+
+// mapFile returns nil if it cannot.
+func mapFile(path string) []byte {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil
+	}
+	contents, _ := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
+	return contents
 }
 
 func (l *library) find(symbol string) word {
@@ -44,11 +82,29 @@ func (p *process) open(path string) (*library, error) {
 			return nil, err
 		}
 	}
-	var err error
-	if l.handle, err = purego.Dlopen(l.openedAs, purego.RTLD_LAZY); err != nil && l.openedAs == path {
-		p.opened.Delete(path)
+	handle, err := purego.Dlopen(l.openedAs, purego.RTLD_LAZY)
+	if err != nil {
+		if l.openedAs == path {
+			p.opened.Delete(path)
+		}
+		return nil, err
 	}
-	return l, err
+	l.handle = handle
+	l.contents = mapFile(l.openedAs)
+	return l, nil
+}
+
+// open runs on an OS thread, since a library's initialisers may do anything.
+func (r *Runtime) open(e *env, path string, ofJDK bool) (l *library, err error) {
+	if !ofJDK {
+		l, err = e.process.open(path)
+	} else if err = e.process.jdk.claim(r); err == nil {
+		l, err = e.process.jdk.open(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return l, r.useLibjava(e, l)
 }
 
 // setUp comes before the machine's first library.
@@ -63,9 +119,33 @@ func (r *Runtime) setUp(c *vm.Call) error {
 	}
 	r.attached = &class.Methods[0]
 	r.attached.SetNative(r.runAttached)
-	r.process, r.javaVM = p, p.store(p.vmTable)
+	r.process = p
+	r.serial = p.started.Add(1)
+	r.javaVM = p.store(p.vmTable)
+	r.strangers = trap.Threads()
+	r.machine.Subscribe(vm.Listener{ThreadEnded: r.threadEnded})
+	r.shareProcess()
 	p.runtimes.Store(r.javaVM, r)
 	return nil
+}
+
+// shareProcess makes the process what C would find under java.
+func (r *Runtime) shareProcess() {
+	const lineBuffered, defaultAction = 1, 0
+	p, outside := r.process, r.machine.Host()
+	p.jdk.prepare(p, r.machine.Program.JDK.Home)
+	outside.ShareEnvironment(p.environment)
+	if outside.ShareOutput() {
+		callC(p.libc.setvbuf, p.stdout(), 0, lineBuffered, 0)
+	}
+	if !outside.Catches(unix.SIGCHLD) {
+		// Go's handler would interrupt C's calls. Go installs it again on demand only after Ignore.
+		signal.Ignore(unix.SIGCHLD)
+		callC(p.libc.signal, uintptr(unix.SIGCHLD), defaultAction)
+	}
+	if p.traps != nil {
+		p.traps.CatchExit()
+	}
 }
 
 // load is NativeLibraries.load(library, path, ..., throwIfFails). The JDK has seen to it that no
@@ -80,6 +160,7 @@ func (r *Runtime) load(c *vm.Call) error {
 		}
 	}
 	path, loader := c.GoString(c.Ref(1)), c.ClassOfMirror(c.RefField(c.Ref(0), "fromClass")).Loader
+	ofJDK := natives.IsJDKLibrary(c, path)
 	var l *library
 	var failure error
 	a := r.newActivation(c, loader)
@@ -94,14 +175,21 @@ func (r *Runtime) load(c *vm.Call) error {
 		return nil, c.ReturnBool(false)
 	}
 	return a.start(func() word {
-		l, failure = a.env.process.open(path)
+		l, failure = r.open(a.env, path, ofJDK)
 		return 0
 	})
 }
 
+func (r *Runtime) adopt(l *library) {
+	r.opened = append(r.opened, l)
+	if r.Loaded != nil {
+		r.Loaded()
+	}
+}
+
 // initialize runs a library's JNI_OnLoad.
 func (r *Runtime) initialize(c *vm.Call, loader *vm.Loader, l *library) error {
-	r.opened = append(r.opened, l)
+	r.adopt(l)
 	accept := func(version word) error {
 		if !r.supports(version) {
 			return c.Throw(unsatisfiedLink, fmt.Sprintf("unsupported JNI version 0x%08X required by %s", uint32(version), l.path))
@@ -116,7 +204,10 @@ func (r *Runtime) initialize(c *vm.Call, loader *vm.Loader, l *library) error {
 		return accept(word(r.versions[0]))
 	}
 	a := r.newActivation(c, loader)
-	a.code, c.OpenToC = &cFunction{address: onLoad}, true
+	a.code = &cFunction{address: onLoad}
+	if !l.ofJDK { // those call in only on Java's threads
+		r.machine.OpenToC = true
+	}
 	a.finish = func(version word) (vm.Native, error) {
 		if a.Heap.Get(a.pending) != heap.Null {
 			return nil, nil

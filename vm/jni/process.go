@@ -2,14 +2,15 @@ package jni
 
 import (
 	"fmt"
-	"math"
 	"runtime"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/ebitengine/purego"
+	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/trap"
 )
 
 // process is what all machines must share: purego has few callbacks and never frees one, and the
@@ -18,31 +19,59 @@ type process struct {
 	envTable, vmTable word
 	envs              sync.Map // from a JNIEnv* to its *env
 	runtimes          sync.Map // from a JavaVM* to its *Runtime
+	claimed           sync.Map // the threads that have a JNIEnv
 	opened            sync.Map // the paths that dlopen has been given
+	jdk               jdkLibraries
 
-	libc struct{ malloc, free, fflush, stdout, dladdr, getcontext, self, getattr, getstack, destroyAttr uintptr }
+	traps   *trap.Process // nil if they cannot be set
+	noTraps error
+
+	threadEntry uintptr
+	started     atomic.Uint64
+	starting    sync.Map // from the argument of threadEntry to its work
+	stranded    sync.Map // from a thread that runs exit handlers to the channel that says it never will finish
+
+	libc libc
+}
+
+// libc holds addresses in the C library.
+type libc struct {
+	malloc, free, dladdr, getcontext, signal             uintptr
+	stdout, fflush, setvbuf, tryLock, unlock             uintptr
+	create, detach, self, getattr, getstack, destroyAttr uintptr
+	environ, setlocale, langinfo, finalize               uintptr
+}
+
+func (c *libc) find() (err error) {
+	for name, address := range map[string]*uintptr{
+		"malloc": &c.malloc, "free": &c.free, "dladdr": &c.dladdr, "getcontext": &c.getcontext, "signal": &c.signal,
+		"stdout": &c.stdout, "fflush": &c.fflush, "setvbuf": &c.setvbuf, "ftrylockfile": &c.tryLock, "funlockfile": &c.unlock,
+		"pthread_create": &c.create, "pthread_detach": &c.detach, "pthread_self": &c.self,
+		"pthread_getattr_np": &c.getattr, "pthread_attr_getstack": &c.getstack, "pthread_attr_destroy": &c.destroyAttr,
+		"environ": &c.environ, "setlocale": &c.setlocale, "nl_langinfo": &c.langinfo, "__cxa_finalize": &c.finalize,
+	} {
+		*address, err = purego.Dlsym(purego.RTLD_DEFAULT, name)
+		if err != nil {
+			return fmt.Errorf("JNI needs the GNU C library: %w", err)
+		}
+	}
+	return nil
 }
 
 var theProcess = sync.OnceValues(newProcess)
 
-func newProcess() (*process, error) {
-	p := &process{}
-	for name, address := range map[string]*uintptr{
-		"malloc": &p.libc.malloc, "free": &p.libc.free, "fflush": &p.libc.fflush, "stdout": &p.libc.stdout,
-		"dladdr": &p.libc.dladdr, "getcontext": &p.libc.getcontext, "pthread_self": &p.libc.self,
-		"pthread_getattr_np": &p.libc.getattr, "pthread_attr_getstack": &p.libc.getstack, "pthread_attr_destroy": &p.libc.destroyAttr,
-	} {
-		var err error
-		if *address, err = purego.Dlsym(purego.RTLD_DEFAULT, name); err != nil {
-			return nil, fmt.Errorf("JNI needs the GNU C library: %w", err)
-		}
+func newProcess() (p *process, err error) {
+	p = &process{}
+	if err := p.libc.find(); err != nil {
+		return nil, err
 	}
-	table := make([]word, reservedEnvSlots)
-	for _, f := range envFunctions() {
-		table = append(table, word(purego.NewCallback(p.callback(&f))))
-	}
-	p.envTable, p.vmTable = p.store(table...), p.store(p.vmFunctions()...)
-	return p, nil
+	const allCategories = 6
+	callC(p.libc.setlocale, allCategories, uintptr(p.store(0))) // the empty name asks the environment
+	p.traps, p.noTraps = trap.Install(p.trapped)
+	p.threadEntry = purego.NewCallback(p.runThread)
+	p.vmTable = p.store(p.vmFunctions()...)
+	p.envTable, err = p.newEnvTable()
+	return p, err
 }
 
 func callC(function uintptr, args ...uintptr) word {
@@ -61,19 +90,40 @@ func (p *process) store(words ...word) word {
 	return block
 }
 
-// flushStreams does for C's buffered output what C's exit would. It does not wait long, since a
-// thread that is blocked in reading a stream holds that stream's lock.
-func (p *process) flushStreams() {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		callC(p.libc.fflush, *memory.At[uintptr](memory.Addr(p.libc.stdout)))
-		callC(p.libc.fflush, 0)
-	}()
-	select {
-	case <-done:
-	case <-time.After(time.Second):
+func (p *process) stdout() uintptr { return *memory.At[uintptr](memory.Addr(p.libc.stdout)) }
+
+// environment is C's, with what setenv has done to it.
+func (p *process) environment() []string {
+	settings := []string{}
+	for list := *memory.At[memory.Addr](memory.Addr(p.libc.environ)); list != 0 && *memory.At[word](list) != 0; list += 8 {
+		settings = append(settings, memory.At[memory.Addr](list).CString())
 	}
+	return settings
+}
+
+// startThread runs work on a thread that the C library makes. Unlike one of Go's it ends as C expects,
+// with the destructors of its thread-local variables, and those may call JNI.
+func (p *process) startThread(work func()) error {
+	key := word(p.started.Add(1))
+	p.starting.Store(key, work)
+	var status int32
+	p.withScratch(func(block uintptr, thread []word) {
+		status = int32(callC(p.libc.create, block, 0, p.threadEntry, uintptr(key)))
+		if status == 0 {
+			callC(p.libc.detach, uintptr(thread[0]))
+		}
+	})
+	if status != 0 {
+		p.starting.Delete(key)
+		return fmt.Errorf("cannot start a thread for C: %w", unix.Errno(status))
+	}
+	return nil
+}
+
+func (p *process) runThread(key word) word {
+	work, _ := p.starting.LoadAndDelete(key)
+	work.(func())()
+	return 0
 }
 
 // scratchWords has room for a ucontext_t, the largest struct that libc is asked to fill in.
@@ -116,56 +166,3 @@ func (p *process) fileAt(address word) (path string, base word) {
 	})
 	return path, base
 }
-
-// floatResult is returned in a floating-point register. purego allows a callback that only as a struct.
-type floatResult struct{ Value float64 }
-
-func floatBits(f float64) word { return word(math.Float64bits(f)) }
-
-// callback makes the Go function that C calls for f.
-func (p *process) callback(f *function) any {
-	if f.floatResult {
-		return adapt(p, f, func(w word) floatResult { return floatResult{math.Float64frombits(uint64(w))} })
-	}
-	return adapt(p, f, func(w word) word { return w })
-}
-
-// adapt may name more parameters than C passes: the others are read from registers and callers'
-// frames, and never used.
-func adapt[R any](p *process, f *function, result func(word) R) any {
-	switch {
-	case f.variadic:
-		return func(f0, f1, f2, f3, f4, f5, f6, f7 float64, env,
-			w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16,
-			w17, w18, w19, w20, w21, w22, w23, w24, w25, w26, w27, w28, w29, w30, w31 word,
-		) R {
-			return result(p.request(env, message{function: f, args: [4]word{w1, w2, w3, w4}, passed: &passedArgs{
-				words: [maxWords]word{
-					env, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15, w16,
-					w17, w18, w19, w20, w21, w22, w23, w24, w25, w26, w27, w28, w29, w30, w31,
-				},
-				floats: [floatRegisters]word{
-					floatBits(f0), floatBits(f1), floatBits(f2), floatBits(f3), floatBits(f4), floatBits(f5), floatBits(f6), floatBits(f7),
-				},
-			}}))
-		}
-	case f.floatArg:
-		return func(env, w1, w2 word, value float64) R {
-			return result(p.request(env, message{function: f, args: [4]word{w1, w2, floatBits(value)}}))
-		}
-	}
-	return func(env, w1, w2, w3, w4 word) R {
-		return result(p.request(env, message{function: f, args: [4]word{w1, w2, w3, w4}}))
-	}
-}
-
-func (p *process) request(addr word, m message) word {
-	found, ok := p.envs.Load(addr)
-	if !ok {
-		sleepForGood()
-	}
-	return found.(*env).request(m)
-}
-
-// sleepForGood is the end of a thread in C whose machine is gone: C's frames cannot be unwound.
-func sleepForGood() { select {} }

@@ -70,7 +70,8 @@ func (t *refTable) add(kind refKind, object heap.Ref, frame *localFrame) word {
 		entry.strong = t.heap.NewHandle(object)
 	}
 	if frame != nil {
-		entry.position, frame.refs = len(frame.refs), append(frame.refs, entry.ref)
+		entry.position = len(frame.refs)
+		frame.refs = append(frame.refs, entry.ref)
 	}
 	t.entries[index] = entry
 	return entry.ref
@@ -118,10 +119,12 @@ func (t *refTable) remove(ref word) {
 	}
 	if frame := entry.frame; frame != nil {
 		last := frame.refs[len(frame.refs)-1]
-		frame.refs[entry.position], t.entries[indexOf(last)].position = last, entry.position
+		frame.refs[entry.position] = last
+		t.entries[indexOf(last)].position = entry.position
 		frame.refs = frame.refs[:len(frame.refs)-1]
 	}
-	*entry, t.free = refEntry{}, append(t.free, indexOf(ref))
+	*entry = refEntry{}
+	t.free = append(t.free, indexOf(ref))
 }
 
 // The high bits of a jmethodID and of a jfieldID.
@@ -142,7 +145,8 @@ func (t *idTable[T]) id(member *T) word {
 		t.ids = map[*T]word{}
 	}
 	if t.ids[member] == 0 {
-		t.ids[member], t.members = t.tag+word(len(t.members)), append(t.members, member)
+		t.ids[member] = t.tag + word(len(t.members))
+		t.members = append(t.members, member)
 	}
 	return t.ids[member]
 }

@@ -7,3 +7,8 @@ import "testing"
 func TestLongProgramsBehaveAsOnHotSpotOnNewerReleases(t *testing.T) {
 	programsBehaveAsOnHotSpot(t, map[int][]string{21: {"-Xmixed"}, 25: {"-Xmixed"}})
 }
+
+func TestLongJDKsOwnLibrariesDrawOnNewerReleases(t *testing.T) {
+	checkDrawing(t, 21)
+	checkDrawing(t, 25)
+}

@@ -49,13 +49,8 @@ func (r *Runtime) SymbolOf(method *vm.Method) (Symbol, bool) {
 
 // SymbolAt describes the C function of a native frame.
 func (r *Runtime) SymbolAt(t *vm.Thread, frame vm.Frame) (Symbol, bool) {
-	if e := r.envs[t]; e != nil {
-		i, found := slices.BinarySearchFunc(e.activations, frame.Height, func(a *activation, height vm.Height) int {
-			return int(a.height) - int(height)
-		})
-		if found && e.activations[i].code != nil {
-			return r.describe(e.activations[i].code), true
-		}
+	if a := r.activationAt(t, frame.Height); a != nil && a.code != nil {
+		return r.describe(a.code), true
 	}
 	return r.SymbolOf(frame.Method)
 }

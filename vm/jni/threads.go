@@ -11,6 +11,7 @@ import (
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
+	"example.com/vmdbg/vm/trap"
 )
 
 // vmFunctions makes the JavaVM table. Its functions run on C's side.
@@ -19,7 +20,7 @@ func (p *process) vmFunctions() []word {
 		return word(purego.NewCallback(func(javaVM, result, arg word) word {
 			r, ok := p.runtimes.Load(javaVM)
 			if !ok {
-				sleepForGood()
+				return statusDetached
 			}
 			return serve(r.(*Runtime), result, arg)
 		}))
@@ -35,9 +36,9 @@ func (p *process) vmFunctions() []word {
 
 func (r *Runtime) getEnv(result, version word) word {
 	*memory.At[word](result.addr()) = 0
-	e := r.currentEnv()
+	e := r.envOn(trap.Self())
 	switch {
-	case e == nil:
+	case e == nil || r.exited.Load():
 		return statusDetached
 	case !r.supports(version):
 		return statusVersion
@@ -50,7 +51,10 @@ func (r *Runtime) getEnv(result, version word) word {
 type attachArgs struct{ version, name, group word }
 
 func (r *Runtime) attach(p *process, result, argsAddr word, daemon bool) word {
-	e := r.currentEnv()
+	if r.exited.Load() {
+		return statusError
+	}
+	e := r.envOn(trap.Self())
 	if e == nil {
 		var args attachArgs
 		if given := memory.At[attachArgs](argsAddr.addr()); given != nil && r.supports(given.version) {
@@ -88,14 +92,14 @@ func joinGroup(a *activation) (word, error) {
 }
 
 func (r *Runtime) detach() word {
-	e := r.currentEnv()
+	e := r.envOn(trap.Self())
 	switch {
-	case e == nil:
+	case e == nil || r.exited.Load():
 		return statusOK
 	case e.depth > 0: // it has Java frames
 		return statusError
 	}
-	e.messages <- message{}
+	e.send(message{})
 	defer e.release()
 	return e.result()
 }
@@ -126,7 +130,7 @@ func (r *Runtime) exitAttached(c *vm.Call, uncaught heap.Ref) error {
 	return c.Invoke(thread.DeclaredMethod("exit", "()V"), vm.Refs(c.Object()), func(c *vm.Call, _ interp.Slot, _ heap.Ref) error {
 		e := r.envs[c.Thread]
 		delete(r.envs, c.Thread)
-		c.Post(func() { e.orders <- order{result: statusOK} }) // after this quantum, in which the thread ends
+		c.Post(func() { e.command(order{result: statusOK}) }) // after this quantum, in which the thread ends
 		return nil
 	})
 }

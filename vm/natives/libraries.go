@@ -1,7 +1,7 @@
 package natives
 
-// The JDK's shared libraries are never opened: the native methods of some are in this table, and
-// the others are refused. Users' libraries are left to package jni.
+// The JDK's core libraries are never opened, since their native methods are in this table. Those that
+// need HotSpot itself or a screen are refused. Its others are left to package jni, as users' are.
 
 import (
 	"path/filepath"
@@ -28,32 +28,53 @@ func registerLibraries(table vm.Natives) {
 	})
 }
 
-// isJDKLibrary reports whether a canonical path is that of one of the JDK's own libraries.
-func isJDKLibrary(c *vm.Call, path string) bool {
+// IsJDKLibrary reports whether a canonical path is that of one of the JDK's own libraries.
+func IsJDKLibrary(c *vm.Call, path string) bool {
 	own, err := c.Host().RealPath(filepath.Join(c.Program.JDK.Home, "lib", filepath.Base(path)))
 	return err == nil && own == path
 }
 
+const unsatisfiedLink = "java/lang/UnsatisfiedLinkError"
+
 func loadLibrary(c *vm.Call) error {
-	const unsatisfied = "java/lang/UnsatisfiedLinkError"
 	path := c.GoString(c.Ref(1))
-	if !isJDKLibrary(c, path) {
-		c.Unrepeatable("the program has loaded the C library " + path)
-		if c.LoadLibrary == nil || c.Journal().Recorded() || c.Journal().Detouring() {
-			return c.Throwf(unsatisfied, "this machine cannot load the JNI library %s", path)
+	if IsJDKLibrary(c, path) {
+		name := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "lib"), ".so")
+		switch name {
+		case "java", "net", "extnet", "nio", "zip", "jimage", "management", "management_ext", "prefs", "rmi", "jaas":
+			return c.ReturnBool(true)
 		}
-		return c.LoadLibrary(c)
+		if feature := refusedLibrary(name, c.Rules()); feature != "" {
+			return c.Throwf(unsatisfiedLink, "vmdbg does not support %s (%s)", feature, path)
+		}
 	}
-	feature := "this library of the JDK"
-	switch strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "lib"), ".so") {
-	case "java", "net", "extnet", "nio", "zip", "jimage", "management", "management_ext", "prefs", "rmi", "jaas":
-		return c.ReturnBool(true)
-	case "awt", "awt_headless", "awt_xawt", "jawt", "fontmanager", "javajpeg", "lcms", "mlib_image", "splashscreen":
-		feature = "AWT"
-	case "jsound":
-		feature = "Java Sound"
-	case "instrument", "attach", "management_agent":
-		feature = "Java agents"
+	c.Unrepeatable("the program has loaded the C library " + path)
+	if c.LoadLibrary == nil || c.Journal().Recorded() || c.Journal().Detouring() {
+		return c.Throwf(unsatisfiedLink, "this machine cannot load the JNI library %s", path)
 	}
-	return c.Throwf(unsatisfied, "vmdbg does not support %s (%s)", feature, path)
+	return c.LoadLibrary(c)
+}
+
+// refusedLibrary names the feature that one of the JDK's libraries is for, unless it may be loaded.
+func refusedLibrary(name string, rules *vm.Rules) string {
+	if !rules.JDKLibraries {
+		switch name {
+		case "awt", "awt_headless", "awt_xawt", "jawt", "fontmanager", "javajpeg", "lcms", "mlib_image", "splashscreen":
+			return "AWT"
+		case "jsound":
+			return "Java Sound"
+		case "instrument", "attach", "management_agent":
+			return "Java agents"
+		}
+		return "this library of the JDK"
+	}
+	switch name {
+	case "awt_xawt", "awt_wlawt", "jawt", "splashscreen", "atk-wrapper":
+		return "windows on a screen; with -Djava.awt.headless=true a program can still draw into images"
+	case "instrument", "jdwp", "dt_socket":
+		return "JVMTI agents"
+	case "saproc":
+		return "HotSpot's serviceability agent"
+	}
+	return ""
 }
