@@ -17,6 +17,14 @@ type Rules struct {
 	HostUserIDs bool
 	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
 	JDKLibraries bool
+	// KeepsSignalsIgnored says that the signals that shut down are left alone if they are ignored, or under -Xrs.
+	KeepsSignalsIgnored bool
+	// LocaleFileNames says that java.io spells names in the locale's encoding rather than in UTF-8, and
+	// finds a canonical path for a name that is too long to exist.
+	LocaleFileNames bool
+	// WaitsLikeTheKernel says that opening a named pipe waits for a writer, that a blocked write leaves an
+	// error for the next one, and that a full backlog fails a connection that may not block.
+	WaitsLikeTheKernel bool
 	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
 	OwnDeflater bool
 }
@@ -27,6 +35,9 @@ func RulesOf(version int) (Rules, bool) {
 	if version >= 2 {
 		rules.HostUserIDs = true
 		rules.JDKLibraries = true
+		rules.KeepsSignalsIgnored = true
+		rules.LocaleFileNames = true
+		rules.WaitsLikeTheKernel = true
 		rules.OwnDeflater = true
 	}
 	return rules, version >= 1 && version <= RulesVersion

@@ -103,7 +103,7 @@ func Program(program *launch.Program, options Options) (int, error) {
 		stdout, stderr = outputs[0].to(stdout), outputs[1].to(stderr)
 	}
 	runtime, err := boot.New(program, boot.Options{
-		Host:            host.Config{Stdin: options.Stdin, Stdout: stdout, Stderr: stderr, Env: options.Env, OwnsSignals: true, OnSignal: r.signalled},
+		Host:            host.Config{Stdin: options.Stdin, Stdout: stdout, Stderr: stderr, Env: options.Env, OwnsSignals: true, OnSignal: r.signalled, OwnedFiles: options.ownedFiles()},
 		StressCollector: options.StressCollector,
 		Journal:         log,
 		Record:          options.Record,
@@ -160,6 +160,24 @@ func Program(program *launch.Program, options Options) (int, error) {
 	_ = r.printer.Close() // Err has it
 	r.printer.Print(command.Outcome{Result: command.Stopped{Stop: &debugger.Stop{Reason: debugger.ReasonExit, ExitCode: code}}})
 	return code, r.printer.Err()
+}
+
+// ownedFiles are the streams that are the program's alone, because vmdbg will have nothing to say there.
+func (o *Options) ownedFiles() []*os.File {
+	if o.OnHang == Debug || o.Trace != nil || o.Summary != nil {
+		return nil
+	}
+	streams := []any{o.Stdin, o.Stdout}
+	if o.OnHang == Wait && o.Timeout == 0 {
+		streams = append(streams, o.Stderr)
+	}
+	var files []*os.File
+	for _, stream := range streams {
+		if file, ok := stream.(*os.File); ok {
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // Recorded is the program that replays a run which Options.Record has saved. The recording must have been matched.

@@ -44,6 +44,7 @@ const (
 	forAddresses
 	forNames
 	forExit
+	forLinger
 )
 
 // A request has all that it takes to start a wait again.
@@ -172,6 +173,9 @@ func (h *Host) LookupAddress(address netip.Addr) (Ticket, error) {
 // WaitChild starts a wait for the Exit of a child process.
 func (h *Host) WaitChild(pid PID) (Ticket, error) { return h.begin(request{kind: forExit, child: pid}) }
 
+// WaitLinger starts a wait for the end of the close that has just reported ErrWouldBlock.
+func (h *Host) WaitLinger() (Ticket, error) { return h.begin(request{kind: forLinger}) }
+
 func (h *Host) begin(r request) (Ticket, error) {
 	ticket := h.ledger.tickets + 1
 	if err := h.order(call{callWait, "Wait", acts, noFD, r.name}, func(*direct) error { return h.start(ticket, r) }); err != nil {
@@ -187,6 +191,9 @@ func (h *Host) begin(r request) (Ticket, error) {
 func (h *Host) start(ticket Ticket, r request) error {
 	d, era := h.direct, h.era
 	wait := func() Answer { return d.answer(r) }
+	if r.kind == forLinger {
+		wait = d.lingerWait()
+	}
 	if r.kind == forDescriptors {
 		w, err := d.Watch(r.timeout, r.interests...)
 		if err != nil {

@@ -69,17 +69,19 @@ func (h *direct) conform(l *Ledger, readOnly bool) {
 		}
 	}
 	for fd, a := range l.descriptors {
-		if fd == len(h.descriptors) {
-			h.descriptors = append(h.descriptors, nil)
-		}
+		h.descriptors = reaching(h.descriptors, FD(fd))
 		if a.Serial != 0 && h.descriptors[fd] == nil {
 			h.descriptors[fd] = a.reopen(readOnly)
+			if a.Reopens && !readOnly {
+				h.descriptors[fd].moveTo(FD(fd))
+			}
 		}
 		if h.serial = max(h.serial, a.Serial); a.Reopens && a.Kind == unix.S_IFREG {
 			_, _ = unix.Seek(h.descriptors[fd].kernel, a.position, io.SeekStart) // fails if it is lost
 		}
 	}
-	h.lowestFree, h.changed = 0, nil
+	h.lowestFree = firstSeededFD
+	h.changed = nil
 }
 
 func (a *account) reopen(readOnly bool) *descriptor {

@@ -2,13 +2,13 @@ package host
 
 import (
 	"errors"
+	"os"
 	"slices"
 
 	"golang.org/x/sys/unix"
 )
 
-// FD is a descriptor as the program knows it. Each host numbers its own, lowest
-// free first, so the numbers do not depend on what else runs in this process.
+// FD is a descriptor as the program knows it. See numbers.go.
 type FD int32
 
 // WorkingDir stands for the working directory where a call takes a directory.
@@ -32,11 +32,17 @@ type descriptor struct {
 	// pollFirst marks a pipe or terminal that other processes may share. It has
 	// to stay blocking in the kernel, so it is polled before each transfer.
 	pollFirst bool
-	sink      *sink
-	random    bool     // reading it takes the host's entropy
-	process   PID      // the child at the other end of a pipe
-	entries   []string // names read from a directory and not yet handed out
-	watches   map[*watch]struct{}
+	terminal  bool
+	// modeInKernel says that the kernel has the program's mode too, for C code to find it there.
+	modeInKernel bool
+	fromC        bool     // C code has opened it, and may have closed it since
+	owned        *os.File // this process's own descriptor for a stream, if that is closed with the program's
+	sink         *sink
+	random       bool     // reading it takes the host's entropy
+	process      PID      // the child at the other end of a pipe
+	entries      []string // names read from a directory and not yet handed out
+	watches      map[*watch]Events
+	polled       bool // the poller may know it
 }
 
 // add enters d in the table. The caller holds h.mu.
@@ -45,22 +51,25 @@ func (h *direct) add(d *descriptor) (FD, error) {
 		_ = unix.Close(d.kernel)
 		return -1, ErrClosed
 	}
-	fd := h.lowestFree
-	for int(fd) < len(h.descriptors) && h.descriptors[fd] != nil {
-		fd++
-	}
-	if int(fd) == len(h.descriptors) {
-		h.descriptors = append(h.descriptors, nil)
+	fd := h.chooseNumber(d)
+	if h.sharedWithC {
+		d.shareMode()
 	}
 	h.install(fd, d)
-	h.lowestFree = fd + 1
 	return fd, nil
 }
 
 func (h *direct) install(fd FD, d *descriptor) {
 	h.serial++
-	h.descriptors[fd], d.serial = d, h.serial
+	d.serial = h.serial
+	h.descriptors = reaching(h.descriptors, fd)
+	h.descriptors[fd] = d
 	h.touch(fd)
+}
+
+// reaching lengthens a table until it has a place for fd.
+func reaching[T any](table []T, fd FD) []T {
+	return append(table, make([]T, max(int(fd)+1-len(table), 0))...)
 }
 
 // touch has the ledger's entry for fd renewed. The caller holds h.mu.
@@ -80,16 +89,6 @@ func (h *direct) adopt(name string, kernel int, err error) (FD, error) {
 	return h.add(&descriptor{kernel: kernel, name: name, blocking: true})
 }
 
-func (h *direct) remove(fd FD, d *descriptor) error {
-	d.endWatches()
-	h.touch(fd)
-	h.descriptors[fd] = nil
-	if h.lowestFree = min(h.lowestFree, fd); d.kernel < 0 {
-		return nil
-	}
-	return unix.Close(d.kernel)
-}
-
 // find returns an open descriptor or nil. The caller holds h.mu.
 func (h *direct) find(fd FD) *descriptor {
 	if fd < 0 || int(fd) >= len(h.descriptors) {
@@ -104,19 +103,24 @@ func (h *direct) kernelNumber(fd FD) int {
 	if fd == WorkingDir {
 		return unix.AT_FDCWD
 	}
-	if d := h.find(fd); d != nil {
-		return d.kernel
+	d := h.resolve(fd)
+	if d == nil {
+		return -1
 	}
-	return -1
+	return d.kernel
 }
 
 // query runs a call that does not block on fd, which stays open meanwhile.
 func query[T any](h *direct, fd FD, call func(*descriptor) (T, error)) (result T, err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	d := h.find(fd)
+	d := h.resolve(fd)
 	if d == nil {
 		return result, unix.EBADF
+	}
+	if d.modeInKernel {
+		d.suspendBlocking()
+		defer d.resumeBlocking()
 	}
 	result, err = uninterrupted(func() (T, error) { return call(d) })
 	if d.blocking && errors.Is(err, unix.EAGAIN) {
@@ -142,20 +146,11 @@ func (h *direct) apply(fd FD, call func(*descriptor) error) error {
 // uninterrupted repeats a call that one of the Go runtime's signals cut short.
 func uninterrupted[T any](call func() (T, error)) (T, error) {
 	for {
-		if result, err := call(); !errors.Is(err, unix.EINTR) {
+		result, err := call()
+		if !errors.Is(err, unix.EINTR) {
 			return result, err
 		}
 	}
-}
-
-func (h *direct) CloseFD(fd FD) error {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	d := h.find(fd)
-	if d == nil {
-		return unix.EBADF
-	}
-	return h.remove(fd, d)
 }
 
 func (h *direct) Dup(fd FD) (FD, error) {
@@ -165,41 +160,6 @@ func (h *direct) Dup(fd FD) (FD, error) {
 			return -1, err
 		}
 		return h.add(d.twin(kernel))
-	})
-}
-
-func (h *direct) Dup2(source, target FD) error {
-	return h.apply(target, func(old *descriptor) error {
-		d := h.find(source)
-		if d == nil {
-			return unix.EBADF
-		}
-		if d == old {
-			return nil
-		}
-		if err := unix.Dup3(d.kernel, old.kernel, unix.O_CLOEXEC); err != nil {
-			return err
-		}
-		old.endWatches()
-		h.install(target, d.twin(old.kernel))
-		return nil
-	})
-}
-
-func (h *direct) Sever(fd FD) error {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|privateSocket, 0)
-	if err != nil {
-		return err
-	}
-	_ = unix.Close(pair[1])
-	defer func() { _ = unix.Close(pair[0]) }()
-	return h.apply(fd, func(d *descriptor) error {
-		d.endWatches()
-		*d = descriptor{kernel: d.kernel, name: "closed channel", blocking: d.blocking}
-		if h.install(fd, d); d.kernel < 0 {
-			return nil
-		}
-		return unix.Dup3(pair[0], d.kernel, unix.O_CLOEXEC)
 	})
 }
 
@@ -217,7 +177,15 @@ func (h *direct) DescriptorLimit() (uint64, error) {
 }
 
 func (d *descriptor) twin(kernel int) *descriptor {
-	return &descriptor{kernel: kernel, name: d.name, blocking: d.blocking, pollFirst: d.pollFirst, sink: d.sink, process: d.process, stream: d.stream}
+	return &descriptor{
+		kernel: kernel, stream: d.stream, name: d.name, sink: d.sink, process: d.process,
+		blocking: d.blocking, pollFirst: d.pollFirst, terminal: d.terminal, modeInKernel: d.modeInKernel,
+	}
+}
+
+// isPrivate reports whether d could block, and has been kept from it because nobody else has it open.
+func (d *descriptor) isPrivate() bool {
+	return !d.pollFirst && d.stream == notStandard && mayBlock(d.kernel)
 }
 
 func dupKernel(kernel int) (int, error) {
@@ -227,14 +195,15 @@ func dupKernel(kernel int) (int, error) {
 
 // mayBlock reports whether a transfer on a kernel descriptor can wait for somebody else.
 func mayBlock(kernel int) bool {
-	kind := fileKind(kernel)
-	return kind == unix.S_IFIFO || kind == unix.S_IFCHR || kind == unix.S_IFSOCK
-}
-
-func fileKind(kernel int) uint32 {
+	// The memory devices never wait, apart from the kernel's log. Yet /dev/random never polls as writable.
+	const memoryDevices, kernelLog = 1, 11
 	var stat unix.Stat_t
-	if unix.Fstat(kernel, &stat) != nil {
-		return 0
+	_ = unix.Fstat(kernel, &stat) // a lost descriptor is of no kind
+	switch stat.Mode & unix.S_IFMT {
+	case unix.S_IFIFO, unix.S_IFSOCK:
+		return true
+	case unix.S_IFCHR:
+		return unix.Major(stat.Rdev) != memoryDevices || unix.Minor(stat.Rdev) == kernelLog
 	}
-	return stat.Mode & unix.S_IFMT
+	return false
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A direct makes system calls for one machine. Its methods are safe for concurrent use.
@@ -28,7 +30,11 @@ type direct struct {
 
 	mu          sync.Mutex
 	descriptors []*descriptor
-	lowestFree  FD
+	lowestFree  FD // under a seed, no number from firstSeededFD up to this is free
+	sharedWithC bool
+	poller      poller
+	severed     int           // the kernel's socket that Sever puts in a descriptor's place
+	lingering   chan struct{} // closed when the latest lingering close has ended
 	serial      uint64
 	changed     []FD // the descriptors whose entries in the ledger are out of date
 	mappings    map[uintptr][]byte
@@ -41,14 +47,17 @@ func newDirect(config Config, deliver func(Signal)) *direct {
 		config.Env = os.Environ()
 	}
 	h := &direct{
-		config:   config,
-		started:  time.Now(),
-		deliver:  deliver,
-		booted:   sync.OnceValues(readBootTime),
-		entropy:  rand.Reader,
-		mappings: map[uintptr][]byte{},
-		children: map[PID]*child{},
-		caught:   map[Signal]chan os.Signal{},
+		config:     config,
+		started:    time.Now(),
+		deliver:    deliver,
+		booted:     sync.OnceValues(readBootTime),
+		entropy:    rand.Reader,
+		lowestFree: firstSeededFD,
+		poller:     newPoller(),
+		severed:    newSeveredSocket(),
+		mappings:   map[uintptr][]byte{},
+		children:   map[PID]*child{},
+		caught:     map[Signal]chan os.Signal{},
 	}
 	h.life, h.end = context.WithCancel(context.Background())
 	if config.Seed != nil {
@@ -58,18 +67,25 @@ func newDirect(config Config, deliver func(Signal)) *direct {
 }
 
 func (h *direct) close() {
+	if h.life.Err() != nil {
+		return
+	}
 	h.end()
 	h.mu.Lock()
 	for fd, d := range h.descriptors {
-		if d != nil {
+		if d != nil && !d.fromC {
 			_ = h.remove(FD(fd), d) // nobody is left to hear of a failure
 		}
 	}
+	h.descriptors = nil
+	h.sharedWithC = false
 	h.unmapAll()
 	for sig := range h.caught {
 		h.releaseSignal(sig)
 	}
 	h.mu.Unlock()
+	h.poller.close()
+	_ = unix.Close(h.severed)
 	for _, s := range h.sinks {
 		s.close()
 	}

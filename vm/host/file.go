@@ -31,15 +31,27 @@ func (h *direct) Open(path Path, flags int, mode uint32) (FD, error) {
 		}
 		return -1, err
 	}
-	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true, pollFirst: mayBlock(kernel)}
+	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true}
 	d.random = isRandom(path.Name)
-	if d.pollFirst {
-		_ = unix.SetNonblock(kernel, false) // a child process may inherit it
-	}
-	if path.Dir == WorkingDir && (d.random || !d.pollFirst) {
+	if path.Dir == WorkingDir && !mayBlock(kernel) {
 		d.path, d.flags = path.Name, flags&^(unix.O_CREAT|unix.O_EXCL|unix.O_TRUNC)
 	}
 	return h.add(d)
+}
+
+func (h *direct) HasHadWriter(fd FD) (bool, error) {
+	return query(h, fd, func(d *descriptor) (bool, error) {
+		// Copying from an empty pipe takes nothing from it, and would block only if there is a writer.
+		var scratch [2]int
+		if err := unix.Pipe2(scratch[:], unix.O_CLOEXEC); err != nil {
+			return false, err
+		}
+		n, err := unix.Tee(d.kernel, scratch[1], 1, unix.SPLICE_F_NONBLOCK)
+		_ = unix.Close(scratch[0])
+		_ = unix.Close(scratch[1])
+		// One that has come and gone leaves a hang-up.
+		return n > 0 || err != nil || pollKernel(d.kernel, Readable) != 0, nil
+	})
 }
 
 func isRandom(name string) bool { return name == "/dev/urandom" || name == "/dev/random" }

@@ -2,7 +2,8 @@ package host
 
 import "golang.org/x/sys/unix"
 
-// CloseFD closes a descriptor and ends the watches on it.
+// CloseFD closes a descriptor and ends the watches on it. ErrWouldBlock, here and from Dup2 and
+// Sever, says that this is done but a socket lingers: see WaitLinger.
 func (h *Host) CloseFD(fd FD) error {
 	return h.order(call{callCloseFD, "CloseFD", looks, fd, ""}, func(d *direct) error { return d.CloseFD(fd) })
 }
@@ -210,6 +211,13 @@ func (h *Host) Open(path Path, flags int, mode uint32) (FD, error) {
 		h.fileChanged(fd)
 	}
 	return fd, err
+}
+
+// HasHadWriter reports whether the reading end of a named pipe has met a writing end, for which
+// open(2) would have waited.
+func (h *Host) HasHadWriter(fd FD) bool {
+	met, err := ask(h, call{callHasHadWriter, "HasHadWriter", looks, fd, ""}, func(d *direct) (bool, error) { return d.HasHadWriter(fd) })
+	return met || err != nil
 }
 
 // Truncate sets the length of an open file.

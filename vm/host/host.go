@@ -19,6 +19,7 @@ package host
 import (
 	"errors"
 	"io"
+	"os"
 
 	"example.com/vmdbg/vm/journal"
 )
@@ -43,6 +44,9 @@ type Config struct {
 	// OwnsSignals gives the program the signals sent to this process, once it
 	// catches them. Without it, the program sees only those from RaiseSignal.
 	OwnsSignals bool
+	// OwnedFiles are those of the three streams that nothing else in this process needs. When the
+	// program closes one, it is closed for the process too, so that the other end learns of it.
+	OwnedFiles []*os.File
 	// OnSignal, if set, hears of each such signal before the program does.
 	OnSignal func(Signal)
 	// Seed, unless nil, fixes the entropy. It also makes a write to Stdout or
@@ -85,7 +89,9 @@ type Connection struct {
 
 // Attach comes before the program's first call.
 func (h *Host) Attach(c Connection) {
-	if h.journal, h.unrepeatable = c.Journal, c.Unrepeatable; h.journal != nil {
+	h.journal = c.Journal
+	h.unrepeatable = c.Unrepeatable
+	if h.journal != nil {
 		h.journal.Connect(h, c.Ticks)
 	}
 }

@@ -142,10 +142,10 @@ func TestPipeToChildNamesIt(t *testing.T) {
 
 func TestHostsInOneProcessAreSeparate(t *testing.T) {
 	file := At(filepath.Join(t.TempDir(), "lock"))
-	first, second := newHost(t, Config{}), newHost(t, Config{})
+	first, second := newHost(t, Config{Seed: new(uint64)}), newHost(t, Config{Seed: new(uint64)})
 	a, b := must(first.Open(file, unix.O_RDWR|unix.O_CREAT, 0o600)), must(second.Open(file, unix.O_RDWR, 0))
-	if a != 3 || b != 3 {
-		t.Errorf("descriptors %d and %d, want 3 for both", a, b)
+	if a != firstSeededFD || b != a {
+		t.Errorf("descriptors %d and %d, want %d for both", a, b, firstSeededFD)
 	}
 	check(first.Lock(a, ExclusiveLock, 0, 0))
 	if err := second.Lock(b, SharedLock, 0, 0); !errors.Is(err, ErrWouldBlock) {

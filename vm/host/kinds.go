@@ -106,4 +106,6 @@ const (
 	callCatchSignal
 	callRaiseSignal
 	callIdentity
+	callHasHadWriter
+	callIgnoresSignal
 )

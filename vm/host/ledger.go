@@ -97,14 +97,14 @@ func (l *Ledger) find(fd FD) *account {
 	return &l.descriptors[fd]
 }
 
-// apply reports false for a change that no run can have made, since numbers are given out in order.
+// apply reports false for a change that no run can have made. The kernel gives out its lowest free
+// number, so the program's skip only those that vmdbg and C code have open.
 func (l *Ledger) apply(c change) bool {
-	if int(c.FD) == len(l.descriptors) {
-		l.descriptors = append(l.descriptors, account{})
-	}
-	if c.FD < 0 || int(c.FD) >= len(l.descriptors) {
+	const widestGap = 1 << 16
+	if c.FD < 0 || int(c.FD) > len(l.descriptors)+widestGap {
 		return false
 	}
+	l.descriptors = reaching(l.descriptors, c.FD)
 	l.descriptors[c.FD] = account{facts: c.Facts}
 	return true
 }
@@ -134,6 +134,9 @@ func (l *Ledger) DescribeChild(pid PID) (string, bool) {
 
 // ProcessAt returns the child process at the other end of a pipe.
 func (l *Ledger) ProcessAt(fd FD) (PID, bool) { return l.find(fd).Process, l.find(fd).Process != 0 }
+
+// IsPipe reports whether fd is one end of a pipe, named or not.
+func (l *Ledger) IsPipe(fd FD) bool { return l.find(fd).Kind == unix.S_IFIFO }
 
 // LocalPort returns the port that a socket is bound to, or zero.
 func (l *Ledger) LocalPort(fd FD) uint16 { return l.find(fd).Port }

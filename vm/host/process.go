@@ -94,12 +94,17 @@ func (h *direct) childStreams(streams [3]FD) (ours, theirs [3]int, err error) {
 	}
 	for i, fd := range streams {
 		if fd != NewPipe {
-			d := h.find(fd)
+			d := h.resolve(fd)
 			if d == nil {
 				return ours, theirs, unix.EBADF
 			}
 			if d.sink != nil {
 				d.sink.share()
+			}
+			if d.isPrivate() { // the child expects it to block
+				d.pollFirst = true
+				d.modeInKernel = false
+				_ = unix.SetNonblock(d.kernel, !d.blocking)
 			}
 			theirs[i] = d.kernel
 			continue

@@ -21,7 +21,7 @@ func (h *direct) CatchSignal(sig Signal, catch bool) {
 		// Each signal has a channel of its own, since only a whole channel can be stopped.
 		arrivals := make(chan os.Signal, 1)
 		h.caught[sig] = arrivals
-		if h.config.OwnsSignals {
+		if h.config.OwnsSignals && !h.ignores(sig) {
 			signal.Notify(arrivals, sig)
 			go func() {
 				for range arrivals {
@@ -34,6 +34,9 @@ func (h *direct) CatchSignal(sig Signal, catch bool) {
 		}
 	}
 }
+
+// ignores knows only of SIGHUP and SIGINT: Go's runtime takes over the others whatever it finds.
+func (h *direct) ignores(sig Signal) bool { return h.config.OwnsSignals && signal.Ignored(sig) }
 
 func (h *direct) releaseSignal(sig Signal) {
 	signal.Stop(h.caught[sig])

@@ -3,6 +3,7 @@ package host
 import (
 	"io"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -13,7 +14,7 @@ import (
 func (h *direct) openStandardStreams() {
 	writing := new(sync.Mutex) // shared, since both streams may be one writer
 	h.descriptors = []*descriptor{
-		standardInput(h.config.Stdin),
+		h.standardInput(h.config.Stdin),
 		h.standardOutput("standard output", h.config.Stdout, writing),
 		h.standardOutput("standard error", h.config.Stderr, writing),
 	}
@@ -24,10 +25,10 @@ func (h *direct) openStandardStreams() {
 	}
 }
 
-func standardInput(r io.Reader) *descriptor {
+func (h *direct) standardInput(r io.Reader) *descriptor {
 	const name = "standard input"
 	if file, ok := r.(*os.File); ok || r == nil {
-		return shareFile(name, file)
+		return h.shareFile(name, file)
 	}
 	var ends [2]int
 	if unix.Pipe2(ends[:], unix.O_CLOEXEC) != nil {
@@ -44,7 +45,7 @@ func standardInput(r io.Reader) *descriptor {
 
 func (h *direct) standardOutput(name string, w io.Writer, writing *sync.Mutex) *descriptor {
 	if file, ok := w.(*os.File); ok || w == nil {
-		return shareFile(name, file)
+		return h.shareFile(name, file)
 	}
 	var ends [2]int
 	if unix.Pipe2(ends[:], unix.O_CLOEXEC) != nil {
@@ -57,15 +58,33 @@ func (h *direct) standardOutput(name string, w io.Writer, writing *sync.Mutex) *
 }
 
 // shareFile gives the program its own descriptor for file, or the null device for nil.
-func shareFile(name string, file *os.File) *descriptor {
+func (h *direct) shareFile(name string, file *os.File) *descriptor {
 	d := &descriptor{kernel: -1, name: name, blocking: true}
 	if file == nil {
 		d.kernel, _ = unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
-	} else if raw, err := file.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) { d.kernel, _ = dupKernel(int(fd)) })
-		d.pollFirst = mayBlock(d.kernel)
+		return d
+	}
+	withKernelNumber(file, func(kernel int) { d.kernel, _ = dupKernel(kernel) })
+	d.pollFirst = mayBlock(d.kernel)
+	d.terminal = isTerminalLine(d.kernel)
+	if slices.Contains(h.config.OwnedFiles, file) {
+		d.owned = file
 	}
 	return d
+}
+
+// withKernelNumber calls use unless the file is closed. Unlike Fd, it leaves the file's mode alone.
+func withKernelNumber(file *os.File, use func(kernel int)) {
+	if raw, err := file.SyscallConn(); err == nil {
+		_ = raw.Control(func(kernel uintptr) { use(int(kernel)) })
+	}
+}
+
+// isTerminalLine is false for the master of a pseudo-terminal, which cannot be opened again.
+func isTerminalLine(kernel int) bool {
+	_, notTerminal := unix.IoctlGetTermios(kernel, unix.TCGETS)
+	_, notMaster := unix.IoctlGetUint32(kernel, unix.TIOCGPTN)
+	return notTerminal == nil && notMaster != nil
 }
 
 // A sink is an output stream that is not a file. The program's own writes go

@@ -1,7 +1,6 @@
 package host
 
 import (
-	"cmp"
 	"os"
 	"os/user"
 	"runtime"
@@ -76,11 +75,4 @@ func groupAccount(g *user.Group, err error) (Account, bool) {
 	}
 	id, err := strconv.ParseUint(g.Gid, 10, 32)
 	return Account{ID: uint32(id), Name: g.Name}, err == nil
-}
-
-func (h *direct) Locale(category string) string {
-	all, _ := h.LookupEnv("LC_ALL")
-	own, _ := h.LookupEnv(category)
-	fallback, _ := h.LookupEnv("LANG")
-	return cmp.Or(all, own, fallback, "C")
 }

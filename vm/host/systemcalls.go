@@ -3,7 +3,6 @@ package host
 import (
 	"os"
 	"strings"
-	"time"
 )
 
 // Environ returns the program's environment as NAME=value.
@@ -82,6 +81,12 @@ func (h *Host) CatchSignal(sig Signal, catch bool) {
 	_ = h.order(call{callCatchSignal, "CatchSignal", acts, noFD, ""}, func(d *direct) error { d.CatchSignal(sig, catch); return nil }) // a refusal leaves things as they are
 }
 
+// IgnoresSignal reports whether the process was started with sig ignored, as nohup does with SIGHUP.
+// It is false under a seed, so that a run is the same however it is started.
+func (h *Host) IgnoresSignal(sig Signal) bool {
+	return learn(h, call{callIgnoresSignal, "IgnoresSignal", looks, noFD, ""}, func(d *direct) bool { return d.config.Seed == nil && d.ignores(sig) })
+}
+
 // RaiseSignal sends sig to this program alone, and reports whether the program catches it.
 func (h *Host) RaiseSignal(sig Signal) bool {
 	return learn(h, call{callRaiseSignal, "RaiseSignal", acts, noFD, ""}, func(d *direct) bool { return d.RaiseSignal(sig) })
@@ -94,10 +99,7 @@ func (h *Host) LeaveSignal(sig Signal) { h.direct.CatchSignal(sig, false) }
 
 // ZoneOffset returns by how many seconds local time is ahead of UTC.
 func (h *Host) ZoneOffset() int {
-	return learn(h, call{callZoneOffset, "ZoneOffset", looks, noFD, ""}, func(*direct) int {
-		_, offset := time.Now().Zone()
-		return offset
-	})
+	return learn(h, call{callZoneOffset, "ZoneOffset", looks, noFD, ""}, (*direct).ZoneOffset)
 }
 
 // PageSize returns the size of a page of memory.

@@ -76,6 +76,14 @@ func writeEach(buffers [][]byte, write func([]byte) (int, error)) (int, error) {
 }
 
 func (d *descriptor) writeWhileReady(b []byte) (int, error) {
+	if d.terminal {
+		// A terminal polls as writable with room for one byte. Opened again, it has a mode of its own.
+		if again, err := unix.Open(kernelPath(d.kernel), unix.O_WRONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0); err == nil {
+			defer func() { _ = unix.Close(again) }()
+			n, err := unix.Write(again, b)
+			return max(n, 0), err
+		}
+	}
 	total := 0
 	for total < len(b) {
 		if !d.ready(Writable) {

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -40,19 +39,19 @@ const (
 
 // A watch is one wait for descriptors. It is made before the waiting goroutine
 // starts, so that a close in between is not missed.
-//
-// Each watch has an epoll instance of its own, which Go's poller watches in
-// turn. That works for descriptors that must stay blocking, and needs no thread.
 type watch struct {
 	host    *direct
 	timeout time.Duration
-	epoll   *os.File // nil when only the timeout is awaited
 	watched []*descriptor
 	life    context.Context
 	end     context.CancelCauseFunc
 }
 
-var errDescriptorClosed = errors.New("descriptor closed")
+// The causes for which a watch ends, beside its timeout and an interrupt.
+var (
+	errReady            = errors.New("descriptor ready")
+	errDescriptorClosed = errors.New("descriptor closed")
+)
 
 // Watch prepares to wait until one of the interests is met or the timeout has passed.
 func (h *direct) Watch(timeout time.Duration, interests ...Interest) (*watch, error) {
@@ -69,28 +68,28 @@ func (h *direct) Watch(timeout time.Duration, interests ...Interest) (*watch, er
 }
 
 func (w *watch) register(interests []Interest) error {
-	epoll, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
-	if err != nil {
-		return err
-	}
-	_ = unix.SetNonblock(epoll, true) // makes os.NewFile hand it to Go's poller
-	w.epoll = os.NewFile(uintptr(epoll), "watch")
-	w.host.mu.Lock()
-	defer w.host.mu.Unlock()
+	h := w.host
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	for _, interest := range interests {
-		d := w.host.find(interest.FD)
+		d := h.resolve(interest.FD)
 		if d == nil {
 			return unix.EBADF
 		}
-		event := unix.EpollEvent{Events: uint32(interest.Events)}
-		if err := unix.EpollCtl(epoll, unix.EPOLL_CTL_ADD, d.kernel, &event); err != nil {
+		if err := h.startPolling(); err != nil {
 			return err
 		}
 		if d.watches == nil {
-			d.watches = map[*watch]struct{}{}
+			d.watches = map[*watch]Events{}
 		}
-		d.watches[w] = struct{}{}
+		d.watches[w] |= interest.Events
 		w.watched = append(w.watched, d)
+		err := h.poller.arm(interest.FD, d)
+		if errors.Is(err, unix.EPERM) { // a file that cannot be polled is always ready
+			w.end(errReady)
+		} else if err != nil {
+			return err
+		}
 	}
 	return nil
 }
@@ -104,13 +103,10 @@ func (w *watch) Wait() Outcome {
 		life, cancel = context.WithTimeout(life, w.timeout)
 		defer cancel()
 	}
-	if w.epoll == nil {
-		<-life.Done()
-	} else {
-		w.awaitEpoll(life)
-	}
-	switch cause := context.Cause(life); {
-	case cause == nil:
+	<-life.Done()
+	cause := context.Cause(life)
+	switch {
+	case errors.Is(cause, errReady):
 		return Ready
 	case errors.Is(cause, context.DeadlineExceeded):
 		return TimedOut
@@ -120,20 +116,8 @@ func (w *watch) Wait() Outcome {
 	return Interrupted
 }
 
-func (w *watch) awaitEpoll(life context.Context) {
-	stop := context.AfterFunc(life, func() { _ = w.epoll.SetReadDeadline(time.Unix(0, 1)) })
-	defer stop()
-	if raw, err := w.epoll.SyscallConn(); err == nil {
-		// The only error is the deadline above, whose cause life holds.
-		_ = raw.Read(func(epoll uintptr) bool { return pollKernel(int(epoll), Readable) != 0 })
-	}
-}
-
 func (w *watch) release() {
 	w.end(nil)
-	if w.epoll != nil {
-		_ = w.epoll.Close()
-	}
 	w.host.mu.Lock()
 	defer w.host.mu.Unlock()
 	for _, d := range w.watched {

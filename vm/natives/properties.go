@@ -9,6 +9,7 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/natives/outside"
 )
 
 func registerProperties(table vm.Natives) {
@@ -60,13 +61,14 @@ func platformProperties(c *vm.Call) error {
 	if err != nil {
 		return c.Throwf("java/lang/Error", "Could not determine the working directory: %v", err)
 	}
+	outside.SpellNamesIn(c, values["sun_jnu_encoding"])
 	file := c.Callee.Class.File
 	constant := func(f *vm.Field) int { return int(file.Pool.Bits(f.ConstantValue)) }
 	array := c.NewArrayOf("java/lang/String", constant(c.Callee.Class.FindField("FIXED_LENGTH", "I")))
 	for i := range c.Callee.Class.Fields {
 		f := &c.Callee.Class.Fields[i]
 		if value := values[strings.TrimSuffix(f.Name[1:], "_NDX")]; value != "" {
-			c.SetElement(array, constant(f), c.NewString(value))
+			c.SetElement(array, constant(f), outside.NewPlatformString(c, value))
 		}
 	}
 	return c.ReturnRef(array)

@@ -1,6 +1,8 @@
 package natives
 
 import (
+	"slices"
+
 	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm"
@@ -42,6 +44,15 @@ func handleSignal(c *vm.Call) error {
 	switch sig {
 	case unix.SIGKILL, unix.SIGSTOP, unix.SIGQUIT, unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL:
 		return c.ReturnLong(int64(signalRefused))
+	}
+	shutsDown := sig == unix.SIGHUP || sig == unix.SIGINT || sig == unix.SIGTERM
+	if shutsDown && c.Rules().KeepsSignalsIgnored {
+		if slices.Contains(c.Program.VMArguments, "-Xrs") {
+			return c.ReturnLong(int64(signalRefused))
+		}
+		if c.Host().IgnoresSignal(sig) {
+			return c.ReturnLong(int64(signalIgnored))
+		}
 	}
 	s := vm.StateOf[signals](c.Machine)
 	if s.dispositions == nil {

@@ -35,8 +35,8 @@ func bufferArg(c *vm.Call, i int) []byte { return addressArg(c, i).Bytes(int(c.I
 // cString reads a parameter that is the address of a C string.
 func cString(c *vm.Call, i int) string { return addressArg(c, i).CString() }
 
-func stringArg(c *vm.Call, i int) string { return c.GoString(c.Ref(i)) }
+func stringArg(c *vm.Call, i int) string { return platformText(c, c.Ref(i)) }
 
 func returnBytes(c *vm.Call, text string) error { return c.ReturnRef(c.NewBytes([]byte(text))) }
 
-func returnString(c *vm.Call, text string) error { return c.ReturnRef(c.NewString(text)) }
+func returnString(c *vm.Call, text string) error { return c.ReturnRef(NewPlatformString(c, text)) }

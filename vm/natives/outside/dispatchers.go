@@ -36,8 +36,8 @@ func registerDispatchers(table vm.Natives) {
 		"init init0": vm.NoWork,
 		"close0":     func(c *vm.Call) error { return closeIfOpen(c, fdArg(c, 0)) },
 		"closeIntFD": closeRaw,
-		"preClose0":  func(c *vm.Call) error { return throwIO(c, c.Host().Sever(fdArg(c, 0))) },
-		"dup0":       func(c *vm.Call) error { return throwIO(c, c.Host().Dup2(fdArg(c, 0), fdArg(c, 1))) },
+		"preClose0":  func(c *vm.Call) error { return finishClose(c, c.Host().Sever(fdArg(c, 0))) },
+		"dup0":       func(c *vm.Call) error { return finishClose(c, c.Host().Dup2(fdArg(c, 0), fdArg(c, 1))) },
 	})
 	table.Define("sun/nio/ch/NativeThread", vm.Natives{
 		"init":                   vm.NoWork,
@@ -113,6 +113,9 @@ func writingAll(throw thrower, buffers func(*vm.Call) [][]byte, done int) vm.Nat
 					if outcome == host.Closed || outcome == host.Interrupted {
 						return returnNumber(c, int64(cmp.Or(done, statusInterrupted)))
 					}
+					if done > 0 && hasFailed(c, fd) {
+						return returnNumber(c, int64(done))
+					}
 					return writingAll(throw, buffers, done)(c)
 				})
 			case errors.Is(err, unix.EAGAIN):
@@ -124,6 +127,12 @@ func writingAll(throw thrower, buffers func(*vm.Call) [][]byte, done int) vm.Nat
 			}
 		}
 	}
+}
+
+// hasFailed reports whether a write would fail. A socket tells its error only once, so a write that
+// has a count to return must leave that to the next.
+func hasFailed(c *vm.Call, fd host.FD) bool {
+	return c.Rules().WaitsLikeTheKernel && c.Host().Poll(host.Interest{FD: fd})&unix.POLLERR != 0
 }
 
 func skipBytes(buffers [][]byte, count int) [][]byte {

@@ -75,7 +75,20 @@ func closeIfOpen(c *vm.Call, fd host.FD) error {
 	if fd == noFD {
 		return nil
 	}
-	return throwIO(c, c.Host().CloseFD(fd))
+	return finishClose(c, c.Host().CloseFD(fd))
+}
+
+// finishClose reports the outcome of a close, once a socket has stopped lingering.
+func finishClose(c *vm.Call, err error) error {
+	if !wouldBlock(err) {
+		return throwIO(c, err)
+	}
+	ticket, err := c.Host().WaitLinger()
+	if err != nil {
+		return throwIO(c, err)
+	}
+	wait := vm.IOWait{Description: "close a socket that lingers over unsent data", Timed: true}
+	return c.AwaitAnswer(wait, ticket, func(*vm.Call, host.Answer) error { return nil })
 }
 
 func syncDescriptor(c *vm.Call) error {
@@ -116,12 +129,26 @@ func openStream(c *vm.Call, flags int) error {
 		_, err = c.Host().CloseFD(fd), unix.EISDIR
 	}
 	if err != nil {
-		return c.Throw("java/io/FileNotFoundException", name+" ("+strerror(err)+")")
+		return c.Throw("java/io/FileNotFoundException", decodeName(c, name)+" ("+strerror(err)+")")
 	}
-	descriptor := c.RefField(c.This(), "fd")
-	c.SetIntField(descriptor, "fd", int32(fd))
-	c.SetBoolField(descriptor, "append", flags&unix.O_APPEND != 0)
-	return nil
+	return finishOpen(c, name, flags, fd, func(c *vm.Call) error {
+		descriptor := c.RefField(c.This(), "fd")
+		c.SetIntField(descriptor, "fd", int32(fd))
+		c.SetBoolField(descriptor, "append", flags&unix.O_APPEND != 0)
+		return nil
+	})
+}
+
+// finishOpen goes on with opened when open(2) would return: for the reading end of a named pipe,
+// once there is a writer.
+func finishOpen(c *vm.Call, name string, flags int, fd host.FD, opened vm.Native) error {
+	readsPipe := flags&(unix.O_ACCMODE|unix.O_NONBLOCK) == unix.O_RDONLY && c.Ledger().IsPipe(fd)
+	if !readsPipe || !c.Rules().WaitsLikeTheKernel || c.Host().HasHadWriter(fd) {
+		return opened(c)
+	}
+	return await(c, until("find a writer for the named pipe "+name, noFD, 0), func(c *vm.Call, _ host.Outcome) error {
+		return finishOpen(c, name, flags, fd, opened)
+	})
 }
 
 func toOpen(name string) wait { return until("find a reader for the named pipe "+name, noFD, 0) }

@@ -38,7 +38,7 @@ func registerFileSystem(table vm.Natives) {
 }
 
 // fileArg returns the path of a java.io.File parameter.
-func fileArg(c *vm.Call, i int) string { return c.GoString(c.RefField(c.Ref(i), "path")) }
+func fileArg(c *vm.Call, i int) string { return platformText(c, c.RefField(c.Ref(i), "path")) }
 
 // succeeds makes a native that reports whether an operation on a File worked.
 func succeeds(operation func(c *vm.Call, name string) error) vm.Native {
@@ -65,6 +65,10 @@ func canonicalize(c *vm.Call) error {
 		case 0:
 			return returnString(c, path.Join(resolved, name[end:]))
 		case unix.ENOENT, unix.ENOTDIR, unix.EACCES:
+		case unix.ENAMETOOLONG:
+			if end < len(name) || end > unix.PathMax || !c.Rules().LocaleFileNames {
+				return throwIO(c, err)
+			}
 		case unix.ELOOP:
 			if end < len(name) {
 				return throwIO(c, err)
@@ -94,7 +98,7 @@ func listDirectory(c *vm.Call) error {
 	if err != nil {
 		return c.ReturnRef(heap.Null)
 	}
-	return c.ReturnRef(vm.ArrayOf(c, "java/lang/String", names, c.NewString))
+	return c.ReturnRef(newPlatformStrings(c, names))
 }
 
 func space(c *vm.Call) error {

@@ -15,7 +15,7 @@ func registerInheritedChannel(table vm.Natives) {
 			fd, err := c.Host().Dup(rawFD(c, 0))
 			return returnInt(c, throwIO, fd, err)
 		},
-		"dup2": func(c *vm.Call) error { return throwIO(c, c.Host().Dup2(rawFD(c, 0), rawFD(c, 1))) },
+		"dup2": func(c *vm.Call) error { return finishClose(c, c.Host().Dup2(rawFD(c, 0), rawFD(c, 1))) },
 		"open0": func(c *vm.Call) error {
 			fd, err := c.Host().Open(host.At(stringArg(c, 0)), int(c.Int(1)), 0)
 			return returnInt(c, throwIO, fd, err)

@@ -139,6 +139,8 @@ func connect(c *vm.Call, fd host.FD, remote host.Address, waitFor func(host.FD) 
 		p := waitFor(fd)
 		p.action = "connect to " + remote.String() + " from"
 		return retry(c, p, func(c *vm.Call) error { return connect(c, fd, remote, waitFor) })
+	case errors.Is(err, unix.EAGAIN) && remote.Path != "" && c.Rules().WaitsLikeTheKernel:
+		return throwSocket(c, err) // the backlog is full, and nothing is in progress
 	case errors.Is(err, unix.EAGAIN):
 		return c.ReturnInt(statusUnavailable)
 	default:

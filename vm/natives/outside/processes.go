@@ -156,7 +156,7 @@ func describeProcess(c *vm.Call) error {
 	}
 	command, err := c.Host().ProcessCommand(pidArg(c))
 	if user, ok := c.Host().UserByID(command.User); ok && err == nil {
-		c.SetRefField(info, "user", c.NewString(user.Name))
+		c.SetRefField(info, "user", NewPlatformString(c, user.Name))
 	}
 	if len(command.Args) == 0 {
 		return nil
@@ -164,10 +164,10 @@ func describeProcess(c *vm.Call) error {
 	if command.Executable != "" {
 		command.Args[0] = command.Executable
 	}
-	c.SetRefField(info, "command", c.NewString(command.Args[0]))
-	c.SetRefField(info, "commandLine", c.NewString(strings.Join(command.Args, " ")))
+	c.SetRefField(info, "command", NewPlatformString(c, command.Args[0]))
+	c.SetRefField(info, "commandLine", NewPlatformString(c, strings.Join(command.Args, " ")))
 	if len(command.Args) > 1 {
-		c.SetRefField(info, "arguments", vm.ArrayOf(c, "java/lang/String", command.Args[1:], c.NewString))
+		c.SetRefField(info, "arguments", newPlatformStrings(c, command.Args[1:]))
 	}
 	return nil
 }

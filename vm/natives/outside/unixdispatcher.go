@@ -93,7 +93,10 @@ func openPath(c *vm.Call, path host.Path, flags, mode int32) error {
 	if wouldBlock(err) {
 		return await(c, toOpen(path.Name), func(c *vm.Call, _ host.Outcome) error { return openPath(c, path, flags, mode) })
 	}
-	return returnInt(c, throwUnix, fd, err)
+	if err != nil {
+		return throwUnix(c, err)
+	}
+	return finishOpen(c, path.Name, int(flags), fd, func(c *vm.Call) error { return c.ReturnInt(int32(fd)) })
 }
 
 // returnStream gives Java a descriptor in place of a DIR* or FILE*, never as zero.
