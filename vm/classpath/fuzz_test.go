@@ -18,7 +18,8 @@ func tinyImage(content string, compress bool) []byte {
 		}
 		return b
 	}
-	stored, compressedSize := []byte(content), 0
+	stored := []byte(content)
+	compressedSize := 0
 	if compress {
 		var packed bytes.Buffer
 		w := zlib.NewWriter(&packed)

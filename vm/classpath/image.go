@@ -102,23 +102,28 @@ func parseImage(file []byte) (*Image, error) {
 	if len(file) < imageHeaderSize || word(file, 0) != imageMagic {
 		return nil, errors.New("it is not a runtime image")
 	}
-	if major := word(file, 1) >> 16; major != imageMajor {
+	major := word(file, 1) >> 16
+	if major != imageMajor {
 		return nil, fmt.Errorf("its format version %d is not supported", major)
 	}
-	table, locations, strings := 4*int(word(file, 4)), int(word(file, 5)), int(word(file, 6))
+	table := 4 * int(word(file, 4))
+	locations := int(word(file, 5))
+	strings := int(word(file, 6))
 	rest := file[imageHeaderSize:]
 	if 2*table+locations+strings > len(rest) {
 		return nil, errors.New("its index is truncated")
 	}
 	take := func(n int) (part []byte) {
-		part, rest = rest[:n], rest[n:]
+		part = rest[:n]
+		rest = rest[n:]
 		return part
 	}
 	image := &Image{file: file, redirects: take(table), offsets: take(table), locations: take(locations), strings: take(strings)}
 	image.contents = rest
 	// jlink writes /packages last. A lost tail would otherwise surface much
 	// later, as a class that is missing.
-	if loc, ok := image.find([]byte("/packages")); ok && !image.holds(&loc) {
+	loc, ok := image.find([]byte("/packages"))
+	if ok && !image.holds(&loc) {
 		return nil, errors.New("it is truncated")
 	}
 	return image, nil
@@ -127,7 +132,8 @@ func parseImage(file []byte) (*Image, error) {
 // Close unmaps the image.
 func (im *Image) Close() error {
 	file := im.file
-	if *im = (Image{}); file == nil {
+	*im = (Image{})
+	if file == nil {
 		return nil
 	}
 	return unix.Munmap(file)
@@ -145,7 +151,8 @@ func (im *Image) Class(internalName string) (data []byte, module string, ok bool
 			pkg = internalName[:i]
 		}
 	}
-	if module = im.ModuleOf(pkg); module == "" {
+	module = im.ModuleOf(pkg)
+	if module == "" {
 		return nil, "", false
 	}
 	var buf [256]byte
@@ -207,7 +214,8 @@ func (im *Image) Classes() iter.Seq2[string, string] {
 			if !ok || string(im.text(loc[attrExtension])) != "class" {
 				continue
 			}
-			module, pkg := string(im.text(loc[attrModule])), im.text(loc[attrParent])
+			module := string(im.text(loc[attrModule]))
+			pkg := im.text(loc[attrParent])
 			if len(pkg) == 0 || module == "modules" || module == "packages" {
 				continue // a module-info, or a folder of the jrt file system
 			}
@@ -253,11 +261,13 @@ func (im *Image) find(name []byte) (location, bool) {
 // location decodes attributes, each a byte of kind and length, then a big-endian value.
 func (im *Image) location(index uint32) (loc location, ok bool) {
 	for at := int(word(im.offsets, index)); at < len(im.locations); {
-		kind, size := im.locations[at]>>3, int(im.locations[at]&7)+1
+		kind := im.locations[at] >> 3
+		size := int(im.locations[at]&7) + 1
 		if kind == attrEnd {
 			return loc, true
 		}
-		if at++; kind >= attrCount || at+size > len(im.locations) {
+		at++
+		if kind >= attrCount || at+size > len(im.locations) {
 			break
 		}
 		for _, b := range im.locations[at : at+size] {
@@ -277,14 +287,17 @@ func (im *Image) text(offset uint64) []byte {
 }
 
 func (im *Image) appendName(buf []byte, loc *location) []byte {
-	if module := im.text(loc[attrModule]); len(module) > 0 {
+	module := im.text(loc[attrModule])
+	if len(module) > 0 {
 		buf = append(append(append(buf, '/'), module...), '/')
 	}
-	if parent := im.text(loc[attrParent]); len(parent) > 0 {
+	parent := im.text(loc[attrParent])
+	if len(parent) > 0 {
 		buf = append(append(buf, parent...), '/')
 	}
 	buf = append(buf, im.text(loc[attrBase])...)
-	if extension := im.text(loc[attrExtension]); len(extension) > 0 {
+	extension := im.text(loc[attrExtension])
+	if len(extension) > 0 {
 		buf = append(append(buf, '.'), extension...)
 	}
 	return buf
@@ -306,7 +319,8 @@ func (im *Image) read(loc *location) ([]byte, error) {
 	if !im.holds(loc) {
 		return nil, errors.New("the image is truncated")
 	}
-	start, end := loc[attrOffset], loc[attrOffset]+loc.storedSize()
+	start := loc[attrOffset]
+	end := loc[attrOffset] + loc.storedSize()
 	data := im.contents[start:end:end]
 	if loc[attrCompressedSize] == 0 {
 		return data, nil
@@ -320,7 +334,8 @@ func (im *Image) inflate(data []byte, size uint64) ([]byte, error) {
 	if len(data) < compressedHeaderSize || word(data, 0) != compressedMagic {
 		return nil, errors.New("the compression header is damaged")
 	}
-	if method := im.text(uint64(word(data, 5))); string(method) != "zip" {
+	method := im.text(uint64(word(data, 5)))
+	if string(method) != "zip" {
 		return nil, fmt.Errorf("the compression %q is not supported; link the runtime with zip compression or none", method)
 	}
 	if size > maxFileSize {

@@ -38,14 +38,16 @@ func (j *JDK) ImagePath() string { return filepath.Join(j.Home, "lib", "modules"
 func FindJDK(dir string, getenv func(string) string) (*JDK, error) {
 	origin := "--jdk"
 	if dir == "" {
-		dir, origin = getenv("JAVA_HOME"), "JAVA_HOME"
+		dir = getenv("JAVA_HOME")
+		origin = "JAVA_HOME"
 	}
 	if dir == "" {
 		java, ok := javaOnPath(getenv("PATH"))
 		if !ok {
 			return nil, errors.New("no JDK found: JAVA_HOME is not set and there is no java on PATH; " + howToChoose)
 		}
-		dir, origin = filepath.Dir(filepath.Dir(java)), "the java on PATH"
+		dir = filepath.Dir(filepath.Dir(java))
+		origin = "the java on PATH"
 	}
 	jdk, err := readJDK(dir)
 	if err != nil {
@@ -61,7 +63,8 @@ func javaOnPath(path string) (string, bool) {
 		if err != nil {
 			continue
 		}
-		if info, err := os.Stat(java); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+		info, err := os.Stat(java)
+		if err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
 			return java, true
 		}
 	}
@@ -87,7 +90,8 @@ func readJDK(dir string) (*JDK, error) {
 			jdk.Version = strings.Trim(version, `"`)
 		}
 	}
-	if jdk.Release = featureRelease(jdk.Version); jdk.Release == 0 {
+	jdk.Release = featureRelease(jdk.Version)
+	if jdk.Release == 0 {
 		return nil, errors.New("is not a JDK: its release file gives no JAVA_VERSION")
 	}
 	if !slices.Contains(supportedReleases, jdk.Release) {

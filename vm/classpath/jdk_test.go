@@ -31,8 +31,11 @@ func fakeJDK(t *testing.T, version string) string {
 }
 
 func TestFindJDK(t *testing.T) {
-	jdk17, jdk21, jdk25 := fakeJDK(t, "17.0.2"), fakeJDK(t, "21"), fakeJDK(t, "25-ea")
-	bin, empty := t.TempDir(), t.TempDir()
+	jdk17 := fakeJDK(t, "17.0.2")
+	jdk21 := fakeJDK(t, "21")
+	jdk25 := fakeJDK(t, "25-ea")
+	bin := t.TempDir()
+	empty := t.TempDir()
 	must(t, os.Symlink(jdk25+"/bin/java", bin+"/java"))
 	for _, c := range []struct {
 		dir, home, path string

@@ -84,7 +84,8 @@ func ReadFile(files fs.FS, name string) ([]byte, error) {
 
 func readAll(r io.Reader, info fs.FileInfo) (data []byte, err error) {
 	if info.Size() <= maxFileSize { // a pipe or a device does not know its size
-		if data, err = io.ReadAll(io.LimitReader(r, maxFileSize+1)); len(data) <= maxFileSize {
+		data, err = io.ReadAll(io.LimitReader(r, maxFileSize+1))
+		if len(data) <= maxFileSize {
 			return data, err
 		}
 	}

@@ -46,7 +46,8 @@ func ExpandWildcards(classPath string) string {
 		var jars []string
 		for _, file := range files {
 			name := file.Name()
-			if ext := filepath.Ext(name); (ext == ".jar" || ext == ".JAR") && !strings.Contains(name, ":") {
+			ext := filepath.Ext(name)
+			if (ext == ".jar" || ext == ".JAR") && !strings.Contains(name, ":") {
 				jars = append(jars, dir+name)
 			}
 		}
@@ -104,7 +105,8 @@ func (p *Path) addJar(path string, release int, seen map[string]bool) error {
 	p.entries = append(p.entries, entry{path, jar, indexJar(jar.File, newest)})
 	base := &url.URL{Scheme: "file", Path: path}
 	for reference := range strings.FieldsSeq(attributes["class-path"]) {
-		if target, err := base.Parse(reference); err == nil && target.Scheme == "file" {
+		target, err := base.Parse(reference)
+		if err == nil && target.Scheme == "file" {
 			p.add(filepath.Clean(target.Path), release, seen)
 		}
 	}
@@ -120,11 +122,13 @@ func indexJar(files []*zip.File, release int) map[string]*zip.File {
 		if rest, ok := strings.CutPrefix(name, "META-INF/versions/"); ok {
 			var number string
 			number, name, _ = strings.Cut(rest, "/")
-			if version, _ = strconv.Atoi(number); version < 8 || version > release {
+			version, _ = strconv.Atoi(number)
+			if version < 8 || version > release {
 				continue
 			}
 		}
-		if class, ok := className(name); ok && version >= versions[class] {
+		class, isClass := className(name)
+		if isClass && version >= versions[class] {
 			classes[class] = file
 			if version > 0 {
 				versions[class] = version
@@ -194,7 +198,8 @@ func (e entry) names() iter.Seq[string] {
 	}
 	return func(yield func(string) bool) {
 		_ = fs.WalkDir(os.DirFS(e.path), ".", func(path string, file fs.DirEntry, err error) error {
-			switch name, isClass := className(path); {
+			name, isClass := className(path)
+			switch {
 			case err != nil: // an unreadable folder holds no class for java either
 			case file.IsDir() && path != "." && strings.Contains(file.Name(), "."):
 				return fs.SkipDir // cannot be a package; this spares .git

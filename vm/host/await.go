@@ -104,7 +104,9 @@ func (m *mailbox) signalled(sig Signal) { m.post(Arrival{Signal: sig}) }
 func (m *mailbox) take() (a Arrival) {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
-	if a, m.arrivals = m.arrivals[0], m.arrivals[1:]; a.Ticket == 0 {
+	a = m.arrivals[0]
+	m.arrivals = m.arrivals[1:]
+	if a.Ticket == 0 {
 		m.signals--
 	}
 	m.hasMail.Store(len(m.arrivals) > 0)
@@ -114,9 +116,11 @@ func (m *mailbox) take() (a Arrival) {
 // NextArrival takes and logs what has really come, unless the program is in its past.
 func (h *Host) NextArrival() (Arrival, bool) {
 	for h.hasMail.Load() && !h.journal.Replaying() && !h.journal.Detouring() {
-		a, kind := h.take(), journal.Signalled
+		a := h.take()
+		kind := journal.Signalled
 		if a.Ticket != 0 {
-			if kind = journal.Answered; a.era != h.era {
+			kind = journal.Answered
+			if a.era != h.era {
 				continue
 			}
 		}
@@ -216,7 +220,8 @@ func (h *direct) answer(r request) (a Answer) {
 	default:
 		a.Exit, err = h.WaitChild(r.child)
 	}
-	if failure, ok := errors.AsType[*net.DNSError](err); ok && !failure.IsNotFound {
+	failure, ok := errors.AsType[*net.DNSError](err)
+	if ok && !failure.IsNotFound {
 		a.Outcome = TimedOut
 	} else if err != nil {
 		a.Outcome = Closed

@@ -50,7 +50,8 @@ func (h *direct) seal(l *Ledger) *direct {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for fd, a := range l.descriptors {
-		if source := h.find(FD(a.Stream - 1)); a.Stream > standardIn && source != nil {
+		source := h.find(FD(a.Stream - 1))
+		if a.Stream > standardIn && source != nil {
 			kernel, _ := dupKernel(source.kernel) // without one, the stream is lost
 			d := source.twin(kernel)
 			d.pollFirst, d.serial, sealed.descriptors[fd] = false, a.Serial, d
@@ -76,7 +77,8 @@ func (h *direct) conform(l *Ledger, readOnly bool) {
 				h.descriptors[fd].moveTo(FD(fd))
 			}
 		}
-		if h.serial = max(h.serial, a.Serial); a.Reopens && a.Kind == unix.S_IFREG {
+		h.serial = max(h.serial, a.Serial)
+		if a.Reopens && a.Kind == unix.S_IFREG {
 			_, _ = unix.Seek(h.descriptors[fd].kernel, a.position, io.SeekStart) // fails if it is lost
 		}
 	}
@@ -86,8 +88,10 @@ func (h *direct) conform(l *Ledger, readOnly bool) {
 
 func (a *account) reopen(readOnly bool) *descriptor {
 	d := &descriptor{kernel: -1, serial: a.Serial, name: a.Name, blocking: true}
-	if path := strings.TrimPrefix(a.Name, "file "); a.Reopens {
-		if d.path, d.flags, d.random = path, a.Flags, isRandom(path); readOnly {
+	path := strings.TrimPrefix(a.Name, "file ")
+	if a.Reopens {
+		d.path, d.flags, d.random = path, a.Flags, isRandom(path)
+		if readOnly {
 			d.flags = unix.O_RDONLY
 		}
 		d.kernel, _ = unix.Open(path, d.flags|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)

@@ -27,7 +27,8 @@ func (h *direct) remove(fd FD, d *descriptor) error {
 func (h *direct) Dup2(source, target FD) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	d, old := h.resolve(source), h.resolve(target)
+	d := h.resolve(source)
+	old := h.resolve(target)
 	if d == nil || old == nil || d.kernel < 0 || old.kernel < 0 {
 		return unix.EBADF
 	}

@@ -34,7 +34,8 @@ func (h *direct) Open(path Path, flags int, mode uint32) (FD, error) {
 	d := &descriptor{kernel: kernel, name: "file " + path.Name, blocking: true}
 	d.random = isRandom(path.Name)
 	if path.Dir == WorkingDir && !mayBlock(kernel) {
-		d.path, d.flags = path.Name, flags&^(unix.O_CREAT|unix.O_EXCL|unix.O_TRUNC)
+		d.path = path.Name
+		d.flags = flags &^ (unix.O_CREAT | unix.O_EXCL | unix.O_TRUNC)
 	}
 	return h.add(d)
 }
@@ -71,7 +72,8 @@ func (h *direct) Size(fd FD) (int64, error) { return query(h, fd, (*descriptor).
 
 func (d *descriptor) size() (int64, error) {
 	var stat unix.Stat_t
-	if err := unix.Fstat(d.kernel, &stat); err != nil || stat.Mode&unix.S_IFMT != unix.S_IFBLK {
+	err := unix.Fstat(d.kernel, &stat)
+	if err != nil || stat.Mode&unix.S_IFMT != unix.S_IFBLK {
 		return stat.Size, err
 	}
 	size, err := unix.IoctlGetInt(d.kernel, unix.BLKGETSIZE64)

@@ -72,7 +72,8 @@ func TestStreamsNeedNotBeFiles(t *testing.T) {
 	must(h.WaitChild(must(pid, err)))
 	await(h)
 	must(h.Write(must(h.Open(At("/dev/stderr"), unix.O_WRONLY, 0)), []byte("after")))
-	if h.Close(); out.String() != "before child after" {
+	h.Close()
+	if out.String() != "before child after" {
 		t.Errorf("wrote %q", out.String())
 	}
 }
@@ -109,7 +110,8 @@ func TestWatchSaysWhyItEnded(t *testing.T) {
 
 func TestConnectionIsDescribedWithItsOtherEnd(t *testing.T) {
 	h := newHost(t, Config{})
-	server, client := must(h.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)), must(h.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
+	server := must(h.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
+	client := must(h.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
 	check(h.Bind(server, Address{IP: netip.MustParseAddr("127.0.0.1")}))
 	check(h.Listen(server, 1))
 	address := must(h.LocalAddress(server))
@@ -142,8 +144,10 @@ func TestPipeToChildNamesIt(t *testing.T) {
 
 func TestHostsInOneProcessAreSeparate(t *testing.T) {
 	file := At(filepath.Join(t.TempDir(), "lock"))
-	first, second := newHost(t, Config{Seed: new(uint64)}), newHost(t, Config{Seed: new(uint64)})
-	a, b := must(first.Open(file, unix.O_RDWR|unix.O_CREAT, 0o600)), must(second.Open(file, unix.O_RDWR, 0))
+	first := newHost(t, Config{Seed: new(uint64)})
+	second := newHost(t, Config{Seed: new(uint64)})
+	a := must(first.Open(file, unix.O_RDWR|unix.O_CREAT, 0o600))
+	b := must(second.Open(file, unix.O_RDWR, 0))
 	if a != firstSeededFD || b != a {
 		t.Errorf("descriptors %d and %d, want %d for both", a, b, firstSeededFD)
 	}

@@ -62,7 +62,9 @@ func (d *descriptor) facts() facts {
 	}
 	var stat unix.Stat_t
 	_ = unix.Fstat(d.kernel, &stat) // a lost descriptor is of no kind
-	f.Kind, f.Device, f.Inode = stat.Mode&unix.S_IFMT, stat.Dev, stat.Ino
+	f.Kind = stat.Mode & unix.S_IFMT
+	f.Device = stat.Dev
+	f.Inode = stat.Ino
 	if f.Kind == unix.S_IFIFO {
 		flags, _ := unix.FcntlInt(uintptr(d.kernel), unix.F_GETFL, 0)
 		f.Flags = flags & unix.O_ACCMODE
@@ -81,7 +83,8 @@ func (h *direct) takeChanges(l *Ledger) (changes []change) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, fd := range h.changed {
-		if f := h.find(fd).facts(); f != l.find(fd).facts {
+		f := h.find(fd).facts()
+		if f != l.find(fd).facts {
 			changes = append(changes, change{fd, f})
 		}
 	}
@@ -112,7 +115,8 @@ func (l *Ledger) apply(c change) bool {
 // Describe says in a few words what fd is, such as "socket 127.0.0.1:5→127.0.0.1:6"
 // or "stdout of process 123 (seq)".
 func (l *Ledger) Describe(fd FD) string {
-	switch a := l.find(fd); {
+	a := l.find(fd)
+	switch {
 	case a.Serial == 0:
 		return fmt.Sprintf("closed descriptor %d", fd)
 	case a.Name != "":
@@ -188,7 +192,8 @@ func (h *Host) FullPipes(child PID) (full []FD) {
 		_ = h.direct.apply(FD(fd), func(d *descriptor) error {
 			size, _ := unix.FcntlInt(uintptr(d.kernel), unix.F_GETPIPE_SZ, 0)
 			// The kernel fills a pipe by pages, and may leave nearly half of each unused.
-			if unread, _ := unix.IoctlGetInt(d.kernel, unix.TIOCINQ); unread > size/2 {
+			unread, _ := unix.IoctlGetInt(d.kernel, unix.TIOCINQ)
+			if unread > size/2 {
 				full = append(full, FD(fd))
 			}
 			return nil

@@ -71,7 +71,8 @@ func codeOutcome(c *journal.Coder, err error, bit bool) (bool, error) {
 		number |= 1
 	}
 	number = c.Uint(number)
-	switch bit = number&1 != 0; number >> 1 {
+	bit = number&1 != 0
+	switch number >> 1 {
 	case succeeded:
 		return bit, nil
 	case failedWouldBlock:
@@ -99,8 +100,8 @@ func (h *Host) pass(call call, do func(*direct) error, code func(*journal.Coder)
 		d := h.world()
 		if d == h.sealed && (call.effect != looks || d.isLost(call.fd) && call.kind != callCloseFD && call.kind != callSever) {
 			err = errRefused
-		} else if err = do(d); err != nil {
-			err = bareErrno(err)
+		} else {
+			err = bareErrno(do(d))
 		}
 		changes = d.takeChanges(h.ledger)
 	}

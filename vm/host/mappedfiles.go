@@ -45,7 +45,8 @@ func (h *Host) Map(fd FD, offset int64, length, protection, flags int) (address 
 	var content []byte
 	err = h.pass(call{callMap, "Map", acts, fd, ""},
 		func(d *direct) (err error) {
-			if address, err = d.Map(fd, offset, length, protection, flags); err == nil && h.journal.Recording() {
+			address, err = d.Map(fd, offset, length, protection, flags)
+			if err == nil && h.journal.Recording() {
 				content = d.mapping(address)
 			}
 			return err
@@ -55,12 +56,17 @@ func (h *Host) Map(fd FD, offset int64, length, protection, flags int) (address 
 		return address, err
 	}
 	f.made = h.journal.Cursor().Offset()
-	if i := slices.IndexFunc(h.mapped, func(kept *mappedFile) bool { return kept.made == f.made }); i >= 0 {
+	i := slices.IndexFunc(h.mapped, func(kept *mappedFile) bool { return kept.made == f.made })
+	if i >= 0 {
 		return h.mapped[i].address, nil
 	}
-	if f.address = address; !replayed {
+	f.address = address
+	if !replayed {
 		f.info, _ = h.direct.Stat(Opened(fd)) // it is open
-	} else if f.address, err = h.direct.mapCopy(address, content); err != nil || len(content) != length {
+	} else {
+		f.address, err = h.direct.mapCopy(address, content)
+	}
+	if replayed && (err != nil || len(content) != length) {
 		h.journal.Diverge("the mapped part of %s is not to be had", f.path)
 	}
 	h.mapped = append(h.mapped, f)
@@ -82,7 +88,8 @@ func (h *Host) Unmap(address uintptr) error {
 	kept := 0
 	for _, f := range h.mapped {
 		if f.address == address {
-			if f.dropped = h.journal.Cursor().Offset(); f.writable {
+			f.dropped = h.journal.Cursor().Offset()
+			if f.writable {
 				h.unrepeatable(f.whyWritable())
 			}
 		}
@@ -142,7 +149,8 @@ func (h *Host) Instability() (reason string) {
 		// A file that has been removed or replaced stays mapped as it was.
 		now, err := h.direct.Stat(At(f.path))
 		if err == nil && now.Dev == f.info.Dev && now.Ino == f.info.Ino && (now.Mtime != f.info.Mtime || now.Size != f.info.Size) {
-			if reason = f.whyChanged(); !h.replaying() {
+			reason = f.whyChanged()
+			if !h.replaying() {
 				f.info = now
 			}
 		}

@@ -155,6 +155,9 @@ func (h *direct) WorkingDirectory() (string, error) { return unix.Getwd() }
 
 // bareErrno strips the operation and path that package os wraps around an errno.
 func bareErrno(err error) error {
+	if err == nil {
+		return nil
+	}
 	if errno, ok := errors.AsType[unix.Errno](err); ok {
 		return errno
 	}

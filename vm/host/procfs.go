@@ -85,7 +85,8 @@ func (h *direct) ProcessCommand(pid PID) (ProcessCommand, error) {
 	}
 	command := ProcessCommand{User: info.UID}
 	command.Executable, _ = h.ReadLink(dir + "/exe") // hidden for other users' processes
-	if line, _ := h.ReadFile(dir + "/cmdline"); len(line) > 0 {
+	line, _ := h.ReadFile(dir + "/cmdline")
+	if len(line) > 0 {
 		command.Args = strings.Split(strings.TrimSuffix(string(line), "\x00"), "\x00")
 	}
 	return command, nil

@@ -105,7 +105,8 @@ func (h *direct) Accept(fd FD) (FD, Address, error) {
 		if errors.Is(err, unix.ECONNABORTED) {
 			err = unix.EAGAIN // the client gave up; the next one is as good
 		}
-		if remote, err = fromSockaddr(sockaddr, err); err != nil {
+		remote, err = fromSockaddr(sockaddr, err)
+		if err != nil {
 			return -1, err
 		}
 		return h.add(&descriptor{kernel: kernel, blocking: true})

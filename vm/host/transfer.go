@@ -128,7 +128,8 @@ func (h *direct) Available(fd FD) (int64, error) {
 
 func (h *direct) CopyRange(from FD, fromOffset *int64, to FD, toOffset *int64, count int) (int, error) {
 	return query(h, from, func(d *descriptor) (int, error) {
-		if target := h.find(to); target != nil && target.stream != notStandard {
+		target := h.find(to)
+		if target != nil && target.stream != notStandard {
 			return 0, unix.EINVAL // the program's output must pass through Write, for the journal to see it
 		}
 		return unix.CopyFileRange(d.kernel, fromOffset, h.kernelNumber(to), toOffset, count, 0)

@@ -11,7 +11,8 @@ import (
 // eachPart visits the first n bytes of some buffers.
 func eachPart(buffers [][]byte, n int, visit func([]byte)) {
 	for _, b := range buffers {
-		if b = b[:min(n, len(b))]; len(b) > 0 {
+		b = b[:min(n, len(b))]
+		if len(b) > 0 {
 			visit(b)
 			n -= len(b)
 		}
@@ -36,7 +37,8 @@ func (h *Host) transfer(call call, buffers [][]byte, part func(*journal.Coder, [
 // took notes that bytes have been read at a descriptor's position.
 func (h *Host) took(fd FD, n int) {
 	a := h.ledger.find(fd)
-	if a.position += int64(n); h.logging() && (a.Stream == standardIn || a.Kind == unix.S_IFSOCK || a.Kind == unix.S_IFIFO) {
+	a.position += int64(n)
+	if h.logging() && (a.Stream == standardIn || a.Kind == unix.S_IFSOCK || a.Kind == unix.S_IFIFO) {
 		h.journal.Effects().Consumed += int64(n)
 	}
 }
@@ -46,14 +48,16 @@ func (h *Host) gave(fd FD, buffers [][]byte, n int) {
 	if !h.logging() || n == 0 {
 		return
 	}
-	switch a, effects := h.ledger.find(fd), h.journal.Effects(); {
+	a, effects := h.ledger.find(fd), h.journal.Effects()
+	switch {
 	case a.Stream > standardIn:
 		effects.Output += int64(n)
 		var text []byte
 		if h.journal.Recording() || h.journal.Recorded() {
 			eachPart(buffers, n, func(b []byte) { text = append(text, b...) })
 		}
-		if stream := FD(a.Stream - 1); h.journal.Output(int(stream), text) {
+		stream := FD(a.Stream - 1)
+		if h.journal.Output(int(stream), text) {
 			h.direct.show(stream, text)
 		}
 	case a.Kind == unix.S_IFREG:

@@ -32,7 +32,8 @@ func (a *arguments) next() (arg string, ok bool, err error) {
 		if name[0] == '@' {
 			return name, true, nil
 		}
-		if a.fromFile, err = readArgfile(name); err != nil {
+		a.fromFile, err = readArgfile(name)
+		if err != nil {
 			return "", false, fmt.Errorf("cannot read the argument file %s: %w", name, err)
 		}
 	}
@@ -43,9 +44,11 @@ func (a *arguments) next() (arg string, ok bool, err error) {
 func (a *arguments) nextLiteral() (arg string, ok bool) {
 	switch {
 	case len(a.fromFile) > 0:
-		arg, a.fromFile = a.fromFile[0], a.fromFile[1:]
+		arg = a.fromFile[0]
+		a.fromFile = a.fromFile[1:]
 	case len(a.rest) > 0:
-		arg, a.rest = a.rest[0], a.rest[1:]
+		arg = a.rest[0]
+		a.rest = a.rest[1:]
 	default:
 		return "", false
 	}
@@ -95,7 +98,8 @@ func splitArgfile(text string) []string {
 		if started {
 			args = append(args, string(arg))
 		}
-		arg, started = arg[:0], false
+		arg = arg[:0]
+		started = false
 	}
 	for text != "" {
 		c := text[0]
@@ -108,12 +112,15 @@ func splitArgfile(text string) []string {
 			if end < 0 {
 				end = len(text)
 			}
-			text, arg, started = text[end:], arg[:0], false
+			text = text[end:]
+			arg = arg[:0]
+			started = false
 		case c == '"' || c == '\'':
 			arg, text = appendQuoted(arg, text, c)
 			started = true
 		default:
-			arg, started = append(arg, c), true
+			arg = append(arg, c)
+			started = true
 		}
 	}
 	finish()
@@ -132,7 +139,9 @@ func appendQuoted(arg []byte, text string, quote byte) (longer []byte, rest stri
 		case text == "" || text[0] == '\r' || text[0] == '\n':
 			text = strings.TrimLeft(text, blanks) // the argument goes on in the next line
 		default:
-			if c, text = text[0], text[1:]; strings.IndexByte("nrtf", c) >= 0 {
+			c = text[0]
+			text = text[1:]
+			if strings.IndexByte("nrtf", c) >= 0 {
 				c = "\n\r\t\f"[strings.IndexByte("nrtf", c)]
 			}
 			arg = append(arg, c)
@@ -150,7 +159,8 @@ func splitVariable(text string) ([]string, error) {
 			part, rest := text[:1], text[1:]
 			if part == `"` || part == "'" {
 				var closed bool
-				if part, rest, closed = strings.Cut(rest, part); !closed {
+				part, rest, closed = strings.Cut(rest, part)
+				if !closed {
 					return nil, errors.New("a quote is not closed")
 				}
 			}

@@ -64,7 +64,8 @@ func FuzzArgfile(f *testing.F) {
 	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "\r", `\r`)
 	f.Fuzz(func(t *testing.T, text string) {
 		_, _ = splitVariable(text)
-		args, quoted := splitArgfile(text), ""
+		args := splitArgfile(text)
+		quoted := ""
 		for _, arg := range args {
 			quoted += `"` + escape.Replace(arg) + `" `
 		}

@@ -71,7 +71,8 @@ const askJava = "it runs no program, so give it to java"
 
 func matches(arg string, patterns ...string) bool {
 	for _, pattern := range patterns {
-		if prefix, open := strings.CutSuffix(pattern, "*"); arg == pattern || open && strings.HasPrefix(arg, prefix) {
+		prefix, open := strings.CutSuffix(pattern, "*")
+		if arg == pattern || open && strings.HasPrefix(arg, prefix) {
 			return true
 		}
 	}
@@ -85,10 +86,12 @@ func (p *parser) javaOption(arg string, in *arguments) (known bool, err error) {
 			return true, fmt.Errorf("the option %s is not supported: %s", arg, refused.reason)
 		}
 	}
-	if known, err = p.valueOption(arg, in); known {
+	known, err = p.valueOption(arg, in)
+	if known {
 		return true, err
 	}
-	if known, err = p.vmOption(arg); known {
+	known, err = p.vmOption(arg)
+	if known {
 		p.VMArguments = append(p.VMArguments, arg)
 	}
 	return known, err
@@ -123,7 +126,8 @@ func (p *parser) valueOption(arg string, in *arguments) (known bool, err error) 
 			p.counts[name]++
 		}
 		p.set(key, value)
-		if module, path, _ := strings.Cut(value, "="); name == "--patch-module" {
+		module, path, _ := strings.Cut(value, "=")
+		if name == "--patch-module" {
 			if p.Patches == nil {
 				p.Patches = map[string]string{}
 			}
@@ -186,7 +190,8 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		p.set("jdk.boot.class.path.append", p.BootPath)
 	case matches(arg, "-XX:ActiveProcessorCount=*"):
 		count, invalid := strconv.ParseInt(afterEquals, 10, 32)
-		if p.Processors = max(int(count), 0); invalid != nil {
+		p.Processors = max(int(count), 0)
+		if invalid != nil {
 			err = fmt.Errorf("invalid count in %s: write a whole number", arg)
 		}
 	case matches(arg, "-XX:+ExitOnOutOfMemoryError", "-XX:-ExitOnOutOfMemoryError"):
@@ -213,7 +218,8 @@ func (p *parser) assertion(arg string, enabled bool) {
 
 func (p *parser) setMaxHeap(arg, size string) (err error) {
 	const smallestHeap = 2 << 20 // as in HotSpot; it catches -Xmx512 written for -Xmx512m
-	if p.MaxHeap, err = parseSize(arg, size, 1); err == nil && p.MaxHeap < smallestHeap {
+	p.MaxHeap, err = parseSize(arg, size, 1)
+	if err == nil && p.MaxHeap < smallestHeap {
 		return fmt.Errorf("the heap size in %s is too small: the least is 2m", arg)
 	}
 	return err

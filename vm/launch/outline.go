@@ -21,14 +21,18 @@ var javaToken = regexp.MustCompile(`(?s)//[^\r\n]*|/\*.*?\*/|"""(?:\\.|[^\\])*?"
 func scanOutline(source string) outline {
 	tokens := slices.DeleteFunc(javaToken.FindAllString(source, -1), func(t string) bool { return t[0] == '/' })
 	var o outline
-	depth, public, current := 0, false, ""
+	depth := 0
+	public := false
+	current := ""
 	for i := 0; i+2 < len(tokens); i++ {
 		switch token := tokens[i]; {
 		case token == "{" || token == "(":
 			depth++
 		case token == "}" || token == ")":
-			if depth--; depth == 0 && token == "}" {
-				public, current = false, ""
+			depth--
+			if depth == 0 && token == "}" {
+				public = false
+				current = ""
 			}
 		case token == "void" && tokens[i+1] == "main" && tokens[i+2] == "(":
 			if depth == 0 {

@@ -37,7 +37,8 @@ func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Pro
 		return nil, err
 	}
 	var err error
-	if p.JDK, err = classpath.FindJDK(p.jdkDir, getenv); err != nil {
+	p.JDK, err = classpath.FindJDK(p.jdkDir, getenv)
+	if err != nil {
 		return nil, err
 	}
 	if err := p.locateMain(); err != nil {
@@ -82,7 +83,8 @@ func (p *parser) parseVariable(name, value string) error {
 	if err == nil && len(words) > 0 {
 		p.Notes = append(p.Notes, "Picked up "+name+": "+value)
 		mode, main := p.Mode, p.Main
-		if err = p.parseOptions(&arguments{rest: words}); err == nil && (p.Mode != mode || p.Main != main) {
+		err = p.parseOptions(&arguments{rest: words})
+		if err == nil && (p.Mode != mode || p.Main != main) {
 			err = errors.New("it may hold only options, not the program")
 		}
 	}
@@ -138,7 +140,8 @@ func (p *parser) option(arg string, in *arguments) error {
 	case own != nil && isBoolean(own):
 		value = "true"
 	default:
-		if value, hasValue = in.nextLiteral(); !hasValue {
+		value, hasValue = in.nextLiteral()
+		if !hasValue {
 			return fmt.Errorf("%s needs a value", spelling)
 		}
 	}
@@ -199,7 +202,8 @@ func (p *parser) locateMain() error {
 		if err != nil {
 			return err
 		}
-		p.Main, p.SourceDirs = built.mainClass, built.sourceDirs
+		p.Main = built.mainClass
+		p.SourceDirs = built.sourceDirs
 		p.ClassPath = built.classDir + ":" + p.ClassPath
 	}
 	return nil

@@ -134,7 +134,8 @@ func TestOptionsFromTheEnvironment(t *testing.T) {
 
 func TestOwnFlagsMixWithJavaOptions(t *testing.T) {
 	flags := flag.NewFlagSet("vmdbg", flag.ContinueOnError)
-	batch, seed := flags.Bool("batch", false, ""), flags.Int("seed", 0, "")
+	batch := flags.Bool("batch", false, "")
+	seed := flags.Int("seed", 0, "")
 	var commands []string
 	flags.Func("ex", "", func(s string) error { commands = append(commands, s); return nil })
 	args := []string{"--ex", "@a b", "-ea", "--batch", "-cp", "x", "--seed=7", "--jdk", javatest.JDK(t, 17).Home, "-ex", "-c", "Main", "--seed=8"}

@@ -84,7 +84,8 @@ type Assertion struct {
 
 // Property returns the value that the command line gives to a system property.
 func (p *Program) Property(key string) (value string, ok bool) {
-	if i := p.propertyIndex(key); i >= 0 {
+	i := p.propertyIndex(key)
+	if i >= 0 {
 		return p.Properties[i].Value, true
 	}
 	return "", false
@@ -121,7 +122,8 @@ func modulesIn(element string) []string {
 	var modules []string
 	files, _ := os.ReadDir(element)
 	for _, file := range files {
-		if path := filepath.Join(element, file.Name()); isModule(path) {
+		path := filepath.Join(element, file.Name())
+		if isModule(path) {
 			modules = append(modules, path)
 		}
 	}

@@ -102,7 +102,8 @@ func compileSource(jdk *classpath.JDK, name, classPath string, options []string)
 		}
 		others := source.othersCompiled(scratch)
 		dir = dirFor(others)
-		if err := os.Rename(scratch, dir); err != nil && !errors.Is(err, fs.ErrExist) {
+		err = os.Rename(scratch, dir)
+		if err != nil && !errors.Is(err, fs.ErrExist) {
 			return compiled{}, err
 		}
 		if err := os.WriteFile(listing, []byte(strings.Join(others, "\n")), 0o600); err != nil {
@@ -163,7 +164,8 @@ func (s *sourceFile) othersCompiled(out string) []string {
 func jarStamps(classPath string) []string {
 	var stamps []string
 	for _, path := range filepath.SplitList(classPath) {
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		info, err := os.Stat(path)
+		if err == nil && !info.IsDir() {
 			stamps = append(stamps, fmt.Sprint(info.Size(), info.ModTime().UnixNano()))
 		}
 	}
