@@ -17,15 +17,15 @@ type CodePlace struct {
 
 // PlaceAt says what an address in compiled code stands for. The code may have been dropped since.
 func (s *Session) PlaceAt(address Address) (CodePlace, error) {
-	if err := s.whyNoCompiler(); err != nil {
-		return CodePlace{}, fmt.Errorf("there is no compiled code at %s: %w", address, err)
+	if s.code.absent != nil {
+		return CodePlace{}, fmt.Errorf("there is no compiled code at %s: %w", address, s.code.absent)
 	}
-	r := s.compiler.RegionAt(memory.Addr(address))
+	r := s.code.compiler.RegionAt(memory.Addr(address))
 	if r == nil {
 		return CodePlace{}, fmt.Errorf("there is no compiled code at %s", address)
 	}
 	m, bci := r.SourceAt(memory.Addr(address))
-	place := CodePlace{address, Site{s.methodOf(m), bci, -1}, s.describeRegion(r)}
+	place := CodePlace{address, Site{s.names.methodOf(m), bci, -1}, s.code.describeRegion(r)}
 	if bci >= 0 {
 		place.Line = m.Code.LineAt(bci)
 	}
@@ -35,7 +35,7 @@ func (s *Session) PlaceAt(address Address) (CodePlace, error) {
 // PlaceOf says where the compiled code of a bytecode starts. A bytecode that needs no instruction of
 // its own, as most loads do not, has the address of the next one that does.
 func (s *Session) PlaceOf(site Site) (CodePlace, error) {
-	r, err := s.regionOf(site.Method)
+	r, err := s.code.regionOf(site.Method)
 	if err != nil {
 		return CodePlace{}, err
 	}
@@ -43,7 +43,7 @@ func (s *Session) PlaceOf(site Site) (CodePlace, error) {
 	if !ok {
 		return CodePlace{}, fmt.Errorf("the compiled code of %s has no place for @%d", site.Method.Short(), site.BCI)
 	}
-	return CodePlace{Address(address), site, s.describeRegion(r)}, nil
+	return CodePlace{Address(address), site, s.code.describeRegion(r)}, nil
 }
 
 // resolveAddress turns the location *0xADDRESS into that of the bytecode which holds the address,

@@ -1,19 +1,21 @@
 package debugger
 
-// Going backwards is a search and then a jump. The search (see scan.go) finds the last moment at which
-// a forward run would have stopped for the same command, so each backward step undoes a forward one.
+// Going backwards is a search and then a jump. The search (see internal/backward) finds the last moment
+// at which a forward run would have stopped for the same command.
 
 import (
 	"context"
 	"errors"
 	"fmt"
 
+	"example.com/vmdbg/debugger/internal/backward"
+	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/rewind"
+	"example.com/vmdbg/debugger/internal/stepping"
 	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/heap"
 )
 
-// A destination is where a backward run ends, and why. With no reason, a breakpoint gives it.
+// A destination is where a backward run ends, and why.
 type destination struct {
 	at     vm.Moment
 	reason Reason
@@ -30,40 +32,46 @@ func (s *Session) ContinueBack(ctx context.Context) (*Stop, error) {
 // StepBack undoes count steps of the selected thread; those by lines are taken in the selected
 // frame. A breakpoint on the way ends them early.
 func (s *Session) StepBack(ctx context.Context, kind StepKind, count int) (*Stop, error) {
-	if kind < StepInstruction || kind > StepOut || count < 1 {
-		return nil, fmt.Errorf("cannot take %d steps of kind %d", count, kind)
+	if err := checkSteps(kind, count); err != nil {
+		return nil, err
 	}
-	q, err := s.quarryOf(kind)
+	step, threadName, err := s.firstStepBack(kind)
 	if err != nil {
 		return nil, err
 	}
 	return s.goBack(ctx, func(start vm.Moment) (destination, error) {
 		from := s.machine.Moment()
-		found, err := s.stepsBefore(ctx, q, from, count)
-		to := destination{start, ReasonStart}
+		at, err := s.search().StepsBefore(ctx, step, from, count)
+		to := destination{at, ReasonStep}
 		switch {
+		case errors.Is(err, backward.ErrStartOfHistory):
+			to = destination{start, ReasonStart}
+		case errors.Is(err, backward.ErrStartOfThread):
+			return to, fmt.Errorf("thread %s has nowhere to step back to: this is as early as it gets", threadName)
 		case err != nil:
 			return to, err
-		case found != nil:
-			to = destination{found.at, ReasonStep}
-		case q.young:
-			return to, fmt.Errorf("thread %s has nowhere to step back to: this is as early as it gets", q.name)
 		}
-		if len(s.breakpoints) == 0 {
+		if len(s.breakpoints.all) == 0 {
 			return to, nil
 		}
 		return s.latestBreakpoint(ctx, to, from)
 	})
 }
 
-// quarryOf says what the first step back looks for.
-func (s *Session) quarryOf(kind StepKind) (*quarry, error) {
-	q := &quarry{kind: kind, thread: max(s.selected.Thread, 1), height: vm.AnyHeight}
-	if s.alive() != nil {
+func (s *Session) search() backward.Search {
+	return backward.Search{Target: s.target, ArmBreakpoints: s.armBreakpoints, NumbersObjects: len(s.breakpoints.all) > 0}
+}
+
+// firstStepBack says what the first step back looks for.
+func (s *Session) firstStepBack(kind StepKind) (step backward.Step, threadName string, err error) {
+	step.Kind = stepping.Kind(kind)
+	step.Thread = core.ThreadID(max(s.selected.Thread, 1))
+	step.Height = vm.AnyHeight
+	if s.target.Exited() {
 		if kind == StepOut {
-			return nil, fmt.Errorf("%w, and has no frame to step out of; step back into one first", ErrExited)
+			err = fmt.Errorf("%w, and has no frame to step out of; step back into one first", ErrExited)
 		}
-		return q, nil
+		return step, "", err
 	}
 	from := s.selected
 	if kind == StepInstruction || kind == NextInstruction {
@@ -71,56 +79,19 @@ func (s *Session) quarryOf(kind StepKind) (*quarry, error) {
 	}
 	t, frame, err := s.frame(from)
 	if err != nil {
-		return nil, err
+		return step, "", err
 	}
-	q.name, q.linking, q.inLibrary = t.Name(), t.LinkDepth(), !s.isOwn(frame.Method)
-	q.leave(frame.Height)
-	return q, nil
-}
-
-// stepsBefore finds where count steps back end. It is nil if history has too few.
-func (s *Session) stepsBefore(ctx context.Context, q *quarry, end vm.Moment, count int) (found *find, err error) {
-	if q.kind == StepInstruction {
-		return s.lastFinds(ctx, q, vm.Moment{}, end, count)
-	}
-	for ; count > 0; count-- {
-		if found, err = s.lastFinds(ctx, q, vm.Moment{}, end, 1); found == nil {
-			return nil, err
-		}
-		if q.leave(found.height); q.kind == StepLine || q.kind == NextLine {
-			if found, err = s.startOfLine(ctx, *q, found); err != nil {
-				return nil, err
-			}
-		}
-		end = found.at
-	}
-	return found, nil
-}
-
-// startOfLine finds where the thread came onto the line on which it was last.
-func (s *Session) startOfLine(ctx context.Context, q quarry, last *find) (*find, error) {
-	q.notOn = &last.line
-	before, err := s.lastFinds(ctx, &q, vm.Moment{}, last.at, 1)
-	if err != nil {
-		return nil, err
-	}
-	var from vm.Moment
-	if before != nil {
-		from = before.at
-	}
-	q.notOn, q.on = nil, &last.line
-	window := &scan{quarry: &q, from: from, end: last.at, firstOnly: true}
-	if err := s.runScan(ctx, window); err != nil || len(window.finds) == 0 {
-		return last, err
-	}
-	return &window.finds[0], nil
+	step.LinkDepth = t.LinkDepth()
+	step.InLibrary = !s.symbols.IsOwn(frame.Method)
+	step.From(frame.Height)
+	return step, t.Name(), nil
 }
 
 // latestBreakpoint is the last stop for a breakpoint on the way back from end to a destination, or else that.
 func (s *Session) latestBreakpoint(ctx context.Context, to destination, end vm.Moment) (destination, error) {
-	found, err := s.lastFinds(ctx, nil, to.at, end, 1)
-	if found != nil && found.at != to.at {
-		to = destination{at: found.at}
+	at, found, err := s.search().LastStop(ctx, to.at, end)
+	if found && at != to.at {
+		to = destination{at, ReasonBreakpoint}
 	}
 	return to, err
 }
@@ -133,38 +104,25 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 	}
 	defer s.allowCalls(ctx)()
 	defer s.history.Pin()()
-	before, requests := s.status, len(s.framePops)
-	s.publish(Running, before.LatestStop)
-	s.leaveMachineCode()
-	here := s.history.Mark()
-	defer s.history.Release(here)
-
-	s.backwards = true
-	defer func() { s.backwards = false }()
-	to, err := search(start)
-	if err == nil {
-		err = s.history.Visit(ctx, to.at)
-	}
-	if err == nil && s.machine.Moment() != to.at {
-		err = rewind.ErrDiverged
-	}
-	if err != nil {
-		s.history.Return(here)
-	}
-	s.unmute()
-	s.startTracer()
-	s.watcher.Resume()
-	if requests > 0 {
+	before := s.board.status
+	if s.framePops.Len() > 0 {
 		s.warn("Going back has ended the frame-pop requests.")
 	}
-	switch {
-	case err == nil:
-	case errors.Is(err, ctx.Err()) && before.State != Exited:
+	s.publish(Running, before.LatestStop)
+	s.code.stepper.release()
+	s.backwards = true
+	defer func() { s.backwards = false }()
+
+	to, err := s.jump(ctx, func() (destination, error) { return search(start) })
+	interrupted := err != nil && errors.Is(err, ctx.Err())
+	if interrupted && before.State != Exited {
 		return s.stopped(&Stop{Reason: ReasonPause, ThreadID: s.selected.Thread}), nil
-	default:
-		if s.publish(before.State, before.LatestStop); errors.Is(err, ctx.Err()) {
-			err = errors.New("the search was interrupted, and the program is still at its exit")
-		}
+	}
+	if interrupted {
+		err = errors.New("the search was interrupted, and the program is still at its exit")
+	}
+	if err != nil {
+		s.publish(before.State, before.LatestStop)
 		return nil, err
 	}
 	if to.reason == ReasonStart {
@@ -175,36 +133,39 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 	return s.stopped(stop), nil
 }
 
-// arrive makes the stop for the moment that the machine has jumped to.
-func (s *Session) arrive(reason Reason) *Stop {
-	s.stop = nil
-	s.offerPresent()
-	stop := s.stop
-	switch {
-	case stop != nil && reason == ReasonStart:
-		stop.Reason = reason
-	case stop != nil:
-	case s.machine.Moment().IsBetweenTurns():
-		stop = &Stop{Reason: reason, ThreadID: s.threadToShow()}
-	case reason == "":
-		stop = &Stop{Reason: ReasonBreakpoint, ThreadID: ThreadID(s.machine.Current().ID)}
-	default:
-		stop = &Stop{Reason: reason, ThreadID: ThreadID(s.machine.Current().ID)}
+// jump takes the machine to the destination that search finds, or after an error to where it was.
+// Either way a checkpoint has been restored, so it arms again all that the session had armed.
+func (s *Session) jump(ctx context.Context, search func() (destination, error)) (destination, error) {
+	here := s.history.Mark()
+	defer s.history.Release(here)
+	to, err := search()
+	if err == nil {
+		err = s.history.Visit(ctx, to.at)
 	}
-	return stop
+	if err == nil && s.machine.Moment() != to.at {
+		err = rewind.ErrDiverged
+	}
+	if err != nil {
+		s.history.Return(here)
+	}
+	s.armBreakpoints()
+	s.startTracer()
+	s.watcher.Resume()
+	return to, err
 }
 
-// offerPresent calls the hook for the moment at which the machine stands, which it passed unwatched.
-func (s *Session) offerPresent() {
-	now, t := s.machine.Moment(), s.machine.Current()
-	frame, hasFrames := topFrame(t)
+// arrive makes the stop for the moment that the machine has jumped to. A breakpoint there gives its own reason.
+func (s *Session) arrive(reason Reason) *Stop {
+	s.stop = nil
+	s.target.OfferPresent()
+	s.reportEvents()
 	switch {
-	case now.IsBetweenTurns() || !hasFrames:
-	case now.IsThrow():
-		s.thrown(t, t.Exception())
-	case now.IsUnwinding():
-		s.beforeUnwinding(t, t.Exception())
-	case t.Exception() == heap.Null && !frame.IsPreamble():
-		s.beforeInstruction(t, true, t.IsStepped())
+	case s.stop == nil && s.machine.Moment().IsBetweenTurns():
+		return &Stop{Reason: reason, ThreadID: s.threadToShow()}
+	case s.stop == nil:
+		return &Stop{Reason: reason, ThreadID: ThreadID(s.machine.Current().ID)}
+	case reason == ReasonStart:
+		s.stop.Reason = reason
 	}
+	return s.stop
 }

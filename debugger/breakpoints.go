@@ -1,44 +1,52 @@
 package debugger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/location"
+	"example.com/vmdbg/debugger/internal/symbols"
+	"example.com/vmdbg/debugger/internal/trigger"
+	"example.com/vmdbg/debugger/internal/watch"
 	"example.com/vmdbg/vm"
 )
 
-// A breakpoint outlasts the machine; its sites and probes belong to the current one.
+// A breakpoint outlasts the machine. While it is armed, a request stands for it in the current target.
 //
-// A new kind of breakpoint brings its own sitesIn and reason, or has no sites and calls hit from a
-// hook.
+// A new kind of breakpoint has a function like prepareLocation, which gives it a reason and newRequest.
 type breakpoint struct {
-	id       BreakpointID
-	request  BreakpointRequest
-	reason   Reason
-	warning  string // holds for as long as there are no sites
-	enabled  bool
-	arrivals arrivals
+	id      BreakpointID
+	request BreakpointRequest
+	reason  Reason
+	warning string // holds for as long as there are no sites
+	enabled bool
+	trigger trigger.Trigger
+	hits    trigger.Hits
+	problem string // why the condition failed at the latest hit, if it did
 
-	// sitesIn finds its places in a class that has been loaded.
-	sitesIn func(*vm.Class) []site
+	// newRequest says where the breakpoint waits. Its Accept, if it has one, comes before the trigger.
+	newRequest func() *core.Request
+	armed      *core.Request // nil before the main class is loaded, and during a search for a step
+
 	// scope is the location that it was set at, if any. Listings mark it before its class is loaded.
-	scope *scope
-	// filters are asked in order at each hit, and the first to say no lets the program run on.
-	filters []func(*event) bool
-	trigger trigger
-	catches func(thrown *vm.Class) bool // nil unless it is for exceptions
-	field   *watchedField               // nil unless it watches one
-	object  ObjectID                    // the one that it watches, if any
+	scope   *symbols.Scope
+	watched watch.Point // nil unless it is a watchpoint
+	object  ObjectID    // the one that it watches, if any
+}
 
-	sites  []site
-	probes []*probe // on the sites, while it is enabled
+func (b *breakpoint) sites() []core.Site {
+	if b.armed == nil {
+		return nil
+	}
+	return b.armed.Sites()
 }
 
 // Break sets a breakpoint.
 func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
-	b := &breakpoint{request: request, sitesIn: func(*vm.Class) []site { return nil }}
+	b := &breakpoint{request: request, enabled: true}
 	var err error
 	switch request.Kind {
 	case AtLocation:
@@ -51,130 +59,117 @@ func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
 		err = fmt.Errorf("there is no kind of breakpoint %q", request.Kind)
 	}
 	if err == nil {
-		b.trigger, err = parseTrigger(request.Trigger)
+		b.trigger, err = request.parse()
 	}
 	if err != nil {
 		return Breakpoint{}, err
 	}
-	return s.addBreakpoint(b), nil
+	s.breakpoints.add(b)
+	if s.launched {
+		s.arm(b)
+	}
+	return b.describe(s.names), nil
 }
 
-func (s *Session) prepareLocation(b *breakpoint) (err error) {
-	if b.request.Location, err = s.resolveAddress(b.request.Location); err != nil {
-		return err
-	}
-	request := b.request
-	found, err := s.search(request.Location)
+func (s *Session) prepareLocation(b *breakpoint) error {
+	text, err := s.resolveAddress(b.request.Location)
 	if err != nil {
 		return err
 	}
-	if request.Exit && (found.Line > 0 || found.BCI != location.Entry) {
+	found, err := s.symbols.Search(text)
+	if err != nil {
+		return err
+	}
+	if b.request.Exit && (found.Line > 0 || found.BCI != location.Entry) {
 		return errors.New("a breakpoint on exit needs a method, not a line or a bytecode")
 	}
-	b.reason, b.scope = ReasonBreakpoint, found.scope
-	b.sitesIn = func(c *vm.Class) []site { return s.sitesIn(found.scope, c, request.Exit) }
-	if found.doubt != nil {
-		b.warning = found.doubt.Error()
+	b.request.Location = text
+	b.reason = ReasonBreakpoint
+	b.scope = found.Scope
+	if found.Doubt != nil {
+		b.warning = found.Doubt.Error()
+	}
+	b.newRequest = func() *core.Request {
+		return &core.Request{SitesIn: func(c *vm.Class) []core.Site { return b.sitesIn(s.symbols, c) }, PreconditionAt: b.preconditionAt}
 	}
 	return nil
 }
 
-func (s *Session) addBreakpoint(b *breakpoint) Breakpoint {
-	s.lastBreakpoint++
-	b.id, b.enabled = s.lastBreakpoint, true
-	s.breakpoints = append(s.breakpoints, b)
-	if s.launched {
-		s.placeEverywhere(b)
-	}
-	return s.describeBreakpoint(b)
-}
-
-func (s *Session) sitesIn(scope *scope, c *vm.Class, exit bool) (sites []site) {
-	for _, m := range s.methodsIn(scope, c) {
+// sitesIn finds the places of a breakpoint's location in a loaded class.
+func (b *breakpoint) sitesIn(table *symbols.Table, c *vm.Class) (sites []core.Site) {
+	for _, m := range table.MethodsIn(b.scope, c) {
 		switch {
 		case m.IsAbstract():
-		case exit:
-			sites = append(sites, exitsOf(m)...)
+		case b.request.Exit:
+			sites = append(sites, core.ExitsOf(m)...)
 		case m.Code != nil:
-			bcis := scope.BCIs(c.File, m.Method)
-			sites = append(sites, sitesWhere(m, func(index int) bool { return slices.Contains(bcis, site{m, index}.bci()) })...)
-		case scope.BCI == location.Entry:
-			sites = append(sites, site{m, 0})
+			bcis := b.scope.BCIs(c.File, m.Method)
+			sites = append(sites, core.SitesWhere(m, func(at core.Site) bool { return slices.Contains(bcis, at.BCI()) })...)
+		case b.scope.BCI == location.Entry:
+			sites = append(sites, core.EntryOf(m))
 		}
 	}
 	return sites
 }
 
-func (s *Session) placeEverywhere(b *breakpoint) {
-	for _, c := range s.machine.Classes() {
-		if c.File != nil {
-			s.place(b, c)
-		}
+// preconditionAt is the part of the condition that the machine can test by itself, or nil.
+func (b *breakpoint) preconditionAt(at core.Site) *vm.Precondition {
+	if b.trigger.Condition == nil {
+		return nil
 	}
+	return b.trigger.Condition.Precondition(at.Method, at.Index)
 }
 
-func (s *Session) place(b *breakpoint, c *vm.Class) { s.addSites(b, b.sitesIn(c)) }
-
-func (s *Session) addSites(b *breakpoint, sites []site) {
-	if b.sites = append(b.sites, sites...); b.enabled {
-		s.arm(b, sites)
+// armBreakpoints gives a target without requests those of the breakpoints, and that for uncaught exceptions.
+func (s *Session) armBreakpoints() {
+	for _, b := range s.breakpoints.all {
+		s.arm(b)
 	}
+	s.armUncaught()
 }
 
-func (s *Session) arm(b *breakpoint, sites []site) {
-	for _, p := range s.addProbes(sites, func(e *event) { s.hit(b, e) }) {
-		b.probes, p.precondition, p.owner = append(b.probes, p), b.preconditionAt(p.site), b
-		s.narrow(p.site)
-	}
+func (s *Session) arm(b *breakpoint) {
+	r := b.newRequest()
+	admits := r.Accept
+	r.Accept = func(e *core.Event) bool { return (admits == nil || admits(e)) && s.triggers(b, e) }
+	r.Report = func(e *core.Event) { s.reportHit(b, e) }
+	r.Enable(b.enabled)
+	b.armed = s.target.Add(r)
 }
 
-func (s *Session) disarm(b *breakpoint) {
-	s.removeProbes(b.probes)
-	b.probes = nil
-}
-
-func (b *breakpoint) admits(e *event) bool {
-	for _, passes := range b.filters {
-		if !passes(e) {
-			return false
-		}
-	}
-	return true
-}
-
-func (s *Session) hit(b *breakpoint, e *event) {
-	if !b.admits(e) || !s.triggers(b, e) {
-		return
-	}
-	stop := e.stopFor(b.reason)
-	if s.scan != nil {
-		return
-	}
-	if b.reason == ReasonWatch {
-		stop.Access = s.describeAccess(e.access)
-	}
+func (s *Session) reportHit(b *breakpoint, e *core.Event) {
+	stop := s.stopFor(b.reason)
+	stop.Problem = cmp.Or(b.problem, stop.Problem)
 	stop.Breakpoints = append(stop.Breakpoints, b.id)
 	slices.Sort(stop.Breakpoints)
+	if b.watched != nil {
+		stop.Access = s.describeAccess(b.watched.AccessAt(s.target, e.Frame))
+	}
 	if b.request.Exit {
-		s.addOutcome(stop, e)
+		s.addOutcome(stop, e.Outcome())
 	}
 	if b.request.Temporary {
-		s.deleteBreakpoint(b)
+		s.breakpoints.delete(b)
 	}
 }
 
-func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
-	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.arrivals.count, Sites: []Site{}, Object: b.object}
-	if described.Pending = len(b.sites) == 0 && (b.catches == nil || b.warning != "" && b.arrivals.count == 0); described.Pending {
+func (b *breakpoint) describe(names *methodNames) Breakpoint {
+	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.hits.Count, Sites: []Site{}, Object: b.object}
+	described.Pending = len(b.sites()) == 0
+	if b.request.Kind == Catch { // It never has sites.
+		described.Pending = b.warning != "" && b.hits.Count == 0
+	}
+	if described.Pending {
 		described.Warning = b.warning
 	}
-	for i, at := range b.markedSites() {
-		if at.index == unwinding && i > 0 && b.sites[i-1].method == at.method {
-			continue // the method's returns stand for it
+	sites := b.markedSites()
+	for i, at := range sites {
+		if at.Index == core.ByException && i > 0 && sites[i-1].Method == at.Method {
+			continue // The method's returns stand for it.
 		}
-		shown := Site{Method: s.methodOf(at.method), BCI: at.bci(), Line: -1}
+		shown := Site{Method: names.methodOf(at.Method), BCI: at.BCI(), Line: -1}
 		if shown.BCI >= 0 {
-			shown.Line = at.method.Code.LineAt(shown.BCI)
+			shown.Line = at.Method.Code.LineAt(shown.BCI)
 		}
 		described.Sites = append(described.Sites, shown)
 	}
@@ -183,45 +178,30 @@ func (s *Session) describeBreakpoint(b *breakpoint) Breakpoint {
 
 // Breakpoints lists the breakpoints, oldest first.
 func (s *Session) Breakpoints() (all []Breakpoint) {
-	for _, b := range s.breakpoints {
-		all = append(all, s.describeBreakpoint(b))
+	for _, b := range s.breakpoints.all {
+		all = append(all, b.describe(s.names))
 	}
 	return all
 }
 
-func (s *Session) breakpoint(id BreakpointID) (*breakpoint, error) {
-	for _, b := range s.breakpoints {
-		if b.id == id {
-			return b, nil
-		}
-	}
-	return nil, fmt.Errorf("there is no breakpoint %d", id)
-}
-
 // DeleteBreakpoint removes a breakpoint.
 func (s *Session) DeleteBreakpoint(id BreakpointID) error {
-	b, err := s.breakpoint(id)
+	b, err := s.breakpoints.find(id)
 	if err == nil {
-		s.deleteBreakpoint(b)
+		s.breakpoints.delete(b)
 	}
 	return err
 }
 
-func (s *Session) deleteBreakpoint(b *breakpoint) {
-	s.disarm(b)
-	s.breakpoints = slices.DeleteFunc(slices.Clone(s.breakpoints), func(other *breakpoint) bool { return other == b })
-}
-
 // EnableBreakpoint switches a breakpoint on or off.
 func (s *Session) EnableBreakpoint(id BreakpointID, enabled bool) error {
-	b, err := s.breakpoint(id)
-	if err != nil || b.enabled == enabled {
+	b, err := s.breakpoints.find(id)
+	if err != nil {
 		return err
 	}
-	if b.enabled = enabled; enabled {
-		s.arm(b, b.sites)
-	} else {
-		s.disarm(b)
+	b.enabled = enabled
+	if b.armed != nil {
+		b.armed.Enable(enabled)
 	}
 	return nil
 }

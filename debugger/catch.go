@@ -3,136 +3,120 @@ package debugger
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-	"strings"
 
-	"example.com/vmdbg/debugger/expr"
-	"example.com/vmdbg/debugger/internal/location"
+	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 )
 
-var className = regexp.MustCompile(`^[\pL_$][\pL\pN_$]*(\.[\pL\pN_$]+)*$`)
-
-// isCalled reports whether a class's name ends with the one that was typed, in whole parts.
-func isCalled(c *vm.Class, typed string) bool {
-	dots := strings.NewReplacer("$", ".")
-	return strings.HasSuffix("."+dots.Replace(binaryName(c.SourceName())), "."+dots.Replace(typed))
-}
-
-// classNamed finds the classes with a name, as a location would. Without any, it says why.
-func (s *Session) classNamed(name string) (finding, error) {
-	if !className.MatchString(name) {
-		return finding{}, fmt.Errorf("%s is not the name of a class", name)
-	}
-	l, err := location.Parse(name + ".m")
-	if err != nil {
-		return finding{}, err
-	}
-	found := s.classesOf(l)
-	if found.classes == nil {
-		found.doubt = s.noClass(l)
-	}
-	return found, nil
-}
-
 func (s *Session) prepareCatch(b *breakpoint) error {
 	name := cmp.Or(b.request.Location, "java.lang.Throwable")
-	found, err := s.classNamed(name)
-	if err != nil {
+	found, err := s.symbols.ClassNamed(name)
+	switch {
+	case err != nil:
 		return err
+	case found.Doubt != nil:
+		b.warning = found.Doubt.Error()
+	case !s.symbols.MayBeThrowable(found):
+		return fmt.Errorf("%s is not an exception", symbols.BinaryName(found.Classes[0].Name))
 	}
-	if found.doubt != nil {
-		b.warning = found.doubt.Error()
-	} else if !s.anyThrowable(found) {
-		return fmt.Errorf("%s is not an exception", binaryName(found.classes[0].Name))
-	}
-	b.request.Location, b.reason = name, ReasonException
-	verdicts := map[string]bool{} // by name, which outlasts a restart
-	b.catches = func(thrown *vm.Class) bool {
-		caught, known := verdicts[thrown.Name]
-		if !known {
-			for c := thrown; c != nil; c = c.Super {
-				caught = caught || isCalled(c, name)
-			}
-			verdicts[strings.Clone(thrown.Name)] = caught
-		}
-		return caught
+	b.request.Location = name
+	b.reason = ReasonException
+	b.newRequest = func() *core.Request {
+		catches := descendantsOf(name)
+		return &core.Request{On: core.Thrown, Accept: func(e *core.Event) bool {
+			throw := s.throws.judge(s.target, e)
+			return throw.isNew && (throw.uncaught || !b.request.Uncaught) && catches(s.machine.ClassOf(e.Exception()))
+		}}
 	}
 	return nil
 }
 
-func (s *Session) anyThrowable(found finding) bool {
-	for _, class := range found.classes {
-		for c := range expr.Supertypes(class.Name, s.classFile) {
-			if c.Name == "java/lang/Throwable" || c.Super != "" && s.classFile(c.Super) == nil {
-				return true
+// descendantsOf returns the test whether a class or one of its superclasses has a name.
+func descendantsOf(name string) func(*vm.Class) bool {
+	answers := map[*vm.Class]bool{}
+	return func(thrown *vm.Class) bool {
+		descends, known := answers[thrown]
+		if !known {
+			for c := thrown; c != nil; c = c.Super {
+				descends = descends || symbols.IsCalled(c, name)
 			}
+			answers[thrown] = descends
 		}
+		return descends
 	}
-	return false
 }
 
 // StopAtUncaught says whether an exception that nothing will catch stops the program where it is
 // thrown. It does so from the start.
 func (s *Session) StopAtUncaught(on bool) { s.passUncaught = !on }
 
-// thrown is the hook for an exception, in the frame that throws it.
-func (s *Session) thrown(t *vm.Thread, exception heap.Ref) {
-	if !s.launched || s.muted || t.IsLinking() || s.isRethrown(t, exception) {
-		return
-	}
-	e := newEvent(t, exception)
-	uncaught := s.isUncaught(e)
-	for _, b := range s.breakpoints {
-		if b.catches != nil && b.enabled && (uncaught || !b.request.Uncaught) && b.catches(s.machine.ClassOf(e.exception)) {
-			s.hit(b, e)
-		}
-	}
-	if uncaught && !s.passUncaught {
-		e.stopFor(ReasonException)
-	}
-	if e.stop != nil {
-		e.stop.Uncaught = uncaught
-		s.addOutcome(e.stop, e)
-		s.reported = report{s.inspector.ID(e.exception), uncaught}
-	}
-	s.conclude(e)
+func (s *Session) armUncaught() {
+	s.target.Add(&core.Request{
+		On: core.Thrown,
+		Accept: func(e *core.Event) bool {
+			throw := s.throws.judge(s.target, e)
+			return throw.isNew && throw.uncaught && !s.passUncaught
+		},
+		Report: func(*core.Event) { s.stopFor(ReasonException) },
+	})
 }
 
-// A verdict says whether the exception that was thrown last will be caught.
+// reportThrow completes the stop at a throw.
+func (s *Session) reportThrow(e *core.Event) {
+	s.stop.Uncaught = s.throws.judge(s.target, e).uncaught
+	s.addOutcome(s.stop, e.Outcome())
+	s.throws.reported = s.stop.Value.Object
+	s.throws.reportedUncaught = s.stop.Uncaught
+}
+
+// A verdict is what there is to know of a throw.
 type verdict struct {
-	exception heap.Sighting
-	uncaught  bool
-}
-
-// isUncaught walks the stack once for an exception, however many finally blocks pass it on.
-func (s *Session) isUncaught(e *event) bool {
-	if thrown := (heap.Sighting{Epoch: s.machine.Heap.Epoch(), Ref: e.exception}); thrown != s.judged.exception || !e.frame.Rethrows() {
-		s.judged = verdict{thrown, !e.thread.WillCatch(e.exception)}
-	}
-	return s.judged.uncaught
-}
-
-// A report is the exception of the latest stop at a throw.
-type report struct {
-	id       int
+	// isNew is false for the machine's own linking, and for an exception that is only being passed on after its stop.
+	isNew    bool
 	uncaught bool
 }
 
-// isRethrown reports whether an exception that has had its stop is only being passed on: by a
-// finally block or the like, or wrapped by the machine.
-func (s *Session) isRethrown(t *vm.Thread, exception heap.Ref) bool {
-	if s.reported.id == 0 {
+// A throwJudge gives the verdicts on throws. It walks the stack once for an exception, however many
+// requests ask and however many finally blocks pass the exception on.
+type throwJudge struct {
+	event     *core.Event // the latest to be judged
+	verdict   verdict
+	exception heap.Sighting // the latest for which the stack was walked
+
+	// The exception of the latest stop at a throw, if any.
+	reported         ObjectID
+	reportedUncaught bool
+}
+
+func (j *throwJudge) judge(target *core.Target, e *core.Event) verdict {
+	if e == j.event {
+		return j.verdict
+	}
+	j.event = e
+	j.verdict.isNew = !e.Thread.IsLinking() && !j.passesOnReported(target, e)
+	thrown := heap.Sighting{Epoch: target.Machine.Heap.Epoch(), Ref: e.Exception()}
+	if j.verdict.isNew && (thrown != j.exception || !e.Frame.Rethrows()) {
+		j.exception = thrown
+		j.verdict.uncaught = !e.Thread.WillCatch(e.Exception())
+	}
+	return j.verdict
+}
+
+// passesOnReported reports whether a throw passes on the exception of the latest stop: from a finally
+// block or the like, or wrapped by the machine.
+func (j *throwJudge) passesOnReported(target *core.Target, e *core.Event) bool {
+	if j.reported == 0 {
 		return false
 	}
-	last, err := s.inspector.Object(s.reported.id)
+	reported, err := target.Object(core.ObjectID(j.reported))
 	if err != nil {
 		return false
 	}
-	if s.machine.ClassOf(exception).Name == "java/lang/ExceptionInInitializerError" {
-		return s.reported.uncaught && s.machine.RefField(exception, "cause") == last
+	m := target.Machine
+	if m.ClassOf(e.Exception()).Name == "java/lang/ExceptionInInitializerError" {
+		return j.reportedUncaught && m.RefField(e.Exception(), "cause") == reported
 	}
-	f, _ := topFrame(t)
-	return exception == last && f.Rethrows()
+	return e.Exception() == reported && e.Frame.Rethrows()
 }

@@ -6,10 +6,12 @@ import (
 	"context"
 
 	"example.com/vmdbg/debugger/expr"
+	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/framescope"
 	"example.com/vmdbg/vm"
 )
 
-// change comes just before the session changes the program in a way that again repeats.
+// change comes just before the session changes the program. A replay calls again to repeat the change.
 func (s *Session) change(what string, again func()) {
 	warning := s.history.Change(what, again)
 	if warning == "" {
@@ -17,8 +19,8 @@ func (s *Session) change(what string, again func()) {
 	}
 	s.warn(warning)
 	now := s.machine.Moment()
-	for _, b := range s.breakpoints {
-		b.arrivals.dropAfter(now)
+	for _, b := range s.breakpoints.all {
+		b.hits.DropAfter(now)
 	}
 	s.republish()
 }
@@ -36,53 +38,57 @@ func (s *Session) steer(t *vm.Thread, do func(*vm.Thread)) {
 
 // keepingHistory calls work, which evaluates x in scope. If x calls a method, that is undone in the
 // past and noted in the present. An assignment is always noted.
-func (s *Session) keepingHistory(ctx context.Context, scope *frameScope, x *expr.Expr, work func()) {
+func (s *Session) keepingHistory(ctx context.Context, scope *framescope.Scope, x *expr.Expr, work func()) {
 	if !x.Calls() && !x.Assigns() {
 		work()
 		return
 	}
-	defer func() { scope.changing = nil }()
+	defer func() { scope.OnChange = nil }()
 	if !x.Assigns() && s.history.InPast() {
-		classes := len(s.machine.Classes())
-		s.history.Detour(func(changing func()) {
-			scope.changing = changing
-			work()
-			classes -= len(s.machine.Classes())
-		})
-		if classes != 0 {
-			s.forgetNames()
-		}
-		if ctx.Err() != nil { // a turn full of detours would take minutes to end
-			s.machine.Stop()
-		}
+		s.detour(ctx, scope, work)
 		return
 	}
 	changed := false
-	scope.changing = func() {
+	scope.OnChange = func() {
 		if !changed {
 			changed = true
 			s.change("an expression changed the program or called a method", s.evaluating(scope, x))
 		}
 	}
-	if work(); changed && ctx.Err() != nil {
+	work()
+	if changed && ctx.Err() != nil {
 		s.machine.Unrepeatable("a call in an expression was interrupted")
 	}
 }
 
+// detour calls work, and then undoes what it did to the program.
+func (s *Session) detour(ctx context.Context, scope *framescope.Scope, work func()) {
+	loadedClasses := false
+	s.history.Detour(func(changing func()) {
+		before := len(s.machine.Classes())
+		scope.OnChange = changing
+		work()
+		loadedClasses = len(s.machine.Classes()) != before
+	})
+	if loadedClasses {
+		s.forgetClasses()
+	}
+	if ctx.Err() != nil { // A turn full of detours would take minutes to end.
+		s.machine.Stop()
+	}
+}
+
 // evaluating makes the function that evaluates x again, in the frame that a replay has in place of scope's.
-func (s *Session) evaluating(scope *frameScope, x *expr.Expr) func() {
-	id, height, watchpoint := ThreadID(scope.thread.ID), scope.frame.Height, scope.watchpoint
+func (s *Session) evaluating(scope *framescope.Scope, x *expr.Expr) func() {
+	id := ThreadID(scope.Thread().ID)
+	height := scope.Frame.Height
+	watched := scope.Watched
 	return func() {
 		t, err := s.thread(id)
 		if err != nil {
 			return
 		}
-		again := &frameScope{session: s, thread: t, frame: vm.Frame{Height: height}}
-		if again.refresh(); watchpoint != nil {
-			e := newEvent(t, t.Exception())
-			watchpoint.admits(e)
-			again.access = e.access
-		}
-		_, _ = x.Eval(context.Background(), again) // it ends as it did the first time
+		frame, _ := core.FrameAt(t, height)
+		_, _ = x.Eval(context.Background(), s.scopeAt(t, frame, watched)) // It ends as it did the first time.
 	}
 }

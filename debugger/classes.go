@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
+	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/vm/classfile"
 )
 
@@ -16,17 +16,17 @@ func (s *Session) ClassNames() (program, library []string) {
 	binaryNames := func(internal []string) (names []string) {
 		for _, name := range internal {
 			if !strings.HasSuffix(name, "-info") { // of a module or a package
-				names = append(names, binaryName(name))
+				names = append(names, symbols.BinaryName(name))
 			}
 		}
 		return names
 	}
-	return binaryNames(s.catalog.programNames()), binaryNames(s.catalog.libraryNames())
+	return binaryNames(s.catalog.ProgramNames()), binaryNames(s.catalog.LibraryNames())
 }
 
 // MethodsOf returns the methods of one of those classes, by their first lines. Those without one come last.
 func (s *Session) MethodsOf(class string) ([]Method, error) {
-	c := s.catalog.file(classfile.EncodeString(utf16.Encode([]rune(strings.ReplaceAll(class, ".", "/")))))
+	c := s.catalog.File(symbols.InternalName(class))
 	if c == nil {
 		return nil, fmt.Errorf("the class file of %s is missing or malformed", class)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -16,78 +15,28 @@ import (
 
 // Source returns the file that declares a method, or an error that wraps ErrNoSource.
 func (s *Session) Source(m Method) (Source, error) {
-	d, err := s.declarationOf(m)
+	d, err := s.names.declarationOf(m)
 	if err != nil {
 		return Source{}, err
 	}
 	if d.class.SourceFile == "" {
 		return Source{}, fmt.Errorf("%w for %s: its class file names none", ErrNoSource, m.Class)
 	}
-	class := source.Class{Name: inspect.UTF8(d.class.Name), SourceFile: inspect.UTF8(d.class.SourceFile), Module: strings.Clone(s.catalog.module(d.class.Name))}
+	class := source.Class{Name: inspect.UTF8(d.class.Name), SourceFile: inspect.UTF8(d.class.SourceFile), Module: strings.Clone(s.catalog.Module(d.class.Name))}
 	if class.Module == "" {
-		class.Origin = s.catalog.origin(d.class.Name)
+		class.Origin = s.catalog.Origin(d.class.Name)
 	}
 	file := s.sources.Find(class)
 	if file == nil {
 		return Source{}, fmt.Errorf("%w for %s: %s was not found; name its folder or jar with --sourcepath", ErrNoSource, m.Class, class.SourceFile)
 	}
-	return Source{Name: class.SourceFile, Path: file.Path, Lines: file.Lines, Breakpoints: s.lineMarks(d.class)}, nil
-}
-
-// mark notes a breakpoint in a listing, where one that is enabled hides the others.
-func mark(marks map[int]Mark, at int, b *breakpoint) {
-	if old := marks[at]; old.ID == 0 || b.enabled && !old.Enabled {
-		marks[at] = Mark{b.id, b.enabled}
-	}
-}
-
-// markedSites leaves out those of a watchpoint, which is not set at any place.
-func (b *breakpoint) markedSites() []site {
-	if b.reason == ReasonWatch {
-		return nil
-	}
-	return b.sites
-}
-
-// lineMarks finds the breakpoints in a class's source file.
-func (s *Session) lineMarks(c *classfile.Class) map[int]Mark {
-	marks := map[int]Mark{}
-	for _, b := range s.breakpoints {
-		if b.scope != nil && b.scope.Line > 0 && s.holds(b.scope, c) {
-			mark(marks, b.scope.Line, b)
-		}
-		for _, at := range b.markedSites() {
-			file := at.method.Class.File
-			if at.bci() >= 0 && file.SourceFile == c.SourceFile && path.Dir(file.Name) == path.Dir(c.Name) {
-				mark(marks, at.method.Code.LineAt(at.bci()), b)
-			}
-		}
-	}
-	return marks
-}
-
-// bytecodeMarks finds the breakpoints in a method that has code.
-func (s *Session) bytecodeMarks(d declaration) map[int]Mark {
-	marks := map[int]Mark{}
-	for _, b := range s.breakpoints {
-		for _, at := range b.markedSites() {
-			if at.method == d.loaded {
-				mark(marks, at.bci(), b)
-			}
-		}
-		if d.loaded == nil && b.scope != nil && !b.request.Exit && s.holds(b.scope, d.class) && b.scope.Names(d.class, d.method) {
-			for _, bci := range b.scope.BCIs(d.class, d.method) {
-				mark(marks, bci, b)
-			}
-		}
-	}
-	return marks
+	return Source{Name: class.SourceFile, Path: file.Path, Lines: file.Lines, Breakpoints: s.breakpoints.lineMarks(s.symbols, d.class)}, nil
 }
 
 // Bytecode lists a method's instructions. A native or abstract method has none. The result is shared,
 // so do not write to it.
 func (s *Session) Bytecode(m Method) ([]Instruction, error) {
-	d, err := s.declarationOf(m)
+	d, err := s.names.declarationOf(m)
 	if err != nil || d.method.Code == nil {
 		return nil, err
 	}
@@ -95,7 +44,8 @@ func (s *Session) Bytecode(m Method) ([]Instruction, error) {
 	if l.instructions == nil {
 		l.instructions = disassemble(d)
 	}
-	if marks := s.bytecodeMarks(d); !maps.Equal(marks, l.marks) {
+	marks := s.breakpoints.bytecodeMarks(s.symbols, d)
+	if !maps.Equal(marks, l.marks) {
 		l = listing{slices.Clone(l.instructions), marks}
 		for i := range l.instructions {
 			l.instructions[i].Breakpoint = marks[l.instructions[i].BCI]

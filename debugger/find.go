@@ -8,14 +8,13 @@ import (
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/location"
-	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/debugger/internal/symbols"
 )
 
-// known is search for a caller that cannot wait for a class to appear.
-func (s *Session) known(text string) (finding, error) {
-	found, err := s.search(text)
-	return found, errors.Join(err, found.doubt)
+// known is Search for a caller that cannot wait for a class to appear.
+func (s *Session) known(text string) (symbols.Match, error) {
+	found, err := s.symbols.Search(text)
+	return found, errors.Join(err, found.Doubt)
 }
 
 // FindMethods returns the methods that a location names, whether or not their classes are loaded.
@@ -25,24 +24,15 @@ func (s *Session) FindMethods(location string) ([]Method, error) {
 		return nil, err
 	}
 	var methods []Method
-	for _, c := range found.classes {
+	for _, c := range found.Classes {
 		for i := range c.Methods {
-			if m := &c.Methods[i]; found.Names(c, m) {
-				methods = append(methods, s.methodIn(c, m))
+			m := &c.Methods[i]
+			if found.Names(c, m) {
+				methods = append(methods, s.names.methodIn(c, m))
 			}
 		}
 	}
 	return methods, nil
-}
-
-// methodIn names a method of a finding's class.
-func (s *Session) methodIn(c *classfile.Class, m *classfile.Method) Method {
-	method := unloadedMethod(c, m)
-	if plus := strings.LastIndex(method.Class, "+0x"); plus >= 0 && s.loaded(method.Class) == nil {
-		method.Class = method.Class[:plus] + "/" + method.Class[plus+1:]
-	}
-	method.namesake = max(slices.IndexFunc(s.loaded(method.Class), func(loaded *vm.Class) bool { return loaded.File == c }), 0)
-	return method
 }
 
 // Locate returns the first place that a location names. A line need not have code.
@@ -52,8 +42,9 @@ func (s *Session) Locate(text string) (Site, error) {
 		return Site{}, err
 	}
 	if l.Line > 0 {
-		if classes := s.classesOf(l).classes; classes != nil && len(classes[0].Methods) > 0 && l.Check(classes) != nil {
-			return Site{s.methodIn(classes[0], &classes[0].Methods[0]), -1, l.Line}, nil
+		classes := s.symbols.ClassesOf(l).Classes
+		if classes != nil && len(classes[0].Methods) > 0 && l.Check(classes) != nil {
+			return Site{s.names.methodIn(classes[0], &classes[0].Methods[0]), -1, l.Line}, nil
 		}
 	}
 	methods, err := s.FindMethods(text)
@@ -61,10 +52,13 @@ func (s *Session) Locate(text string) (Site, error) {
 		return Site{}, err
 	}
 	for _, m := range methods {
-		if d, err := s.declarationOf(m); err == nil && d.method.Code != nil {
-			if bcis := l.BCIs(d.class, d.method); len(bcis) > 0 {
-				return Site{m, bcis[0], d.method.Code.LineAt(bcis[0])}, nil
-			}
+		d, err := s.names.declarationOf(m)
+		if err != nil || d.method.Code == nil {
+			continue
+		}
+		bcis := l.BCIs(d.class, d.method)
+		if len(bcis) > 0 {
+			return Site{m, bcis[0], d.method.Code.LineAt(bcis[0])}, nil
 		}
 	}
 	return Site{methods[0], -1, -1}, nil
@@ -78,21 +72,21 @@ const mostCompletions = 500
 func (s *Session) CompleteLocation(prefix string) []string {
 	var words []string
 	if dot := strings.LastIndexByte(prefix, '.'); dot > 0 {
-		methods, _ := s.FindMethods(prefix[:dot] + ".*") // no class, no methods
+		methods, _ := s.FindMethods(prefix[:dot] + ".*") // Without a class there are no methods.
 		for _, m := range methods {
 			if word := prefix[:dot+1] + m.Name; strings.HasPrefix(word, prefix) {
 				words = append(words, word)
 			}
 		}
 	}
-	for _, names := range [][]string{s.catalog.programNames(), s.catalog.libraryNames()} {
+	for _, names := range [][]string{s.catalog.ProgramNames(), s.catalog.LibraryNames()} {
 		typed := strings.ReplaceAll(prefix, ".", "/")
 		for _, name := range names {
 			if !strings.Contains(typed, "/") && strings.HasPrefix(path.Base(name), typed) {
 				words = append(words, inspect.UTF8(path.Base(name))+".")
 			} else if strings.HasPrefix(name, typed) {
 				next, _, _ := strings.Cut(name[len(typed):], "/")
-				words = append(words, binaryName(typed+next)+".")
+				words = append(words, symbols.BinaryName(typed+next)+".")
 			}
 		}
 		if words != nil {

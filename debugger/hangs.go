@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/debugger/hang"
-	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/vm"
 )
 
@@ -75,7 +74,7 @@ func (s *Session) RunNext(id ThreadID) error {
 
 func (s *Session) watchForHangs() {
 	options := hang.Options{Inspector: s.inspector, Source: s.sourceLines, OnHang: s.stopAtHang, OnFrozen: func() {
-		if !s.backwards {
+		if !s.backwards && !s.hasStop() {
 			s.stop = &Stop{Reason: ReasonPause, ThreadID: s.threadToShow()}
 			s.machine.Stop()
 		}
@@ -88,10 +87,11 @@ func (s *Session) watchForHangs() {
 }
 
 func (s *Session) stopAtHang() {
-	if s.stop != nil || s.backwards {
+	if s.backwards || s.hasStop() {
 		return
 	}
-	if findings := s.watcher.Diagnose(false); len(findings) > 0 {
+	findings := s.watcher.Diagnose(false)
+	if len(findings) > 0 {
 		s.stop = &Stop{Reason: ReasonHang, ThreadID: ThreadID(findings[0].Parties[0].ThreadID), Findings: findings}
 		s.machine.Stop()
 	}
@@ -101,7 +101,8 @@ func (s *Session) stopAtHang() {
 func (s *Session) explainStop(stop *Stop) {
 	switch stop.Reason {
 	case ReasonPause, ReasonEnd:
-		if findings := s.watcher.Diagnose(true); len(findings) > 0 {
+		findings := s.watcher.Diagnose(true)
+		if len(findings) > 0 {
 			stop.Findings = findings
 		}
 	case ReasonHang:
@@ -117,17 +118,6 @@ func (s *Session) sourceLines(c *vm.Class) []string {
 	if len(c.Methods) == 0 {
 		return nil
 	}
-	source, _ := s.Source(s.methodOf(&c.Methods[0])) // a finding does without
+	source, _ := s.Source(s.names.methodOf(&c.Methods[0])) // a finding does without
 	return source.Lines
-}
-
-// takeOver begins a life with a run that has hung. Its Start stops at once.
-func (s *Session) takeOver(run *boot.Handover) {
-	run.Redirect(s.options.Stdout, s.options.Stderr)
-	s.life = newLife(run.Runtime)
-	s.inspector, s.watcher, s.launched, s.hung = run.Inspector, run.Watcher, true, true
-	s.history = run.History
-	s.history.Unfollow()
-	s.subscribe()
-	s.publish(Starting, nil)
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
@@ -31,7 +33,8 @@ func (s *Session) Histogram() (uses []HeapShare, err error) {
 		c := s.machine.ClassOf(object)
 		i, known := places[c]
 		if !known {
-			i, places[c] = len(uses), len(uses)
+			i = len(uses)
+			places[c] = i
 			uses = append(uses, HeapShare{Class: inspect.UTF8(c.SourceName())})
 		}
 		uses[i].Instances++
@@ -46,18 +49,19 @@ func (s *Session) Instances(class string, limit int) (count int, some []Value, e
 	if err := s.alive(); err != nil {
 		return 0, nil, err
 	}
-	named := slices.DeleteFunc(slices.Clone(s.machine.Classes()), func(c *vm.Class) bool { return !isCalled(c, class) })
-	isLibrary := func(c *vm.Class) bool { return s.catalog.inLibrary(c.Innermost().Name) }
+	named := slices.DeleteFunc(slices.Clone(s.machine.Classes()), func(c *vm.Class) bool { return !symbols.IsCalled(c, class) })
+	isLibrary := func(c *vm.Class) bool { return s.catalog.InLibrary(c.Innermost().Name) }
 	if slices.ContainsFunc(named, func(c *vm.Class) bool { return !isLibrary(c) }) {
 		named = slices.DeleteFunc(named, isLibrary)
 	}
 	if len(named) == 0 {
-		found, err := s.classNamed(strings.TrimRight(class, "[]"))
-		return 0, nil, errors.Join(err, found.doubt)
+		found, err := s.symbols.ClassNamed(strings.TrimRight(class, "[]"))
+		return 0, nil, errors.Join(err, found.Doubt)
 	}
 	for object := range s.inspector.Reach().Objects() {
 		if slices.ContainsFunc(named, s.machine.ClassOf(object).IsSubtypeOf) {
-			if count++; len(some) != limit {
+			count++
+			if len(some) != limit {
 				some = append(some, s.value(inspect.Reference(object)))
 			}
 		}
@@ -69,8 +73,8 @@ func (s *Session) Instances(class string, limit int) (count int, some []Value, e
 // Name describes the root, and each other's is the field or element that refers to it. Of a chain
 // longer than limit it gives the two ends, and says how many were left out between them.
 func (s *Session) PathTo(id ObjectID, limit int) (path []Value, omitted int, err error) {
-	object, err := s.inspector.Object(int(id))
-	if err = cmp.Or(s.alive(), err); err != nil {
+	object, err := s.target.Object(core.ObjectID(id))
+	if err := cmp.Or(s.alive(), err); err != nil {
 		return nil, 0, err
 	}
 	root, objects := s.inspector.Reach().Path(object)
@@ -78,7 +82,8 @@ func (s *Session) PathTo(id ObjectID, limit int) (path []Value, omitted int, err
 		return nil, 0, fmt.Errorf("nothing keeps %s alive: no chain of strong references leads to it", s.inspector.Name(object))
 	}
 	omitted = max(len(objects)-max(limit, 2), 0)
-	for i, gap := 0, (len(objects)-omitted)/2; i < len(objects); i++ {
+	gap := (len(objects) - omitted) / 2
+	for i := 0; i < len(objects); i++ {
 		if i == gap {
 			i += omitted
 		}
@@ -100,11 +105,12 @@ func (s *Session) describeRoot(root inspect.Root, object heap.Ref) string {
 	case root.Thread == nil:
 		return "the VM"
 	}
-	holder, slots := "an operand or lock", root.Frame.Locals()
-	for _, v := range variablesOf(root.Frame, slots) {
+	holder := "an operand or lock"
+	slots := root.Frame.Locals()
+	for _, v := range core.VariablesOf(root.Frame, slots) {
 		if slots[v.Slot].Kind == bytecode.Reference && slots[v.Slot].Slot.Ref() == object {
 			holder = inspect.UTF8(v.Name)
 		}
 	}
-	return fmt.Sprintf("%s in %s (thread %s, frame %d)", holder, s.methodOf(root.Frame.Method).Short(), root.Thread.Name(), root.Depth)
+	return fmt.Sprintf("%s in %s (thread %s, frame %d)", holder, s.names.methodOf(root.Frame.Method).Short(), root.Thread.Name(), root.Depth)
 }

@@ -16,22 +16,23 @@ type heat struct {
 }
 
 // measureHeat samples until stop is called. It leaves the schedule as it is.
-func (s *Session) measureHeat() (stop func()) {
-	if s.compiler == nil || !s.launched {
+func (c *compiledCode) measureHeat(machine *vm.Machine) (stop func()) {
+	if c.compiler == nil {
 		return func() {}
 	}
-	if s.heat.regions == nil {
-		s.heat.regions = map[*jit.Region]time.Duration{}
+	if c.heat.regions == nil {
+		c.heat.regions = map[*jit.Region]time.Duration{}
 	}
-	return s.machine.Sample(&vm.Sampler{Period: heatPeriod, Take: func(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
-		if s.heat.total += elapsed; doing != vm.InJava {
+	return machine.Sample(&vm.Sampler{Period: heatPeriod, Take: func(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
+		c.heat.total += elapsed
+		if doing != vm.InJava {
 			return
 		}
 		for f := range t.Frames() {
 			if f.Kind() == vm.InterpretedFrame {
 				return
 			} else if f.Kind() != vm.NativeFrame {
-				s.heat.regions[s.compiler.RegionRunning(f)] += elapsed
+				c.heat.regions[c.compiler.RegionRunning(f)] += elapsed
 				return
 			}
 		}
@@ -42,9 +43,9 @@ func (s *Session) measureHeat() (stop func()) {
 // region, by its start. A region without samples is left out.
 func (s *Session) Heat() map[Address]float64 {
 	shares := map[Address]float64{}
-	for r, spent := range s.heat.regions {
+	for r, spent := range s.code.heat.regions {
 		if r != nil {
-			shares[Address(r.Start)] = float64(spent) / float64(s.heat.total)
+			shares[Address(r.Start)] = float64(spent) / float64(s.code.heat.total)
 		}
 	}
 	return shares

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/jit/graph"
 	"example.com/vmdbg/vm"
@@ -32,17 +33,18 @@ type CodePosition struct {
 // optimiser's if it has compiled the method by itself. For a native method it returns the C function
 // in the program's JNI library.
 func (s *Session) MachineCode(m Method) (MachineCode, error) {
-	if d, err := s.declarationOf(m); err == nil && d.method.Flags.Has(classfile.Native) {
+	d, err := s.names.declarationOf(m)
+	if err == nil && d.method.Flags.Has(classfile.Native) {
 		return s.nativeCode(m, d.loaded)
 	}
-	r, err := s.regionOf(m)
+	r, err := s.code.regionOf(m)
 	if err != nil {
 		return MachineCode{}, err
 	}
-	if r == s.compiler.RegionOf(r.Method) {
-		r = s.compiler.BestRegionOf(r.Method)
+	if r == s.code.compiler.RegionOf(r.Method) {
+		r = s.code.compiler.BestRegionOf(r.Method)
 	}
-	return s.listRegion(r), nil
+	return s.code.listRegion(r), nil
 }
 
 // MachineCodeAt returns the region, dropped or not, that holds an address.
@@ -50,7 +52,7 @@ func (s *Session) MachineCodeAt(address Address) (MachineCode, error) {
 	if _, err := s.PlaceAt(address); err != nil {
 		return MachineCode{}, err
 	}
-	return s.listRegion(s.compiler.RegionAt(memory.Addr(address))), nil
+	return s.code.listRegion(s.code.compiler.RegionAt(memory.Addr(address))), nil
 }
 
 // CodePosition finds a frame in compiled code, which may be that of a caller into which it is inlined.
@@ -61,34 +63,37 @@ func (s *Session) CodePosition(id FrameID) (CodePosition, error) {
 	if err != nil {
 		return CodePosition{}, err
 	}
-	if s.whyNoCompiler() != nil || f.Method.Code == nil {
-		return CodePosition{}, fmt.Errorf("%s is %w", s.methodOf(f.Method).Short(), ErrNotCompiled)
+	if s.code.absent != nil || f.Method.Code == nil {
+		return CodePosition{}, fmt.Errorf("%s is %w", s.names.methodOf(f.Method).Short(), ErrNotCompiled)
 	}
 	frames := framesFrom(t, id.Depth, graph.DeepestInlining+1)
-	depth := slices.IndexFunc(frames, func(f vm.Frame) bool { return s.kindOf(t, f) != vm.InlinedFrame })
-	r, address, _ := s.steppedIn(t, f)
+	depth := slices.IndexFunc(frames, func(f vm.Frame) bool { return s.code.stepper.kindOf(t, f) != vm.InlinedFrame })
+	r, address, _ := s.code.stepper.regionOfFrame(t, f)
 	if r == nil && f.ReturnAddress() != 0 {
-		r, address = s.compiler.RegionAt(f.ReturnAddress()), f.ReturnAddress()
+		r, address = s.code.compiler.RegionAt(f.ReturnAddress()), f.ReturnAddress()
 	}
-	if r == nil && f.Kind() != vm.InterpretedFrame && s.steppedRegion(f.Method) == nil {
-		if r, address = s.compiler.OptimizedCodeFor(frames); r != nil {
+	if r == nil && f.Kind() != vm.InterpretedFrame && s.code.stepper.regionOf(f.Method) == nil {
+		r, address = s.code.compiler.OptimizedCodeFor(frames)
+		if r != nil {
 			depth = r.DepthOf(address, f.Method)
 		}
 	}
 	if r == nil {
-		if r, err = s.regionOf(s.methodOf(f.Method)); err != nil {
+		r, err = s.code.regionOf(s.names.methodOf(f.Method))
+		if err != nil {
 			return CodePosition{}, err
 		}
 		address, _ = r.AddrOf(f.BCI())
 	}
-	if stop := s.status.LatestStop; stop != nil && stop.Machine != nil && id == (FrameID{Thread: stop.ThreadID}) && r.Contains(memory.Addr(stop.Machine.Next.Address)) {
+	stop := s.latestStop()
+	if stop != nil && stop.Machine != nil && id == (FrameID{Thread: stop.ThreadID}) && r.Contains(memory.Addr(stop.Machine.Next.Address)) {
 		address = memory.Addr(stop.Machine.Next.Address)
 	}
-	return CodePosition{s.describeRegion(r), Address(address), depth}, nil
+	return CodePosition{s.code.describeRegion(r), Address(address), depth}, nil
 }
 
 func framesFrom(t *vm.Thread, start, count int) (frames []vm.Frame) {
-	for depth, f := range numbered(t) {
+	for depth, f := range core.Numbered(t) {
 		if depth >= start+count {
 			break
 		} else if depth >= start {
@@ -98,14 +103,14 @@ func framesFrom(t *vm.Thread, start, count int) (frames []vm.Frame) {
 	return frames
 }
 
-func (s *Session) listRegion(r *jit.Region) MachineCode {
-	code := MachineCode{Region: s.describeRegion(r)}
+func (c *compiledCode) listRegion(r *jit.Region) MachineCode {
+	code := MachineCode{Region: c.describeRegion(r)}
 	numbers := map[*graph.Position]int{nil: 0}
 	var number func(call *graph.Position, callee *vm.Method) int
 	number = func(call *graph.Position, callee *vm.Method) int {
 		if _, known := numbers[call]; !known {
 			within := number(call.Caller, call.Method)
-			code.InlinedCalls = append(code.InlinedCalls, InlinedCall{s.methodOf(callee), int(call.Method.Instr(call.Index).BCI), within})
+			code.InlinedCalls = append(code.InlinedCalls, InlinedCall{c.names.methodOf(callee), int(call.Method.Instr(call.Index).BCI), within})
 			numbers[call] = len(code.InlinedCalls)
 		}
 		return numbers[call]
@@ -113,8 +118,9 @@ func (s *Session) listRegion(r *jit.Region) MachineCode {
 	for _, line := range r.Disassemble() {
 		in := MachineInstruction{Address: Address(line.Addr), Text: line.Text, BCI: line.BCI, Cold: line.Cold}
 		source, _ := r.SourceAt(line.Addr)
-		if in.InlinedCall = number(r.InlinedAt(line.Addr), source); in.InlinedCall != 0 {
-			in.Method = s.methodOf(source)
+		in.InlinedCall = number(r.InlinedAt(line.Addr), source)
+		if in.InlinedCall != 0 {
+			in.Method = c.names.methodOf(source)
 		}
 		code.Instructions = append(code.Instructions, in)
 	}

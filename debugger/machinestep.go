@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/memory"
@@ -44,17 +45,10 @@ func (w Word) String() string { return fmt.Sprintf("%#x", uint64(w)) }
 // MarshalText gives the same as String.
 func (w Word) MarshalText() ([]byte, error) { return []byte(w.String()), nil }
 
-// machineStepping is a life's stepper, and the step that it is taking.
-type machineStepping struct {
-	*jit.Stepper
-	left  int
-	first *jit.Registers // at the start of the step; nil before it and after it
-	state *MachineState
-}
-
 // StepMachine runs count machine instructions in the selected thread, into calls. It compiles the
-// methods that it comes to, very hot ones with the optimiser, and passes over native methods and the work of the VM. Any other stop ends it
-// early. Frames, values and the heap show the state at the start of the bytecode in which it stops.
+// methods that it comes to, very hot ones with the optimiser, and passes over native methods and the
+// work of the VM. Any other stop ends it early. Frames, values and the heap show the state at the
+// start of the bytecode in which it stops.
 func (s *Session) StepMachine(ctx context.Context, count int) (*Stop, error) {
 	if count < 1 {
 		return nil, fmt.Errorf("cannot take %d steps", count)
@@ -63,89 +57,117 @@ func (s *Session) StepMachine(ctx context.Context, count int) (*Stop, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.whyNoCompiler(); err != nil {
+	if err := s.code.prepareStepper(); err != nil {
 		return nil, fmt.Errorf("there is no machine code to step: %w", err)
 	}
-	ms := &s.machineStepping
-	if ms.Stepper == nil {
-		stepper, ok := s.compiler.NewStepper("stepm")
-		if !ok {
-			return nil, errors.New("there is no machine code to step: the code cache is full")
-		}
-		ms.Stepper, stepper.Before, stepper.After = stepper, s.beforeMachineInstruction, s.afterMachineInstruction
-		stepper.Optimized = true
-	}
-	ms.left, ms.first, ms.state = count, nil, &MachineState{}
-	t.StepMachineCode(ms.Stepper)
-	t.Step(vm.AnyHeight)
-	defer func() {
-		t.StepMachineCode(nil)
-		t.Step(0)
-		ms.state = nil
-	}()
+	defer s.code.stepper.begin(t, count, func(state *MachineState) {
+		report := func(*core.Event) { s.stopFor(ReasonStep).Machine = state }
+		s.target.Offer(&core.Event{Kind: core.Instruction, Thread: t}, &core.Request{Report: report})
+	})()
 	return s.run(ctx)
 }
 
-// leaveMachineCode comes before each run, and ends the regions of StepMachine unless it is one of those.
-func (s *Session) leaveMachineCode() {
-	if ms := &s.machineStepping; ms.Stepper != nil && ms.state == nil {
+// A machineStepper takes steps by machine instructions. Its Stepper is nil until the first.
+type machineStepper struct {
+	*jit.Stepper
+	names *methodNames
+
+	// The rest belongs to one step.
+	left    int
+	first   *jit.Registers // at its start
+	state   *MachineState  // nil between steps
+	arrived func(*MachineState)
+}
+
+func (c *compiledCode) prepareStepper() error {
+	if c.absent != nil || c.stepper.Stepper != nil {
+		return c.absent
+	}
+	stepper, ok := c.compiler.NewStepper("stepm")
+	if !ok {
+		return errors.New("the code cache is full")
+	}
+	stepper.Before = c.stepper.beforeInstruction
+	stepper.After = c.stepper.afterInstruction
+	stepper.Optimized = true
+	c.stepper = machineStepper{Stepper: stepper, names: c.names}
+	return nil
+}
+
+// begin arms a step, and returns the function that ends it.
+func (ms *machineStepper) begin(t *vm.Thread, count int, arrived func(*MachineState)) (end func()) {
+	*ms = machineStepper{Stepper: ms.Stepper, names: ms.names, left: count, state: &MachineState{}, arrived: arrived}
+	t.StepMachineCode(ms.Stepper)
+	t.Step(vm.AnyHeight)
+	return func() {
+		t.StepMachineCode(nil)
+		t.Step(0)
+		ms.state = nil
+	}
+}
+
+// release comes before each run. Unless that run is a machine step, it ends the stepper's regions.
+func (ms *machineStepper) release() {
+	if ms.Stepper != nil && ms.state == nil {
 		ms.Release("stepm has ended")
 	}
 }
 
-// steppedRegion is the region in which StepMachine runs a method, or nil.
-func (s *Session) steppedRegion(m *vm.Method) *jit.Region {
-	if s.machineStepping.Stepper == nil {
+// regionOf is the region in which the stepper runs a method, or nil.
+func (ms *machineStepper) regionOf(m *vm.Method) *jit.Region {
+	if ms.Stepper == nil {
 		return nil
 	}
-	return s.machineStepping.RegionOf(m)
+	return ms.RegionOf(m)
 }
 
-// steppedIn is the optimised region in which StepMachine has left a frame, or nil.
-func (s *Session) steppedIn(t *vm.Thread, f vm.Frame) (r *jit.Region, pc memory.Addr, inlined bool) {
-	if s.machineStepping.Stepper == nil {
+// regionOfFrame is the optimised region in which the stepper has left a frame, or nil.
+func (ms *machineStepper) regionOfFrame(t *vm.Thread, f vm.Frame) (r *jit.Region, pc memory.Addr, inlined bool) {
+	if ms.Stepper == nil {
 		return nil, 0, false
 	}
-	return s.machineStepping.RegionOfFrame(t, f)
+	return ms.RegionOfFrame(t, f)
 }
 
-// kindOf knows that the frames which StepMachine leaves for a stop are still those of optimised code.
-func (s *Session) kindOf(t *vm.Thread, f vm.Frame) vm.FrameKind {
-	if _, _, inlined := s.steppedIn(t, f); inlined {
+// kindOf knows that the frames which the stepper leaves for a stop are still those of optimised code.
+func (ms *machineStepper) kindOf(t *vm.Thread, f vm.Frame) vm.FrameKind {
+	if _, _, inlined := ms.regionOfFrame(t, f); inlined {
 		return vm.InlinedFrame
 	}
 	return f.Kind()
 }
 
-func (s *Session) beforeMachineInstruction(step *jit.Step, registers *jit.Registers) bool {
-	ms := &s.machineStepping
+func (ms *machineStepper) beforeInstruction(step *jit.Step, registers *jit.Registers) bool {
 	if ms.first == nil {
 		ms.first = new(*registers)
 	}
 	if ms.left > 0 {
 		return true
 	}
-	ms.state.Next = s.describeStep(step)
+	ms.state.Next = ms.describe(step)
 	for r := range jit.Flags + 1 {
-		if value := registers.Get(r); r != jit.GoStack {
+		if r != jit.GoStack {
+			value := registers.Get(r)
 			ms.state.Registers = append(ms.state.Registers, Register{r.String(), Word(value), r.Role(), value != ms.first.Get(r)})
 		}
 	}
-	s.conclude(&event{thread: step.Thread, stop: &Stop{Reason: ReasonStep, Machine: ms.state}})
+	ms.arrived(ms.state)
 	return false
 }
 
-func (s *Session) afterMachineInstruction(step *jit.Step) {
-	ms := &s.machineStepping
-	if ms.left--; ms.left == 0 {
-		ms.state.Last, ms.state.Reads, ms.state.Writes = s.describeStep(step), describeAccesses(step.Reads), describeAccesses(step.Writes)
+func (ms *machineStepper) afterInstruction(step *jit.Step) {
+	ms.left--
+	if ms.left == 0 {
+		ms.state.Last = ms.describe(step)
+		ms.state.Reads = describeAccesses(step.Reads)
+		ms.state.Writes = describeAccesses(step.Writes)
 	}
 }
 
-func (s *Session) describeStep(step *jit.Step) MachineInstruction {
+func (ms *machineStepper) describe(step *jit.Step) MachineInstruction {
 	in := MachineInstruction{Address: Address(step.Addr), Text: step.Text, BCI: step.BCI}
 	if step.Region.InlinedAt(step.Addr) != nil {
-		in.Method = s.methodOf(step.Method)
+		in.Method = ms.names.methodOf(step.Method)
 	}
 	return in
 }
@@ -153,7 +175,8 @@ func (s *Session) describeStep(step *jit.Step) MachineInstruction {
 func describeAccesses(all []jit.Access) []MachineAccess {
 	described := make([]MachineAccess, len(all))
 	for i, a := range all {
-		if described[i] = (MachineAccess{Address: Address(a.Addr), Size: a.Size, Value: Word(a.Value)}); a.Size == 0 {
+		described[i] = MachineAccess{Address: Address(a.Addr), Size: a.Size, Value: Word(a.Value)}
+		if a.Size == 0 {
 			described[i].Register = a.Reg.String()
 		}
 	}

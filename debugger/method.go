@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
 )
@@ -25,39 +25,14 @@ type Method struct {
 func (m Method) String() string { return m.Class + "." + m.Name + m.Descriptor }
 
 // Short is the name without package and descriptor, such as HashMap.size.
-func (m Method) Short() string { return simpleName(m.Class) + "." + m.Name }
+func (m Method) Short() string { return symbols.SimpleName(m.Class) + "." + m.Name }
 
 // MarshalText spells the method as String does.
 func (m Method) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 
-func simpleName(class string) string { return class[strings.LastIndexByte(class, '.')+1:] }
-
-// loaded returns the loaded classes with a binary name, oldest first.
-func (s *Session) loaded(name string) []*vm.Class {
-	for all := s.machine.Classes(); s.indexed < len(all); s.indexed++ {
-		if c := all[s.indexed]; c.File != nil {
-			name := inspect.UTF8(c.JavaName())
-			s.classes[name] = append(s.classes[name], c)
-		}
-	}
-	return s.classes[name]
-}
-
-func (s *Session) methodOf(m *vm.Method) Method {
-	method, known := s.named[m]
-	if !known {
-		class := inspect.UTF8(m.Class.JavaName())
-		method = Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(s.loaded(class), m.Class), 0)}
-		s.named[m] = method
-	}
-	return method
-}
-
 func unloadedMethod(c *classfile.Class, m *classfile.Method) Method {
-	return Method{Class: binaryName(c.Name), Name: inspect.UTF8(m.Name), Descriptor: inspect.UTF8(m.Descriptor)}
+	return Method{Class: symbols.BinaryName(c.Name), Name: inspect.UTF8(m.Name), Descriptor: inspect.UTF8(m.Descriptor)}
 }
-
-func binaryName(internal string) string { return strings.ReplaceAll(inspect.UTF8(internal), "/", ".") }
 
 // A declaration is a method in its class file.
 type declaration struct {
@@ -66,16 +41,48 @@ type declaration struct {
 	loaded *vm.Method // nil until the class is loaded
 }
 
-func (s *Session) declarationOf(m Method) (declaration, error) {
-	encode := func(text string) string { return classfile.EncodeString(utf16.Encode([]rune(text))) }
-	name, descriptor := encode(m.Name), encode(m.Descriptor)
-	if classes := s.loaded(m.Class); m.namesake < len(classes) {
+// methodNames converts between the machine's methods and Methods.
+type methodNames struct {
+	symbols *symbols.Table
+	known   map[*vm.Method]Method // The screen asks for thousands at each step.
+}
+
+func newMethodNames(table *symbols.Table) *methodNames {
+	return &methodNames{symbols: table, known: map[*vm.Method]Method{}}
+}
+
+func (n *methodNames) methodOf(m *vm.Method) Method {
+	method, known := n.known[m]
+	if !known {
+		class := inspect.UTF8(m.Class.JavaName())
+		method = Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(n.symbols.Loaded(class), m.Class), 0)}
+		n.known[m] = method
+	}
+	return method
+}
+
+// methodIn names a method by its class file, whose class need not be loaded.
+func (n *methodNames) methodIn(c *classfile.Class, m *classfile.Method) Method {
+	method := unloadedMethod(c, m)
+	plus := strings.LastIndex(method.Class, "+0x")
+	if plus >= 0 && n.symbols.Loaded(method.Class) == nil { // Java spells the name of a hidden class with a slash.
+		method.Class = method.Class[:plus] + "/" + method.Class[plus+1:]
+	}
+	method.namesake = max(slices.IndexFunc(n.symbols.Loaded(method.Class), func(loaded *vm.Class) bool { return loaded.File == c }), 0)
+	return method
+}
+
+func (n *methodNames) declarationOf(m Method) (declaration, error) {
+	name, descriptor := symbols.Encode(m.Name), symbols.Encode(m.Descriptor)
+	classes := n.symbols.Loaded(m.Class)
+	if m.namesake < len(classes) {
 		if loaded := classes[m.namesake].DeclaredMethod(name, descriptor); loaded != nil {
 			return declaration{loaded.Class.File, loaded.Method, loaded}, nil
 		}
-	} else if c := s.catalog.file(encode(strings.ReplaceAll(m.Class, ".", "/"))); c != nil {
+	} else if c := n.symbols.File(symbols.InternalName(m.Class)); c != nil {
 		for i := range c.Methods {
-			if declared := &c.Methods[i]; declared.Name == name && declared.Descriptor == descriptor {
+			declared := &c.Methods[i]
+			if declared.Name == name && declared.Descriptor == descriptor {
 				return declaration{class: c, method: declared}, nil
 			}
 		}

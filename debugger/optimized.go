@@ -29,17 +29,17 @@ type OptimizedInstruction struct {
 
 // Optimizations describes the optimised regions in use that hold a method's code, its own or inlined.
 func (s *Session) Optimizations(m Method) ([]Optimization, error) {
-	d, err := s.declarationOf(m)
+	d, err := s.names.declarationOf(m)
 	if err == nil {
-		err = s.whyNoCompiler()
+		err = s.code.absent
 	}
 	if err != nil {
 		return nil, err
 	}
 	var all []Optimization
 	if d.loaded != nil {
-		for _, r := range s.compiler.OptimizedRegionsWith(d.loaded) {
-			all = append(all, s.describeOptimization(r))
+		for _, r := range s.code.compiler.OptimizedRegionsWith(d.loaded) {
+			all = append(all, s.code.describeOptimization(r))
 		}
 	}
 	if all == nil {
@@ -48,16 +48,16 @@ func (s *Session) Optimizations(m Method) ([]Optimization, error) {
 	return all, nil
 }
 
-func (s *Session) describeOptimization(r *jit.Region) Optimization {
-	o := Optimization{Region: s.describeRegion(r), IR: s.compiler.Listing(r)}
+func (c *compiledCode) describeOptimization(r *jit.Region) Optimization {
+	o := Optimization{Region: c.describeRegion(r), IR: c.compiler.Listing(r)}
 	_, refused := r.Inlining()
 	for _, refusal := range refused {
-		o.NotInlined = append(o.NotInlined, NotInlined{s.methodOf(refusal.Callee), refusal.Why})
+		o.NotInlined = append(o.NotInlined, NotInlined{c.names.methodOf(refusal.Callee), refusal.Why})
 	}
 	for _, line := range r.Disassemble() {
 		source, _ := r.SourceAt(line.Addr)
 		instruction := MachineInstruction{Address: Address(line.Addr), Text: line.Text, BCI: line.BCI, Cold: line.Cold}
-		o.Instructions = append(o.Instructions, OptimizedInstruction{instruction, s.methodOf(source)})
+		o.Instructions = append(o.Instructions, OptimizedInstruction{instruction, c.names.methodOf(source)})
 	}
 	return o
 }

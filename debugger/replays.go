@@ -9,9 +9,11 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// boot makes the machine for a new life. Only the first life is recorded.
+// boot makes the machine for a new process. Only the first one is recorded.
 func (s *Session) boot(options boot.Options) (*boot.Runtime, error) {
-	if options.Replay, options.Warn = s.replay, s.warn; s.life == nil {
+	options.Replay = s.replay
+	options.Warn = s.warn
+	if s.process == nil {
 		options.Record = s.options.Record
 	} else {
 		s.machine.Journal().EndRecording("the program was restarted")
@@ -23,11 +25,11 @@ func (s *Session) boot(options boot.Options) (*boot.Runtime, error) {
 	if s.replay.Cut {
 		s.warn("This recording is incomplete: " + s.replay.Ending + ". It replays up to there.")
 	}
-	if s.life == nil || s.machine.Space.Base != memory.PreferredBase {
+	if s.process == nil || s.machine.Space.Base != memory.PreferredBase {
 		return runtime, nil
 	}
 	// The old machine has the addresses that the recorded one had. Now that another can be made, it may go.
-	_ = s.endLife() // what it could not free is of no use to the new one
+	_ = s.endProcess() // What it could not free is of no use to the new one.
 	again, err := boot.New(s.program, options)
 	if err != nil {
 		return runtime, nil
@@ -42,7 +44,8 @@ func (s *Session) stopAtRecordingsEnd(err error) error {
 		return err
 	}
 	s.warn("The recording ends here, because " + end.Reason + ".")
-	if s.stopAtHang(); s.stop == nil {
+	s.stopAtHang()
+	if !s.hasStop() {
 		s.stop = &Stop{Reason: ReasonEnd, ThreadID: s.threadToShow()}
 	}
 	return nil

@@ -44,7 +44,8 @@ func (s *Session) Trace(options TraceOptions) (err error) {
 		return err
 	}
 	var config trace.Config
-	if config.Categories, err = trace.ParseCategories(strings.Join(options.Categories, ",")); err != nil {
+	config.Categories, err = trace.ParseCategories(strings.Join(options.Categories, ","))
+	if err != nil {
 		return err
 	}
 	if options.Scope != "" {
@@ -53,11 +54,12 @@ func (s *Session) Trace(options TraceOptions) (err error) {
 	for _, glob := range options.Only {
 		err = errors.Join(err, config.Scope.Only(glob))
 	}
-	if err = errors.Join(err, config.Check(s.program)); err != nil {
+	if err := errors.Join(err, config.Check(s.program)); err != nil {
 		return err
 	}
 	s.StopTrace()
-	options.Categories, options.Scope = trace.Names(config.Categories), config.Scope.Reach.String()
+	options.Categories = trace.Names(config.Categories)
+	options.Scope = config.Scope.Reach.String()
 	s.tracing = &tracing{options, config}
 	s.startTracer()
 	s.republish()
@@ -68,8 +70,9 @@ func (s *Session) Trace(options TraceOptions) (err error) {
 func (s *Session) startTracer() {
 	if s.tracing != nil {
 		config := s.tracing.config
-		config.Inspector, s.ring = s.inspector, trace.NewRing()
-		s.tracer = trace.Start(s.machine, s.compiler, config, s.ring)
+		config.Inspector = s.inspector
+		s.ring = trace.NewRing()
+		s.tracer = trace.Start(s.machine, s.runtime.Compiler, config, s.ring)
 	}
 }
 
@@ -78,7 +81,8 @@ func (s *Session) StopTrace() {
 	if s.tracer != nil {
 		s.tracer.Stop()
 	}
-	s.tracing, s.tracer = nil, nil
+	s.tracing = nil
+	s.tracer = nil
 }
 
 // Tracing says what is being traced. It has no categories while nothing is.

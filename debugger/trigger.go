@@ -2,7 +2,6 @@ package debugger
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -10,7 +9,11 @@ import (
 	"time"
 
 	"example.com/vmdbg/debugger/expr"
-	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/framescope"
+	"example.com/vmdbg/debugger/internal/trigger"
+	"example.com/vmdbg/debugger/internal/watch"
+	"example.com/vmdbg/vm"
 )
 
 // A Trigger says which arrivals at a breakpoint count, and what they do. The zero Trigger stops at each.
@@ -27,88 +30,28 @@ type Trigger struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-// trigger is a Trigger that has been parsed.
-type trigger struct {
-	condition *expr.Expr
-	picks     func(hit int) bool
-	log       []logPart
-}
-
-// A logPart is some text and then, unless it is the last, an expression.
-type logPart struct {
-	text string
-	expr *expr.Expr
-}
-
-func parseTrigger(t Trigger) (parsed trigger, err error) {
-	if t.Condition != "" {
-		if parsed.condition, err = expr.Parse(t.Condition); err != nil {
-			return parsed, err
-		}
-	}
-	if parsed.picks, err = parseHitCount(t.HitCount); err == nil && t.Log != "" {
-		parsed.log, err = parseLog(t.Log)
-	}
-	return parsed, err
-}
-
-func parseHitCount(text string) (func(hit int) bool, error) {
-	digits := strings.TrimLeft(text, "=>%")
-	n, err := strconv.Atoi(digits)
-	switch op := text[:len(text)-len(digits)]; {
-	case text == "":
-		return nil, nil
-	case err != nil || n < 0:
-	case op == ">":
-		return func(hit int) bool { return hit > n }, nil
-	case n == 0:
-	case op == "" || op == "==":
-		return func(hit int) bool { return hit == n }, nil
-	case op == ">=":
-		return func(hit int) bool { return hit >= n }, nil
-	case op == "%":
-		return func(hit int) bool { return hit%n == 0 }, nil
-	}
-	return nil, fmt.Errorf("a hit count is 5 (the fifth hit), >=5 (from the fifth on) or %%5 (every fifth), not %s", text)
-}
-
-func parseLog(template string) (parts []logPart, err error) {
-	var text strings.Builder
-	for i := 0; i < len(template); i++ {
-		switch rest := template[i:]; {
-		case strings.HasPrefix(rest, "{{"), strings.HasPrefix(rest, "}}"):
-			text.WriteByte(rest[0])
-			i++
-		case rest[0] == '{':
-			inside, _, closed := strings.Cut(rest[1:], "}")
-			if !closed {
-				return nil, errors.New("a { in the log text is never closed; write {{ for the brace itself")
-			}
-			x, err := expr.Parse(inside)
-			if err != nil {
-				return nil, err
-			}
-			parts, i = append(parts, logPart{text.String(), x}), i+len(inside)+1
-			text.Reset()
-		default:
-			text.WriteByte(rest[0])
-		}
-	}
-	return append(parts, logPart{text: text.String()}), nil
+func (t Trigger) parse() (trigger.Trigger, error) {
+	return trigger.Parse(t.Condition, t.HitCount, t.Log)
 }
 
 // SetTrigger changes a breakpoint's trigger. Its hits go on counting.
 func (s *Session) SetTrigger(id BreakpointID, t Trigger) error {
-	b, err := s.breakpoint(id)
+	b, err := s.breakpoints.find(id)
 	if err != nil {
 		return err
 	}
-	parsed, err := parseTrigger(t)
-	if err == nil {
-		t.Commands = slices.Clone(t.Commands)
-		b.request.Trigger, b.trigger = t, parsed
+	parsed, err := t.parse()
+	if err != nil {
+		return err
 	}
-	return err
+	t.Commands = slices.Clone(t.Commands)
+	b.request.Trigger = t
+	b.trigger = parsed
+	if b.armed != nil && b.enabled { // The probes are set anew, since their preconditions come from the old condition.
+		b.armed.Enable(false)
+		b.armed.Enable(true)
+	}
+	return nil
 }
 
 // allowCalls sets the context of the calls that triggers make during a run. It outlasts the run's
@@ -117,70 +60,75 @@ func (s *Session) allowCalls(run context.Context) (end func()) {
 	const grace = time.Second
 	ctx, cancel := context.WithCancel(context.WithoutCancel(run))
 	forget := context.AfterFunc(run, func() { time.AfterFunc(grace, cancel) })
-	s.ctx = ctx
+	s.calls = ctx
 	return func() {
 		forget()
 		cancel()
 	}
 }
 
-// triggers counts an arrival and reports whether it stops. A condition that fails does, and says why.
-func (s *Session) triggers(b *breakpoint, e *event) bool {
-	if name := b.request.Thread; name != "" && name != e.thread.Name() && name != strconv.Itoa(e.thread.ID) {
+// triggers counts an arrival at a breakpoint and reports whether it stops. It does if the condition
+// cannot be evaluated, so that the user learns why.
+func (s *Session) triggers(b *breakpoint, e *core.Event) bool {
+	name := b.request.Thread
+	if name != "" && name != e.Thread.Name() && name != strconv.Itoa(e.Thread.ID) {
 		return false
 	}
-	if s.backwards && b.trigger.log != nil {
+	if s.backwards && b.trigger.Log != nil {
 		return false
 	}
-	scope := &frameScope{session: s, thread: e.thread, frame: e.frame, access: e.access}
-	if b.reason == ReasonWatch {
-		scope.watchpoint = b
-	}
-	defer func() {
-		if e.exception != heap.Null { // a call may have moved it
-			e.exception = e.thread.Exception()
-		}
-	}()
-	if x := b.trigger.condition; x != nil {
-		var holds bool
-		var err error
-		s.keepingHistory(s.ctx, scope, x, func() { holds, err = x.Test(s.ctx, scope) })
-		if err != nil {
-			e.stopFor(b.reason).Problem = fmt.Sprintf("the condition of breakpoint %d failed: %v", b.id, err)
-			return true
-		} else if !holds {
-			return false
-		}
-	}
-	if !b.arrivals.pick(s.machine.Moment(), !s.backwards, b.trigger.picks) {
-		return false
-	}
-	if b.trigger.log == nil {
+	scope := s.scopeAt(e.Thread, e.Frame, b.watched)
+	b.problem = ""
+	holds, err := s.test(b.trigger.Condition, scope)
+	if err != nil {
+		b.problem = fmt.Sprintf("the condition of breakpoint %d failed: %v", b.id, err)
 		return true
 	}
-	if line := s.logLine(b.trigger.log, scope); s.options.Stdout != nil {
-		fmt.Fprintln(s.options.Stdout, line)
+	if !holds {
+		return false
 	}
+	picked := b.hits.Arrive(s.machine.Moment(), !s.backwards, b.trigger.Picks)
+	if !picked || b.trigger.Log == nil {
+		return picked
+	}
+	s.log(b.trigger.Log, scope)
 	if b.request.Temporary {
-		s.deleteBreakpoint(b)
+		s.breakpoints.delete(b)
 	}
 	return false
 }
 
-func (s *Session) logLine(parts []logPart, scope *frameScope) string {
-	var line strings.Builder
-	for _, part := range parts {
-		if line.WriteString(part.text); part.expr == nil {
-			break
-		}
-		value, err := s.evaluate(s.ctx, scope, part.expr)
-		if err != nil {
-			message, _, _ := strings.Cut(err.Error(), "\n")
-			value.Text = "<" + message + ">"
-		}
-		if line.WriteString(value.Text); value.Summary != "" {
-			line.WriteString(" " + value.Summary)
-		}
+// scopeAt is the scope of a frame that stands at a breakpoint. Watched is nil unless that is a watchpoint.
+func (s *Session) scopeAt(t *vm.Thread, f vm.Frame, watched watch.Point) *framescope.Scope {
+	scope := s.scopes.Scope(t, f)
+	if watched != nil {
+		scope.Watched = watched
+		scope.Access = watched.AccessAt(s.target, f)
 	}
-	return line.String()
+	return scope
+}
+
+func (s *Session) test(condition *expr.Expr, scope *framescope.Scope) (holds bool, err error) {
+	if condition == nil {
+		return true, nil
+	}
+	s.keepingHistory(s.calls, scope, condition, func() { holds, err = condition.Test(s.calls, scope) })
+	return holds, err
+}
+
+func (s *Session) log(template trigger.Template, scope *framescope.Scope) {
+	line := template.Expand(func(x *expr.Expr) string {
+		value, err := s.evaluate(s.calls, scope, x)
+		switch {
+		case err != nil:
+			message, _, _ := strings.Cut(err.Error(), "\n")
+			return "<" + message + ">"
+		case value.Summary != "":
+			return value.Text + " " + value.Summary
+		}
+		return value.Text
+	})
+	if s.options.Stdout != nil {
+		fmt.Fprintln(s.options.Stdout, line)
+	}
 }

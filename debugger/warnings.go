@@ -1,8 +1,6 @@
 package debugger
 
-import (
-	"slices"
-)
+import "slices"
 
 // Warnings returns what the user should be told about the calls since it was last called.
 func (s *Session) Warnings() (warnings []string) {

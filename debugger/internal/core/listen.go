@@ -1,0 +1,109 @@
+package core
+
+// This file turns what the machine reports into events.
+
+import (
+	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/heap"
+)
+
+func (t *Target) listener() vm.Listener {
+	return vm.Listener{
+		ClassLoaded:  t.classLoaded,
+		FieldExposed: t.fieldExposed,
+		Instruction:  t.instruction,
+		Unwinding:    func(thread *vm.Thread, _ heap.Ref) { t.unwind(thread) },
+		Thrown:       func(thread *vm.Thread, _ heap.Ref) { t.announce(Thrown, thread) },
+		Uncovered:    func(thread *vm.Thread) { t.announce(Uncovered, thread) },
+		ThreadEnded:  func(thread *vm.Thread) { t.announce(ThreadEnded, thread) },
+		MainClass:    t.mainClassLoaded,
+		BetweenTurns: t.betweenTurns,
+		Unrepeatable: t.History.Unrepeatable,
+	}
+}
+
+// announce makes an event of a kind that has no site, if any request is for that kind.
+func (t *Target) announce(kind Kind, thread *vm.Thread) {
+	if t.wanted&kind != 0 {
+		t.publish(NewEvent(kind, thread))
+	}
+}
+
+func (t *Target) publish(e *Event) {
+	t.offerTo(e.Kind, e)
+	t.conclude(e)
+}
+
+func (t *Target) classLoaded(c *vm.Class) {
+	for _, r := range t.requests {
+		r.place(c)
+	}
+}
+
+func (t *Target) fieldExposed(f *vm.Field) {
+	for _, r := range t.requests {
+		if r.SitesOfExposed != nil {
+			r.AddSites(r.SitesOfExposed(f))
+		}
+	}
+}
+
+func (t *Target) mainClassLoaded(c *vm.Class) {
+	t.History.Begin()
+	e := NewEvent(MainClassLoaded, t.Machine.Current())
+	e.Class = c
+	t.publish(e)
+}
+
+func (t *Target) betweenTurns(ended *vm.Thread) {
+	t.History.BetweenTurns(ended)
+	if t.wanted&BetweenTurns != 0 {
+		t.publish(&Event{Kind: BetweenTurns, Thread: ended})
+	}
+}
+
+func (t *Target) instruction(thread *vm.Thread, probed, stepped bool) {
+	e := NewEvent(Instruction, thread)
+	e.Stepped = stepped
+	if probed {
+		t.offerAt(e.Site(), e)
+	}
+	if e.Stepped {
+		t.offerTo(Instruction, e)
+	}
+	if t.wanted&Exiting != 0 && e.AtExit() {
+		t.offerTo(Exiting, e)
+	}
+	t.conclude(e)
+}
+
+func (t *Target) unwind(thread *vm.Thread) {
+	if len(t.probes) == 0 && t.wanted&Unwinding == 0 {
+		return
+	}
+	e := NewEvent(Unwinding, thread)
+	t.offerAt(Site{e.Frame.Method, ByException}, e)
+	t.offerTo(Unwinding, e)
+	t.offerTo(Exiting, e)
+	t.conclude(e)
+}
+
+// OfferPresent makes the event of the moment at which the machine stands. It is for a machine that
+// has been brought there with no requests in force.
+func (t *Target) OfferPresent() {
+	now := t.Machine.Moment()
+	if now.IsBetweenTurns() {
+		return
+	}
+	thread := t.Machine.Current()
+	frame, hasFrames := thread.TopFrame()
+	switch {
+	case !hasFrames:
+	case now.IsThrow():
+		t.announce(Thrown, thread)
+	case now.IsUnwinding():
+		t.unwind(thread)
+	case thread.Exception() == heap.Null && !frame.IsPreamble():
+		t.instruction(thread, true, thread.IsStepped())
+	}
+}

@@ -1,0 +1,85 @@
+package symbols
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/classpath"
+	"example.com/vmdbg/vm/launch"
+)
+
+// A Catalog is the classes that a program could load, read without running it. Names are internal.
+type Catalog struct {
+	// ProgramNames lists the classes on the class path, and LibraryNames those of the JDK.
+	ProgramNames, LibraryNames func() []string
+
+	path    *classpath.Path
+	image   *classpath.Image
+	files   map[string]*classfile.Class // nil for one that is missing or malformed
+	origins map[string]string
+}
+
+// OpenCatalog opens a program's JDK and class path.
+func OpenCatalog(p *launch.Program) (*Catalog, error) {
+	image, err := classpath.OpenImage(p.JDK)
+	if err != nil {
+		return nil, err
+	}
+	c := &Catalog{path: p.OpenPath(), image: image, files: map[string]*classfile.Class{}, origins: map[string]string{}}
+	c.ProgramNames = sync.OnceValue(func() []string { return slices.Collect(c.path.Classes()) })
+	c.LibraryNames = sync.OnceValue(func() (names []string) {
+		for _, name := range image.Classes() {
+			names = append(names, strings.Clone(name))
+		}
+		slices.Sort(names)
+		return names
+	})
+	return c, nil
+}
+
+// Close closes the files that the catalog reads.
+func (c *Catalog) Close() error { return errors.Join(c.path.Close(), c.image.Close()) }
+
+// Module names the JDK's module that a class belongs to, and is "" for one of the program's own.
+func (c *Catalog) Module(class string) string {
+	if !strings.Contains(class, "/") {
+		return ""
+	}
+	return c.image.ModuleOf(path.Dir(class))
+}
+
+// InLibrary reports whether a class belongs to the JDK.
+func (c *Catalog) InLibrary(class string) bool { return c.Module(class) != "" }
+
+// File returns a class's file, or nil.
+func (c *Catalog) File(class string) *classfile.Class {
+	file, known := c.files[class]
+	if known {
+		return file
+	}
+	data, _, inImage := c.image.Class(class)
+	if inImage {
+		data = slices.Clone(data) // Names are parts of it, and callers may keep them past Close.
+	} else {
+		data, _, _ = c.path.Class(class)
+	}
+	if parsed, err := classfile.Parse(data); err == nil && parsed.Name == class {
+		file = parsed
+	}
+	c.files[strings.Clone(class)] = file
+	return file
+}
+
+// Origin is the folder or jar that holds one of the program's classes, or "".
+func (c *Catalog) Origin(class string) string {
+	origin, known := c.origins[class]
+	if !known {
+		_, origin, _ = c.path.Class(class)
+		c.origins[strings.Clone(class)] = origin
+	}
+	return origin
+}
