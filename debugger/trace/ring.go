@@ -111,7 +111,8 @@ func (g *Ring) put(r *Record) {
 	var t *vm.Thread
 	var top vm.Frame
 	if r.thread != nil {
-		t, top = r.thread.Thread, topFrame(r.thread.Thread)
+		t = r.thread.Thread
+		top, _ = t.TopFrame()
 	}
 	g.tracer.machine.DrainLog()
 	s := g.take(g.lane(t))

@@ -49,11 +49,14 @@ func traceJIT(tr *Tracer) {
 		if !tr.Includes(region.Method) || tr.Reach == Behalf && !IsUser(region.Method.Class) && !hasUserFrame(t) {
 			return
 		}
-		event, verb, why := "compile", "compiles ", region.Why
+		event, verb := "compile", "compiles "
+		why := region.Why
 		if region.Dropped != "" {
-			event, verb, why = "drop", "drops the code of ", region.Dropped
+			event, verb = "drop", "drops the code of "
+			why = region.Dropped
 		}
-		r, start := tr.begin(event, t, region.Method), string(appendAddr(nil, region.Start))
+		r := tr.begin(event, t, region.Method)
+		start := string(appendAddr(nil, region.Start))
 		r.String("start", start)
 		r.Int("size", region.Size)
 		r.String("why", why)
@@ -96,7 +99,9 @@ func traceExceptions(tr *Tracer) {
 					r.Say(" ")
 					r.SayValue(inspect.Reference(message))
 				}
-				if top := tr.method(topFrame(t).Method); top != r.method {
+				frame, _ := t.TopFrame()
+				top := tr.method(frame.Method)
+				if top != r.method {
 					r.String("in", top.full.plain)
 					r.Say(" in ", top.short.printable)
 				}
@@ -106,10 +111,3 @@ func traceExceptions(tr *Tracer) {
 	tr.Subscribe(vm.Listener{Thrown: report("throw", "throws "), Caught: report("catch", "catches ")})
 }
 
-// topFrame has no Method if the thread has no frames.
-func topFrame(t *vm.Thread) vm.Frame {
-	for frame := range t.Frames() {
-		return frame
-	}
-	return vm.Frame{}
-}

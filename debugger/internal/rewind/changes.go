@@ -13,10 +13,13 @@ import (
 // changeBytes is about what a change takes.
 const changeBytes = 128
 
+// A change is something that the user did to the program, such as an assignment.
 type change struct {
-	at       vm.Moment
-	again    func()
-	admitted bool // a collection that was due had been made, so the scheduler may have let things in
+	at    vm.Moment
+	again func()
+	// admitted says that no collection was pending. The scheduler may then have taken in what had come
+	// from outside before the change was made, and a replay must do the same.
+	admitted bool
 }
 
 // A changeCount is how many changes a run has had.
@@ -24,8 +27,8 @@ type changeCount int
 
 type changes struct {
 	list      []change
-	forgotten changeCount // come before list
-	made      changeCount // in the machine as it stands
+	forgotten changeCount // how many came before list
+	made      changeCount // how many the machine has had, as it stands
 	detouring bool
 }
 
@@ -34,7 +37,8 @@ func (c *changes) count() changeCount { return c.forgotten + changeCount(len(c.l
 func (c *changes) next() change { return c.list[c.made-c.forgotten] }
 
 func (c *changes) forgetChangesBefore(n changeCount) {
-	c.list, c.forgotten = slices.Delete(c.list, 0, int(n-c.forgotten)), n
+	c.list = slices.Delete(c.list, 0, int(n-c.forgotten))
+	c.forgotten = n
 }
 
 // Change comes just before a change, which again must be able to repeat exactly. In the past it drops
@@ -55,6 +59,7 @@ func (h *History) Change(what string, again func()) (warning string) {
 	return warning
 }
 
+// beginChange gives a change between two turns a turn of its own, and so an exact place in the journal.
 func (h *History) beginChange(admit bool) {
 	if h.machine.Moment().IsBetweenTurns() {
 		h.machine.PassTurn(admit)
@@ -78,7 +83,8 @@ func (h *History) dropFuture() (warning string) {
 	for i := len(h.points) - 1; i >= 0 && (now.Before(h.points[i].Moment) || h.points[i].changed > h.made); i-- {
 		h.drop(i)
 	}
-	h.list, h.present = h.list[:h.made-h.forgotten], now
+	h.list = h.list[:h.made-h.forgotten]
+	h.present = now
 	h.inspector.DropFuture()
 	h.lanes.dropAfter(now.Turn)
 	if h.trail != nil {

@@ -15,16 +15,18 @@ import (
 
 const (
 	shortestInterval = 20 * time.Millisecond
-	// An interval is so many times what a checkpoint costs, and twice that as long as a step back stays quick.
+	// The interval is at least costRatio times what a checkpoint costs. It is doubled if that keeps it
+	// within quickInterval, below which a step back feels immediate.
 	costRatio     = 12
 	quickInterval = 50 * time.Millisecond
-	// So many times, history begins again at once after something unrepeatable. Then it waits for its pace.
+	// After something unrepeatable, history begins again at once, but only this many times. A program
+	// that keeps doing such things then gets its checkpoints at the usual pace.
 	promptBeginnings = 32
-	// The clock is read once in so many turns.
+	// turnsPerLook is how many turns pass between two readings of the clock.
 	turnsPerLook = 8
-	// A gap between checkpoints may be this share of its distance.
+	// The gap between two checkpoints may be gapShare times as long as their distance from the machine.
 	gapShare = 1
-	// The journal cannot be thinned, and may take one part in so many of the budget.
+	// The journal cannot be thinned out, so it is held to 1/inputShare of the budget.
 	inputShare = 4
 )
 
@@ -41,7 +43,7 @@ type pace struct {
 }
 
 func (p *pace) restart(m *vm.Machine) {
-	p.since, p.paused, p.epoch, p.collected, p.classes = time.Now(), time.Time{}, m.Heap.Epoch(), false, len(m.Classes())
+	*p = pace{since: time.Now(), cost: p.cost, beginnings: p.beginnings, epoch: m.Heap.Epoch(), classes: len(m.Classes())}
 }
 
 func (p *pace) pause() {
@@ -52,10 +54,12 @@ func (p *pace) pause() {
 
 func (p *pace) resume() {
 	if !p.paused.IsZero() {
-		p.since, p.paused = p.since.Add(time.Since(p.paused)), time.Time{}
+		p.since = p.since.Add(time.Since(p.paused))
+		p.paused = time.Time{}
 	}
 }
 
+// isWorthSaving reports whether the run since the latest checkpoint took longer than making another would.
 func (p *pace) isWorthSaving() bool { return time.Since(p.since) > p.cost }
 
 func (p *pace) mayBeginAtOnce() bool {
@@ -67,18 +71,19 @@ func (p *pace) isDue(m *vm.Machine) bool {
 	if !justCollected && m.Turn()%turnsPerLook != 0 {
 		return false
 	}
-	p.epoch, p.collected = m.Heap.Epoch(), p.collected || justCollected
+	p.epoch = m.Heap.Epoch()
+	p.collected = p.collected || justCollected
 	interval := max(shortestInterval, costRatio*p.cost, min(2*costRatio*p.cost, quickInterval))
-	if len(m.Classes()) > p.classes { // each checkpoint then costs more than the last, and feeds Go's collector
+	if len(m.Classes()) > p.classes { // While classes load, each checkpoint costs more than the last.
 		interval *= 2
 	}
-	if p.collected && !justCollected { // after the next collection the nursery will be empty, and need no copy
+	if p.collected && !justCollected { // It pays to wait for the next collection, which empties the nursery.
 		interval *= 2
 	}
 	return time.Since(p.since) >= interval
 }
 
-// BetweenTurns is the machine's hook of that name.
+// BetweenTurns must be told of each turn's end. It notes the turn on the timeline, and makes a checkpoint if one is due.
 func (h *History) BetweenTurns(t *vm.Thread) {
 	if !h.begun {
 		return
@@ -93,10 +98,12 @@ func (h *History) BetweenTurns(t *vm.Thread) {
 
 // Checkpoint makes a checkpoint now, if there is room for one.
 func (h *History) Checkpoint() {
-	m, began := h.machine, time.Now()
+	m := h.machine
+	began := time.Now()
 	defer h.pace.restart(m)
 	i, exists := h.search(m.Moment())
-	if _, exited := m.Exited(); exists || exited {
+	_, exited := m.Exited()
+	if exists || exited {
 		return
 	}
 	first := len(h.points) == 0
@@ -111,7 +118,7 @@ func (h *History) Checkpoint() {
 	}
 	h.thin()
 	if first {
-		h.pace.cost = time.Since(began) / 3 // it has copied everything, where the next will only compare
+		h.pace.cost = time.Since(began) / 3 // This one copied every page; later ones mostly compare.
 	}
 }
 
@@ -120,6 +127,7 @@ func (h *History) isOverBudget() bool {
 	return size > h.budget
 }
 
+// thin drops the checkpoints that are too close together, and then as many as the budget demands.
 func (h *History) thin() {
 	for len(h.points) > 1 && h.journal.Size() > h.budget/inputShare && h.mayDropOldest() {
 		h.dropOldest()

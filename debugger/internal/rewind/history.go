@@ -44,9 +44,10 @@ type History struct {
 	present vm.Moment
 	pace    pace
 	lanes   lanes
-	// beginning says that the machine has been stopped, in Run, for the first checkpoint of a new start.
-	running, beginning bool
-	pinned             bool
+	running bool // The machine is inside Run.
+	// beginning says that Run has been made to return, so that history can begin again with a checkpoint.
+	beginning bool
+	pinned    bool
 	changes
 }
 
@@ -95,11 +96,13 @@ func (h *History) Begin() {
 	for _, p := range h.points {
 		h.Release(p)
 	}
-	h.begun, h.origin, h.points = true, "", nil
+	h.begun = true
+	h.origin = ""
+	h.points = nil
 	h.forgetChangesBefore(h.made)
 }
 
-// Unrepeatable is the machine's hook of that name.
+// Unrepeatable must be told when the program does what a replay could not. History then begins again.
 func (h *History) Unrepeatable(reason string) {
 	if !h.begun || h.detouring {
 		return
@@ -114,7 +117,7 @@ func (h *History) Unrepeatable(reason string) {
 // Stopped says that the user now sees the machine, and so may want to come back here.
 func (h *History) Stopped() {
 	if _, exited := h.machine.Exited(); exited && h.begun {
-		h.lanes.note(h.machine.Current(), h.machine.Turn()) // the last turn never ends
+		h.lanes.note(h.machine.Current(), h.machine.Turn()) // BetweenTurns does not come for the last turn.
 	}
 	if h.begun && len(h.points) == 0 {
 		h.Checkpoint()
@@ -194,8 +197,9 @@ func (h *History) search(at vm.Moment) (i int, found bool) {
 func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
 	p := h.pointBefore(at)
 	h.Return(p)
-	// Whoever comes here is likely to come again, or to a moment just before.
-	if near := vm.EndOf(at.Turn - 2); p.Before(near) {
+	// A search is likely to come here again, or to a moment just before, so a checkpoint nearby pays.
+	near := vm.EndOf(at.Turn - 2)
+	if p.Before(near) {
 		if err := h.RunTo(ctx, near); err != nil {
 			return err
 		}
@@ -206,7 +210,8 @@ func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
 	return h.RunTo(ctx, at)
 }
 
-// Visit is GoTo, and sees to it that the objects there have their numbers.
+// Visit is GoTo, after which the objects that the user has seen have their numbers again. Following
+// an object through a collection may take a replay of that collection.
 func (h *History) Visit(ctx context.Context, at vm.Moment) error {
 	if err := h.GoTo(ctx, at); err != nil {
 		return err
@@ -233,8 +238,11 @@ func (h *History) replayCollection(ctx context.Context, epoch heap.Epoch) error 
 	for h.machine.Heap.Epoch() <= epoch {
 		const stride = 8 // turns
 		next := slices.MinFunc([]vm.Moment{vm.EndOf(h.machine.Turn() + stride), h.present}, vm.Moment.Compare)
-		if !h.machine.Moment().Before(next) && !h.CatchUp() {
-			return ErrDiverged
+		if !h.machine.Moment().Before(next) { // At the present, only a change of the user's can still collect.
+			changed := h.CatchUp()
+			if !changed {
+				return ErrDiverged
+			}
 		}
 		if err := h.RunTo(ctx, next); err != nil {
 			return err
@@ -253,9 +261,11 @@ func (h *History) RunTo(ctx context.Context, at vm.Moment) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		// A recording may run out at the very moment.
 		err := h.run(at)
-		if end, ok := errors.AsType[*journal.Stop](err); err != nil && (!ok || end.Diverged || h.machine.Moment().Before(at)) {
+		// It is no error if a recording runs out at the very moment that was asked for.
+		end, ranOut := errors.AsType[*journal.Stop](err)
+		arrived := ranOut && !end.Diverged && !h.machine.Moment().Before(at)
+		if err != nil && !arrived {
 			return err
 		}
 	}
@@ -274,9 +284,11 @@ func (h *History) Run() error {
 	return err
 }
 
+// run runs up to a moment, or only up to the next change that has to be made again.
 func (h *History) run(until vm.Moment) error {
 	h.pace.resume()
-	if h.CatchUp() {
+	changed := h.CatchUp()
+	if changed {
 		return nil
 	}
 	if h.made < h.count() && h.next().at.Before(until) {

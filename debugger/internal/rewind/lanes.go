@@ -6,13 +6,14 @@ import (
 	"example.com/vmdbg/vm"
 )
 
-// laneCells bounds a lane. When the turns outgrow it, each cell comes to stand for twice as many.
+// A lane is a thread's row on the timeline: one bit for each cell, set if the thread ran then. When
+// the turns outgrow laneCells, each cell comes to stand for twice as many turns.
 const laneCells = 2048
 
 // lanes says in which turns each thread has run.
 type lanes struct {
 	first    vm.Turn
-	shift    int
+	shift    int // A cell stands for 1<<shift turns.
 	byThread []*lane
 }
 
@@ -43,7 +44,9 @@ func (l *lanes) note(t *vm.Thread, turn vm.Turn) {
 	if l.byThread[t.ID] == nil {
 		l.byThread[t.ID] = new(lane)
 	}
-	if own, cell := l.byThread[t.ID], l.cellOf(turn); own.cells.Bit(cell) == 0 {
+	own := l.byThread[t.ID]
+	cell := l.cellOf(turn)
+	if own.cells.Bit(cell) == 0 {
 		own.cells.SetBit(&own.cells, cell, 1)
 		own.name = t.Name()
 	}
