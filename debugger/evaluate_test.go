@@ -222,7 +222,8 @@ func TestWatchTouchesOnlyTheMethodsThatAccessItsField(t *testing.T) {
 			dropped = append(dropped, r.Method.Short())
 		}
 	}
-	if slices.Sort(dropped); runtime.GOARCH == "amd64" {
+	slices.Sort(dropped)
+	if runtime.GOARCH == "amd64" {
 		d.equal(slices.Compact(dropped), "[Hot.lambda$main$0 Hot.main]")
 	}
 }

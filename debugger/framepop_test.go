@@ -72,7 +72,8 @@ func TestFramePopFollowsItsFrameThroughChangesOfTier(t *testing.T) {
 		sum := d.runTo("Traps.sum").Frame.Method
 		d.ok(d.framePop(0))
 		d.runTo("Traps.mark")
-		if d.wantMachineCode(1); d.compiles {
+		d.wantMachineCode(1)
+		if d.compiles {
 			d.ok(d.Deoptimize(sum))
 		}
 		d.equal(d.frames()[1].Kind, debugger.Interpreted)

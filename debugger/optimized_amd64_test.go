@@ -148,7 +148,8 @@ func TestMachineStepsGoThroughInlinedFrames(t *testing.T) {
 		if previous != nil && stop.Machine.Last != previous.Next || n == 1000 {
 			t.Fatalf("step %d stood at %+v, and ran %+v", n, previous.Next, stop.Machine.Last)
 		}
-		if previous = stop.Machine; stop.Frame.Kind == debugger.Inlined && strings.HasPrefix(stop.Machine.Next.Text, "mulsd") {
+		previous = stop.Machine
+		if stop.Frame.Kind == debugger.Inlined && strings.HasPrefix(stop.Machine.Next.Text, "mulsd") {
 			break
 		}
 	}

@@ -22,7 +22,8 @@ func TestStepiFollowsHotSpot(t *testing.T) {
 		initialiser, library := false, false
 		stop := d.Status().LatestStop
 		for ; stop.Reason != debugger.ReasonExit; stop = d.step(debugger.StepInstruction, 1) {
-			switch m := stop.Frame.Method; {
+			m := stop.Frame.Method
+			switch {
 			case m.Name == "loadClass" && len(path) < len(want):
 				d.t.Fatal("stepped into class loading")
 			case !strings.HasPrefix(m.Class, "Steps"):
@@ -172,7 +173,8 @@ func TestPauseStopsAnEndlessLoopAndLookingRunsNoCode(t *testing.T) {
 			stop, err := d.Continue(ctx)
 			cancel()
 			d.ok(err)
-			if d.equal(show(stop), "pause toString"); !d.compiles || stop.Frame.Kind == debugger.Compiled {
+			d.equal(show(stop), "pause toString")
+			if !d.compiles || stop.Frame.Kind == debugger.Compiled {
 				break
 			}
 		}

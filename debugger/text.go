@@ -15,7 +15,8 @@ func Escape(text string) string {
 	}
 	var b strings.Builder
 	for _, r := range text {
-		switch i := strings.IndexRune("\b\t\n\f\r", r); {
+		i := strings.IndexRune("\b\t\n\f\r", r)
+		switch {
 		case i >= 0:
 			b.WriteString(`\` + "btnfr"[i:i+1])
 		case !needsEscape(r):
@@ -40,7 +41,8 @@ func quote(text, mark string) string {
 // String is the value for a terminal, on one line: strings and characters as Java literals, and
 // objects with their summary.
 func (v Value) String() string {
-	switch used := v.Used; {
+	used := v.Used
+	switch {
 	case used != nil && *used:
 		v.Used = nil
 		return v.String() + " (used)"

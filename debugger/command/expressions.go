@@ -98,7 +98,8 @@ type unfolder struct {
 }
 
 func (u *unfolder) unfold(v *Branch, start, depth int) error {
-	if v.Repeated = v.Children > 0 && u.seen[v.Object]; v.Repeated || v.Children == 0 || depth == 0 || u.rows >= mostRows {
+	v.Repeated = v.Children > 0 && u.seen[v.Object]
+	if v.Repeated || v.Children == 0 || depth == 0 || u.rows >= mostRows {
 		return nil
 	}
 	u.seen[v.Object] = true
@@ -124,7 +125,9 @@ func (a *arguments) expression() (string, error) {
 
 func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {
 	u := unfolder{session: in.session, limit: shownChildren, seen: map[debugger.ObjectID]bool{}}
-	depth, start, asked := 1, 0, strings.HasPrefix(args.text, "--")
+	depth := 1
+	start := 0
+	asked := strings.HasPrefix(args.text, "--")
 	for args.more() && strings.HasPrefix(args.text, "--") {
 		switch {
 		case args.option("--depth"):
@@ -142,7 +145,8 @@ func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, 
 		return nil, err
 	}
 	var root Branch
-	if root.Value, err = in.session.Evaluate(ctx, in.session.Selected(), text); err != nil || !asked && !listsChildren(root.Value) {
+	root.Value, err = in.session.Evaluate(ctx, in.session.Selected(), text)
+	if err != nil || !asked && !listsChildren(root.Value) {
 		return Printed{Value: root.Value}, err
 	}
 	err = u.unfold(&root, start, depth)

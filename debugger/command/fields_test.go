@@ -25,7 +25,8 @@ func TestManualNamesEveryJSONField(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, match := range tag.FindAllStringSubmatch(string(source), -1) {
-			if seen++; !strings.Contains(string(manual), "`"+match[1]+"`") {
+			seen++
+			if !strings.Contains(string(manual), "`"+match[1]+"`") {
 				t.Errorf("docs/json.md lacks the field %s of %s", match[1], filepath.Base(path))
 			}
 		}

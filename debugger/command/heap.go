@@ -77,14 +77,16 @@ func heap(ctx context.Context, in *Interpreter, args *arguments) (Result, error)
 			limit = args.integer("--max", 1)
 		}
 	}
-	if takeLimit(); args.take("path") {
+	takeLimit()
+	if args.take("path") {
 		takeLimit()
 		return heapPath(ctx, in, args, limit)
 	}
 	listing := args.take("instances")
 	takeLimit()
 	class := args.word()
-	if takeLimit(); listing && class == "" {
+	takeLimit()
+	if listing && class == "" {
 		args.fail("name a class")
 	}
 	if err := args.end(); err != nil {

@@ -133,7 +133,8 @@ func TestScriptAsSavedOnWindows(t *testing.T) {
 	}
 	in, last := startSteps(t), Outcome{}
 	for _, line := range lines {
-		if last = in.Execute(t.Context(), line); last.Err != nil {
+		last = in.Execute(t.Context(), line)
+		if last.Err != nil {
 			t.Fatal(last.Err)
 		}
 	}

@@ -96,7 +96,8 @@ func (in *Interpreter) findPlace(text string) (Result, error) {
 	if address, isAddress, err := parseAddress(text); err != nil {
 		return nil, err
 	} else if isAddress {
-		if place, err = in.session.PlaceAt(address); err != nil {
+		place, err = in.session.PlaceAt(address)
+		if err != nil {
 			return nil, err
 		}
 	} else if stem := strings.TrimRight(text, "0123456789"); strings.HasSuffix(stem, "@") || strings.HasSuffix(stem, ":") {
@@ -104,7 +105,8 @@ func (in *Interpreter) findPlace(text string) (Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if place, err = in.session.PlaceOf(site); err != nil {
+		place, err = in.session.PlaceOf(site)
+		if err != nil {
 			return nil, err
 		}
 	} else {

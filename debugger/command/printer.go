@@ -142,7 +142,8 @@ func (s stream) Write(text []byte) (int, error) {
 		p.emit(header{Event: "output"}, map[string]string{"stream": s.name, "text": string(text)})
 	default:
 		p.write(s.to, []byte(escapeLines(string(text))))
-		if p.midLine = nil; text[len(text)-1] != '\n' {
+		p.midLine = nil
+		if text[len(text)-1] != '\n' {
 			p.midLine = s.to
 		}
 	}

@@ -131,7 +131,8 @@ func (s Stopped) Text() string {
 
 // verb tells a frame that is about to end from one that a step has left.
 func (s Stopped) verb() string {
-	switch left := s.Reason == debugger.ReasonStep; {
+	left := s.Reason == debugger.ReasonStep
+	switch {
 	case left && s.ByException:
 		return "threw"
 	case left:

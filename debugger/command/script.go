@@ -34,7 +34,8 @@ func Lines(r io.Reader, failure *error) iter.Seq[string] {
 				}
 			}
 		}
-		if *failure = scanner.Err(); errors.Is(*failure, bufio.ErrTooLong) {
+		*failure = scanner.Err()
+		if errors.Is(*failure, bufio.ErrTooLong) {
 			*failure = fmt.Errorf("a command is longer than the limit of %d bytes", maxLine)
 		}
 	}
@@ -49,7 +50,8 @@ func ReadScript(path string) (lines []string, err error) {
 	defer file.Close()
 	size := 0
 	for line := range Lines(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), &err) {
-		if size += len(line) + 1; size > maxScript {
+		size += len(line) + 1
+		if size > maxScript {
 			return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxScript>>20)
 		}
 		lines = append(lines, line)

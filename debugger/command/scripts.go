@@ -59,7 +59,9 @@ func save(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	} else if len(old) > 0 && old[0] != savedHeader {
 		return nil, fmt.Errorf("%s exists and was not written by save; choose another name", path)
 	}
-	script, saved, skipped := savedHeader+"\n", 0, 0
+	script := savedHeader + "\n"
+	saved := 0
+	skipped := 0
 	for _, b := range in.session.Breakpoints() {
 		if line := commandFor(b); b.Object != 0 || strings.ContainsAny(line, "\r\n") {
 			skipped++

@@ -83,7 +83,9 @@ func stackText(stack debugger.Stack, selected int) string {
 }
 
 func backtrace(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
-	start, limit, all := 0, -1, false
+	start := 0
+	limit := -1
+	all := false
 	for args.more() {
 		switch {
 		case args.option("--start"):
@@ -101,13 +103,15 @@ func backtrace(_ context.Context, in *Interpreter, args *arguments) (Result, err
 		return nil, err
 	}
 	r := Backtrace{selected: in.session.Selected()}
-	if r.Stack, err = in.session.Stack(r.selected.Thread, start, limit); err != nil || !all {
+	r.Stack, err = in.session.Stack(r.selected.Thread, start, limit)
+	if err != nil || !all {
 		return r, err
 	}
 	for _, t := range in.session.Threads() {
 		stack, err := in.session.Stack(t.ID, start, limit)
 		if err != nil { // the slice lies outside this thread's stack
-			if stack, err = in.session.Stack(t.ID, 0, 0); err != nil {
+			stack, err = in.session.Stack(t.ID, 0, 0)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -88,7 +88,8 @@ func traceCommand(_ context.Context, in *Interpreter, args *arguments) (Result, 
 	case args.take("reset"):
 		return traceUses(in.session, args, true)
 	case args.take("off"):
-		if err = args.end(); err == nil {
+		err = args.end()
+		if err == nil {
 			in.session.StopTrace()
 		}
 	default:
@@ -104,7 +105,8 @@ func startTrace(session *debugger.Session, args *arguments) error {
 	for args.more() {
 		switch {
 		case args.option("--scope"):
-			if options.Scope = args.word(); options.Scope == "" {
+			options.Scope = args.word()
+			if options.Scope == "" {
 				args.fail("the scope is missing")
 			}
 		case args.option("--only"):

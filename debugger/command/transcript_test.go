@@ -106,7 +106,8 @@ func replay(t *testing.T, archive *txtar.Archive, transcript string) string {
 		for line := range strings.Lines(transcript) {
 			if command, ok := strings.CutPrefix(line, prompt); ok {
 				settle()
-				if replayed.WriteString(line); !yield(command) {
+				replayed.WriteString(line)
+				if !yield(command) {
 					return
 				}
 			}

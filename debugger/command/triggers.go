@@ -66,7 +66,8 @@ func triggerCommands() []Command {
 		Summary: "Add a command to run when a breakpoint stops, or remove them all",
 		Details: "The command must not run the program. To print and go on, use `break --log`.",
 		run: retriggering(func(in *Interpreter, b *debugger.Breakpoint, args *arguments) error {
-			if b.Commands = append(slices.Clone(b.Commands), args.rest()); b.Commands[len(b.Commands)-1] == "" {
+			b.Commands = append(slices.Clone(b.Commands), args.rest())
+			if b.Commands[len(b.Commands)-1] == "" {
 				b.Commands = nil
 			}
 			return in.checkCommands(b.Commands)
@@ -120,7 +121,8 @@ func readRequest(r *debugger.BreakpointRequest, args *arguments) (disabled bool)
 	}
 	var words []string
 	for args.more() {
-		switch word, _ := cutWord(args.text); {
+		word, _ := cutWord(args.text)
+		switch {
 		case switches[word] != nil:
 			*switches[args.word()] = true
 		case args.option("--thread"):
@@ -132,7 +134,8 @@ func readRequest(r *debugger.BreakpointRequest, args *arguments) (disabled bool)
 		case args.option("--do"):
 			r.Commands = append(r.Commands, args.quotedWord("--do"))
 		case word == "if" || strings.HasPrefix(word, "if("):
-			if r.Condition, args.text = strings.TrimSpace(args.text[len("if"):]), ""; r.Condition == "" {
+			r.Condition, args.text = strings.TrimSpace(args.text[len("if"):]), ""
+			if r.Condition == "" {
 				args.fail("a condition must follow if")
 			}
 		case strings.HasPrefix(word, "--"):
@@ -170,7 +173,8 @@ func setting(template debugger.BreakpointRequest) handler {
 func (in *Interpreter) checkCommands(lines []string) error {
 	for _, line := range lines {
 		word, _ := cutWord(line)
-		switch c, _ := in.lookup(line); {
+		c, _ := in.lookup(line)
+		switch {
 		case c == nil:
 			return in.unknown(word)
 		case c.runs || c.Name == "quit":

@@ -26,7 +26,8 @@ func (p *perfMap) tick(elapsed time.Duration) {
 	if p == nil {
 		return
 	}
-	if p.waited += elapsed; p.waited >= patience {
+	p.waited += elapsed
+	if p.waited >= patience {
 		p.waited, p.err = 0, p.flush()
 	}
 }

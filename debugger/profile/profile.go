@@ -70,7 +70,8 @@ func (p *Profiler) Stop() (*Report, error) {
 	elapsed, samples := time.Since(p.started), p.sampler.profile
 	samples.TimeNanos, samples.DurationNanos = p.started.UnixNano(), int64(elapsed)
 	if p.ownCode != nil {
-		if pprof.StopCPUProfile(); p.err == nil {
+		pprof.StopCPUProfile()
+		if p.err == nil {
 			samples, p.err = profile.Parse(p.ownCode)
 		}
 		if p.err != nil {
@@ -78,7 +79,9 @@ func (p *Profiler) Stop() (*Report, error) {
 		}
 	}
 	report := newReport(samples, p.sampler.places)
-	report.Program, report.Elapsed, report.OutOfScope = p.machine.Program.Main, elapsed, p.sampler.outOfScope
+	report.Program = p.machine.Program.Main
+	report.Elapsed = elapsed
+	report.OutOfScope = p.sampler.outOfScope
 	report.Unmatched = p.sampler.filter.Unmatched()
 	if p.counter != nil {
 		p.sampler.filter.Cancel()

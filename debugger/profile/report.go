@@ -101,7 +101,8 @@ func newReport(samples *profile.Profile, places map[*profile.Location]place) *Re
 					m = &Method{Method: fullName(line.Function), Kinds: map[string]time.Duration{}, function: line.Function}
 					methods[line.Function] = m
 				}
-				if m.add(sample, depth+inlining == 0); depth+inlining == 0 {
+				m.add(sample, depth+inlining == 0)
+				if depth+inlining == 0 {
 					m.Kinds[at.kindName()] += timeOf(sample)
 				}
 			}

@@ -60,7 +60,8 @@ func newSampler(filter *trace.Filter) *sampler {
 }
 
 func (s *sampler) take(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
-	if s.walk(t, doing); len(s.stack) == 0 {
+	s.walk(t, doing)
+	if len(s.stack) == 0 {
 		s.outOfScope += elapsed
 		return
 	}
@@ -87,8 +88,10 @@ func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
 	depth, linking := 0, t.Linking()
 	forUser := 0 // how many of the frames so far have a frame of the program's own at or under them
 	for f, level := range t.LinkingFrames() {
-		if depth++; depth > deepest && (everything || forUser > 0) {
-			if forUser = len(s.stack); forUser > 0 {
+		depth++
+		if depth > deepest && (everything || forUser > 0) {
+			forUser = len(s.stack)
+			if forUser > 0 {
 				s.stack, forUser = append(s.stack, s.location(place{name: olderFrames})), forUser+1
 			}
 			break
@@ -104,7 +107,8 @@ func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
 			forUser = len(s.stack)
 		}
 	}
-	if s.stack = s.stack[:forUser]; doing == vm.InCollector && forUser > 0 {
+	s.stack = s.stack[:forUser]
+	if doing == vm.InCollector && forUser > 0 {
 		s.stack = slices.Insert(s.stack, 0, s.location(place{name: collector}))
 	}
 }
@@ -117,7 +121,9 @@ func (s *sampler) location(p place) *profile.Location {
 			line.Line = int64(max(lineOf(p.method, p.index), 0))
 		}
 		location = &profile.Location{ID: uint64(len(s.locations) + 1), Mapping: s.profile.Mapping[0], Line: []profile.Line{line}}
-		s.locations[p], s.places[location], s.profile.Location = location, p, append(s.profile.Location, location)
+		s.locations[p] = location
+		s.places[location] = p
+		s.profile.Location = append(s.profile.Location, location)
 	}
 	return location
 }

@@ -62,7 +62,8 @@ func (c *counter) attempting(_ *vm.Thread, f vm.Frame) {
 func (c *counter) executed(t *vm.Thread, f vm.Frame, thrown heap.Ref) {
 	in := f.Instr()
 	op := f.Method.Code.Bytes[in.BCI]
-	if c.opcodes[op]++; thrown != heap.Null {
+	c.opcodes[op]++
+	if thrown != heap.Null {
 		c.thrown[op]++
 		return
 	}
@@ -103,7 +104,8 @@ func (c *counter) stats(compiler *jit.Compiler) *Stats {
 		return s
 	}
 	for _, r := range compiler.Regions() {
-		if s.Compiled[r.Why]++; r.Dropped != "" {
+		s.Compiled[r.Why]++
+		if r.Dropped != "" {
 			s.Dropped[r.Dropped]++
 		}
 		s.CodeBytes += r.Size

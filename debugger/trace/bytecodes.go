@@ -58,16 +58,21 @@ func (s *stepper) instruction(f vm.Frame) *instruction {
 }
 
 func list(m *vm.Method, shortName string) (listing []instruction) {
-	lines, next, previous := map[int]bytecode.Line{}, map[int]int{}, -1
+	lines := map[int]bytecode.Line{}
+	next := map[int]int{}
+	previous := -1
 	for _, line := range bytecode.Disassemble(m.Class.File, m.Method) {
-		lines[line.BCI], next[previous], previous = line, line.BCI, line.BCI
+		lines[line.BCI] = line
+		next[previous] = line.BCI
+		previous = line.BCI
 	}
 	variables := m.Code.Variables()
 	for _, decoded := range m.Decoded().Instrs {
 		bci := int(decoded.BCI)
 		in := instruction{Instr: decoded, mnemonic: lines[bci].Mnemonic, operands: lines[bci].Operands, line: m.Code.LineAt(bci)}
 		in.text = fmt.Sprintf("%-28s %-24s", fmt.Sprintf("%s@%d", shortName, bci), in.mnemonic+" "+in.operands)
-		switch op := in.Op; {
+		op := in.Op
+		switch {
 		case op == bytecode.Iinc:
 			in.name, in.descriptor = nameAt(variables, int(in.A), bci), "I"
 		case op >= bytecode.Iload && op <= bytecode.Aload:
@@ -145,8 +150,11 @@ func (s *stepper) findTarget(f vm.Frame, in *instruction) {
 			target.addr = h.Addr(array) + heap.ElementsOffset + memory.Addr(index)*memory.Addr(vm.SizeOfType(target.descriptor[0]))
 		}
 	}
-	target.addr, target.descriptor, target.name = 0, in.descriptor, in.name
-	switch op, offset := in.Op, memory.Addr(uint32(f.Instr().A)); {
+	target.addr = 0
+	target.descriptor = in.descriptor
+	target.name = in.name
+	op, offset := in.Op, memory.Addr(uint32(f.Instr().A))
+	switch {
 	case op == bytecode.Getstatic, op == bytecode.Putstatic:
 		target.addr = s.machine.Space.Base + offset
 	case op == bytecode.Getfield:
@@ -154,7 +162,9 @@ func (s *stepper) findTarget(f vm.Frame, in *instruction) {
 	case op == bytecode.Putfield:
 		target.addr = h.Addr(below(1).Ref()) + offset
 	case op == bytecode.Arraylength:
-		target.addr, target.descriptor, target.name = h.Addr(below(0).Ref())+heap.LengthOffset, "I", "length"
+		target.addr = h.Addr(below(0).Ref()) + heap.LengthOffset
+		target.descriptor = "I"
+		target.name = "length"
 	case op >= bytecode.Iaload && op <= bytecode.Saload:
 		element(below(1).Ref(), below(0).Int())
 	case op >= bytecode.Iastore && op <= bytecode.Sastore:
@@ -166,8 +176,11 @@ func (s *stepper) executed(t *vm.Thread, f vm.Frame, thrown heap.Ref) {
 	if !s.Admits(t, f.Method) {
 		return
 	}
-	in, r, target := s.instruction(f), &s.pending, &s.target
-	switch op := in.Op; {
+	in := s.instruction(f)
+	r := &s.pending
+	target := &s.target
+	op := in.Op
+	switch {
 	case thrown != heap.Null:
 	case op == bytecode.Iinc, op >= bytecode.Istore && op <= bytecode.Astore && !storesReturnAddress(f):
 		s.writes = append(s.writes, s.local(f, in))
@@ -181,7 +194,8 @@ func (s *stepper) executed(t *vm.Thread, f vm.Frame, thrown heap.Ref) {
 			s.reads = append(s.reads, access)
 		}
 	}
-	if r.Accesses(s.reads, s.writes); thrown != heap.Null {
+	r.Accesses(s.reads, s.writes)
+	if thrown != heap.Null {
 		r.Value("thrown", inspect.Reference(thrown))
 		r.Say("  throws ")
 		r.SayObject(thrown)

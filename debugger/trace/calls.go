@@ -54,13 +54,16 @@ func kindName(kind vm.FrameKind) string {
 func (tr *Tracer) called(t *vm.Thread, f vm.Frame) {
 	r := tr.begin("call", t, f.Method)
 	r.thread.open = append(r.thread.open, f.Height)
-	m, kind, receiver := r.method, kindName(f.Kind()), heap.Null
+	m := r.method
+	kind := kindName(f.Kind())
+	receiver := heap.Null
 	if !m.IsStatic() {
 		receiver = f.Local(0).Ref()
 	}
 	if r.hasFields {
 		r.String("kind", kind)
-		if r.Int("depth", r.depth+1); receiver != heap.Null {
+		r.Int("depth", r.depth+1)
+		if receiver != heap.Null {
 			r.Object("receiver", receiver)
 		}
 		r.Values("arguments", len(m.params), func(i int) inspect.Variable { return m.params[i].in(f) })

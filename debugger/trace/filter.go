@@ -41,7 +41,8 @@ func NewFilter(machine *vm.Machine, scope Scope) *Filter {
 func (f *Filter) Includes(m *vm.Method) bool {
 	v := entry(&f.verdicts, m.Record().ID)
 	if *v == undecided {
-		if *v = excluded; (IsUser(m.Class) || f.Reach == All || f.Reach == Behalf && !m.Hidden) && f.Matches(m) {
+		*v = excluded
+		if (IsUser(m.Class) || f.Reach == All || f.Reach == Behalf && !m.Hidden) && f.Matches(m) {
 			*v = included
 		}
 	}

@@ -69,7 +69,8 @@ func (tr *Tracer) ioTarget(f vm.Frame) string {
 		return machine.Ledger().Describe(host.FD(machine.IntField(descriptor, "fd")))
 	}
 	for i, p := range m.params {
-		switch arg := *f.Local(p.slot); {
+		arg := *f.Local(p.slot)
+		switch {
 		case p.descriptor == "Ljava/io/FileDescriptor;":
 			return describe(arg.Ref())
 		case p.descriptor == "Ljava/lang/String;" && arg.Ref() != heap.Null:

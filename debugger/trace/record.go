@@ -147,7 +147,8 @@ func (r *Record) appendValue(v inspect.Variable) {
 	var truncated bool
 	r.scratch, truncated = r.inspector.AppendText(r.scratch[:0], v, maxChars)
 	r.key("value")
-	if r.fields = appendQuoted(r.fields, r.scratch); truncated {
+	r.fields = appendQuoted(r.fields, r.scratch)
+	if truncated {
 		r.Bool("truncated", true)
 	}
 	r.fields = append(r.fields, '}')
@@ -206,7 +207,8 @@ func (r *Record) appendShown(to []byte, v inspect.Variable) []byte {
 	case !r.inspector.IsString(v.Object()):
 		return appendPrintable(to, r.scratch)
 	}
-	if to = append(appendPrintable(append(to, '"'), r.scratch), '"'); truncated {
+	to = append(appendPrintable(append(to, '"'), r.scratch), '"')
+	if truncated {
 		to = append(to, "…"...)
 	}
 	return to
@@ -216,7 +218,8 @@ func (r *Record) appendShown(to []byte, v inspect.Variable) []byte {
 func (r *Record) At(f vm.Frame) {
 	r.Int("bci", f.BCI())
 	r.Int("line", f.Line())
-	if r.Say("  at ", r.method.short.printable); r.hasText && f.Line() >= 0 {
+	r.Say("  at ", r.method.short.printable)
+	if r.hasText && f.Line() >= 0 {
 		r.Sayf(":%d", f.Line())
 	}
 }
@@ -277,7 +280,8 @@ func (r *Record) sayAccess(a *Access, verb string) {
 	case a.Reg == "" && a.Name == "":
 		r.text = strconv.AppendInt(append(r.text, "local "...), int64(a.Local), 10)
 	}
-	if r.Say(verb, a.shown); a.shown == "" {
+	r.Say(verb, a.shown)
+	if a.shown == "" {
 		r.SayName(a.Value)
 	}
 }
@@ -298,7 +302,8 @@ func (r *Record) appendJSON(to []byte) []byte {
 // how deep it is, so that deep recursion makes no long lines.
 func (r *Record) appendIndented(to []byte) []byte {
 	const spaces = "                                                                "
-	if to = append(to, spaces[:min(2*r.depth, len(spaces))]...); 2*r.depth > len(spaces) {
+	to = append(to, spaces[:min(2*r.depth, len(spaces))]...)
+	if 2*r.depth > len(spaces) {
 		to = append(strconv.AppendInt(append(to, '('), int64(r.depth+1), 10), ") "...)
 	}
 	return append(to, r.text...)

@@ -69,7 +69,8 @@ func (g *Ring) ended(t *vm.Thread) {
 	if g.lanes[t] == nil {
 		return
 	}
-	if g.gone = append(g.gone, t); len(g.gone) > keptEnded {
+	g.gone = append(g.gone, t)
+	if len(g.gone) > keptEnded {
 		delete(g.lanes, g.gone[0])
 		g.gone = g.gone[1:]
 	}
@@ -116,7 +117,8 @@ func (g *Ring) put(r *Record) {
 	}
 	g.tracer.machine.DrainLog()
 	s := g.take(g.lane(t))
-	if s.call.Method = 0; s.record == nil {
+	s.call.Method = 0
+	if s.record == nil {
 		s.record = &keptRecord{}
 	}
 	*s.record = keptRecord{append(s.record.text[:0], r.text...), r.appendJSON(s.record.json[:0]), r.depth, activation{top.Method, top.Height}}
@@ -148,14 +150,19 @@ func (g *Ring) read(t *vm.Thread, l *lane, n int) (lines []Line) {
 		line := Line{Thread: t, order: s.order}
 		if s.call.Method == 0 {
 			returnTo(s.record.within)
-			if line.Depth, line.Text, line.JSON = s.record.depth, string(s.record.text), string(s.record.json); g.logs {
+			line.Depth = s.record.depth
+			line.Text = string(s.record.text)
+			line.JSON = string(s.record.json)
+			if g.logs {
 				line.Depth = len(open)
 			}
 		} else {
 			caller, index, height := g.tracer.machine.Caller(&s.call)
 			returnTo(activation{caller, height})
 			r := g.describe(t, &s.call, caller, index)
-			line.Depth, line.Text, line.JSON = len(open), string(r.text), string(r.appendJSON(nil))
+			line.Depth = len(open)
+			line.Text = string(r.text)
+			line.JSON = string(r.appendJSON(nil))
 			open = append(open, activation{r.method.Method, s.call.Height})
 		}
 		lines = append(lines, line)
@@ -174,12 +181,14 @@ func (g *Ring) describe(t *vm.Thread, call *vm.LoggedCall, caller *vm.Method, in
 	r.Say("→ ", r.method.short.printable)
 	if call.Receiver != 0 {
 		class := tr.machine.ClassAt(call.Receiver)
-		if r.String("receiverClass", tr.inspector.ClassName(class)); class != r.method.Class {
+		r.String("receiverClass", tr.inspector.ClassName(class))
+		if class != r.method.Class {
 			r.Say(" on a ")
 			r.SayName(tr.inspector.ClassName(class))
 		}
 	}
-	if r.Say("  ", kindName(call.Kind)); caller == nil {
+	r.Say("  ", kindName(call.Kind))
+	if caller == nil {
 		return r
 	}
 	r.String("caller", tr.method(caller).full.plain)

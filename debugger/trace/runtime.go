@@ -72,7 +72,9 @@ func traceGC(tr *Tracer) {
 	tr.Subscribe(vm.Listener{
 		Collecting: func() { before, start = tr.machine.Heap.Stats(), time.Now() },
 		Collected: func() {
-			after, took, kind := tr.machine.Heap.Stats(), time.Since(start), "minor"
+			after := tr.machine.Heap.Stats()
+			took := time.Since(start)
+			kind := "minor"
 			if after.Major != before.Major {
 				kind = "major"
 			}
@@ -110,4 +112,3 @@ func traceExceptions(tr *Tracer) {
 	}
 	tr.Subscribe(vm.Listener{Thrown: report("throw", "throws "), Caught: report("catch", "catches ")})
 }
-

@@ -130,7 +130,8 @@ func (s *Stream) Flush() {
 
 func (s *Stream) write() {
 	if s.err == nil && len(s.buffer) > 0 {
-		if _, s.err = s.out.Write(s.buffer); s.err != nil && s.machine != nil {
+		_, s.err = s.out.Write(s.buffer)
+		if s.err != nil && s.machine != nil {
 			s.machine.Post(func() { s.machine.Halt(1) })
 		}
 	}

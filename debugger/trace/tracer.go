@@ -95,7 +95,12 @@ func (tr *Tracer) begin(event string, t *vm.Thread, m *vm.Method) *Record {
 }
 
 func (tr *Tracer) beginIn(r *Record, event string, t *vm.Thread, m *vm.Method) *Record {
-	r.event, r.thread, r.method, r.depth, r.text, r.fields = event, nil, nil, 0, r.text[:0], r.fields[:0]
+	r.event = event
+	r.thread = nil
+	r.method = nil
+	r.depth = 0
+	r.text = r.text[:0]
+	r.fields = r.fields[:0]
 	if t != nil {
 		r.thread = tr.thread(t)
 		r.depth = len(r.thread.open)
@@ -121,9 +126,11 @@ type thread struct {
 func (tr *Tracer) thread(t *vm.Thread) *thread {
 	th := tr.latest
 	if th == nil || th.Thread != t {
-		if th = tr.threads[t]; th == nil {
+		th = tr.threads[t]
+		if th == nil {
 			th = &thread{Thread: t, name: spell("")}
-			if tr.threads[t] = th; t.State() == vm.Ended {
+			tr.threads[t] = th
+			if t.State() == vm.Ended {
 				th.name = spell(t.Name())
 			} else if t.ID == 1 {
 				th.name = spell("main") // before it has an object to say so
@@ -137,7 +144,9 @@ func (tr *Tracer) thread(t *vm.Thread) *thread {
 		}
 		name, collections := tr.threadName.Get(object).Ref(), tr.machine.Tally.Minor.Count+tr.machine.Tally.Major.Count
 		if name != heap.Null && (name != th.nameObject || collections != th.collections) {
-			th.name, th.nameObject, th.collections = spell(tr.machine.GoString(name)), name, collections
+			th.name = spell(tr.machine.GoString(name))
+			th.nameObject = name
+			th.collections = collections
 		}
 	}
 	return th

@@ -18,7 +18,8 @@ func (l *Location) Check(classes []*classfile.Class) error {
 	var missed error
 	for _, c := range classes {
 		for i := range c.Methods {
-			switch m := &c.Methods[i]; {
+			m := &c.Methods[i]
+			switch {
 			case !l.Names(c, m):
 			case l.BCI == Entry || m.Code != nil && len(l.BCIs(c, m)) > 0:
 				return nil
@@ -115,7 +116,8 @@ func signature(m *classfile.Method) string {
 
 func list(names []string) string {
 	slices.Sort(names)
-	if names = slices.Compact(names); len(names) > mostListed {
+	names = slices.Compact(names)
+	if len(names) > mostListed {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:mostListed], ", "), len(names)-mostListed)
 	}
 	return strings.Join(names, ", ")

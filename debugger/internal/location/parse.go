@@ -66,10 +66,12 @@ func Parse(text string) (*Location, error) {
 }
 
 func (l *Location) parseLine(where, line string) (err error) {
-	if l.Line, err = strconv.Atoi(strings.TrimSpace(line)); err != nil || l.Line < 1 {
+	l.Line, err = strconv.Atoi(strings.TrimSpace(line))
+	if err != nil || l.Line < 1 {
 		return errors.New("a line number, from 1 up, must follow the colon")
 	}
-	switch where = strings.TrimSpace(where); {
+	where = strings.TrimSpace(where)
+	switch {
 	case sourceFile.MatchString(where):
 		l.File = path.Clean(where)
 	case where == "" || strings.ContainsAny(where, " \t()"):
@@ -83,7 +85,8 @@ func (l *Location) parseLine(where, line string) (err error) {
 func (l *Location) parseMethod(text string) (err error) {
 	text, bci, hasBCI := strings.Cut(text, "@")
 	if hasBCI {
-		if l.BCI, err = strconv.Atoi(strings.TrimSpace(bci)); err != nil || l.BCI < 0 {
+		l.BCI, err = strconv.Atoi(strings.TrimSpace(bci))
+		if err != nil || l.BCI < 0 {
 			return errors.New("a bytecode index, from 0 up, must follow the @")
 		}
 	}
@@ -114,7 +117,8 @@ func (l *Location) parseSignature(signature string) error {
 	case !closed:
 		return errors.New("the parenthesis is not closed")
 	case result != "":
-		if l.descriptor = "(" + signature; !classfile.ValidMethodDescriptor(l.descriptor) {
+		l.descriptor = "(" + signature
+		if !classfile.ValidMethodDescriptor(l.descriptor) {
 			return fmt.Errorf("%s is neither a list of types nor a method descriptor", l.descriptor)
 		}
 		return nil

@@ -168,7 +168,8 @@ func (h *History) mayDropOldest() bool {
 
 func (h *History) dropOldest() {
 	h.origin = "it would otherwise have outgrown its memory (see --history)"
-	if h.drop(0); len(h.points) == 0 {
+	h.drop(0)
+	if len(h.points) == 0 {
 		h.forgetChangesBefore(h.made)
 		return
 	}

@@ -108,7 +108,8 @@ func (h *History) Unrepeatable(reason string) {
 		return
 	}
 	h.Begin()
-	if h.origin = reason; h.running && h.pace.mayBeginAtOnce() {
+	h.origin = reason
+	if h.running && h.pace.mayBeginAtOnce() {
 		h.beginning = true
 		h.machine.Stop()
 	}
@@ -277,7 +278,8 @@ func (h *History) Run() error {
 	h.running = true
 	err := h.run(vm.Never())
 	h.running = false
-	if h.CatchUp(); h.beginning && err == nil {
+	h.CatchUp()
+	if h.beginning && err == nil {
 		h.beginning = false
 		h.Checkpoint()
 	}

@@ -18,7 +18,8 @@ func Nearest(word string, names iter.Seq[string]) []string {
 		if len(name) > len(word)+best || len(word) > len(name)+best {
 			continue
 		}
-		switch d := distance(word, strings.ToLower(name)); {
+		d := distance(word, strings.ToLower(name))
+		switch {
 		case d < best:
 			best, nearest = d, []string{name}
 		case d == best:
