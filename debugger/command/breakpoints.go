@@ -112,7 +112,7 @@ func (r Breakpoints) Text() string {
 	var c columns
 	for _, b := range r.Breakpoints {
 		state := when(b.Enabled, "on") + when(!b.Enabled, "off") + when(b.Temporary, ", once")
-		c.add(b.ID, state, request(b), plural(b.Hits, "hit"), sites(b), b.Warning)
+		c.add(b.ID, state, request(b), Plural(b.Hits, "hit"), sites(b), b.Warning)
 	}
 	return c.or("No breakpoints.")
 }
@@ -141,7 +141,7 @@ func changing(verb string, apply change) handler {
 		if len(ids) == 1 {
 			return done("%s breakpoint %d.", verb, ids[0])
 		}
-		return done("%s %s.", verb, plural(len(ids), "breakpoint"))
+		return done("%s %s.", verb, Plural(len(ids), "breakpoint"))
 	}
 }
 

@@ -97,7 +97,7 @@ func list(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 		return nil, err
 	}
 	if site.Line > len(source.Lines) {
-		return nil, fmt.Errorf("%s has %s, so no line %d", source.Path, plural(len(source.Lines), "line"), site.Line)
+		return nil, fmt.Errorf("%s has %s, so no line %d", source.Path, Plural(len(source.Lines), "line"), site.Line)
 	}
 	current := -1
 	if f, err := in.session.Frame(in.session.Selected()); err == nil {

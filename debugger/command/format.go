@@ -66,7 +66,8 @@ func when(condition bool, text string) string {
 	return ""
 }
 
-func plural(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, when(n != 1, "s")) }
+// Plural counts a regular noun, as in "1 frame" and "2 frames".
+func Plural(n int, noun string) string { return fmt.Sprintf("%d %s%s", n, noun, when(n != 1, "s")) }
 
 // orEmpty makes a list that has no items marshal as [] rather than null.
 func orEmpty[T any](list []T) []T {

@@ -93,11 +93,11 @@ func (f Found) Text() string {
 func (f Found) switchesHeading() string {
 	switch {
 	case !f.Reduced:
-		return fmt.Sprintf("The last thread switches of the run, which has %s:", plural(f.Preemptions, "preemption"))
+		return fmt.Sprintf("The last thread switches of the run, which has %s:", Plural(f.Preemptions, "preemption"))
 	case f.Preemptions == 0:
 		return "It fails without any preemption, when threads run in this order:"
 	}
-	return fmt.Sprintf("The thread switches that matter. It fails with only %s (▶):", plural(f.Preemptions, "preemption"))
+	return fmt.Sprintf("The thread switches that matter. It fails with only %s (▶):", Plural(f.Preemptions, "preemption"))
 }
 
 func (r *rows) threadSwitch(s Switch) {
@@ -142,5 +142,5 @@ func (h Hunted) Text() string {
 			"is doing with: vmdbg run --seed %d --timeout 10s …", start, h.Seconds, h.NextSeed)
 	}
 	return fmt.Sprintf("%sNo failure in %s (%.1f s, %.0f a second). The next seed is %d.",
-		start, plural(int(h.Runs), "run"), h.Seconds, float64(h.Runs)/h.Seconds, h.NextSeed)
+		start, Plural(int(h.Runs), "run"), h.Seconds, float64(h.Runs)/h.Seconds, h.NextSeed)
 }

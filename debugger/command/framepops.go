@@ -75,7 +75,7 @@ func cancelFramePops(s *debugger.Session) (Result, error) {
 			return nil, err
 		}
 	}
-	return done("Cleared %s.", plural(len(requests), "frame-pop request"))
+	return done("Cleared %s.", Plural(len(requests), "frame-pop request"))
 }
 
 func events(_ context.Context, in *Interpreter, args *arguments) (Result, error) {

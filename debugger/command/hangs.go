@@ -235,7 +235,7 @@ func (l Locks) Rows() []Row {
 		}
 	}
 	if more := len(l.Locks) - mostLocks; more > 0 {
-		r.say(DetailRow, "and %s more", plural(more, "lock"))
+		r.say(DetailRow, "and %s more", Plural(more, "lock"))
 	} else if r == nil {
 		r.say(DetailRow, "No locks are held or awaited.")
 	}

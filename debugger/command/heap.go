@@ -45,7 +45,7 @@ func (r Instances) Text() string {
 	for _, v := range r.Values {
 		c.add(when(v.Type == "java.lang.String", fmt.Sprintf("String#%d ", v.Object)) + v.String())
 	}
-	c.add(when(len(r.Values) < r.Count, fmt.Sprint(len(r.Values), " of ")) + plural(r.Count, "instance") + ".")
+	c.add(when(len(r.Values) < r.Count, fmt.Sprint(len(r.Values), " of ")) + Plural(r.Count, "instance") + ".")
 	return c.or("")
 }
 

@@ -44,7 +44,7 @@ type Status struct{ debugger.Status }
 // Text is one line.
 func (r Status) Text() string {
 	return debugger.Escape(fmt.Sprintf("%s on JDK %s: %s; heap %d of %d MiB; %d classes; %s",
-		r.Program, r.JDK, r.State, r.HeapUsed>>20, r.HeapLimit>>20, r.Classes, plural(r.Regions, "region")))
+		r.Program, r.JDK, r.State, r.HeapUsed>>20, r.HeapLimit>>20, r.Classes, Plural(r.Regions, "region")))
 }
 
 func status(_ context.Context, in *Interpreter, args *arguments) (Result, error) {

@@ -72,7 +72,7 @@ func save(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	if err := os.WriteFile(path, []byte(script), 0o644); err != nil {
 		return nil, err
 	}
-	return done("Saved %s to %s%s.", plural(saved, "breakpoint"), path, when(skipped > 0, fmt.Sprintf(", and left out %d that no later run could set", skipped)))
+	return done("Saved %s to %s%s.", Plural(saved, "breakpoint"), path, when(skipped > 0, fmt.Sprintf(", and left out %d that no later run could set", skipped)))
 }
 
 // ran is the result of source, until follow has taken it apart.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
 )
 
 // header is the top row: what the program is doing, and a few figures for as far as they fit.
@@ -19,7 +20,7 @@ func (m *model) header() line {
 	l := styled(badge, " vmdbg ").join(styled(strong, " "+name).clip(m.width/4)).add(plain, " ").join(m.pastSign()).join(m.activity())
 	var figures line
 	for _, figure := range []string{
-		fmt.Sprintf("heap %d MiB", (s.HeapUsed+1<<20-1)>>20), plural(s.Regions, "region"), fmt.Sprintf("%d classes", s.Classes), "JDK " + s.JDK,
+		fmt.Sprintf("heap %d MiB", (s.HeapUsed+1<<20-1)>>20), command.Plural(s.Regions, "region"), fmt.Sprintf("%d classes", s.Classes), "JDK " + s.JDK,
 	} {
 		if l.width()+figures.width()+len(figure)+4 > m.width {
 			break

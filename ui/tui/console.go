@@ -1,6 +1,10 @@
 package tui
 
-import "strings"
+import (
+	"strings"
+
+	"example.com/vmdbg/debugger/command"
+)
 
 // A consolePane shows commands, their answers and the program's output. It follows the end for as
 // long as its cursor is there.
@@ -35,7 +39,7 @@ func (p *consolePane) answer(r role, text string) {
 	size, lines := 0, 0
 	for l := range strings.Lines(text) {
 		if lines++; size > maxBytes*3/4 || lines > maxLines*3/4 {
-			text = text[:size] + "… and " + plural(strings.Count(text[size:], "\n")+1, "more line")
+			text = text[:size] + "… and " + command.Plural(strings.Count(text[size:], "\n")+1, "more line")
 			break
 		}
 		size += len(l)
@@ -54,7 +58,7 @@ func (p *consolePane) len() int { return len(p.rows) }
 func (p *consolePane) caption() caption {
 	c := caption{title: "Console"}
 	if p.scrolledBack {
-		c.note = plural(len(p.rows)-1-p.cursor, "row") + " below"
+		c.note = command.Plural(len(p.rows)-1-p.cursor, "row") + " below"
 	}
 	return c
 }

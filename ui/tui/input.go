@@ -235,7 +235,7 @@ func (in *input) choicesLine(width int) line {
 		}
 		l = l.add(r, " "+words[len(words)-1]+" ")
 	}
-	return spread(l, styled(muted, plural(len(in.choices), "choice")+" "), width)
+	return spread(l, styled(muted, command.Plural(len(in.choices), "choice")+" "), width)
 }
 
 // commandLine is the console's last row.

@@ -46,7 +46,7 @@ func (p *breakpointsPane) row(i, width int) row {
 			text = text.add(tag.role, "  "+tag.text)
 		}
 	}
-	return row{gutter, spread(text, styled(muted, plural(b.Hits, "hit")+" "), width-gutter.width()), unshaded}
+	return row{gutter, spread(text, styled(muted, command.Plural(b.Hits, "hit")+" "), width-gutter.width()), unshaded}
 }
 
 func (p *breakpointsPane) press(a action) request {
@@ -89,7 +89,7 @@ func (p *regionsPane) text(i int) string {
 func (p *regionsPane) caption() caption {
 	c := caption{title: "JIT", empty: "Nothing is compiled yet."}
 	if len(p.regions) > 0 {
-		c.detail = plural(len(p.regions), "region")
+		c.detail = command.Plural(len(p.regions), "region")
 	}
 	return c
 }
@@ -141,10 +141,3 @@ func (p *regionsPane) press(a action) request {
 }
 
 func (p *regionsPane) hints() []hint { return []hint{{"Enter", "show"}, {"x", "deoptimise"}} }
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
