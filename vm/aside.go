@@ -99,18 +99,28 @@ func (t *Thread) newStandIn() *Thread {
 	return standIn
 }
 
-func (a *aside) finish(thrown heap.Ref) { a.done, a.thrown, a.stopped = true, thrown, true }
+func (a *aside) finish(thrown heap.Ref) {
+	a.done = true
+	a.thrown = thrown
+	a.stopped = true
+}
 
 // takeOver gives the machine to the stand-in, and returns the function that gives it back.
 func (a *aside) takeOver(t *Thread) (giveBack func()) {
 	m := a.Machine
-	wasAside, current, stopped, ticks, wasInterrupted := m.audience.aside, m.current, m.stopped, m.context.Ticks, t.isInterrupted()
+	wasAside := m.audience.aside
+	current := m.current
+	stopped := m.stopped
+	ticks := m.context.Ticks
+	wasInterrupted := t.isInterrupted()
 	var clock time.Duration
 	if m.seeded != nil {
 		clock = m.seeded.clock
 	}
 	alarm, granted := m.alarm, m.granted
-	m.audience.aside, m.held, m.creeping = true, 0, false
+	m.audience.aside = true
+	m.held = 0
+	m.creeping = false
 	m.threads = append(slices.Clone(m.threads), a.Thread)
 	t.bequeath(a.Thread)
 	m.switchTo(a.Thread)
@@ -121,7 +131,11 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 		a.bequeath(t)
 		m.switchTo(current)
 		current.Touch()
-		m.audience.aside, m.stopped, m.context.Ticks, m.alarm, m.granted = wasAside, stopped || m.exited, ticks, alarm, granted
+		m.audience.aside = wasAside
+		m.stopped = stopped || m.exited
+		m.context.Ticks = ticks
+		m.alarm = alarm
+		m.granted = granted
 		if m.seeded != nil {
 			m.seeded.clock = clock
 		}
@@ -163,7 +177,8 @@ func (a *aside) drive(ctx context.Context, budget int64) {
 		if a.Wait.Kind == WaitIO && a.why == nil {
 			a.awaitIO(ctx)
 		}
-		switch budget -= quantum - max(a.context.Ticks, 0); {
+		budget -= quantum - max(a.context.Ticks, 0)
+		switch {
 		case a.done || a.exited:
 			continue
 		case a.why == nil && ctx.Err() != nil:
@@ -198,9 +213,11 @@ func (a *aside) awaitIO(ctx context.Context) {
 
 func (a *aside) abandon(why error) {
 	wait := a.Wait
-	if a.abandons++; a.why == nil {
+	a.abandons++
+	if a.why == nil {
 		a.why = why
-		if a.Heap.Set(a.awaited, wait.Object); wait.Kind == WaitPark {
+		a.Heap.Set(a.awaited, wait.Object)
+		if wait.Kind == WaitPark {
 			a.Heap.Set(a.awaited, a.RefField(a.Object(), "parkBlocker"))
 		}
 	}
@@ -228,7 +245,8 @@ func (a *aside) unblock() {
 		a.deflateIfIdle(mon)
 	}
 	a.timers.remove(a.Thread)
-	a.state, a.Wait = Runnable, Wait{}
+	a.state = Runnable
+	a.Wait = Wait{}
 }
 
 // leaveLockQueue abandons a wait that ignores interrupts. Lock.lock must give up its place in the
@@ -280,7 +298,8 @@ func (t *Thread) CallAside(ctx context.Context, budget int64, method *Method, vi
 			return err
 		}
 		return t.upcall(Reflective, method, args(), onSuccess(func(t *Thread, value interp.Slot) error {
-			result, returned = value, true
+			result = value
+			returned = true
 			t.setTicks(quantum) // so that nothing collects before the caller has the result
 			return nil
 		}))

@@ -85,17 +85,20 @@ func newSystemGroup(t *Thread, next task) error {
 }
 
 func newMainGroup(t *Thread, next task) error {
-	system, group := t.Heap.Get(t.mainGroup), t.NewObject("java/lang/ThreadGroup")
+	system := t.Heap.Get(t.mainGroup)
+	group := t.NewObject("java/lang/ThreadGroup")
 	t.Heap.Set(t.mainGroup, group)
 	constructor := t.bootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 	return t.callThen(Linkage, constructor, Refs(group, system, t.NewString("main")), next)
 }
 
 func bootModules(t *Thread, next task) error {
-	toStandardError, withStackTrace := interp.BoolSlot(false), interp.BoolSlot(false) // as in HotSpot
+	toStandardError := interp.BoolSlot(false)
+	withStackTrace := interp.BoolSlot(false) // as in HotSpot
 	return t.upcall(Linkage, t.bootMethod("java/lang/System", "initPhase2", ""), []interp.Slot{toStandardError, withStackTrace},
 		onSuccess(func(t *Thread, status interp.Slot) error {
-			if t.next = next; status.Int() != 0 {
+			t.next = next
+			if status.Int() != 0 {
 				t.Halt(1) // the JDK has said why
 			}
 			return nil

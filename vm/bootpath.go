@@ -21,7 +21,8 @@ func readBootPath(t *Thread, _ task) error {
 		return nil
 	}
 	appended := &t.Boot.appended
-	appended.files, appended.origins = map[string][]byte{}, map[string]string{}
+	appended.files = map[string][]byte{}
+	appended.origins = map[string]string{}
 	for _, file := range host.Learn(t.host, t.bootPathFiles) {
 		if file.Problem != "" {
 			return fmt.Errorf("-Xbootclasspath/a: %s", file.Problem)

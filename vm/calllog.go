@@ -56,7 +56,8 @@ func (m *Machine) openLog() {
 	size := logLength * memory.SizeOf[interp.LogEntry]()
 	m.log = callLog{start: m.Space.Addr(m.Space.NewRecord(size)), batch: make([]LoggedCall, logLength)}
 	m.context.LogTop, m.context.LogEnd = m.log.start, m.log.start+memory.Addr(size)
-	if m.log.stub = m.callGo; m.compiler != nil {
+	m.log.stub = m.callGo
+	if m.compiler != nil {
 		m.log.stub = m.compiler.(CallLogger).LogStub()
 	}
 }
@@ -68,14 +69,18 @@ func (m *Machine) DrainLog() {
 	}
 	entries := memory.Slice[interp.LogEntry](m.log.start, int(m.context.LogTop-m.log.start)/memory.SizeOf[interp.LogEntry]())
 	m.context.LogTop = m.log.start
-	t, batch := m.current, m.log.batch[:len(entries)]
+	t := m.current
+	batch := m.log.batch[:len(entries)]
 	for i := range entries {
-		entry, call, method := &entries[i], &batch[i], m.Method(entries[i].Method&^interp.LoggedInline)
+		entry := &entries[i]
+		call := &batch[i]
+		method := m.Method(entries[i].Method &^ interp.LoggedInline)
 		call.Method, call.Receiver, call.Height, call.returnAddress = method.Offset, 0, t.height(entry.Frame), entry.Return
 		if !method.IsStatic() {
 			call.Receiver = m.Heap.Header(entry.First).Shape
 		}
-		if call.Kind = InterpretedFrame; method.Code == nil {
+		call.Kind = InterpretedFrame
+		if method.Code == nil {
 			call.Kind = NativeFrame
 		} else if entry.Method != method.Offset {
 			call.Kind = InlinedFrame

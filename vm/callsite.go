@@ -19,7 +19,8 @@ const methodHandle = "java/lang/invoke/MethodHandle"
 
 func (t *Thread) linkCallSite(method *Method, site int) error {
 	in := method.Instr(site)
-	from, index := method.Class, classfile.Index(in.A)
+	from := method.Class
+	index := classfile.Index(in.A)
 	if failure, ok := method.failures[site]; ok {
 		return Thrown{t.Heap.Get(failure)}
 	}
@@ -101,7 +102,8 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 	}
 	own, invoke := descriptor, bytecode.Invokestatic
 	if !declared.IsStatic() {
-		own, invoke = "(L"+methodHandle+";"+descriptor[1:], bytecode.Invokevirtual
+		own = "(L" + methodHandle + ";" + descriptor[1:]
+		invoke = bytecode.Invokevirtual
 	}
 	builder := classbuild.New(methodHandle + "$Primitive")
 	body := builder.Method(classfile.Static, declared.Name, own)
@@ -112,7 +114,8 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 		slot += classfile.Slots(param)
 	}
 	body.Member(invoke, methodHandle, declared.Name, descriptor).Op(bytecode.Ireturn + typedOpOffset(result))
-	body.MaxLocals, body.MaxStack = slot, slot+2
+	body.MaxLocals = slot
+	body.MaxStack = slot + 2
 	class, err := t.DefineClass(Definition{Loader: t.Boot, Data: builder.Bytes(), Hidden: true})
 	if err != nil {
 		return nil, err

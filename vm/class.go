@@ -161,7 +161,8 @@ func (c *Class) remember(key, value memory.Offset) {
 	}
 	if old := entries(); 2*(c.cacheCount+1) > len(old) {
 		size := max(2*len(old), 8)
-		record.Cache, record.CacheMask = space.NewRecord(8*size), uint32(8*(size-1))
+		record.Cache = space.NewRecord(8 * size)
+		record.CacheMask = uint32(8 * (size - 1))
 		c.cacheCount = 0
 		for _, entry := range old {
 			if entry.Key != 0 {

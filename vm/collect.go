@@ -21,7 +21,8 @@ func (t *Thread) Reserve(size uint64) error {
 	}
 	if size <= t.Heap.Size {
 		for depth := t.Heap.NextDepth(size); depth <= heap.ClearSoft; depth++ {
-			if t.Collect(depth); t.Heap.Fits(size) {
+			t.Collect(depth)
+			if t.Heap.Fits(size) {
 				if t.HasPendingReferences() {
 					t.Yield() // or one turn of allocating could outrun the finalizers and cleaners
 				}
@@ -160,7 +161,8 @@ func (m *Machine) HasPendingReferences() bool { return m.references.head != heap
 
 // TakePendingReferences returns the head of their list, and empties it.
 func (m *Machine) TakePendingReferences() (head heap.Ref) {
-	head, m.references.head = m.references.head, heap.Null
+	head = m.references.head
+	m.references.head = heap.Null
 	return head
 }
 

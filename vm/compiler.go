@@ -78,7 +78,8 @@ func (m *Machine) spendBudget(method *Method, why string) bool {
 
 // considerLoop moves a frame whose loop has become hot into machine code: on-stack replacement.
 func (t *Thread) considerLoop() {
-	header, method := t.top.Header(), t.methodOf(t.top)
+	header := t.top.Header()
+	method := t.methodOf(t.top)
 	if method.record.Budget < 0 && t.warm(method, "hot loop") && !t.IsStepped() {
 		header.Method |= interp.Compiled
 	}
@@ -94,7 +95,8 @@ func (m *Machine) considerNative(method *Method) {
 
 func (m *Machine) compile(method *Method, why string) bool {
 	if m.compiler != nil && m.compiler.Compile(method, why) {
-		method.compiled, method.record.Budget = true, 0
+		method.compiled = true
+		method.record.Budget = 0
 		method.setEntry(method.record.Entry)
 	}
 	return method.compiled
@@ -127,7 +129,8 @@ func (m *Machine) recompile(method *Method, why string) {
 		return
 	}
 	m.drop(method, why)
-	if method.offered = false; method.Code != nil {
+	method.offered = false
+	if method.Code != nil {
 		m.compile(method, why)
 	}
 }

@@ -135,7 +135,8 @@ func (t *Thread) bootstrapArguments(from *Class, index classfile.Index, depth in
 	}
 	statics := make([]heap.Ref, len(bootstrap.Args))
 	for i, arg := range bootstrap.Args {
-		if statics[i], err = t.constantObject(from, arg, depth+1); err != nil {
+		statics[i], err = t.constantObject(from, arg, depth+1)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -44,7 +44,8 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	case d.Loader.classes[file.Name] != nil:
 		return nil, t.Throwf(linkageError, "loader %s attempted duplicate class definition for %s.", d.Loader, c.JavaName())
 	}
-	if c.trusted = c.IsJDK(); !c.trusted {
+	c.trusted = c.IsJDK()
+	if !c.trusted {
 		if isReserved(file.Name) {
 			return nil, t.Throw("java/lang/SecurityException", "Prohibited package name: "+strings.ReplaceAll(c.Package(), "/", "."))
 		}

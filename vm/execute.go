@@ -44,7 +44,9 @@ func (t *Thread) IsStepped() bool {
 }
 
 func (t *Thread) execute() error {
-	header, stepped, traced := t.top.Header(), t.IsStepped(), t.isTraced()
+	header := t.top.Header()
+	stepped := t.IsStepped()
+	traced := t.isTraced()
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
 		wasShown := header.Method&shown != 0
@@ -73,7 +75,8 @@ func (t *Thread) execute() error {
 		}
 	}
 	if stepped {
-		if header.Method &^= interp.Compiled; t.stepDriver != nil {
+		header.Method &^= interp.Compiled
+		if t.stepDriver != nil {
 			if done, err := t.driveStep(); done {
 				return err
 			}
@@ -172,7 +175,8 @@ func (t *Thread) enter(method *Method) error {
 // begin charges the call of the top frame's method and chooses its tier.
 func (t *Thread) begin(method *Method) {
 	header := t.top.Header()
-	header.Method, header.PC = method.Offset, method.record.Start
+	header.Method = method.Offset
+	header.PC = method.record.Start
 	if method.Code == nil {
 		t.considerNative(method)
 	} else if t.context.Ticks--; t.warm(method, "hot") {

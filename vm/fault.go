@@ -28,7 +28,10 @@ func (m *Machine) newFault(cause any) (err error) {
 	}
 	fault := &Fault{Cause: fmt.Sprint(cause), GoStack: string(debug.Stack())}
 	// The Java stack may be what is damaged: keep as much of it as can be read.
-	defer func() { _, err = recover(), fault }()
+	defer func() {
+		_ = recover()
+		err = fault
+	}()
 	const mostFrames = 12
 	for frame := range m.current.Frames() {
 		fault.Java = append(fault.Java, fmt.Sprintf("%s at bytecode index %d", frame.Method, frame.BCI()))

@@ -28,7 +28,8 @@ func (t *Thread) topCatches() bool {
 }
 
 func (t *Thread) catchInNative() error {
-	exception, handler := t.exception, t.catchers[len(t.catchers)-1].handler
+	exception := t.exception
+	handler := t.catchers[len(t.catchers)-1].handler
 	t.exception = heap.Null
 	t.top.Header().Method |= begun
 	return t.finishNative(func(c *Call) error { return handler(c, exception) })

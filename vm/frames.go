@@ -70,7 +70,8 @@ func (m *Machine) methodOf(frame interp.Frame) *Method {
 }
 
 func (t *Thread) parkedFrame(at interp.Frame) Frame {
-	header, method := at.Header(), t.methodOf(at)
+	header := at.Header()
+	method := t.methodOf(at)
 	return Frame{
 		Method: method, Index: method.indexOf(header.PC), Height: t.height(at),
 		thread: t, at: at, compiled: header.Method&interp.Compiled != 0,
@@ -101,7 +102,8 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 			}
 		}
 		for frame := t.topFrame(); yield(frame); {
-			callee, header := frame.at, frame.at.Header()
+			callee := frame.at
+			header := frame.at.Header()
 			floor := memory.Addr(callee).Plus(frame.Method.record.ArgBytes)
 			if len(outer) > 0 {
 				next := outer[0]
@@ -117,7 +119,8 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 			} else {
 				return
 			}
-			frame.callee, frame.floor = callee, floor
+			frame.callee = callee
+			frame.floor = floor
 		}
 	}
 }
@@ -156,7 +159,8 @@ func (t *Thread) pop() (wasUpcall bool) {
 	t.parkCaller(t.top)
 	link := t.top.Header().Link
 	if distance := link &^ interp.LinkFlags; distance != 0 {
-		if t.top += interp.Frame(distance); t.height(t.top) <= t.watched {
+		t.top += interp.Frame(distance)
+		if t.height(t.top) <= t.watched {
 			t.watched = 0
 			t.announceUncovered()
 		}

@@ -53,7 +53,8 @@ func (c *Class) fileToVerify() *classfile.Class {
 
 func (t *Thread) verify(c *Class) (err error) {
 	if !c.verified {
-		if c.constraints, err = bytecode.Verify(c.fileToVerify()); err != nil {
+		c.constraints, err = bytecode.Verify(c.fileToVerify())
+		if err != nil {
 			return t.Throw(verifyError, err.Error())
 		}
 		c.verified = true
@@ -69,7 +70,8 @@ func (t *Thread) verify(c *Class) (err error) {
 			if err != nil {
 				return t.Throw(verifyError, err.Error())
 			}
-			c.constraints, c.inferred = inferred, true
+			c.constraints = inferred
+			c.inferred = true
 		default:
 			return t.Throw(verifyError, c.constraints[0].Violation().Error())
 		}
@@ -148,7 +150,9 @@ func (t *Thread) Initialize(c *Class) error {
 		return nil
 	})
 	if err == errNotYet {
-		c.State, c.initializer, c.record.Initializer = Initializing, t, t.owner
+		c.State = Initializing
+		c.initializer = t
+		c.record.Initializer = t.owner
 	}
 	return err
 }
@@ -210,7 +214,9 @@ func (m *Machine) setConstantValues(c *Class) {
 }
 
 func (c *Class) settle(state ClassState) {
-	c.State, c.initializer, c.record.Initializer = state, nil, notInitializing
+	c.State = state
+	c.initializer = nil
+	c.record.Initializer = notInitializing
 	if state == Initialized {
 		c.record.Initializer = 0
 	}

@@ -12,7 +12,8 @@ func (m *Machine) makeIntrinsic(c *Class, file *classfile.Method) bool {
 	if c.Loader != m.Boot || !file.Flags.Has(classfile.Static) || file.Code == nil || intrinsics[c.Name] != file.Name {
 		return false
 	}
-	file.Code, file.Flags = nil, file.Flags|classfile.Native
+	file.Code = nil
+	file.Flags = file.Flags | classfile.Native
 	return true
 }
 

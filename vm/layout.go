@@ -34,11 +34,13 @@ func (m *Machine) newRecord(c *Class) {
 	c.machine = m
 	c.Offset = m.Space.NewRecord(memory.SizeOf[interp.Class]() + 4*c.vtableSize)
 	c.record = memory.At[interp.Class](m.Space.Addr(c.Offset))
-	c.record.ID, c.record.Cache = uint32(len(m.classes)), m.emptyCache
+	c.record.ID = uint32(len(m.classes))
+	c.record.Cache = m.emptyCache
 	c.record.Mirror = m.Heap.NewHandle(heap.Null)
 	m.classes = append(m.classes, c)
 	if c.Super != nil {
-		c.depth, c.record.Display = c.Super.depth+1, c.Super.record.Display
+		c.depth = c.Super.depth + 1
+		c.record.Display = c.Super.record.Display
 		c.allInterfaces = c.gatherInterfaces()
 	}
 	if c.depth < interp.DisplaySize && !c.IsInterface() && !c.IsArray() {
@@ -90,7 +92,8 @@ func (c *Class) traits() (traits interp.Traits) {
 // overrides another. Entries are filled on first use, so loading compares no signatures.
 func (m *Machine) declareMethods(c *Class) {
 	if c.Super != nil {
-		c.vtableSize, c.finalizable = c.Super.vtableSize, c.Super.finalizable
+		c.vtableSize = c.Super.vtableSize
+		c.finalizable = c.Super.finalizable
 	}
 	c.Methods = make([]Method, len(c.File.Methods))
 	for i := range c.Methods {
@@ -117,7 +120,8 @@ func (m *Machine) declare(method *Method, c *Class, file *classfile.Method) {
 	}
 	method.Layout = interp.Layout{ArgSlots: args, MaxLocals: args, MaxStack: 2}
 	if file.Code != nil {
-		method.Layout.MaxLocals, method.Layout.MaxStack = max(file.Code.MaxLocals, args), file.Code.MaxStack
+		method.Layout.MaxLocals = max(file.Code.MaxLocals, args)
+		method.Layout.MaxStack = file.Code.MaxStack
 	}
 	method.record = memory.At[interp.Method](m.Space.Addr(method.Offset))
 	*method.record = interp.Method{
@@ -178,7 +182,8 @@ func (c *Class) packInstance(fields []*Field) {
 			left = slices.Delete(left, i, i+1)
 		}
 	}
-	c.fieldsEnd, c.record.Size = end, (end+7)&^7
+	c.fieldsEnd = end
+	c.record.Size = (end + 7) &^ 7
 }
 
 func (m *Machine) describeRefs(c *Class, fields []*Field) {
@@ -187,7 +192,9 @@ func (m *Machine) describeRefs(c *Class, fields []*Field) {
 		return
 	}
 	inherited := c.Super.record.Shape
-	shape.Form, shape.Refs, shape.RefCount = inherited.Form, inherited.Refs, inherited.RefCount
+	shape.Form = inherited.Form
+	shape.Refs = inherited.Refs
+	shape.RefCount = inherited.RefCount
 	var own []uint32
 	for _, f := range fields {
 		switch {
@@ -231,7 +238,8 @@ func (c *Class) ArrayClass() *Class {
 	}
 	c.array = array
 	m.newRecord(array)
-	array.record.Element, array.record.Form = c.Offset, heap.RefArray
+	array.record.Element = c.Offset
+	array.record.Form = heap.RefArray
 	array.record.ElementShift = uint8(bits.TrailingZeros32(SizeOfType(array.Name[1])))
 	if c.Primitive != 0 {
 		array.record.Form = heap.PrimitiveArray

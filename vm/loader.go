@@ -126,7 +126,8 @@ func (t *Thread) LoadSignature(l *Loader, descriptor string) (params []*Class, r
 	names, resultName := classfile.ParseMethodDescriptor(descriptor)
 	params = make([]*Class, len(names))
 	for i, name := range names {
-		if params[i], err = t.LoadType(l, name); err != nil {
+		params[i], err = t.LoadType(l, name)
+		if err != nil {
 			return nil, nil, err
 		}
 	}
@@ -204,7 +205,8 @@ func (t *Thread) loadClassMethod(l *Loader) (*Method, error) {
 		body.Op(bytecode.Dup).Jump(bytecode.Ifnonnull, "found")
 		body.Op(bytecode.Pop, bytecode.Aload0, bytecode.Aload1).Member(bytecode.Invokevirtual, class, "loadClass", descriptor)
 		body.Label("found").Op(bytecode.Areturn)
-		body.MaxLocals, body.MaxStack = 2, 2
+		body.MaxLocals = 2
+		body.MaxStack = 2
 		glue, err := t.DefineClass(Definition{Loader: t.Boot, Data: builder.Bytes(), Hidden: true})
 		if err != nil {
 			return nil, err

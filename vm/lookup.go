@@ -123,7 +123,8 @@ func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
 	if candidates == nil {
 		candidates = receiver.mostSpecific(resolved.Name, resolved.Descriptor)
 	}
-	switch candidates = slices.DeleteFunc(candidates, (*Method).IsAbstract); {
+	candidates = slices.DeleteFunc(candidates, (*Method).IsAbstract)
+	switch {
 	case len(candidates) == 0:
 		abstract := ""
 		if resolved.IsAbstract() {

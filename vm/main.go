@@ -31,7 +31,8 @@ func loadMainClass(t *Thread, _ task) error {
 
 func (t *Thread) announceMain(class *Class) error {
 	t.next = func(t *Thread) error {
-		if t.next = func(t *Thread) error { return t.callMain(class) }; t.seeded != nil {
+		t.next = func(t *Thread) error { return t.callMain(class) }
+		if t.seeded != nil {
 			t.applySeed()
 		}
 		return nil
@@ -82,7 +83,8 @@ func (t *Thread) callMain(class *Class) error {
 
 // nonDaemonEnded shuts the program down after its last non-daemon thread, hooks first.
 func (m *Machine) nonDaemonEnded() {
-	if m.nonDaemons--; m.nonDaemons > 0 || m.shuttingDown {
+	m.nonDaemons--
+	if m.nonDaemons > 0 || m.shuttingDown {
 		return
 	}
 	m.shuttingDown = true

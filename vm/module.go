@@ -55,7 +55,8 @@ func (m *Machine) ModuleOf(object heap.Ref) *Module {
 
 // DefineModule records a named java.lang.Module and its packages, which are in internal form.
 func (t *Thread) DefineModule(object heap.Ref, open bool, version, location string, packages []string) error {
-	l, name := t.LoaderOf(t.RefField(object, "loader")), t.GoString(t.RefField(object, "name"))
+	l := t.LoaderOf(t.RefField(object, "loader"))
+	name := t.GoString(t.RefField(object, "name"))
 	if l == t.Boot && t.Program.Patches[name] != "" {
 		return fmt.Errorf("--patch-module is not supported for %s, or any other module of the bootstrap loader", name)
 	}
@@ -66,8 +67,12 @@ func (t *Thread) DefineModule(object heap.Ref, open bool, version, location stri
 		}
 	}
 	mod := t.newModule(l)
-	mod.Name, mod.Version, mod.Location, mod.open = name, version, location, open
-	mod.reads, mod.exports = map[*Module]bool{}, map[export]bool{}
+	mod.Name = name
+	mod.Version = version
+	mod.Location = location
+	mod.open = open
+	mod.reads = map[*Module]bool{}
+	mod.exports = map[export]bool{}
 	mod.bind(object)
 	for _, pkg := range packages {
 		l.packages[pkg] = mod
@@ -138,7 +143,8 @@ func (mod *Module) String() string {
 
 // denies says why the module may not use a public class of another, or returns "".
 func (mod *Module) denies(target *Class) string {
-	owner, pkg := target.Module(), target.Package()
+	owner := target.Module()
+	pkg := target.Package()
 	switch {
 	case owner == mod:
 	case mod.Name != "" && owner.Name != "java.base" && !mod.reads[owner] && (owner.Name != "" || !mod.reads[nil]):

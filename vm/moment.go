@@ -80,9 +80,11 @@ func (m *Machine) Moment() Moment {
 	if !m.midQuantum || m.exited {
 		return EndOf(m.turn)
 	}
-	t, now := m.current, Moment{Turn: m.turn, Tick: m.ticksUsed(), low: AnyHeight}
+	t := m.current
+	now := Moment{Turn: m.turn, Tick: m.ticksUsed(), low: AnyHeight}
 	if t.exception != heap.Null {
-		if now.stage = throwing; t.unwindAnnounced {
+		now.stage = throwing
+		if t.unwindAnnounced {
 			now.stage = unwinding
 		}
 	}
@@ -90,7 +92,8 @@ func (m *Machine) Moment() Moment {
 	for f := range t.Frames() {
 		switch {
 		case f.Method.Code != nil:
-			now.low, now.index = AnyHeight-f.Height, int32(f.Index)
+			now.low = AnyHeight - f.Height
+			now.index = int32(f.Index)
 			return now
 		case top && now.stage != beforeInstruction:
 			now.stage -= throwing - throwingInNative
@@ -126,7 +129,8 @@ func (t *Thread) runToAlarm() {
 		t.run()
 		return
 	} else if free >= 0 && t.seeded == nil {
-		t.held, t.context.Ticks = t.context.Ticks-free, free
+		t.held = t.context.Ticks - free
+		t.context.Ticks = free
 		t.run()
 		t.held, t.context.Ticks = 0, t.context.Ticks+t.held
 	}

@@ -32,13 +32,15 @@ func (m *Machine) lockWord(object heap.Ref) *interp.LockWord {
 }
 
 func (m *Machine) inflate(object heap.Ref) *monitor {
-	word, table := m.lockWord(object), &m.monitors
+	word := m.lockWord(object)
+	table := &m.monitors
 	if *word&interp.Inflated != 0 {
 		return table.all[*word&^interp.Inflated]
 	}
 	index := interp.LockWord(len(table.all))
 	if n := len(table.free); n > 0 {
-		index, table.free = table.free[n-1], table.free[:n-1]
+		index = table.free[n-1]
+		table.free = table.free[:n-1]
 	} else {
 		table.all = append(table.all, &monitor{})
 	}
@@ -57,10 +59,12 @@ func (m *Machine) deflateIfIdle(mon *monitor) {
 	}
 	word := m.lockWord(mon.object)
 	m.monitors.free = append(m.monitors.free, *word&^interp.Inflated)
-	if *word = 0; mon.owner != nil {
+	*word = 0
+	if mon.owner != nil {
 		*word = mon.owner.owner + interp.LockWord(mon.count-1)
 	}
-	mon.object, mon.owner = heap.Null, nil
+	mon.object = heap.Null
+	mon.owner = nil
 }
 
 // MonitorOwner is the thread that holds an object's monitor, or nil.
@@ -87,7 +91,8 @@ func (t *Thread) acquire(mon *monitor, count int) error {
 		mon.entering = append(mon.entering, t)
 		return t.block(Wait{Kind: WaitMonitor, Object: mon.object})
 	}
-	mon.owner, t.overtaken = t, 0
+	mon.owner = t
+	t.overtaken = 0
 	mon.count += count
 	t.deflateIfIdle(mon)
 	return nil
@@ -109,7 +114,8 @@ func (t *Thread) Unlock(object heap.Ref) error {
 		return err
 	}
 	mon := t.inflate(object)
-	if mon.count--; mon.count == 0 {
+	mon.count--
+	if mon.count == 0 {
 		mon.release()
 	}
 	t.deflateIfIdle(mon)
@@ -117,7 +123,8 @@ func (t *Thread) Unlock(object heap.Ref) error {
 }
 
 func (mon *monitor) release() {
-	mon.owner, mon.count = nil, 0
+	mon.owner = nil
+	mon.count = 0
 	if len(mon.entering) == 0 {
 		return
 	}

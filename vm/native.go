@@ -143,7 +143,8 @@ func (t *Thread) bind(method *Method) (err error) {
 	if method.Class.trusted {
 		method.native = t.natives.Find(method.Class.Name, method.Name, method.Descriptor)
 	} else if t.BindNative != nil {
-		if method.native, err = t.BindNative(t, method); err != nil {
+		method.native, err = t.BindNative(t, method)
+		if err != nil {
 			return err
 		}
 	}

@@ -105,7 +105,9 @@ func (m *Method) addInterest(interest Interest) {
 	machine := m.Class.machine
 	first := !m.IsObserved()
 	if first {
-		m.budget, m.record.Budget, m.record.Body = m.record.Budget, 0, m.record.Entry
+		m.budget = m.record.Budget
+		m.record.Budget = 0
+		m.record.Body = m.record.Entry
 	}
 	m.interests |= interest
 	machine.interests |= interest
@@ -131,7 +133,8 @@ func (m *Method) addInterest(interest Interest) {
 
 // setEntry says where calls from machine code go, once listeners have heard of them.
 func (m *Method) setEntry(entry memory.Addr) {
-	switch m.record.Body = entry; m.interests {
+	m.record.Body = entry
+	switch m.interests {
 	case 0:
 		m.record.Entry = entry
 	case Log:
@@ -154,7 +157,8 @@ func (m *Method) setBudget(budget int32) {
 func (m *Machine) warmObserved(method *Method, why string) bool {
 	method.record.Budget = method.budget
 	compiled := m.spendBudget(method, why)
-	method.budget, method.record.Budget = method.record.Budget, 0
+	method.budget = method.record.Budget
+	method.record.Budget = 0
 	return compiled
 }
 

@@ -27,19 +27,22 @@ func (t *Thread) asksForSteps() bool {
 
 // executeObserved is the end of execute while any method is observed for Steps or Locks.
 func (t *Thread) executeObserved(traced bool) error {
-	frame, header := t.topFrame(), t.top.Header()
+	frame := t.topFrame()
+	header := t.top.Header()
 	op := frame.Instr().Real
 	if traced {
 		header.Method &^= interp.Compiled
 	}
-	if traced = traced && !frame.IsPreamble(); traced {
+	traced = traced && !frame.IsPreamble()
+	if traced {
 		t.announceAttempting(frame)
 		if op.IsReturn() { // reported while there still is a frame
 			t.announceExecuted(frame, heap.Null)
 			traced = false
 		}
 	}
-	exit, err := t.attempt(), error(nil)
+	exit := t.attempt()
+	err := error(nil)
 	if exit == interp.Slow {
 		err = t.slowPath()
 		var thrown Thrown

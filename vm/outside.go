@@ -26,7 +26,8 @@ func (m *Machine) OnSignal(handle func(host.Signal)) { m.onSignal = handle }
 func (m *Machine) admit() {
 	m.collectIfSpilled()
 	if m.journal.Replaying() {
-		if m.replayEvents(); m.journal.Replaying() {
+		m.replayEvents()
+		if m.journal.Replaying() {
 			return
 		}
 	}
@@ -97,7 +98,8 @@ func (m *Machine) replayEvents() {
 		switch {
 		case kind == journal.Timeouts:
 			now := entry.Time(journal.Monotonic, 0)
-			if j.Close(); len(m.timers) == 0 || m.timers[0].Wait.Deadline > now {
+			j.Close()
+			if len(m.timers) == 0 || m.timers[0].Wait.Deadline > now {
 				j.Diverge("a timeout passes for which no thread waits")
 			}
 			m.endTimedWaits(now)
@@ -124,7 +126,8 @@ func (m *Machine) awaitOutside() {
 		return
 	}
 	before := m.seeded.clock
-	if m.idleSeeded(); m.isLogging() && m.seeded.clock != before {
+	m.idleSeeded()
+	if m.isLogging() && m.seeded.clock != before {
 		m.journal.LogEvent(journal.Idled).Int(int64(m.seeded.clock - before))
 		m.journal.Close()
 	}

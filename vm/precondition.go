@@ -79,7 +79,8 @@ func (t *Thread) dueProbes() []*Subscription {
 
 func (p *Precondition) valueIn(f *Frame) (value int64, ok bool) {
 	var x, y int64
-	if ok = true; p.X != nil {
+	ok = true
+	if p.X != nil {
 		x, ok = p.X.valueIn(f)
 	}
 	if ok && p.Y != nil {

@@ -47,7 +47,9 @@ func (t *Thread) prelink(main *Class, then task) {
 		p := t.seeded.prelinker
 		if len(p.todo) == 0 {
 			p.forgetFailures()
-			t.escaped, t.next, t.seeded.prelinker = p.escaped, then, nil
+			t.escaped = p.escaped
+			t.next = then
+			t.seeded.prelinker = nil
 			return nil
 		}
 		err := p.todo[0](t)

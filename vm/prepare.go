@@ -65,12 +65,14 @@ func (m *Method) prepare() error {
 	var code *bytecode.Code
 	if m.Code != nil {
 		var err error
-		if code, err = m.decode(); err != nil {
+		code, err = m.decode()
+		if err != nil {
 			return err
 		}
 		count = len(code.Instrs)
 	}
-	machine, preamble := m.Class.machine, -m.FirstIndex()
+	machine := m.Class.machine
+	preamble := -m.FirstIndex()
 	m.record.Start = machine.Space.NewRecord((preamble + count) * interp.InstrBytes)
 	m.code = m.record.Start + memory.Offset(preamble*interp.InstrBytes)
 	m.methodDetails = &methodDetails{}
@@ -147,7 +149,8 @@ func (m *Method) translate(code *bytecode.Code, index int) interp.Instr {
 	if plain := plainOps[in.Op]; plain.op != interp.Resolve {
 		instr := interp.Instr{Real: plain.op, Slot: below(int(plain.pops)), A: int32(plain.a), B: int32(plain.b)}
 		if plain.op >= interp.IfEq && plain.op <= interp.Goto {
-			instr.A, instr.B = distance(int(in.A)), int32(m.Offset)
+			instr.A = distance(int(in.A))
+			instr.B = int32(m.Offset)
 		}
 		return instr
 	}

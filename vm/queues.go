@@ -13,7 +13,8 @@ type threadQueue struct {
 
 func (q *threadQueue) push(t *Thread) {
 	if q.head > len(q.threads)/2 {
-		q.threads, q.head = q.threads[:copy(q.threads, q.threads[q.head:])], 0
+		q.threads = q.threads[:copy(q.threads, q.threads[q.head:])]
+		q.head = 0
 	}
 	q.threads = append(q.threads, t)
 }

@@ -18,12 +18,17 @@ func rewrite(in *interp.Instr, op interp.Op, pops int, a, b memory.Offset) {
 	if in.Op == interp.Resolve {
 		in.Op = op
 	}
-	in.Real, in.Slot, in.A, in.B = op, in.Slot+int32(pops)*interp.SlotBytes, int32(a), int32(b)
+	in.Real = op
+	in.Slot = in.Slot + int32(pops)*interp.SlotBytes
+	in.A = int32(a)
+	in.B = int32(b)
 }
 
 // resolve links an instruction that names a constant, on its first execution (JVMS 5.4.3).
 func (t *Thread) resolve(method *Method, in *interp.Instr) error {
-	from, index, op := method.Class, classfile.Index(in.A), bytecode.Op(in.B)
+	from := method.Class
+	index := classfile.Index(in.A)
+	op := bytecode.Op(in.B)
 	switch op {
 	case bytecode.Ldc, bytecode.Ldc2W:
 		return t.resolveLoad(from, index, in)
@@ -150,7 +155,8 @@ func (t *Thread) resolveAccess(by *Method, op bytecode.Op, index classfile.Index
 			return err
 		}
 	}
-	access, pops := accessOp(field.Descriptor[0], put), 0
+	access := accessOp(field.Descriptor[0], put)
+	pops := 0
 	if put {
 		pops = classfile.Slots(field.Descriptor)
 	}
@@ -158,7 +164,8 @@ func (t *Thread) resolveAccess(by *Method, op bytecode.Op, index classfile.Index
 	case static:
 		access += interp.GetStaticByte - interp.GetByte
 	case put && field.IsReference():
-		access, pops = interp.PutRef, pops+1
+		access = interp.PutRef
+		pops = pops + 1
 	default:
 		pops++
 	}
@@ -177,15 +184,20 @@ func accessOp(descriptor byte, put bool) interp.Op {
 	get, store := interp.Get32, interp.Put32
 	switch descriptor {
 	case 'Z':
-		get, store = interp.GetByte, interp.PutBool
+		get = interp.GetByte
+		store = interp.PutBool
 	case 'B':
-		get, store = interp.GetByte, interp.PutByte
+		get = interp.GetByte
+		store = interp.PutByte
 	case 'C':
-		get, store = interp.GetChar, interp.Put16
+		get = interp.GetChar
+		store = interp.Put16
 	case 'S':
-		get, store = interp.GetShort, interp.Put16
+		get = interp.GetShort
+		store = interp.Put16
 	case 'J', 'D':
-		get, store = interp.Get64, interp.Put64
+		get = interp.Get64
+		store = interp.Put64
 	}
 	if put {
 		return store
@@ -240,7 +252,8 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 	case op == bytecode.Invokestatic:
 		rewrite(in, interp.InvokeStatic, pops, method.Offset, method.Class.Offset)
 	case op == bytecode.Invokespecial:
-		if method, err = t.selectSpecial(from, class, method); err != nil {
+		method, err = t.selectSpecial(from, class, method)
+		if err != nil {
 			return err
 		}
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)

@@ -23,8 +23,10 @@ func (m *Machine) ExpectReruns() {
 }
 
 func (r reusable) parse(name string, data []byte) (file *classfile.Class, err error) {
-	if file = r.files[name]; file == nil {
-		if file, err = classfile.Parse(data); r.files != nil {
+	file = r.files[name]
+	if file == nil {
+		file, err = classfile.Parse(data)
+		if r.files != nil {
 			r.files[name] = file
 		}
 	}
@@ -33,8 +35,10 @@ func (r reusable) parse(name string, data []byte) (file *classfile.Class, err er
 
 func (m *Method) decode() (code *bytecode.Code, err error) {
 	r := m.Class.machine.reusable
-	if code = r.code[m.Method]; code == nil {
-		if code, err = bytecode.Decode(m.Class.File, m.Method); err == nil && r.files[m.Class.Name] == m.Class.File && !m.Hidden {
+	code = r.code[m.Method]
+	if code == nil {
+		code, err = bytecode.Decode(m.Class.File, m.Method)
+		if err == nil && r.files[m.Class.Name] == m.Class.File && !m.Hidden {
 			r.code[m.Method] = code
 		}
 	}

@@ -34,7 +34,8 @@ type Sampler struct {
 
 // Sample starts a sampler. Call it, and stop, on the machine's goroutine between runs.
 func (m *Machine) Sample(s *Sampler) (stop func()) {
-	ticker, stopped := time.NewTicker(s.Period), make(chan struct{})
+	ticker := time.NewTicker(s.Period)
+	stopped := make(chan struct{})
 	go func() {
 		for last := time.Now(); ; {
 			select {
@@ -85,7 +86,8 @@ func (t *Thread) callNative(body Native) error {
 	if s == nil {
 		return body(&t.call)
 	}
-	before, height := s.owed.Load(), t.nativeHeight
+	before := s.owed.Load()
+	height := t.nativeHeight
 	err := body(&t.call)
 	if t.top != 0 && t.height(t.top) >= height {
 		s.settle(t, InNative, before)

@@ -92,7 +92,8 @@ func (m *Machine) Run() (err error) {
 	}
 	m.checkMappings()
 	m.takeTurns()
-	if m.checkMappings(); m.exited && m.failure == nil && m.journal != nil {
+	m.checkMappings()
+	if m.exited && m.failure == nil && m.journal != nil {
 		m.journal.Exited()
 	}
 	return nil
@@ -108,7 +109,8 @@ func (m *Machine) takeTurns() {
 		t.takeTurn()
 		m.inTurn = false
 		m.DrainLog()
-		if m.midQuantum = t.state == Runnable && m.context.Ticks >= 0; !m.midQuantum && t.state == Runnable {
+		m.midQuantum = t.state == Runnable && m.context.Ticks >= 0
+		if !m.midQuantum && t.state == Runnable {
 			m.ready.push(t)
 		}
 		if !m.midQuantum {
@@ -138,7 +140,8 @@ func (m *Machine) dispatch() bool {
 			m.setTicks(ticks)
 			m.granted = ticks
 			m.nextTurn()
-			t.lastTurn, m.midQuantum = m.turn, true
+			t.lastTurn = m.turn
+			m.midQuantum = true
 			return true
 		}
 		m.announceIdle()
@@ -150,7 +153,8 @@ func (m *Machine) dispatch() bool {
 }
 
 func (m *Machine) nextTurn() {
-	if m.turn++; m.journal != nil {
+	m.turn++
+	if m.journal != nil {
 		m.journal.NextTurn()
 	}
 }
@@ -211,7 +215,11 @@ func (m *Machine) Pause() {
 func (m *Machine) Stop() { m.stopped = true }
 
 // Halt ends the program at once.
-func (m *Machine) Halt(code int) { m.exitCode, m.exited, m.stopped = code, true, true }
+func (m *Machine) Halt(code int) {
+	m.exitCode = code
+	m.exited = true
+	m.stopped = true
+}
 
 func (m *Machine) fail(err error) {
 	m.failure = err

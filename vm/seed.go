@@ -43,7 +43,8 @@ func (m *Machine) plantSeed(seed uint64) { m.seeded = &seededRun{seed: seed} }
 // Reseed gives a seeded machine another seed, and a director unless that is nil. The machine must not
 // have run on from the MainClass hook.
 func (m *Machine) Reseed(seed uint64, director Director) {
-	m.seeded.seed, m.seeded.director = seed, director
+	m.seeded.seed = seed
+	m.seeded.director = director
 }
 
 // stream gives unrelated numbers for neighbouring seeds.
@@ -58,7 +59,8 @@ func (t *Thread) applySeed() {
 	t.host.Reseed(r.seed)
 	t.shortenTurn(0)
 	// Random takes its own seed from the clock.
-	choices, now := r.stream(choiceStream), time.Duration(t.Nanotime())
+	choices := r.stream(choiceStream)
+	now := time.Duration(t.Nanotime())
 	r.clock += now.Truncate(time.Second) + time.Second - now + time.Duration(choices.Int64N(int64(time.Millisecond)))
 	plan := newStrategy(r.stream(scheduleStream))
 	if plan.notifiesAny {
@@ -89,7 +91,8 @@ func (m *Machine) nextThread() (t *Thread, ticks int64) {
 	case r.shuffler != nil:
 		return r.shuffler.next()
 	case r.director != nil:
-		if t = r.director(m.ready.first(mostRivals)); t.state == Blocked {
+		t = r.director(m.ready.first(mostRivals))
+		if t.state == Blocked {
 			m.skipTo(t)
 		}
 		if !m.ready.removeRecent(t) {

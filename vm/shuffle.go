@@ -92,8 +92,10 @@ type shuffler struct {
 }
 
 func (s *shuffler) next() (*Thread, int64) {
-	t, now := s.current, s.Nanotime()
-	s.slack, s.refilled = min(s.slack+time.Duration(now-s.refilled)/slackShare, mostSlack), now
+	t := s.current
+	now := s.Nanotime()
+	s.slack = min(s.slack+time.Duration(now-s.refilled)/slackShare, mostSlack)
+	s.refilled = now
 	goesOn := t.state == Runnable && t.standing.ended != notRunYet && s.ready.removeRecent(t)
 	switch {
 	case !goesOn:
@@ -179,7 +181,9 @@ func (s *shuffler) rescues(t *Thread, used int64) bool {
 	}
 	switch oldest := s.rivals()[0]; {
 	case oldest != s.oldest:
-		s.oldest, s.starved, s.choreTicks = oldest, 0, 0
+		s.oldest = oldest
+		s.starved = 0
+		s.choreTicks = 0
 	case t.standing.chores > 0:
 		s.choreTicks += used
 	default:
@@ -215,7 +219,8 @@ func (s *shuffler) decidesAt(t *Thread, next step) bool {
 	case visits == 1 && !next.inJDK:
 		s.attend(fullAttention)
 	case s.striding:
-		s.attention, s.striding = 0, false
+		s.attention = 0
+		s.striding = false
 	}
 	t.standing.fresh = visits <= fewVisits
 	return s.counts(visits)
@@ -231,7 +236,10 @@ func (s *shuffler) count(t *Thread, pc memory.Offset) int32 {
 	return visits
 }
 
-func (s *shuffler) attend(ticks int64) { s.attention, s.striding = max(s.attention, ticks), false }
+func (s *shuffler) attend(ticks int64) {
+	s.attention = max(s.attention, ticks)
+	s.striding = false
+}
 
 // grant is how many ticks a thread gets before it is looked at again.
 func (s *shuffler) grant(t *Thread) int64 {
@@ -240,13 +248,17 @@ func (s *shuffler) grant(t *Thread) int64 {
 	switch {
 	case s.alone || t.standing.chores > 0:
 	case s.attention > 0:
-		s.attention, s.watching, ticks = s.attention-1, true, 0
+		s.attention = s.attention - 1
+		s.watching = true
+		ticks = 0
 	default:
 		// Strides lengthen as the run goes on, so that their number grows only slowly.
 		const strides = 256
 		ticks = 1 + s.random.Int64N(1<<s.random.IntN(s.strideShift+1)+s.spent/strides)
 		ticks = min(ticks, quantum, max(s.ticksOfPatience(), 1))
-		s.attention, s.striding, s.spent = briefAttention, true, s.spent+ticks
+		s.attention = briefAttention
+		s.striding = true
+		s.spent = s.spent + ticks
 	}
 	if len(s.timers) > 0 {
 		ticks = min(ticks, (s.timers[0].Wait.Deadline-s.Nanotime())/int64(tickTime))
@@ -272,13 +284,15 @@ func (m *Machine) shortenTurn(ticks int64) {
 
 // noteReady is told of a thread that has been started or woken.
 func (t *Thread) noteReady(started bool) {
-	t.standing.ended, t.standing.owesTick = notRunYet, false
+	t.standing.ended = notRunYet
+	t.standing.owesTick = false
 	s := t.shuffling()
 	if s == nil {
 		return
 	}
 	t.standing.wakings++
-	if t.standing.fresh = t.standing.wakings <= fewVisits; started {
+	t.standing.fresh = t.standing.wakings <= fewVisits
+	if started {
 		s.draw(t)
 		s.attend(fullAttention)
 	}
@@ -293,7 +307,8 @@ func (t *Thread) noteResolved(method *Method) {
 	if s == nil || method.Class.trusted || t.standing.chores > 0 {
 		return
 	}
-	if s.attend(fullAttention); !s.watching && s.hasCompany() && t.context.Ticks >= 0 {
+	s.attend(fullAttention)
+	if !s.watching && s.hasCompany() && t.context.Ticks >= 0 {
 		t.shortenTurn(-1)
 		t.standing.ended = resolvedNew
 	}

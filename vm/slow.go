@@ -85,7 +85,8 @@ func (t *Thread) checkElement(in *interp.Instr, array heap.Ref, index int32) err
 }
 
 func (t *Thread) allocate(in *interp.Instr) (err error) {
-	class, result := t.ClassAt(memory.Offset(in.A)), t.top.Slot(in.Slot)
+	class := t.ClassAt(memory.Offset(in.A))
+	result := t.top.Slot(in.Slot)
 	var object heap.Ref
 	switch in.Real {
 	case interp.NewArray:

@@ -39,7 +39,8 @@ func (s *stack) limit() memory.Addr {
 // growStack makes room for frames to reach a given height, and reports whether that is allowed.
 func (t *Thread) growStack(height uint64) bool {
 	s := &t.stack
-	size, needed := uint64(s.end-s.start), height+stackSlack
+	size := uint64(s.end - s.start)
+	needed := height + stackSlack
 	if needed > s.most {
 		return false
 	}
@@ -61,7 +62,8 @@ func (t *Thread) growStack(height uint64) bool {
 	if t.top != 0 {
 		t.top += interp.Frame(end - s.end)
 	}
-	s.start, s.end = start, end
+	s.start = start
+	s.end = end
 	if t == t.current {
 		t.context.StackLimit = s.limit()
 	}

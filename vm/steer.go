@@ -7,7 +7,8 @@ func (t *Thread) Freeze(frozen bool) {
 	if t.frozen == frozen {
 		return
 	}
-	switch t.frozen = frozen; {
+	t.frozen = frozen
+	switch {
 	case t.state != Runnable:
 	case !frozen:
 		t.ready.push(t)
@@ -30,7 +31,8 @@ func (t *Thread) RunNext() {
 	t.ready.remove(t)
 	t.switchTo(t)
 	t.setTicks(quantum)
-	t.granted, t.midQuantum = quantum, true
+	t.granted = quantum
+	t.midQuantum = true
 	t.turn++
 	t.lastTurn = t.turn
 }

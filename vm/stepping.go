@@ -17,7 +17,10 @@ func (t *Thread) Step(height Height) {
 
 // Announce is Step that includes the thread's next instruction, and all linkage up to a depth.
 func (t *Thread) Announce(height Height, linkDepth int) {
-	if t.stepHeight, t.stepLinking, t.leastStepLinking = height, linkDepth, linkDepth; height == 0 {
+	t.stepHeight = height
+	t.stepLinking = linkDepth
+	t.leastStepLinking = linkDepth
+	if height == 0 {
 		return
 	}
 	for frame := range t.Frames() {
@@ -47,7 +50,9 @@ func (t *Thread) Exception() heap.Ref { return t.exception }
 func (m *Machine) ForgetWatchers() {
 	for _, t := range m.Threads() {
 		t.Announce(0, 0)
-		if t.watched, t.stepDriver = 0, nil; t.top != 0 {
+		t.watched = 0
+		t.stepDriver = nil
+		if t.top != 0 {
 			t.top.Header().Method &^= shown
 		}
 	}

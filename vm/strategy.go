@@ -86,7 +86,8 @@ func (s *strategy) counts(n int32) bool {
 }
 
 func (s *strategy) draw(t *Thread) {
-	if t.standing.priority = s.random.Float64(); s.kind == sleepSets {
+	t.standing.priority = s.random.Float64()
+	if s.kind == sleepSets {
 		t.standing.priority = awake + t.standing.priority*(1-awake)
 	}
 }
@@ -115,7 +116,9 @@ func (s *strategy) beforeStep(t *Thread, next step, rivals []*Thread) {
 		s.draw(t)
 	case sleepSets:
 		anyAwake := s.wakeAffected(t, rivals)
-		if t.standing.touches, t.standing.priority = next.touches(), 1; anyAwake && s.oneIn(s.sleepOdds) {
+		t.standing.touches = next.touches()
+		t.standing.priority = 1
+		if anyAwake && s.oneIn(s.sleepOdds) {
 			t.standing.priority = awake * s.random.Float64()
 		}
 	}
@@ -152,7 +155,8 @@ func (s *strategy) wakeAffected(t *Thread, rivals []*Thread) (anyAwake bool) {
 
 func (s *strategy) atChangePoint() (found bool) {
 	if s.steps == s.length {
-		s.steps, s.length = 0, 2*s.length
+		s.steps = 0
+		s.length = 2 * s.length
 	}
 	if s.steps == 0 {
 		for range s.depth - 1 {
@@ -162,7 +166,8 @@ func (s *strategy) atChangePoint() (found bool) {
 		slices.Reverse(s.changePoints)
 	}
 	for n := len(s.changePoints); n > 0 && s.changePoints[n-1] == s.steps; n-- {
-		s.changePoints, found = s.changePoints[:n-1], true
+		s.changePoints = s.changePoints[:n-1]
+		found = true
 	}
 	s.steps++
 	return found

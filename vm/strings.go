@@ -154,7 +154,8 @@ func (m *Machine) sweepStrings() {
 			alive[name] = handle
 		}
 	}
-	table.interned, table.sweepAt = alive, 2*len(alive)+4096
+	table.interned = alive
+	table.sweepAt = 2*len(alive) + 4096
 }
 
 // literal is the root that holds a string constant.

@@ -149,7 +149,8 @@ func mayShare(m *Method) bool {
 
 // readsConstant recognises the program's accesses to final fields of other classes.
 func (f Frame) readsConstant() bool {
-	c, in := f.Method.Class, f.Method.Decoded().Instrs[f.Index]
+	c := f.Method.Class
+	in := f.Method.Decoded().Instrs[f.Index]
 	if c.trusted || !isFieldAccess(in.Op) {
 		return false
 	}

@@ -32,9 +32,11 @@ func (m *Machine) countThread() {
 
 // countCollection is called before a collection, and its result afterwards.
 func (m *Machine) countCollection() (done func()) {
-	before, start := m.Heap.Stats(), m.Nanotime()
+	before := m.Heap.Stats()
+	start := m.Nanotime()
 	return func() {
-		tally, after := &m.Tally, m.Heap.Stats()
+		tally := &m.Tally
+		after := m.Heap.Stats()
 		kind := &tally.Minor
 		if after.Major != before.Major {
 			kind = &tally.Major
@@ -42,7 +44,8 @@ func (m *Machine) countCollection() (done func()) {
 		kind.Count++
 		kind.Last = m.Now()
 		kind.Time += time.Duration(m.Nanotime() - start)
-		tally.PeakHeap, tally.AfterCollection = max(tally.PeakHeap, before.Used), after
+		tally.PeakHeap = max(tally.PeakHeap, before.Used)
+		tally.AfterCollection = after
 	}
 }
 

@@ -98,7 +98,8 @@ func (m *Machine) newThread(daemon bool) *Thread {
 	t.call.Thread = t
 	number := len(m.numbered)
 	if n := len(m.freeNumbers); n > 0 {
-		number, m.freeNumbers = m.freeNumbers[n-1], m.freeNumbers[:n-1]
+		number = m.freeNumbers[n-1]
+		m.freeNumbers = m.freeNumbers[:n-1]
 		m.numbered[number] = t
 	} else {
 		m.numbered = append(m.numbered, t)
@@ -225,7 +226,8 @@ func newThreadObject(name string, then task) task {
 		constructor := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 		given := t.NewString(name)
 		if name == "" { // the JDK numbers it
-			constructor, given = t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V"), heap.Null
+			constructor = t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")
+			given = heap.Null
 		}
 		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.mainGroup), given), func(t *Thread) error {
 			t.SetBoolField(t.ThreadFields(t.Object()), "daemon", t.Daemon)
@@ -278,12 +280,14 @@ func endThread(t *Thread) error {
 		return err
 	}
 	t.announceThreadEnded()
-	t.lastName, t.state = t.Name(), Ended
+	t.lastName = t.Name()
+	t.state = Ended
 	t.Heap.FreeHandle(t.object)
 	t.Space.Stacks.Free(t.stack.start)
 	number := int(t.owner >> interp.OwnerShift)
 	t.numbered[number], t.freeNumbers = nil, append(t.freeNumbers, number)
-	if t.ended++; t.ended > len(t.threads)/2 {
+	t.ended++
+	if t.ended > len(t.threads)/2 {
 		t.Threads()
 	}
 	if !t.Daemon {

@@ -130,7 +130,8 @@ func (m *Machine) Describe(exception heap.Ref) string {
 		if cause == heap.Null || cause == exception {
 			break
 		}
-		text, exception = text+", caused by ", cause
+		text = text + ", caused by "
+		exception = cause
 	}
 	return text
 }
@@ -145,7 +146,10 @@ func (t *Thread) raise(err error) {
 		t.fail(err)
 		return
 	}
-	t.exception, t.unwindAnnounced, t.nextHandler, t.unwound = thrown.Exception, false, 0, false
+	t.exception = thrown.Exception
+	t.unwindAnnounced = false
+	t.nextHandler = 0
+	t.unwound = false
 	if t.top != 0 {
 		t.takeRest()
 		t.announceThrown(t.exception)
@@ -164,7 +168,8 @@ func (t *Thread) unwind() error {
 		return t.catchInNative()
 	}
 	frame := t.topFrame()
-	method, header := frame.Method, t.top.Header()
+	method := frame.Method
+	header := t.top.Header()
 	t.observeFailure(frame)
 	header.Method &^= begun | shown
 	for ; t.nextHandler < len(method.handlers); t.nextHandler++ {
@@ -176,7 +181,8 @@ func (t *Thread) unwind() error {
 			t.context.Ticks-- // as for any backward branch, or a loop through a handler would never end its turn
 		}
 		*t.top.Slot(method.Layout.Operand(0)) = RefSlot(t.exception)
-		header.PC, t.exception = method.PC(handler.Target), heap.Null
+		header.PC = method.PC(handler.Target)
+		t.exception = heap.Null
 		t.announceCaught(t.top.Slot(method.Layout.Operand(0)).Ref())
 		return nil
 	}
@@ -186,7 +192,9 @@ func (t *Thread) unwind() error {
 		t.ringIfDue()
 		return nil
 	}
-	t.unwindAnnounced, t.nextHandler, t.unwound = false, 0, true
+	t.unwindAnnounced = false
+	t.nextHandler = 0
+	t.unwound = true
 	if locked := frame.Locked(); locked != heap.Null {
 		// The exception under way matters more than a monitor that the method has left by itself.
 		_ = t.Unlock(locked)

@@ -74,13 +74,16 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 		offset -= int32(classfile.Slots(param)) * interp.SlotBytes
 	}
 	header := frame.Header()
-	header.Return, header.Link = t.context.ReturnToGo, interp.LinkUpcall
+	header.Return = t.context.ReturnToGo
+	header.Link = interp.LinkUpcall
 	if t.top != 0 {
 		header.Link |= interp.Link(t.top - frame)
 	}
-	t.top, t.dirty = frame, true
+	t.top = frame
+	t.dirty = true
 	isChore := purpose == Linkage || purpose == Initialization && method.Class.trusted
-	if t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then, isChore: isChore}); isChore {
+	t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then, isChore: isChore})
+	if isChore {
 		t.countChores(1)
 	}
 	if purpose == Linkage {

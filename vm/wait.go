@@ -65,14 +65,16 @@ func (w *Wait) status() int32 {
 func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 	const century = 100 * 365 * 24 * time.Hour
 	if timeout != host.Forever {
-		w.Deadline, w.Timed = m.readNanotime()+int64(min(timeout, century)), true
+		w.Deadline = m.readNanotime() + int64(min(timeout, century))
+		w.Timed = true
 	}
 	return w
 }
 
 // block takes the thread off the processor. When it is woken it tries its instruction again.
 func (t *Thread) block(w Wait) error {
-	t.state, t.Wait = Blocked, w
+	t.state = Blocked
+	t.Wait = w
 	t.Waits.count(w.Kind)
 	t.announceBlocked()
 	t.setStatus(statusAlive | w.status())
@@ -91,9 +93,11 @@ func (t *Thread) wake() {
 	}
 	t.announceWoken()
 	t.timers.remove(t)
-	t.state, t.Wait = Runnable, Wait{}
+	t.state = Runnable
+	t.Wait = Wait{}
 	t.setStatus(statusAlive | statusRunnable)
-	if t.noteReady(false); !t.frozen {
+	t.noteReady(false)
+	if !t.frozen {
 		t.ready.push(t)
 	}
 }
@@ -148,16 +152,19 @@ func (c *Call) Park(timeout time.Duration) error {
 
 // Unpark is LockSupport.unpark.
 func (t *Thread) Unpark() {
-	if t.permit = true; t.Wait.Kind == WaitPark {
+	t.permit = true
+	if t.Wait.Kind == WaitPark {
 		t.wake()
 	}
 }
 
 // Yield ends the running thread's quantum.
 func (m *Machine) Yield() {
-	if m.current.standing.ended = yielded; m.seeded != nil {
+	m.current.standing.ended = yielded
+	if m.seeded != nil {
 		m.shortenTurn(-1)
 	} else {
-		m.context.Ticks, m.held = -1, 0
+		m.context.Ticks = -1
+		m.held = 0
 	}
 }

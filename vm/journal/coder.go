@@ -21,7 +21,11 @@ type Coder struct {
 	scratch []byte
 }
 
-func (c *Coder) startWriting(j *Journal) { c.journal, c.reading, c.data = j, false, c.scratch[:0] }
+func (c *Coder) startWriting(j *Journal) {
+	c.journal = j
+	c.reading = false
+	c.data = c.scratch[:0]
+}
 
 func (c *Coder) startReading(j *Journal) {
 	c.journal, c.reading, c.data, c.next = j, true, j.from(j.at.offset), 0

@@ -90,7 +90,10 @@ type Journal struct {
 func New() *Journal { return &Journal{ticks: func() int64 { return 0 }} }
 
 // Connect gives the journal its client, and the count of ticks that tells the moments of a turn apart.
-func (j *Journal) Connect(client Client, ticks func() int64) { j.client, j.ticks = client, ticks }
+func (j *Journal) Connect(client Client, ticks func() int64) {
+	j.client = client
+	j.ticks = ticks
+}
 
 // Cursor is the place of the next entry.
 func (j *Journal) Cursor() Cursor { return j.at }
@@ -99,7 +102,8 @@ func (j *Journal) Cursor() Cursor { return j.at }
 func (j *Journal) Seek(c Cursor) {
 	if !j.replaying {
 		j.Flush()
-		j.end, j.replaying = j.at, true
+		j.end = j.at
+		j.replaying = true
 	}
 	j.at = c
 	j.catchUp()
@@ -126,7 +130,8 @@ func (j *Journal) DropFuture() Effects {
 	}
 	j.EndRecording("its past was changed in the debugger")
 	j.truncate(j.at.offset)
-	j.replaying, j.ending = false, nil
+	j.replaying = false
+	j.ending = nil
 	if j.client != nil {
 		j.client.Branched()
 	}
@@ -151,7 +156,8 @@ func (j *Journal) Detour(work func()) {
 	}
 	j.detouring = true
 	defer func() {
-		if j.detouring = false; j.client != nil {
+		j.detouring = false
+		if j.client != nil {
 			j.client.DetourEnded()
 		}
 	}()
@@ -178,7 +184,8 @@ func (j *Journal) NextTurn() {
 	switch {
 	case j.detouring:
 	case j.replaying:
-		if j.StopAtEnd(); j.at.turn >= j.end.turn {
+		j.StopAtEnd()
+		if j.at.turn >= j.end.turn {
 			j.Diverge("the program has left out something that it asked for the first time")
 		}
 		j.at.turn++
@@ -241,7 +248,8 @@ func (j *Journal) NextEvent() (Kind, *Coder) {
 		return NoEvent, nil
 	}
 	c := &j.coder
-	if c.startReading(j); len(c.data) == 0 || Kind(c.data[0]) >= FirstCall {
+	c.startReading(j)
+	if len(c.data) == 0 || Kind(c.data[0]) >= FirstCall {
 		return NoEvent, nil
 	}
 	kind := Kind(c.take(1)[0])

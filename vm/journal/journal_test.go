@@ -58,7 +58,8 @@ func TestTheEncodingIsFixed(t *testing.T) {
 	}
 	var back everyKind
 	j.Seek(Cursor{})
-	if j.Call(question).Value(&back); !reflect.DeepEqual(back, value) {
+	j.Call(question).Value(&back)
+	if !reflect.DeepEqual(back, value) {
 		t.Errorf("decoded as %v", back)
 	}
 }
@@ -68,7 +69,9 @@ func TestAJournalGivesBackWhatItWasGiven(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		j := New()
 		var answers [][]byte // nil for a turn
-		cursors, first, at := []Cursor{j.Cursor()}, 0, 0
+		cursors := []Cursor{j.Cursor()}
+		first := 0
+		at := 0
 		t.Repeat(map[string]func(*rapid.T){
 			"step": func(t *rapid.T) {
 				if at == len(answers) {
@@ -84,7 +87,8 @@ func TestAJournalGivesBackWhatItWasGiven(t *testing.T) {
 				} else if !bytes.Equal(pass(j, given), answers[at]) {
 					t.Fatalf("answer %d differs", at)
 				}
-				if at++; at == len(cursors) {
+				at++
+				if at == len(cursors) {
 					cursors = append(cursors, j.Cursor())
 				}
 			},
@@ -94,7 +98,8 @@ func TestAJournalGivesBackWhatItWasGiven(t *testing.T) {
 			},
 			"drop the future": func(*rapid.T) {
 				j.DropFuture()
-				answers, cursors = answers[:at], cursors[:at+1]
+				answers = answers[:at]
+				cursors = cursors[:at+1]
 			},
 			"drop the past": func(t *rapid.T) {
 				first = rapid.IntRange(first, at).Draw(t, "before")
@@ -115,7 +120,8 @@ func TestThePastIsFreed(t *testing.T) {
 		pass(j, make([]byte, chunkSize))
 	}
 	whole := j.Size()
-	if j.DropBefore(j.Cursor()); whole < 100*chunkSize || whole > 102*chunkSize || j.Size() > 2*chunkSize {
+	j.DropBefore(j.Cursor())
+	if whole < 100*chunkSize || whole > 102*chunkSize || j.Size() > 2*chunkSize {
 		t.Errorf("it took %d bytes, and then %d", whole, j.Size())
 	}
 }
@@ -130,7 +136,8 @@ func TestEachWayToDivergeIsNoticed(t *testing.T) {
 		"has left out something":        func(j *Journal, _ *int64) { j.NextTurn() },
 		"has ended too soon":            func(j *Journal, _ *int64) { j.Exited() },
 	} {
-		j, ticks := New(), new(int64)
+		j := New()
+		ticks := new(int64)
 		j.Connect(nil, func() int64 { return *ticks })
 		j.Call(question).Same([]byte("written"))
 		j.Close()
@@ -160,7 +167,8 @@ const recordedTurns = 5
 
 // record makes a recording in which each turn has one answer, its number.
 func record(room int) (file []byte, ended string) {
-	j, d := New(), &disk{room: room}
+	j := New()
+	d := &disk{room: room}
 	if err := j.Record(d, []byte("header"), func(reason string) { ended = reason }); err != nil {
 		return d.Bytes(), err.Error()
 	}
@@ -202,7 +210,8 @@ func TestARecordingThatIsCutAnywhereReplaysUpToThere(t *testing.T) {
 		if !bytes.HasPrefix([]byte{0, 1, 2, 3, 4}, answers) || len(answers) < reached || stop.Diverged || r.Cut != (size < len(whole)) {
 			t.Fatalf("cut at %d: it gives %v and says %v", size, answers, stop)
 		}
-		if reached = len(answers); !r.Cut && (reached != recordedTurns || stop.Reason != "it hung" || string(r.Diagnosis) != "stuck" ||
+		reached = len(answers)
+		if !r.Cut && (reached != recordedTurns || stop.Reason != "it hung" || string(r.Diagnosis) != "stuck" ||
 			len(r.Output) != recordedTurns || r.Output[1].Stream != 2 || r.Classes[0].Name != "Main") {
 			t.Errorf("the whole is %+v", r)
 		}

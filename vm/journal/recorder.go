@@ -121,7 +121,8 @@ func (j *Journal) Finish(reason string) bool {
 	if err == nil {
 		err = r.file.Close()
 	}
-	if j.recorder = nil; err != nil {
+	j.recorder = nil
+	if err != nil {
 		r.abandon(err)
 	}
 	return err == nil
@@ -188,7 +189,8 @@ func (r *recorder) frame(kind frameType, payload []byte) {
 }
 
 func (r *recorder) write() error {
-	if r.flushed = time.Now(); len(r.pending) == 0 {
+	r.flushed = time.Now()
+	if len(r.pending) == 0 {
 		return nil
 	}
 	_, err := r.file.Write(r.pending)

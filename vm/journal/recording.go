@@ -95,7 +95,8 @@ func (r *Recording) add(kind frameType, payload []byte) bool {
 	case kind == diagnosisFrame:
 		r.Diagnosis = payload
 	case kind == endFrame:
-		r.Ending, r.Cut = string(payload), false
+		r.Ending = string(payload)
+		r.Cut = false
 	default:
 		return false
 	}
@@ -117,8 +118,11 @@ func (r *Recording) dropIncomplete() {
 // Replay returns a journal that replays the recording from its start.
 func (r *Recording) Replay() *Journal {
 	j := New()
-	j.chunks, j.end = slices.Clone(r.chunks), r.end
-	j.replaying, j.recorded, j.ending = true, true, &Stop{Reason: r.Ending}
+	j.chunks = slices.Clone(r.chunks)
+	j.end = r.end
+	j.replaying = true
+	j.recorded = true
+	j.ending = &Stop{Reason: r.Ending}
 	return j
 }
 
@@ -160,7 +164,8 @@ func (in *frameReader) take(n int64) ([]byte, error) {
 	if n <= chunkSize {
 		data := make([]byte, n)
 		read, err := io.ReadFull(in, data)
-		if in.offset += int64(read); errors.Is(err, io.ErrUnexpectedEOF) {
+		in.offset += int64(read)
+		if errors.Is(err, io.ErrUnexpectedEOF) {
 			err = io.EOF
 		}
 		return data, err
@@ -176,7 +181,8 @@ func (in *frameReader) frame() (frameType, []byte, error) {
 	if err != nil {
 		return 0, nil, err
 	}
-	if in.chain = crc32.Update(in.chain, crc32.IEEETable, header[:chainAt]); in.chain != binary.LittleEndian.Uint32(header[chainAt:]) {
+	in.chain = crc32.Update(in.chain, crc32.IEEETable, header[:chainAt])
+	if in.chain != binary.LittleEndian.Uint32(header[chainAt:]) {
 		return 0, nil, errChecksum
 	}
 	payload, err := in.take(int64(binary.LittleEndian.Uint32(header[lengthAt:])))

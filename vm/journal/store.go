@@ -47,7 +47,8 @@ func (s *store) append(offset int64, entry []byte) {
 // from returns the bytes from an offset to the end of its chunk.
 func (s *store) from(offset int64) []byte {
 	if s.current >= len(s.chunks) || offset < s.chunks[s.current].start || offset >= s.chunks[s.current].end() {
-		if s.current = s.find(offset); s.current == len(s.chunks) || offset < s.chunks[s.current].start {
+		s.current = s.find(offset)
+		if s.current == len(s.chunks) || offset < s.chunks[s.current].start {
 			return nil
 		}
 	}
