@@ -61,7 +61,7 @@ func (l *breakpointList) lineMarks(table *symbols.Table, c *classfile.Class) map
 			b.mark(marks, b.scope.Line)
 		}
 		for _, at := range b.markedSites() {
-			file := at.Method.Class.File
+			file := at.Method.File
 			if at.BCI() >= 0 && file.SourceFile == c.SourceFile && path.Dir(file.Name) == path.Dir(c.Name) {
 				b.mark(marks, at.Method.Code.LineAt(at.BCI()))
 			}

@@ -32,7 +32,7 @@ func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 	library, symbol := s.cFunctionOf(t, f)
 	return Frame{
 		Library: library, Symbol: symbol,
-		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.Class.File.SourceFile),
+		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.File.SourceFile),
 		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops.Has(t, f),
 	}
 }

@@ -118,6 +118,6 @@ func (s *Session) sourceLines(c *vm.Class) []string {
 	if len(c.Methods) == 0 {
 		return nil
 	}
-	source, _ := s.Source(s.names.methodOf(&c.Methods[0])) // a finding does without
+	source, _ := s.Source(s.names.methodOf(c.Methods[0])) // a finding does without
 	return source.Lines
 }

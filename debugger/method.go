@@ -77,7 +77,7 @@ func (n *methodNames) declarationOf(m Method) (declaration, error) {
 	classes := n.symbols.Loaded(m.Class)
 	if m.namesake < len(classes) {
 		if loaded := classes[m.namesake].DeclaredMethod(name, descriptor); loaded != nil {
-			return declaration{loaded.Class.File, loaded.Method, loaded}, nil
+			return declaration{loaded.File, loaded.Method, loaded}, nil
 		}
 	} else if c := n.symbols.File(symbols.InternalName(m.Class)); c != nil {
 		for i := range c.Methods {

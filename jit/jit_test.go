@@ -11,6 +11,7 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/explore"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/javatest"
 	"example.com/vmdbg/vm/launch"
@@ -36,7 +37,7 @@ func start(t testing.TB, cacheSize int, args ...string) *subject {
 	}
 	s := &subject{t: t}
 	outside := host.New(host.Config{Stdout: &s.output, Stderr: os.Stderr})
-	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All(), Rules: vm.CurrentRules()})
+	machine, err := vm.New(vm.Config{Program: program, Host: outside, Natives: natives.All(), Strategy: explore.New, Rules: vm.CurrentRules()})
 	if err != nil {
 		t.Fatal(err)
 	}

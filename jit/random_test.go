@@ -100,7 +100,7 @@ func (r *trial) run(apply func(*trial)) string {
 		r.main, r.thread = main, r.machine.Current()
 		r.probes.AddProbe(main.FindMethod("wantsAnother", "(I)Z"), 0)
 		if r.machine.Program.Seed == nil { // a seeded clock counts ticks already
-			r.machine.BootClass("java/lang/System").FindMethod("nanoTime", "()J").SetNative(func(c *vm.Call) error {
+			r.machine.SetNative(r.machine.BootClass("java/lang/System").FindMethod("nanoTime", "()J"), func(c *vm.Call) error {
 				return c.ReturnLong(r.ticks - r.context.Ticks)
 			})
 		}

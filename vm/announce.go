@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -90,7 +91,7 @@ func (m *Machine) announceStopped() {
 }
 
 func (t *Thread) announceUncovered() {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Uncovered; hear != nil {
 			hear(t)
 		}
@@ -98,7 +99,7 @@ func (t *Thread) announceUncovered() {
 }
 
 func (t *Thread) announceThrown(exception heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Thrown; hear != nil {
 			hear(t, exception)
 		}
@@ -106,7 +107,7 @@ func (t *Thread) announceThrown(exception heap.Ref) {
 }
 
 func (t *Thread) announceCaught(exception heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Caught; hear != nil {
 			hear(t, exception)
 		}
@@ -114,7 +115,7 @@ func (t *Thread) announceCaught(exception heap.Ref) {
 }
 
 func (t *Thread) announceUnwinding(exception heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Unwinding; hear != nil {
 			hear(t, exception)
 		}
@@ -122,7 +123,7 @@ func (t *Thread) announceUnwinding(exception heap.Ref) {
 }
 
 func (t *Thread) announceThreadStarted(started *Thread) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.ThreadStarted; hear != nil {
 			hear(t, started)
 		}
@@ -130,7 +131,7 @@ func (t *Thread) announceThreadStarted(started *Thread) {
 }
 
 func (t *Thread) announceThreadEnding() {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.ThreadEnding; hear != nil {
 			hear(t)
 		}
@@ -138,7 +139,7 @@ func (t *Thread) announceThreadEnding() {
 }
 
 func (t *Thread) announceThreadEnded() {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.ThreadEnded; hear != nil {
 			hear(t)
 		}
@@ -146,7 +147,7 @@ func (t *Thread) announceThreadEnded() {
 }
 
 func (t *Thread) announceBlocked() {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Blocked; hear != nil {
 			hear(t)
 		}
@@ -154,7 +155,7 @@ func (t *Thread) announceBlocked() {
 }
 
 func (t *Thread) announceWoken() {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Woken; hear != nil {
 			hear(t)
 		}
@@ -162,7 +163,7 @@ func (t *Thread) announceWoken() {
 }
 
 func (t *Thread) announceNotified(object heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Notified; hear != nil {
 			hear(t, object)
 		}
@@ -170,7 +171,7 @@ func (t *Thread) announceNotified(object heap.Ref) {
 }
 
 func (t *Thread) announceLocked(f Frame, object heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Locked; hear != nil {
 			hear(t, f, object)
 		}
@@ -178,7 +179,7 @@ func (t *Thread) announceLocked(f Frame, object heap.Ref) {
 }
 
 func (t *Thread) announceUnlocked(f Frame, object heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Unlocked; hear != nil {
 			hear(t, f, object)
 		}
@@ -186,7 +187,7 @@ func (t *Thread) announceUnlocked(f Frame, object heap.Ref) {
 }
 
 func (t *Thread) announceAttempting(f Frame) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Attempting; hear != nil {
 			hear(t, f)
 		}
@@ -194,7 +195,7 @@ func (t *Thread) announceAttempting(f Frame) {
 }
 
 func (t *Thread) announceExecuted(f Frame, thrown heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Executed; hear != nil {
 			hear(t, f, thrown)
 		}
@@ -202,7 +203,7 @@ func (t *Thread) announceExecuted(f Frame, thrown heap.Ref) {
 }
 
 func (t *Thread) announceReturned(f Frame, result interp.Slot, thrown heap.Ref) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Returned; hear != nil {
 			hear(t, f, result, thrown)
 		}
@@ -210,9 +211,9 @@ func (t *Thread) announceReturned(f Frame, result interp.Slot, thrown heap.Ref) 
 }
 
 // announceInstruction tells each listener whether a probe of its own is among the given ones.
-func (t *Thread) announceInstruction(probes []*Subscription, stepped bool) {
-	for _, s := range t.listeners() {
-		probed := slices.Contains(probes, s)
+func (t *Thread) announceInstruction(probes []link.ProbeOwner, stepped bool) {
+	for _, s := range t.machine.listeners() {
+		probed := slices.Contains(probes, s.owner)
 		if hear := s.listener.Instruction; hear != nil && (probed || stepped) {
 			hear(t, probed, stepped)
 		}
@@ -221,7 +222,7 @@ func (t *Thread) announceInstruction(probes []*Subscription, stepped bool) {
 
 // announceCalled reports whether any listener wants Returned.
 func (t *Thread) announceCalled(f Frame) (wantsReturn bool) {
-	for _, s := range t.listeners() {
+	for _, s := range t.machine.listeners() {
 		if hear := s.listener.Called; hear != nil && hear(t, f) {
 			wantsReturn = true
 		}
@@ -230,7 +231,7 @@ func (t *Thread) announceCalled(f Frame) (wantsReturn bool) {
 }
 
 func (t *Thread) announceLogged(calls []LoggedCall) {
-	for _, s := range t.audience.present() {
+	for _, s := range t.machine.audience.present() {
 		if hear := s.listener.Logged; hear != nil {
 			hear(t, calls)
 		}

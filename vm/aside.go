@@ -52,7 +52,7 @@ type aside struct {
 // It may be called from a hook. Like an instruction, work is tried until it returns nil or throws.
 // Objects may move.
 func (t *Thread) Aside(ctx context.Context, budget int64, work func(standIn *Thread) error) (err error) {
-	m := t.Machine
+	m := t.machine
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -91,23 +91,22 @@ func (t *Thread) Aside(ctx context.Context, budget int64, work func(standIn *Thr
 }
 
 func (t *Thread) newStandIn() *Thread {
-	standIn := &Thread{
-		Machine: t.Machine, ID: t.ID, Daemon: t.Daemon, owner: t.owner, object: t.object,
-		stack: stack{most: t.stackLimitFor(0)}, standsIn: true,
-	}
-	standIn.call.Thread = standIn
+	standIn := t.machine.allocateThread(t.ID, t.Daemon)
+	standIn.owner = t.owner
+	standIn.object = t.object
+	standIn.standsIn = true
 	return standIn
 }
 
 func (a *aside) finish(thrown heap.Ref) {
 	a.done = true
 	a.thrown = thrown
-	a.stopped = true
+	a.machine.stopped = true
 }
 
 // takeOver gives the machine to the stand-in, and returns the function that gives it back.
 func (a *aside) takeOver(t *Thread) (giveBack func()) {
-	m := a.Machine
+	m := a.machine
 	wasAside := m.audience.aside
 	current := m.current
 	stopped := m.stopped
@@ -142,7 +141,7 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 		t.setStatus(statusAlive | t.Wait.status())
 		switch {
 		case a.why != nil:
-			m.known.threadInterrupted.Set(t.Object(), interp.BoolSlot(wasInterrupted))
+			m.Known.ThreadInterrupted.Set(t.Object(), interp.BoolSlot(wasInterrupted))
 		case t.isInterrupted() && !wasInterrupted:
 			t.Interrupt()
 		case a.permit:
@@ -153,33 +152,33 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 
 // bequeath passes on all that the thread owns.
 func (t *Thread) bequeath(heir *Thread) {
-	t.numbered[t.owner>>interp.OwnerShift] = heir
-	for _, mon := range t.monitors.all {
+	t.machine.numbered[t.number()] = heir
+	for _, mon := range t.machine.monitors.all {
 		if mon.owner == t && mon.count > 0 {
 			mon.owner = heir
 		}
 	}
-	for _, c := range t.classes {
-		if c.initializer == t {
-			c.initializer = heir
+	for _, running := range t.machine.initializations {
+		if running.thread == t {
+			running.thread = heir
 		}
 	}
 }
 
 func (a *aside) drive(ctx context.Context, budget int64) {
-	for !a.done && !a.exited {
+	for !a.done && !a.machine.exited {
 		if a.Heap.Spilled() {
-			a.Collect(a.Heap.NextDepth(0))
+			a.machine.Collect(a.Heap.NextDepth(0))
 		}
-		a.stopped = false
-		a.setTicks(quantum)
+		a.machine.stopped = false
+		a.machine.setTicks(Quantum)
 		a.run()
 		if a.Wait.Kind == WaitIO && a.why == nil {
 			a.awaitIO(ctx)
 		}
-		budget -= quantum - max(a.context.Ticks, 0)
+		budget -= Quantum - max(a.context.Ticks, 0)
 		switch {
-		case a.done || a.exited:
+		case a.done || a.machine.exited:
 			continue
 		case a.why == nil && ctx.Err() != nil:
 			a.abandon(ctx.Err())
@@ -190,25 +189,25 @@ func (a *aside) drive(ctx context.Context, budget int64) {
 		default:
 			continue
 		}
-		budget = cleanupQuanta * quantum
+		budget = cleanupQuanta * Quantum
 	}
 }
 
 func (a *aside) awaitIO(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, asideIOPatience)
 	defer cancel()
-	for a.runPosted(); a.state == Blocked; a.runPosted() {
-		if a.admitOne() {
+	for a.machine.runPosted(); a.state == Blocked; a.machine.runPosted() {
+		if a.machine.admitOne() {
 			continue
 		}
 		select {
-		case <-a.host.Doorbell():
+		case <-a.machine.host.Doorbell():
 		case <-ctx.Done():
-			a.Unrepeatable("a call in an expression has waited in vain for the outside world")
+			a.machine.Unrepeatable("a call in an expression has waited in vain for the outside world")
 			return
 		}
 	}
-	a.ready.remove(a.Thread)
+	a.machine.ready.remove(a.Thread)
 }
 
 func (a *aside) abandon(why error) {
@@ -226,7 +225,7 @@ func (a *aside) abandon(why error) {
 	case a.abandons > mostAbandons || wait.IO.InC:
 		a.dropFrames()
 	case wait.Kind == WaitPark && a.abandons == 1:
-		a.known.threadInterrupted.Set(a.Object(), interp.BoolSlot(true))
+		a.Known.ThreadInterrupted.Set(a.Object(), interp.BoolSlot(true))
 	case wait.Kind == WaitPark:
 		a.raise(a.leaveLockQueue())
 	default:
@@ -240,11 +239,11 @@ func (t *Thread) throwAbandoned() error {
 
 func (a *aside) unblock() {
 	if a.Wait.Kind == WaitMonitor {
-		mon := a.inflate(a.Wait.Object)
+		mon := a.machine.inflate(a.Wait.Object)
 		mon.entering = slices.DeleteFunc(mon.entering, func(t *Thread) bool { return t == a.Thread })
-		a.deflateIfIdle(mon)
+		a.machine.deflateIfIdle(mon)
 	}
-	a.timers.remove(a.Thread)
+	a.machine.timers.remove(a.Thread)
 	a.state = Runnable
 	a.Wait = Wait{}
 }
@@ -255,7 +254,7 @@ func (a *aside) leaveLockQueue() error {
 	a.SetRefField(a.Object(), "parkBlocker", heap.Null)
 	for f := range a.Frames() {
 		cancel := f.Method.Class.DeclaredMethod("cancelAcquire", "")
-		if cancel != nil && cancel.Class.trusted && f.Method.Name == "acquire" && f.Method.Layout.ArgSlots > 3 {
+		if cancel != nil && cancel.Class.IsTrusted() && f.Method.Name == "acquire" && f.Method.Layout.ArgSlots > 3 {
 			args := []interp.Slot{*f.Local(0), *f.Local(1), interp.BoolSlot(false), interp.BoolSlot(false)}
 			return a.upcall(Reflective, cancel, args, func(t *Thread, _ interp.Slot, _ heap.Ref) error { return t.throwAbandoned() })
 		}
@@ -273,7 +272,7 @@ func (a *aside) dropFrames() {
 		for _, local := range frame.blockLocks() {
 			_ = a.Unlock(frame.Local(local).Ref()) // it may have left it already
 		}
-		a.nextHandler = len(frame.Method.handlers)
+		a.nextHandler = len(frame.Method.Handlers())
 		if err := a.unwind(); err != nil {
 			a.raise(err)
 		}
@@ -300,7 +299,7 @@ func (t *Thread) CallAside(ctx context.Context, budget int64, method *Method, vi
 		return t.upcall(Reflective, method, args(), onSuccess(func(t *Thread, value interp.Slot) error {
 			result = value
 			returned = true
-			t.setTicks(quantum) // so that nothing collects before the caller has the result
+			t.machine.setTicks(Quantum) // so that nothing collects before the caller has the result
 			return nil
 		}))
 	})

@@ -14,23 +14,23 @@ type awaiter struct {
 
 // AwaitAnswer parks the thread until a wait that the host has started is over, and goes on with then.
 func (c *Call) AwaitAnswer(wait IOWait, ticket host.Ticket, then func(*Call, host.Answer) error) error {
-	if c.awaiters == nil {
-		c.awaiters = map[host.Ticket]awaiter{}
+	if c.thread.machine.awaiters == nil {
+		c.thread.machine.awaiters = map[host.Ticket]awaiter{}
 	}
-	c.pendingIO++
-	c.awaiters[ticket] = awaiter{c.Thread, then}
-	return c.block(Wait{Kind: WaitIO, IO: wait})
+	c.thread.machine.pendingIO++
+	c.thread.machine.awaiters[ticket] = awaiter{c.thread, then}
+	return c.thread.block(Wait{Kind: WaitIO, IO: wait})
 }
 
 // Await parks the thread while work runs on another goroutine, where it must not touch the machine.
 // The Native that work returns is the rest of the method. No journal can hold that: see AwaitAnswer.
 func (c *Call) Await(wait IOWait, work func() Native) error {
-	t := c.Thread
-	t.pendingIO++
+	t := c.thread
+	t.machine.pendingIO++
 	go func() {
 		rest := work()
-		t.PostUnlogged(func() {
-			t.pendingIO--
+		t.machine.PostUnlogged(func() {
+			t.machine.pendingIO--
 			t.resumeWith(rest)
 			t.wake()
 		})

@@ -13,10 +13,11 @@ func bootSteps() []func(t *Thread, next task) error {
 	return []func(*Thread, task) error{
 		func(t *Thread, _ task) error {
 			t.escaped = func(t *Thread, exception heap.Ref) error {
-				return fmt.Errorf("the JDK at %s did not boot: %s%s", t.Program.JDK.Home, t.Describe(exception), t.traceText(exception))
+				return fmt.Errorf("the JDK at %s did not boot: %s%s", t.machine.Program.JDK.Home, t.Describe(exception), t.machine.traceText(exception))
 			}
-			t.Started = t.readNow()
-			t.loadKnownClasses()
+			t.machine.Tally.Started = t.machine.readNow()
+			t.LoadKnownClasses()
+			t.machine.findHandleFields()
 			return nil
 		},
 		initializing("jdk/internal/misc/UnsafeConstants"),
@@ -67,40 +68,47 @@ func initializing(names ...string) func(*Thread, task) error {
 
 func callingSystem(name string) func(*Thread, task) error {
 	return func(t *Thread, next task) error {
-		return t.callThen(Linkage, t.bootMethod("java/lang/System", name, ""), nil, next)
+		return t.callThen(Linkage, t.BootMethod("java/lang/System", name, ""), nil, next)
 	}
 }
 
 func setUnsafeConstants(t *Thread, _ task) error {
 	const class = "jdk/internal/misc/UnsafeConstants"
 	t.Static(class, "ADDRESS_SIZE0").Set(heap.Null, interp.Slot(memory.SizeOf[memory.Addr]()))
-	t.Static(class, "PAGE_SIZE").Set(heap.Null, interp.Slot(t.host.PageSize()))
+	t.Static(class, "PAGE_SIZE").Set(heap.Null, interp.Slot(t.machine.host.PageSize()))
 	t.Static(class, "UNALIGNED_ACCESS").Set(heap.Null, interp.BoolSlot(true))
 	return nil
 }
 
 func newSystemGroup(t *Thread, next task) error {
-	t.mainGroup = t.Heap.NewHandle(t.NewObject("java/lang/ThreadGroup"))
-	return t.callThen(Linkage, t.bootMethod("java/lang/ThreadGroup", "<init>", "()V"), Refs(t.Heap.Get(t.mainGroup)), next)
+	t.machine.mainGroup = t.Heap.NewHandle(t.NewObject("java/lang/ThreadGroup"))
+	return t.callThen(Linkage, t.BootMethod("java/lang/ThreadGroup", "<init>", "()V"), Refs(t.Heap.Get(t.machine.mainGroup)), next)
 }
 
 func newMainGroup(t *Thread, next task) error {
-	system := t.Heap.Get(t.mainGroup)
+	system := t.Heap.Get(t.machine.mainGroup)
 	group := t.NewObject("java/lang/ThreadGroup")
-	t.Heap.Set(t.mainGroup, group)
-	constructor := t.bootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+	t.Heap.Set(t.machine.mainGroup, group)
+	constructor := t.BootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 	return t.callThen(Linkage, constructor, Refs(group, system, t.NewString("main")), next)
 }
 
 func bootModules(t *Thread, next task) error {
 	toStandardError := interp.BoolSlot(false)
 	withStackTrace := interp.BoolSlot(false) // as in HotSpot
-	return t.upcall(Linkage, t.bootMethod("java/lang/System", "initPhase2", ""), []interp.Slot{toStandardError, withStackTrace},
+	return t.upcall(Linkage, t.BootMethod("java/lang/System", "initPhase2", ""), []interp.Slot{toStandardError, withStackTrace},
 		onSuccess(func(t *Thread, status interp.Slot) error {
 			t.next = next
 			if status.Int() != 0 {
-				t.Halt(1) // the JDK has said why
+				t.machine.Halt(1) // the JDK has said why
 			}
 			return nil
 		}))
+}
+
+// findHandleFields tells running code the way from a method handle to its method.
+func (m *Machine) findHandleFields() {
+	m.context.HandleForm = m.BootClass("java/lang/invoke/MethodHandle").FindField("form", "").Offset
+	m.context.FormEntry = m.BootClass("java/lang/invoke/LambdaForm").FindField("vmentry", "").Offset
+	m.context.MemberTarget = m.BootClass("java/lang/invoke/MemberName").FindField("vmTarget", "").Offset
 }

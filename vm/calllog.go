@@ -20,7 +20,6 @@ type CallLogger interface{ LogStub() memory.Addr }
 
 type callLog struct {
 	start memory.Addr
-	stub  memory.Addr
 	batch []LoggedCall `snapshot:"shallow"`
 }
 
@@ -44,7 +43,7 @@ func (m *Machine) Caller(call *LoggedCall) (caller *Method, index int, height He
 		caller, index, distance = m.compiler.CallSite(call.returnAddress)
 	} else if call.caller != 0 {
 		caller = m.Method(call.caller)
-		index = caller.indexOf(call.pc)
+		index = caller.IndexOf(call.pc)
 	}
 	return caller, index, call.Height - Height(distance)
 }
@@ -56,9 +55,9 @@ func (m *Machine) openLog() {
 	size := logLength * memory.SizeOf[interp.LogEntry]()
 	m.log = callLog{start: m.Space.Addr(m.Space.NewRecord(size)), batch: make([]LoggedCall, logLength)}
 	m.context.LogTop, m.context.LogEnd = m.log.start, m.log.start+memory.Addr(size)
-	m.log.stub = m.callGo
+	m.Stubs.Log = m.Stubs.CallGo
 	if m.compiler != nil {
-		m.log.stub = m.compiler.(CallLogger).LogStub()
+		m.Stubs.Log = m.compiler.(CallLogger).LogStub()
 	}
 }
 
@@ -84,7 +83,7 @@ func (m *Machine) DrainLog() {
 			call.Kind = NativeFrame
 		} else if entry.Method != method.Offset {
 			call.Kind = InlinedFrame
-		} else if method.compiled {
+		} else if method.IsCompiled() {
 			call.Kind = CompiledFrame
 		}
 	}
@@ -93,21 +92,22 @@ func (m *Machine) DrainLog() {
 
 // logCall logs the call that begin has just made, unless it came through the stub.
 func (t *Thread) logCall(method *Method) {
-	t.DrainLog()
+	t.machine.DrainLog()
 	header := t.top.Header()
-	if header.Return != t.context.ReturnToGo && method.interests == Log {
+	if header.Return != t.context.ReturnToGo && method.Interests() == Log {
 		return
 	}
-	call := &t.log.batch[0]
+	call := &t.machine.log.batch[0]
 	*call = LoggedCall{Method: method.Offset, Height: t.height(t.top), Kind: t.topFrame().Kind()}
 	if !method.IsStatic() {
-		call.Receiver = t.Heap.Header(heap.Ref(*t.top.Slot(method.record.ArgBytes))).Shape
+		call.Receiver = t.Heap.Header(heap.Ref(*t.top.Slot(method.Record().ArgBytes))).Shape
 	}
 	if header.Return != t.context.ReturnToGo {
 		call.returnAddress = header.Return
-	} else if call.distance = header.Link &^ interp.LinkFlags; call.distance != 0 {
+	} else if distance := header.Link &^ interp.LinkFlags; distance != 0 {
+		call.distance = distance
 		caller := (t.top + interp.Frame(call.distance)).Header()
 		call.caller, call.pc = caller.Method&^methodFlags, caller.PC
 	}
-	t.announceLogged(t.log.batch[:1])
+	t.announceLogged(t.machine.log.batch[:1])
 }

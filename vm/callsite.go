@@ -11,6 +11,7 @@ import (
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/classfile/classbuild"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -19,9 +20,9 @@ const methodHandle = "java/lang/invoke/MethodHandle"
 
 func (t *Thread) linkCallSite(method *Method, site int) error {
 	in := method.Instr(site)
-	from := method.Class
+	from := method.Constants()
 	index := classfile.Index(in.A)
-	if failure, ok := method.failures[site]; ok {
+	if failure := method.SiteFailure(site); failure != 0 {
 		return Thrown{t.Heap.Get(failure)}
 	}
 	args, err := t.bootstrapArguments(from, index, 0)
@@ -30,11 +31,8 @@ func (t *Thread) linkCallSite(method *Method, site int) error {
 	}
 	_, _, descriptor := from.File.Pool.Dynamic(index)
 	return t.linkInvoker("linkCallSite", args, classfile.ArgSlots(descriptor), in, func(thrown heap.Ref) {
-		if t.ClassOf(thrown).Extends(linkageError) {
-			if method.failures == nil {
-				method.failures = map[int]heap.Handle{}
-			}
-			method.failures[site] = t.Heap.NewHandle(thrown)
+		if t.ClassOf(thrown).Extends(link.LinkageError) {
+			method.SetSiteFailure(site, thrown)
 		}
 	})
 }
@@ -62,7 +60,7 @@ func (t *Thread) linkInvoker(linker string, args []interp.Slot, pops int, in *in
 	return err
 }
 
-func (t *Thread) linkPolymorphic(from *Class, method *Method, descriptor string, in *interp.Instr) error {
+func (t *Thread) linkPolymorphic(from ConstantPool, method *Method, descriptor string, in *interp.Instr) error {
 	pops := classfile.ArgSlots(descriptor)
 	trailing := memory.Offset(in.Slot + interp.SlotBytes)
 	switch method.Name {
@@ -77,12 +75,12 @@ func (t *Thread) linkPolymorphic(from *Class, method *Method, descriptor string,
 	case "linkToNative":
 		return t.Throw("java/lang/UnsupportedOperationException", "vmdbg does not support the foreign function API")
 	default:
-		typ, err := t.typeObject(from.Loader, descriptor)
+		typ, err := t.typeObject(from.Class.Loader, descriptor)
 		if err != nil {
 			return err
 		}
 		args := []interp.Slot{
-			RefSlot(from.Mirror()), interp.Slot(classfile.RefInvokeVirtual), RefSlot(method.Class.Mirror()),
+			RefSlot(from.Class.Mirror()), interp.Slot(classfile.RefInvokeVirtual), RefSlot(method.Class.Mirror()),
 			RefSlot(t.InternName(method.Name)), RefSlot(typ),
 		}
 		return t.linkInvoker("linkMethod", args, pops+1, in, func(heap.Ref) {})
@@ -97,7 +95,7 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 		return nil, nil //nolint:nilnil // documented
 	}
 	key := declared.Name + descriptor
-	if method := t.intrinsics[key]; method != nil {
+	if method := t.machine.handlePrimitives[key]; method != nil {
 		return method, nil
 	}
 	own, invoke := descriptor, bytecode.Invokestatic
@@ -120,14 +118,14 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 	if err != nil {
 		return nil, err
 	}
-	class.settle(Initialized)
-	t.intrinsics[key] = &class.Methods[0]
-	return &class.Methods[0], nil
+	t.machine.settle(class, Initialized)
+	t.machine.handlePrimitives[key] = class.Methods[0]
+	return class.Methods[0], nil
 }
 
 // typedOpOffset is how far the load or return of a type is from that of int.
 func typedOpOffset(descriptor string) bytecode.Op {
-	if isReference(descriptor) {
+	if link.IsReference(descriptor) {
 		return 4
 	}
 	return bytecode.Op(strings.IndexByte("JFD-V", descriptor[0]) + 1)

@@ -71,15 +71,21 @@ func (m *Machine) spans() []memory.Span {
 // Keep makes checkpoints save the data behind a pointer too. It must come before the first of them.
 func (m *Machine) Keep(pointer any) { m.kept = append(m.kept, pointer) }
 
+// A StateKeeper is a Machine, or a Call on one.
+type StateKeeper interface{ keeps() *[]any }
+
+func (m *Machine) keeps() *[]any { return &m.kept }
+
 // StateOf is the machine's one T, which starts as the zero value. Native methods keep their state
 // there, since checkpoints do not see into closures.
-func StateOf[T any](m *Machine) *T {
-	for _, kept := range m.kept {
+func StateOf[T any](keeper StateKeeper) *T {
+	all := keeper.keeps()
+	for _, kept := range *all {
 		if state, ok := kept.(*T); ok {
 			return state
 		}
 	}
 	state := new(T)
-	m.kept = append(m.kept, state)
+	*all = append(*all, state)
 	return state
 }

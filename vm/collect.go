@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/memory"
 )
@@ -21,10 +20,10 @@ func (t *Thread) Reserve(size uint64) error {
 	}
 	if size <= t.Heap.Size {
 		for depth := t.Heap.NextDepth(size); depth <= heap.ClearSoft; depth++ {
-			t.Collect(depth)
+			t.machine.Collect(depth)
 			if t.Heap.Fits(size) {
-				if t.HasPendingReferences() {
-					t.Yield() // or one turn of allocating could outrun the finalizers and cleaners
+				if t.machine.HasPendingReferences() {
+					t.machine.Yield() // or one turn of allocating could outrun the finalizers and cleaners
 				}
 				return nil
 			}
@@ -35,11 +34,11 @@ func (t *Thread) Reserve(size uint64) error {
 
 func (t *Thread) runOutOfHeap(message string) error {
 	const standardOutput, status = 1, 3 // as in HotSpot
-	if !t.Program.ExitOnOutOfMemory || t.standsIn {
+	if !t.machine.Program.ExitOnOutOfMemory || t.standsIn {
 		return t.Throw(outOfMemory, message)
 	}
-	_, _ = t.Host().Write(standardOutput, []byte("Terminating due to java.lang.OutOfMemoryError: "+message+"\n")) // nowhere to report a failure
-	t.Halt(status)
+	_, _ = t.machine.Host().Write(standardOutput, []byte("Terminating due to java.lang.OutOfMemoryError: "+message+"\n")) // nowhere to report a failure
+	t.machine.Halt(status)
 	return errNotYet
 }
 
@@ -55,7 +54,7 @@ func (t *Thread) ReserveArray(array *Class, length int32) error {
 	if err := t.checkClassBuffer(length); err != nil {
 		return err
 	}
-	return t.Reserve(array.record.ArraySize(length))
+	return t.Reserve(array.Record().ArraySize(length))
 }
 
 // NewMultiArray makes nested arrays of the given lengths. It may collect first.
@@ -65,13 +64,13 @@ func (t *Thread) NewMultiArray(array *Class, lengths []int32) (heap.Ref, error) 
 		if lengths[i] < 0 {
 			return heap.Null, t.ReserveArray(c, lengths[i])
 		}
-		total += count * float64(c.record.ArraySize(lengths[i]))
+		total += count * float64(c.Record().ArraySize(lengths[i]))
 		count *= float64(lengths[i])
 	}
 	if err := t.Reserve(uint64(min(total, 2*heap.MaxSize))); err != nil {
 		return heap.Null, err
 	}
-	return t.nestArrays(array, lengths), nil
+	return t.machine.nestArrays(array, lengths), nil
 }
 
 func (m *Machine) nestArrays(c *Class, lengths []int32) heap.Ref {
@@ -125,35 +124,11 @@ func (f Frame) VisitRefs(visit func(*heap.Ref)) {
 	if f.Locked() != heap.Null {
 		visit(&f.at.Header().Locked)
 	}
-	for _, offset := range f.Method.refMap(f.Index) {
+	for _, offset := range f.Method.RefMap(f.Index) {
 		if f.owns(offset) {
 			visit(memory.At[heap.Ref](memory.Addr(f.at).Plus(offset)))
 		}
 	}
-}
-
-// refMap lists the frame offsets that hold references before an instruction.
-func (m *Method) refMap(index int) []int32 {
-	offsets, ok := m.refMaps[index]
-	if ok {
-		return offsets
-	}
-	locals, stack := m.kindsAt(index)
-	for i, kind := range locals {
-		if kind == bytecode.Reference {
-			offsets = append(offsets, m.Layout.Local(i))
-		}
-	}
-	for i, kind := range stack {
-		if kind == bytecode.Reference {
-			offsets = append(offsets, m.Layout.Operand(i))
-		}
-	}
-	if m.refMaps == nil {
-		m.refMaps = map[int][]int32{}
-	}
-	m.refMaps[index] = offsets
-	return offsets
 }
 
 // HasPendingReferences reports whether the collector has found references for the JDK to handle.
@@ -168,9 +143,9 @@ func (m *Machine) TakePendingReferences() (head heap.Ref) {
 
 // AwaitPendingReferences blocks until there are some.
 func (t *Thread) AwaitPendingReferences() error {
-	if t.HasPendingReferences() {
+	if t.machine.HasPendingReferences() {
 		return nil
 	}
-	t.references.handler = t
+	t.machine.references.handler = t
 	return t.block(Wait{Kind: WaitReferences})
 }

@@ -39,11 +39,11 @@ type Compiler interface {
 // SetCompiler gives the machine a JIT. It must come before the first Run.
 func (m *Machine) SetCompiler(c Compiler) {
 	m.compiler = c
-	m.callGo, m.context.ReturnToGo = c.Stubs()
+	m.Stubs.CallGo, m.context.ReturnToGo = c.Stubs()
 }
 
-func (m *Machine) firstBudget() int32 {
-	if m.Program.Execution == launch.CompileAlways {
+func firstBudget(program *launch.Program) int32 {
+	if program.Execution == launch.CompileAlways {
 		return 0
 	}
 	return hotness
@@ -52,72 +52,58 @@ func (m *Machine) firstBudget() int32 {
 // warm counts a call or a loop round that the interpreter did not, and reports whether the method
 // has machine code.
 func (m *Machine) warm(method *Method, why string) bool {
-	if method.IsObserved() {
-		return m.warmObserved(method, why)
+	if !method.SpendBudget() {
+		return method.IsCompiled()
 	}
-	return m.spendBudget(method, why)
-}
-
-func (m *Machine) spendBudget(method *Method, why string) bool {
-	record := method.record
-	switch {
-	case method.compiled:
-		record.Budget = 0
-	case record.Budget > 0:
-		record.Budget--
-	default:
-		if m.Program.Execution == launch.CompileAlways {
-			why = "-Xcomp"
-		}
-		if m.Program.Execution == launch.InterpretOnly || !m.compile(method, why) {
-			record.Budget = math.MaxInt32
-		}
+	if m.Program.Execution == launch.CompileAlways {
+		why = "-Xcomp"
 	}
-	return method.compiled
+	if m.Program.Execution == launch.InterpretOnly || !m.compile(method, why) {
+		method.SetBudget(math.MaxInt32)
+	}
+	return method.IsCompiled()
 }
 
 // considerLoop moves a frame whose loop has become hot into machine code: on-stack replacement.
 func (t *Thread) considerLoop() {
 	header := t.top.Header()
-	method := t.methodOf(t.top)
-	if method.record.Budget < 0 && t.warm(method, "hot loop") && !t.IsStepped() {
+	method := t.machine.methodOf(t.top)
+	if method.Record().Budget < 0 && t.machine.warm(method, "hot loop") && !t.IsStepped() {
 		header.Method |= interp.Compiled
 	}
 }
 
 // considerNative offers a native method to the compiler once, which has bodies for a few.
 func (m *Machine) considerNative(method *Method) {
-	if !method.offered && method.isPlainNative() && m.Program.Execution != launch.InterpretOnly {
-		method.offered = true
+	if !method.Offered && isPlainNative(method) && m.Program.Execution != launch.InterpretOnly {
+		method.Offered = true
 		m.compile(method, "intrinsic")
 	}
 }
 
 func (m *Machine) compile(method *Method, why string) bool {
 	if m.compiler != nil && m.compiler.Compile(method, why) {
-		method.compiled = true
-		method.record.Budget = 0
-		method.setEntry(method.record.Entry)
+		method.SetCompiled()
 	}
-	return method.compiled
+	return method.IsCompiled()
 }
 
 // Compile compiles a method now, and reports whether it has machine code. Its class must be linked.
 func (m *Machine) Compile(method *Method) bool {
-	if method.Code == nil || method.Class.State == Loaded && !method.Class.trusted || method.prepare() != nil {
+	if method.Code == nil || method.Class.State == Loaded && !method.Class.IsTrusted() || method.Prepare() != nil {
 		return false
 	}
-	return method.compiled || m.compile(method, "requested")
+	return method.IsCompiled() || m.compile(method, "requested")
 }
 
 // Deoptimize drops a method's machine code. Its frames go on in the interpreter, until it is hot again.
 func (m *Machine) Deoptimize(method *Method) {
 	m.invalidate(method, "requested")
-	if method.compiled {
+	if method.IsCompiled() {
 		m.drop(method, "requested")
 		m.eachFrameOf(method, Frame.Deoptimize)
 		if method.Code != nil {
-			method.setBudget(hotness)
+			method.SetBudget(hotness)
 		}
 	}
 }
@@ -125,11 +111,11 @@ func (m *Machine) Deoptimize(method *Method) {
 // recompile replaces a method's machine code under its frames, which stay compiled.
 func (m *Machine) recompile(method *Method, why string) {
 	m.invalidate(method, why)
-	if !method.compiled {
+	if !method.IsCompiled() {
 		return
 	}
 	m.drop(method, why)
-	method.offered = false
+	method.Offered = false
 	if method.Code != nil {
 		m.compile(method, why)
 	}
@@ -142,8 +128,7 @@ func (m *Machine) drop(method *Method, why string) {
 		}
 	})
 	m.DrainLog()
-	method.compiled = false
-	method.setEntry(m.callGo)
+	method.SetInterpreted()
 	m.compiler.Drop(method, why)
 }
 

@@ -3,35 +3,20 @@ package vm
 import (
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
 
 const handleNatives = "java/lang/invoke/MethodHandleNatives"
 
-// constant is a method handle or dynamic constant that Java code has resolved, or any constant that has failed.
-type constant struct {
-	value  heap.Handle
-	failed bool // and value holds the error
-}
-
-// setConstant keeps the outcome of resolving a constant, unless another thread was first.
-func (c *Class) setConstant(index classfile.Index, value heap.Ref, failed bool) {
-	if c.constants == nil {
-		c.constants = map[classfile.Index]constant{}
-	}
-	if _, ok := c.constants[index]; !ok {
-		c.constants[index] = constant{c.machine.Heap.NewHandle(value), failed}
-	}
-}
-
-func (t *Thread) resolveLoad(from *Class, index classfile.Index, in *interp.Instr) error {
+func (t *Thread) resolveLoad(from ConstantPool, index classfile.Index, in *interp.Instr) error {
 	handle, err := t.resolveConstant(from, index, 0)
 	if err != nil {
 		return err
 	}
 	if pool := &from.File.Pool; pool.Tag(index) == classfile.TagDynamic {
-		if _, _, descriptor := pool.Dynamic(index); !isReference(descriptor) {
+		if _, _, descriptor := pool.Dynamic(index); !link.IsReference(descriptor) {
 			_, value := t.Unbox(t.Heap.Get(handle))
 			rewrite(in, interp.Const, 0, memory.Offset(value), memory.Offset(value>>32))
 			return nil
@@ -42,7 +27,7 @@ func (t *Thread) resolveLoad(from *Class, index classfile.Index, in *interp.Inst
 }
 
 // constantObject resolves a loadable constant, and boxes a number.
-func (t *Thread) constantObject(from *Class, index classfile.Index, depth int) (heap.Ref, error) {
+func (t *Thread) constantObject(from ConstantPool, index classfile.Index, depth int) (heap.Ref, error) {
 	if tag := from.File.Pool.Tag(index); tag >= classfile.TagInteger && tag <= classfile.TagDouble {
 		return t.Box("IFJD"[tag-classfile.TagInteger], interp.Slot(from.File.Pool.Bits(index))), nil
 	}
@@ -55,50 +40,50 @@ func (t *Thread) constantObject(from *Class, index classfile.Index, depth int) (
 
 // resolveConstant finds the root that holds a constant. Depth counts the dynamic constants that
 // wait for this one as an argument.
-func (t *Thread) resolveConstant(from *Class, index classfile.Index, depth int) (heap.Handle, error) {
+func (t *Thread) resolveConstant(from ConstantPool, index classfile.Index, depth int) (heap.Handle, error) {
 	pool := &from.File.Pool
 	switch pool.Tag(index) {
 	case classfile.TagString:
-		return t.literal(pool.String(index)), nil
+		return t.Literal(pool.String(index)), nil
 	case classfile.TagClass:
 		class, err := t.ResolveClass(from, index)
 		if err != nil {
 			return 0, err
 		}
-		return class.record.Mirror, nil
+		return class.Record().Mirror, nil
 	case classfile.TagMethodType:
 		if err := t.checkTypesAccess(from, pool.MethodType(index)); err != nil {
 			return 0, err
 		}
-		return t.methodType(from.Loader, pool.MethodType(index))
+		return t.methodType(from.Class.Loader, pool.MethodType(index))
 	}
-	if known, ok := from.constants[index]; ok {
-		if known.failed {
-			return 0, Thrown{t.Heap.Get(known.value)}
+	if known, ok := from.Resolved(index); ok {
+		if known.Failed {
+			return 0, Thrown{t.Heap.Get(known.Value)}
 		}
-		return known.value, nil
+		return known.Value, nil
 	}
 	if depth > maxConstantDepth { // as a cycle does
 		return 0, t.throwStackOverflow()
 	}
-	link, args, err := t.constantLinker(from, index, depth)
+	linker, args, err := t.constantLinker(from, index, depth)
 	if err != nil {
 		return 0, err
 	}
-	return 0, t.callLinker(link, args, func(t *Thread, result interp.Slot, thrown heap.Ref) error {
+	return 0, t.callLinker(linker, args, func(t *Thread, result interp.Slot, thrown heap.Ref) error {
 		if thrown != heap.Null {
-			if !t.ClassOf(thrown).Extends(linkageError) {
+			if !t.ClassOf(thrown).Extends(link.LinkageError) {
 				return Thrown{thrown}
 			}
 			result = RefSlot(thrown)
 		}
-		from.setConstant(index, result.Ref(), thrown != heap.Null)
+		from.SetResolved(index, result.Ref(), thrown != heap.Null)
 		return nil
 	})
 }
 
 // constantLinker is the call that resolves a method handle or dynamic constant.
-func (t *Thread) constantLinker(from *Class, index classfile.Index, depth int) (method string, args []interp.Slot, err error) {
+func (t *Thread) constantLinker(from ConstantPool, index classfile.Index, depth int) (method string, args []interp.Slot, err error) {
 	pool := &from.File.Pool
 	if pool.Tag(index) == classfile.TagDynamic {
 		args, err = t.bootstrapArguments(from, index, depth)
@@ -107,29 +92,29 @@ func (t *Thread) constantLinker(from *Class, index classfile.Index, depth int) (
 	kind, member := pool.MethodHandle(index)
 	ref := pool.Member(member)
 	class, err := t.ResolveClass(from, ref.ClassIndex)
-	if err == nil && kind >= classfile.RefInvokeVirtual && !from.trusted {
-		_, _, err = t.resolveMethod(from, member, kind == classfile.RefInvokeStatic)
+	if err == nil && kind >= classfile.RefInvokeVirtual && !from.Class.IsTrusted() {
+		_, _, err = t.linker().ResolveMethod(from, member, kind == classfile.RefInvokeStatic)
 	}
 	if err != nil {
 		return "", nil, err
 	}
-	typ, err := t.typeObject(from.Loader, ref.Descriptor)
+	typ, err := t.typeObject(from.Class.Loader, ref.Descriptor)
 	if err != nil {
 		return "", nil, err
 	}
-	args = []interp.Slot{RefSlot(from.Mirror()), interp.Slot(kind), RefSlot(class.Mirror()), RefSlot(t.InternName(ref.Name)), RefSlot(typ)}
+	args = []interp.Slot{RefSlot(from.Class.Mirror()), interp.Slot(kind), RefSlot(class.Mirror()), RefSlot(t.InternName(ref.Name)), RefSlot(typ)}
 	return "linkMethodHandleConstant", args, nil
 }
 
 // bootstrapArguments are the first arguments of linkCallSite and linkDynamicConstant.
-func (t *Thread) bootstrapArguments(from *Class, index classfile.Index, depth int) ([]interp.Slot, error) {
+func (t *Thread) bootstrapArguments(from ConstantPool, index classfile.Index, depth int) ([]interp.Slot, error) {
 	number, name, descriptor := from.File.Pool.Dynamic(index)
 	bootstrap := from.File.Bootstraps[number]
 	method, err := t.constantObject(from, bootstrap.Method, depth+1)
 	if err != nil {
 		return nil, err
 	}
-	typ, err := t.typeObject(from.Loader, descriptor)
+	typ, err := t.typeObject(from.Class.Loader, descriptor)
 	if err != nil {
 		return nil, err
 	}
@@ -144,19 +129,19 @@ func (t *Thread) bootstrapArguments(from *Class, index classfile.Index, depth in
 	if len(statics) > 0 {
 		array = t.NewRefArray("java/lang/Object", statics...)
 	}
-	args := Refs(from.Mirror())
-	if t.release.linkTakesIndex {
+	args := Refs(from.Class.Mirror())
+	if t.machine.release.linkTakesIndex {
 		args = append(args, interp.Slot(index))
 	}
 	return append(args, Refs(method, t.InternName(name), typ, array)...), nil
 }
 
 // checkTypesAccess resolves the classes in a method type (JVMS 5.4.3.5).
-func (t *Thread) checkTypesAccess(from *Class, descriptor string) error {
-	params, result, err := t.LoadSignature(from.Loader, descriptor)
+func (t *Thread) checkTypesAccess(from ConstantPool, descriptor string) error {
+	params, result, err := t.LoadSignature(from.Class.Loader, descriptor)
 	for _, class := range append(params, result) {
 		if err == nil {
-			err = t.checkClassAccess(from, class)
+			err = t.linker().CheckClassAccess(from.Class, class)
 		}
 	}
 	return err
@@ -179,7 +164,7 @@ func (t *Thread) typeObject(l *Loader, descriptor string) (heap.Ref, error) {
 }
 
 func (t *Thread) methodType(l *Loader, descriptor string) (heap.Handle, error) {
-	if handle, ok := l.methodTypes[descriptor]; ok {
+	if handle := l.MethodType(descriptor); handle != 0 {
 		return handle, nil
 	}
 	params, result, err := t.LoadSignature(l, descriptor)
@@ -187,14 +172,14 @@ func (t *Thread) methodType(l *Loader, descriptor string) (heap.Handle, error) {
 		return 0, err
 	}
 	return 0, t.callLinker("findMethodHandleType", Refs(result.Mirror(), t.NewClassArray(params)), onSuccess(func(t *Thread, result interp.Slot) error {
-		l.methodTypes[descriptor] = t.Heap.NewHandle(result.Ref())
+		l.SetMethodType(descriptor, result.Ref())
 		return nil
 	}))
 }
 
 // callLinker calls a method of MethodHandleNatives.
 func (t *Thread) callLinker(name string, args []interp.Slot, then Continuation) error {
-	method := t.bootMethod(handleNatives, name, "")
+	method := t.BootMethod(handleNatives, name, "")
 	if err := t.Initialize(method.Class); err != nil {
 		return err
 	}

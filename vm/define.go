@@ -4,27 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 )
 
 // applicationLoader is the class of the loader that reads the class path and the module path.
 const applicationLoader = "jdk/internal/loader/ClassLoaders$AppClassLoader"
-
-// Definition is a request to define a class.
-type Definition struct {
-	Loader *Loader
-	// Name is the internal name that the class must have, or that a hidden class is to take. It may
-	// be empty.
-	Name             string
-	Data             []byte // which the class keeps, so it must not lie in the heap
-	ProtectionDomain heap.Ref
-	ClassData        heap.Ref
-	Hidden           bool
-	NestHost         *Class // whose nest a hidden class joins, or nil
-}
 
 // DefineClass derives a class from a class file (JVMS 5.3.5).
 func (t *Thread) DefineClass(d Definition) (*Class, error) {
@@ -32,70 +19,46 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Class{Name: file.Name, File: file, Loader: d.Loader, Hidden: d.Hidden, nestHost: d.NestHost}
-	switch {
-	case d.Hidden:
-		if d.Name != "" {
-			c.Name = d.Name
-		}
-		c.Name += fmt.Sprintf("+0x%016x", len(t.classes))
-	case d.Name != "" && d.Name != file.Name:
-		return nil, t.Throwf(noClassDef, "%s (wrong name: %s)", d.Name, file.Name)
-	case d.Loader.classes[file.Name] != nil:
-		return nil, t.Throwf(linkageError, "loader %s attempted duplicate class definition for %s.", d.Loader, c.JavaName())
-	}
-	c.trusted = c.IsJDK()
-	if !c.trusted {
-		if isReserved(file.Name) {
-			return nil, t.Throw("java/lang/SecurityException", "Prohibited package name: "+strings.ReplaceAll(c.Package(), "/", "."))
-		}
-		if err := file.Check(); err != nil {
-			return nil, t.Throwf(classFormat, "%v in class file %s", err, file.Name)
-		}
+	c, err := t.linker().Derive(d, file)
+	if err != nil {
+		return nil, err
 	}
 	if err := t.loadSupertypes(c); err != nil {
 		return nil, err
 	}
-	c.trusted = c.trusted || c.Super.Extends("jdk/internal/reflect/MagicAccessorImpl") && c.Super.trusted &&
-		t.ClassOf(d.Loader.Object()).Name == "jdk/internal/reflect/DelegatingClassLoader"
-	if !c.trusted {
-		if err := t.checkSupertypes(c); err != nil {
-			return nil, err
-		}
-	}
-	if err := t.checkAgreed(c.Loader, c); err != nil {
+	if err := t.linker().Admit(c); err != nil {
 		return nil, err
 	}
-	if t.journal.Recording() && !d.Hidden && d.Loader != t.Boot && t.ClassOf(d.Loader.Object()).Name == applicationLoader {
-		t.journal.ClassRead(c.Name, d.Data)
+	if journal := t.machine.journal; journal.Recording() && !d.Hidden && d.Loader != t.Boot && t.ClassOf(d.Loader.Object()).Name == applicationLoader {
+		journal.ClassRead(c.Name, d.Data)
 	}
-	t.install(c, d)
+	t.Install(c, d)
 	return c, nil
 }
 
 func (t *Thread) parse(d Definition) (*classfile.Class, error) {
 	if len(d.Data) == 0 { // the JDK's loaders keep a file's length in an int
-		return nil, t.Throwf(classFormat, "class file %s is empty, or so far above the limit of %d MiB that the JDK has read none of it", d.Name, classfile.MaxSize>>20)
+		return nil, t.Throwf(link.ClassFormat, "class file %s is empty, or so far above the limit of %d MiB that the JDK has read none of it", d.Name, classfile.MaxSize>>20)
 	}
 	file, err := classfile.Parse(d.Data)
 	var version *classfile.VersionError
 	if err == nil {
 		version = &classfile.VersionError{Major: file.Major, Minor: file.Minor}
 	} else if !errors.As(err, &version) {
-		return nil, t.Throwf(classFormat, "%v in class file %s", err, d.Name)
+		return nil, t.Throwf(link.ClassFormat, "%v in class file %s", err, d.Name)
 	}
 	const unsupported = "java/lang/UnsupportedClassVersionError"
-	switch newest := t.Program.JDK.MaxClassVersion(); {
+	switch newest := t.machine.Program.JDK.MaxClassVersion(); {
 	case int(version.Major) > newest:
 		return nil, t.Throwf(unsupported, "%s has been compiled by a more recent version of the Java Runtime (class file version %d.%d), "+
 			"this version of the Java Runtime only recognizes class file versions up to %d.0", d.Name, version.Major, version.Minor, newest)
 	case err != nil:
 		return nil, t.Throwf(unsupported, "%s: %v", d.Name, err)
-	case version.Minor == classfile.PreviewMinor && (int(version.Major) != newest || !t.Program.Preview) && d.Loader != t.Boot:
+	case version.Minor == classfile.PreviewMinor && (int(version.Major) != newest || !t.machine.Program.Preview) && d.Loader != t.Boot:
 		return nil, t.Throwf(unsupported, "Preview features are not enabled for %s (class file version %d.%d). Try running with '--enable-preview'",
 			d.Name, version.Major, version.Minor)
 	case file.Super == "":
-		return nil, t.Throwf(classFormat, "Invalid superclass index 0 in class file %s", file.Name)
+		return nil, t.Throwf(link.ClassFormat, "Invalid superclass index 0 in class file %s", file.Name)
 	}
 	return file, nil
 }
@@ -124,45 +87,21 @@ func (t *Thread) loadSupertypes(c *Class) error {
 	return nil
 }
 
-func (t *Thread) checkSupertypes(c *Class) error {
-	if err := t.checkSupertypeCount(c); err != nil {
-		return err
+// DefineModule records a named java.lang.Module and its packages, which are in internal form.
+func (t *Thread) DefineModule(object heap.Ref, open bool, version, location string, packages []string) error {
+	loader := t.LoaderOf(t.RefField(object, "loader"))
+	name := t.GoString(t.RefField(object, "name"))
+	if loader == t.Boot && t.machine.Program.Patches[name] != "" {
+		return fmt.Errorf("--patch-module is not supported for %s, or any other module of the bootstrap loader", name)
 	}
-	name := c.JavaName()
-	switch {
-	case c.Super.IsInterface():
-		return t.Throwf(incompatibleChange, "class %s has interface %s as super class", name, c.Super.JavaName())
-	case c.Super.Flags.Has(classfile.Final):
-		return t.Throwf(incompatibleChange, "class %s cannot inherit from final class %s", name, c.Super.JavaName())
-	}
-	for i, super := range append([]*Class{c.Super}, c.Interfaces...) {
-		if i > 0 && !super.IsInterface() {
-			return t.Throwf(incompatibleChange, "class %s can not implement %s, because it is not an interface", name, super.JavaName())
-		}
-		if permitted := super.File.PermittedSubclasses; permitted != nil && (!slices.Contains(permitted, c.Name) || c.Module() != super.Module() ||
-			!c.File.Flags.Has(classfile.Public) && !c.samePackage(super)) {
-			return t.Throwf(incompatibleChange, "class %s cannot inherit from sealed %s %s", name, super.kind(), super.JavaName())
-		}
-		if err := t.checkClassAccess(c, super); err != nil {
-			return err
+	for _, pkg := range packages {
+		if other := loader.ModuleOfPackage(pkg); other.Name != "" {
+			return t.Throwf("java/lang/IllegalStateException",
+				"Package %s for module %s is already in another module, %s, defined to the class loader", pkg, name, other.Name)
 		}
 	}
-	overriding := make(map[[2]string]bool, len(c.File.Methods))
-	for i := range c.File.Methods {
-		m := &c.File.Methods[i]
-		overriding[[2]string{m.Name, m.Descriptor}] = !m.Flags.Has(classfile.Static | classfile.Private)
-	}
-	for super := c.Super; super != nil; super = super.Super {
-		for i := range super.Methods {
-			final := &super.Methods[i]
-			if final.Flags&(classfile.Final|classfile.Static|classfile.Private) != classfile.Final ||
-				!final.Flags.Has(classfile.Public|classfile.Protected) && !c.samePackage(super) {
-				continue
-			}
-			if overriding[[2]string{final.Name, final.Descriptor}] {
-				return t.Throwf(incompatibleChange, "class %s overrides final method %s", name, final)
-			}
-		}
-	}
+	module := loader.AddModule(object, name, open, packages)
+	module.Version = version
+	module.Location = location
 	return nil
 }

@@ -11,14 +11,6 @@ type Driver interface {
 	Drive(t *Thread, m *Method, index int, frame interp.Frame, single bool) (interp.Exit, bool)
 }
 
-// UnprobedOp is what an instruction's Op is while it has no probe.
-func (m *Method) UnprobedOp(index int) interp.Op {
-	if index < 0 {
-		return m.Instr(index).Real
-	}
-	return m.unprobedOp(index)
-}
-
 // StepMachineCode hands the frames that Step has chosen to a driver; nil turns that off. If the driver
 // calls Stop and leaves with Stepped, the instruction that it has come to counts as announced.
 func (t *Thread) StepMachineCode(d Driver) { t.stepDriver = d }
@@ -28,11 +20,11 @@ func (t *Thread) HeightOf(frame interp.Frame) Height { return t.height(frame) }
 
 // observingDriver is the driver that an observer has for the top frame, or nil.
 func (t *Thread) observingDriver() Driver {
-	if t.interests&Steps == 0 {
+	if t.machine.interests&Steps == 0 {
 		return nil
 	}
-	if method := t.methodOf(t.top); method.interests&Steps != 0 {
-		for _, s := range t.audience.present() {
+	if method := t.machine.methodOf(t.top); method.Interests()&Steps != 0 {
+		for _, s := range t.machine.audience.present() {
 			if s.listener.Driver != nil && s.listener.Drives(t, method) {
 				return s.listener.Driver
 			}
@@ -70,7 +62,7 @@ func (t *Thread) drive(d Driver, single bool) interp.Exit {
 // attempt is interp.Step for a frame that an observer may want driven.
 func (t *Thread) attempt() interp.Exit {
 	if d := t.observingDriver(); d != nil {
-		single := t.IsStepped() || t.isTraced() || t.methodOf(t.top).interests&Locks != 0
+		single := t.IsStepped() || t.isTraced() || t.machine.methodOf(t.top).Interests()&Locks != 0
 		if exit := t.drive(d, single); exit != interp.Slow {
 			return exit
 		}
@@ -81,7 +73,7 @@ func (t *Thread) attempt() interp.Exit {
 // driveStep is the end of execute under StepMachineCode, unless it leaves an instruction to the interpreter.
 func (t *Thread) driveStep() (done bool, err error) {
 	exit := t.drive(t.stepDriver, false)
-	if exit == interp.Stepped && t.stopped {
+	if exit == interp.Stepped && t.machine.stopped {
 		t.top.Header().Method |= shown
 	}
 	if exit == interp.Slow {

@@ -7,11 +7,14 @@ package vm
 
 import (
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
 
-func (t *Thread) mayRun() bool { return t.context.Ticks >= 0 && t.state == Runnable && !t.stopped }
+func (t *Thread) mayRun() bool {
+	return t.context.Ticks >= 0 && t.state == Runnable && !t.machine.stopped
+}
 
 // run runs the thread until it blocks, ends, uses up its quantum or is stopped.
 func (t *Thread) run() {
@@ -50,11 +53,12 @@ func (t *Thread) execute() error {
 	if header.Method&begun == 0 {
 		instr := t.instrAt(t.top)
 		wasShown := header.Method&shown != 0
-		var probes []*Subscription
+		var probes []link.ProbeOwner
 		if instr.Op == interp.Probe {
-			probes = t.dueProbes()
+			frame := t.topFrame()
+			probes = frame.Method.DueProbes(frame.Index, t.top)
 		}
-		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.creeping && t.observingDriver() == nil {
+		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.machine.creeping && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
@@ -69,7 +73,7 @@ func (t *Thread) execute() error {
 			t.ringIfDue()
 			return nil
 		}
-		if t.creeping && !isPreamble {
+		if t.machine.creeping && !isPreamble {
 			t.ringIfDue()
 			return nil
 		}
@@ -83,7 +87,7 @@ func (t *Thread) execute() error {
 			header = t.top.Header()
 		}
 	}
-	if t.interests&(Steps|Locks) != 0 {
+	if t.machine.interests&(Steps|Locks) != 0 {
 		return t.executeObserved(traced)
 	}
 	exit := interp.Step(t.Space.Base, t.top)
@@ -100,8 +104,8 @@ func (t *Thread) execute() error {
 // runFreely runs the top frame at the speed of its tier, unless it is compiled and between entries.
 func (t *Thread) runFreely(header *interp.Header) (exit interp.Exit, ran bool) {
 	if header.Method&interp.Compiled != 0 {
-		if method := t.methodOf(t.top); method.compiled {
-			return t.compiler.Resume(method, method.indexOf(header.PC), t.top)
+		if method := t.machine.methodOf(t.top); method.IsCompiled() {
+			return t.machine.compiler.Resume(method, method.IndexOf(header.PC), t.top)
 		}
 		header.Method &^= interp.Compiled
 	}
@@ -125,11 +129,11 @@ func (t *Thread) serve(exit interp.Exit) error {
 			return nil
 		case interp.Calling:
 			method := t.Method(context.Callee)
-			if err := t.enter(method); err != nil || !method.isPlainNative() || t.IsStepped() || t.creeping {
+			if err := t.enter(method); err != nil || !isPlainNative(method) || t.IsStepped() || t.machine.creeping {
 				return err
 			}
 			t.call.Callee, t.nativeHeight = method, t.height(t.top)
-			if err := t.callNative(method.native); err != nil {
+			if err := t.callNative(t.machine.nativeBodies[method.Binding()]); err != nil {
 				t.markBegunNative()
 				return err
 			}
@@ -138,10 +142,10 @@ func (t *Thread) serve(exit interp.Exit) error {
 		default:
 			return nil
 		}
-		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.creeping || !t.mayRun() {
+		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.machine.creeping || !t.mayRun() {
 			return t.leave(context.Result)
 		}
-		exit = t.compiler.Return(t.top, context.Result)
+		exit = t.machine.compiler.Return(t.top, context.Result)
 	}
 }
 
@@ -151,19 +155,17 @@ func (t *Thread) markBegunNative() {
 }
 
 // isPlainNative reports whether a call needs nothing but the method's Go body.
-func (m *Method) isPlainNative() bool {
-	return m.native != nil && len(m.probes) == 0 && !m.isSynchronized()
-}
+func isPlainNative(m *Method) bool { return m.Binding() != 0 && !m.HasProbes() && !m.IsSynchronized() }
 
 // enter completes the top frame, of which only the arguments and the return address exist.
 func (t *Thread) enter(method *Method) error {
-	if method.code == 0 {
-		if err := method.prepare(); err != nil {
+	if !method.HasRun() {
+		if err := method.Prepare(); err != nil {
 			t.pop()
-			return t.Throw(verifyError, err.Error())
+			return t.Throw(link.VerifyError, err.Error())
 		}
 	}
-	if size := method.record.FrameBytes; memory.Addr(t.top).Plus(-size) < t.context.StackLimit &&
+	if size := method.Record().FrameBytes; memory.Addr(t.top).Plus(-size) < t.context.StackLimit &&
 		!t.growStack(uint64(t.height(t.top))+uint64(size)) {
 		t.pop()
 		return t.throwStackOverflow()
@@ -176,11 +178,14 @@ func (t *Thread) enter(method *Method) error {
 func (t *Thread) begin(method *Method) {
 	header := t.top.Header()
 	header.Method = method.Offset
-	header.PC = method.record.Start
+	header.PC = method.Record().Start
 	if method.Code == nil {
-		t.considerNative(method)
-	} else if t.context.Ticks--; t.warm(method, "hot") {
-		header.Method |= interp.Compiled
+		t.machine.considerNative(method)
+	} else {
+		t.context.Ticks--
+		if t.machine.warm(method, "hot") {
+			header.Method |= interp.Compiled
+		}
 	}
 	if method.IsObserved() {
 		t.observeCall(method)
@@ -189,7 +194,7 @@ func (t *Thread) begin(method *Method) {
 
 // leave returns from the top frame.
 func (t *Thread) leave(result interp.Slot) error {
-	if t.interests != 0 {
+	if t.machine.interests != 0 {
 		t.observeReturn(result, heap.Null)
 	}
 	if t.pop() {

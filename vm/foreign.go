@@ -5,6 +5,16 @@ package vm
 
 import "example.com/vmdbg/vm/heap"
 
+// Foreign is the machine's connection to C code.
+type Foreign struct {
+	// OpenToC says that C code has been given the means to call in from threads of its own.
+	OpenToC bool
+	// BindNative finds the body of a native method that vmdbg has none for, or returns nil.
+	BindNative func(t *Thread, method *Method) (Native, error)
+	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.
+	LoadLibrary Native
+}
+
 // catcher takes the exceptions that reach the native frame at a height.
 type catcher struct {
 	height  Height
@@ -14,14 +24,14 @@ type catcher struct {
 // Catch makes handler the rest of the native method whenever an exception reaches its frame, such as
 // one from a class initialiser. The method must call StopCatching before it ends.
 func (c *Call) Catch(handler func(c *Call, thrown heap.Ref) error) {
-	c.catchers = append(c.catchers, catcher{c.Height(), handler})
+	c.thread.catchers = append(c.thread.catchers, catcher{c.Height(), handler})
 }
 
 // StopCatching undoes Catch.
-func (c *Call) StopCatching() { c.catchers = c.catchers[:len(c.catchers)-1] }
+func (c *Call) StopCatching() { c.thread.catchers = c.thread.catchers[:len(c.thread.catchers)-1] }
 
 // Height is that of the native method's frame.
-func (c *Call) Height() Height { return c.nativeHeight }
+func (c *Call) Height() Height { return c.thread.nativeHeight }
 
 func (t *Thread) topCatches() bool {
 	return len(t.catchers) > 0 && t.catchers[len(t.catchers)-1].height == t.height(t.top)
@@ -34,9 +44,6 @@ func (t *Thread) catchInNative() error {
 	t.top.Header().Method |= begun
 	return t.finishNative(func(c *Call) error { return handler(c, exception) })
 }
-
-// HasFinalizer reports whether the JDK must be told of each new instance.
-func (c *Class) HasFinalizer() bool { return c.finalizable }
 
 // Fail ends the program with an error, which Run returns.
 func (m *Machine) Fail(err error) { m.fail(err) }

@@ -71,9 +71,9 @@ func (m *Machine) methodOf(frame interp.Frame) *Method {
 
 func (t *Thread) parkedFrame(at interp.Frame) Frame {
 	header := at.Header()
-	method := t.methodOf(at)
+	method := t.machine.methodOf(at)
 	return Frame{
-		Method: method, Index: method.indexOf(header.PC), Height: t.height(at),
+		Method: method, Index: method.IndexOf(header.PC), Height: t.height(at),
 		thread: t, at: at, compiled: header.Method&interp.Compiled != 0,
 	}
 }
@@ -104,14 +104,14 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 		for frame := t.topFrame(); yield(frame); {
 			callee := frame.at
 			header := frame.at.Header()
-			floor := memory.Addr(callee).Plus(frame.Method.record.ArgBytes)
+			floor := memory.Addr(callee).Plus(frame.Method.Record().ArgBytes)
 			if len(outer) > 0 {
 				next := outer[0]
 				outer = outer[1:]
 				frame = inCall(next, callee)
 			} else if header.Return != t.context.ReturnToGo {
-				method, index, distance := t.compiler.CallSite(header.Return)
-				outer, _ = t.compiler.Inliners(header.Return)
+				method, index, distance := t.machine.compiler.CallSite(header.Return)
+				outer, _ = t.machine.compiler.Inliners(header.Return)
 				physical = callee
 				frame = inCall(Activation{method, index, distance}, callee)
 			} else if distance := header.Link &^ interp.LinkFlags; distance != 0 {
@@ -149,14 +149,14 @@ func (m *Machine) linkTo(callee interp.Frame, a Activation) (caller interp.Frame
 // park gives a frame that has a callee a header of its own, and makes that callee return through Go.
 func (f Frame) park() {
 	if f.inCall {
-		f.thread.parkCaller(f.physical)
+		f.thread.machine.parkCaller(f.physical)
 	}
-	f.thread.parkCaller(f.callee)
+	f.thread.machine.parkCaller(f.callee)
 }
 
 // pop removes the top frame, and reports whether the machine itself had called it.
 func (t *Thread) pop() (wasUpcall bool) {
-	t.parkCaller(t.top)
+	t.machine.parkCaller(t.top)
 	link := t.top.Header().Link
 	if distance := link &^ interp.LinkFlags; distance != 0 {
 		t.top += interp.Frame(distance)
@@ -224,7 +224,7 @@ func (f Frame) ReturnAddress() memory.Addr {
 
 // Locked is the object that a synchronized method holds, or null.
 func (f Frame) Locked() heap.Ref {
-	if !f.Method.isSynchronized() || f.IsPreamble() {
+	if !f.Method.IsSynchronized() || f.IsPreamble() {
 		return heap.Null
 	}
 	return f.at.Header().Locked
@@ -238,7 +238,7 @@ func (f Frame) Operand(n int) *interp.Slot { return f.at.Slot(f.Method.Layout.Op
 
 // Locals lists the local variables by slot.
 func (f Frame) Locals() []Value {
-	kinds, _ := f.Method.kindsAt(f.Index)
+	kinds, _ := f.Method.KindsAt(f.Index)
 	values := make([]Value, len(kinds))
 	for i, kind := range kinds {
 		values[i] = Value{kind, *f.Local(i)}
@@ -249,7 +249,7 @@ func (f Frame) Locals() []Value {
 // Operands lists the operand stack by slot, bottom first. Arguments that a callee has taken are not
 // on it any more.
 func (f Frame) Operands() []Value {
-	_, kinds := f.Method.kindsAt(f.Index)
+	_, kinds := f.Method.KindsAt(f.Index)
 	var values []Value
 	for i, kind := range kinds {
 		if !f.owns(f.Method.Layout.Operand(i)) {
@@ -268,7 +268,7 @@ func (f Frame) ReturnValue() Value {
 	if result == "V" {
 		return Value{}
 	}
-	return Value{bytecode.KindOf(result), returnMode(f.Method).Narrow(*f.at.Slot(f.Instr().Slot))}
+	return Value{bytecode.KindOf(result), f.Method.ReturnMode().Narrow(*f.at.Slot(f.Instr().Slot))}
 }
 
 // Deoptimize makes the frame go on in the interpreter.
@@ -279,31 +279,10 @@ func (f Frame) Deoptimize() {
 	f.at.Header().Method &^= interp.Compiled
 }
 
-// kindsAt is the kind of each slot before an instruction.
-func (m *Method) kindsAt(index int) (locals, stack []bytecode.Kind) {
-	if m.Code != nil && index >= 0 {
-		return m.Flow().At(index)
-	}
-	if !m.IsStatic() {
-		locals = append(locals, bytecode.Reference)
-	}
-	params, result := classfile.ParseMethodDescriptor(m.Descriptor)
-	for _, param := range params {
-		locals = append(locals, bytecode.KindOf(param))
-		if classfile.Slots(param) == 2 {
-			locals = append(locals, bytecode.Unusable)
-		}
-	}
-	if index > 0 && result != "V" {
-		stack = append(stack, bytecode.KindOf(result))
-	}
-	return locals, stack
-}
-
 // TopFrame is the thread's newest frame, if it has one.
 func (t *Thread) TopFrame() (Frame, bool) {
-	for f := range t.Frames() {
-		return f, true
+	if t.top == 0 {
+		return Frame{}, false
 	}
-	return Frame{}, false
+	return t.topFrame(), true
 }

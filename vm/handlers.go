@@ -17,12 +17,12 @@ func (t *Thread) WillCatch(exception heap.Ref) bool {
 		if calledByMachine {
 			return true
 		}
-		for _, h := range f.Method.handlers {
-			if h.CatchType == 0 || !h.Covers(f.Index) || f.Method.closesResource(h) {
+		for _, h := range f.Method.Handlers() {
+			if h.CatchType == 0 || !h.Covers(f.Index) || f.Method.ClosesResource(h) {
 				continue
 			}
-			if wrapped && t.BootClass("java/lang/ExceptionInInitializerError").Extends(f.Method.Class.File.Pool.ClassName(h.CatchType)) ||
-				!wrapped && t.Catches(f.Method.Class, h.CatchType, exception) {
+			if wrapped && t.BootClass("java/lang/ExceptionInInitializerError").Extends(f.Method.File.Pool.ClassName(h.CatchType)) ||
+				!wrapped && f.Method.Catches(h.CatchType, exception) {
 				return true
 			}
 		}
@@ -35,23 +35,10 @@ func (t *Thread) WillCatch(exception heap.Ref) bool {
 	return false
 }
 
-// closesResource recognises the handlers that javac makes for try-with-resources. They end in
-// "thrown.addSuppressed(other); throw thrown" within a few instructions.
-func (m *Method) closesResource(h bytecode.Handler) bool {
-	const longest = 14
-	code := m.Decoded().Instrs[h.Target:]
-	for i := 1; i < min(longest, len(code)-2); i++ {
-		if code[i].Op == bytecode.Invokevirtual && m.Class.File.Pool.Member(code[i].Index()).Name == "addSuppressed" {
-			return code[0].Op == bytecode.Astore && code[i+1].Op == bytecode.Aload && code[i+1].A == code[0].A && code[i+2].Op == bytecode.Athrow
-		}
-	}
-	return false
-}
-
 // blockLocks lists the locals that hold the monitors of the synchronized blocks which the frame is
 // in. Each block has a handler that begins by leaving its monitor.
 func (f Frame) blockLocks() (locals []int) {
-	for _, h := range f.Method.handlers {
+	for _, h := range f.Method.Handlers() {
 		code := f.Method.Decoded().Instrs[h.Target:]
 		if h.Covers(f.Index) && len(code) > 2 && code[1].Op == bytecode.Aload && code[2].Op == bytecode.Monitorexit &&
 			!slices.Contains(locals, int(code[1].A)) {
@@ -69,7 +56,7 @@ func (f Frame) Rethrows() bool {
 	}
 	code := f.Method.Decoded().Instrs
 	load := code[f.Index-1]
-	return code[f.Index].Op == bytecode.Athrow && load.Op == bytecode.Aload && slices.ContainsFunc(f.Method.handlers, func(h bytecode.Handler) bool {
-		return h.Target < f.Index && code[h.Target].Op == bytecode.Astore && code[h.Target].A == load.A && (h.CatchType == 0 || f.Method.closesResource(h))
+	return code[f.Index].Op == bytecode.Athrow && load.Op == bytecode.Aload && slices.ContainsFunc(f.Method.Handlers(), func(h bytecode.Handler) bool {
+		return h.Target < f.Index && code[h.Target].Op == bytecode.Astore && code[h.Target].A == load.A && (h.CatchType == 0 || f.Method.ClosesResource(h))
 	})
 }

@@ -15,12 +15,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/rand/v2"
-	"time"
 
 	"example.com/vmdbg/vm/classpath"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/internal/link"
+	"example.com/vmdbg/vm/internal/objects"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/journal"
 	"example.com/vmdbg/vm/launch"
@@ -40,6 +40,8 @@ type Config struct {
 	Natives Natives
 	// Rules are CurrentRules, or those that a recording names.
 	Rules Rules
+	// Strategy schedules the program if it has a seed.
+	Strategy NewStrategy
 	// JDK, unless nil, is where the class library is now that was at Program.JDK when a run was recorded.
 	JDK *classpath.JDK
 	// Journal, unless nil, logs all that comes from outside, or feeds it back.
@@ -50,60 +52,44 @@ type Config struct {
 
 // Machine is one run of one program.
 type Machine struct {
-	Program *launch.Program  `snapshot:"-"`
-	Image   *classpath.Image `snapshot:"-"`
-	Space   *memory.Space
-	Heap    *heap.Heap
+	// The store has the heap and the classes.
+	*objects.Store
+	Program *launch.Program `snapshot:"-"`
 	Tally   Tally
-	// Boot is the bootstrap class loader.
-	Boot *Loader
-	// Started is when the machine first ran.
-	Started time.Time
-	// OpenToC says that C code has been given the means to call in from threads of its own.
-	OpenToC bool
-	// BindNative finds the body of a native method that is not one of the JDK's, or returns nil.
-	BindNative func(t *Thread, method *Method) (Native, error)
-	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.
-	LoadLibrary Native
+	// Foreign is how native methods that are not vmdbg's own are bound.
+	Foreign
 
-	host     *host.Host       `snapshot:"-"`
-	journal  *journal.Journal `snapshot:"-"`
-	ledger   *host.Ledger
-	natives  Natives          `snapshot:"-"`
-	keeper   *snapshot.Keeper `snapshot:"-"`
-	kept     []any            // pointers to what else checkpoints save
-	rules    Rules
-	release  release
-	stress   bool
+	host    *host.Host       `snapshot:"-"`
+	journal *journal.Journal `snapshot:"-"`
+	ledger  *host.Ledger
+	rules   Rules
+	release release
+	stress  bool
+
 	context  *interp.Context
 	compiler Compiler
-	callGo   memory.Addr
 	sampler  *Sampler `snapshot:"-"`
 
-	classes    []*Class
-	methods    []*Method
-	loaders    []*Loader
-	modules    []*Module
-	primitives map[byte]*Class
-	known      knownClasses
-	emptyCache memory.Offset
-	intrinsics map[string]*Method `snapshot:"grows"`
-	loadLocked *Method
+	keeper *snapshot.Keeper `snapshot:"-"`
+	kept   []any            // pointers to what else checkpoints save
 
-	strings    stringTable
-	hashes     *rand.PCG
 	monitors   monitorTable
 	references referenceQueue
 	mainGroup  heap.Handle
 
-	reusable reusable `snapshot:"-"`
-
+	linkage
 	scheduler
+	listening
+}
 
-	audience  audience `snapshot:"-"`
-	holdings  []*holdings
-	interests Interest // in any method
-	log       callLog
+// linkage is what the machine keeps beside the classes to run them.
+type linkage struct {
+	natives         Natives  `snapshot:"-"`
+	nativeBodies    []Native // by link.Binding
+	initializations map[*Class]*initialization
+	// handlePrimitives and loadLocked are methods that the machine has written for itself.
+	handlePrimitives map[string]*Method `snapshot:"grows"`
+	loadLocked       *Method
 }
 
 // New makes a machine whose main thread is about to boot the JDK.
@@ -127,29 +113,37 @@ func New(config Config) (*Machine, error) {
 		return nil, errors.Join(err, image.Close())
 	}
 	m := &Machine{
-		Program:    program,
-		Image:      image,
-		Space:      space,
-		Heap:       heap.New(space, heap.Config{Size: size}),
-		host:       config.Host,
-		journal:    config.Journal,
-		ledger:     config.Host.Ledger(),
-		natives:    config.Natives,
-		keeper:     newKeeper(),
-		rules:      config.Rules,
-		release:    releaseOf(program.JDK.Release),
-		stress:     config.StressCollector,
-		context:    memory.At[interp.Context](space.Addr(memory.ContextStart)),
-		emptyCache: space.NewRecord(memory.SizeOf[interp.CacheEntry]()),
-		intrinsics: map[string]*Method{},
-		hashes:     rand.NewPCG(1, 2),
+		Program: program,
+		host:    config.Host,
+		journal: config.Journal,
+		ledger:  config.Host.Ledger(),
+		rules:   config.Rules,
+		release: releaseOf(program.JDK.Release),
+		stress:  config.StressCollector,
+		context: memory.At[interp.Context](space.Addr(memory.ContextStart)),
+		keeper:  newKeeper(),
+		linkage: linkage{
+			natives:          config.Natives,
+			nativeBodies:     []Native{nil},
+			initializations:  map[*Class]*initialization{},
+			handlePrimitives: map[string]*Method{},
+		},
 	}
+	m.Store = objects.NewStore(link.NewRegistry(link.Config{
+		Space:          space,
+		Heap:           heap.New(space, heap.Config{Size: size}),
+		Image:          image,
+		FirstBudget:    firstBudget(program),
+		SwitchPoints:   program.Seed != nil,
+		OnClassLoaded:  m.announceClassLoaded,
+		OnFieldExposed: m.announceFieldExposed,
+		Text:           func(s heap.Ref) string { return m.GoString(s) },
+	}))
 	if program.Seed != nil {
-		m.plantSeed(*program.Seed)
+		m.plantSeed(*program.Seed, config.Strategy)
 	}
 	m.host.Attach(host.Connection{Journal: m.journal, Ticks: m.ticksUsed, Unrepeatable: m.Unrepeatable})
 	m.scheduler.init()
-	m.Boot = m.newLoader(heap.Null)
 	m.newThread(false).next = bootStep(0)
 	return m, nil
 }
@@ -161,16 +155,3 @@ func (m *Machine) Close() error {
 
 // Host is the program's way to the outside world. A journal takes each call on it for the program's.
 func (m *Machine) Host() *host.Host { return m.host }
-
-// Classes lists the loaded classes in the order of their loading.
-func (m *Machine) Classes() []*Class { return m.classes }
-
-// ClassAt is the class with the given record.
-func (m *Machine) ClassAt(record memory.Offset) *Class {
-	return m.classes[memory.At[interp.Class](m.Space.Addr(record)).ID]
-}
-
-// Method is the method with the given record.
-func (m *Machine) Method(record memory.Offset) *Method {
-	return m.methods[memory.At[interp.Method](m.Space.Addr(record)).ID]
-}

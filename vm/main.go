@@ -3,7 +3,6 @@ package vm
 import (
 	"fmt"
 
-	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -11,17 +10,17 @@ import (
 // loadMainClass does what the java launcher does, with the JDK's help and the JDK's messages.
 func loadMainClass(t *Thread, _ task) error {
 	t.escaped = func(t *Thread, exception heap.Ref) error {
-		t.exitCode = 1
+		t.machine.exitCode = 1
 		return dispatchUncaught(t, exception)
 	}
-	load := t.bootMethod("sun/launcher/LauncherHelper", "checkAndLoadMain", "")
+	load := t.BootMethod("sun/launcher/LauncherHelper", "checkAndLoadMain", "")
 	if err := t.Initialize(load.Class); err != nil {
 		return err
 	}
-	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.Program.Mode), RefSlot(t.NewString(t.Program.Main))}
+	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.machine.Program.Mode), RefSlot(t.NewString(t.machine.Program.Main))}
 	return t.upcall(Linkage, load, args, onSuccess(func(t *Thread, mirror interp.Slot) error {
 		class := t.ClassOfMirror(mirror.Ref())
-		if t.seeded == nil {
+		if t.machine.seeded == nil {
 			return t.announceMain(class)
 		}
 		t.prelink(class, func(t *Thread) error { return t.announceMain(class) })
@@ -32,25 +31,15 @@ func loadMainClass(t *Thread, _ task) error {
 func (t *Thread) announceMain(class *Class) error {
 	t.next = func(t *Thread) error {
 		t.next = func(t *Thread) error { return t.callMain(class) }
-		if t.seeded != nil {
-			t.applySeed()
+		if t.machine.seeded != nil {
+			t.machine.applySeed()
 		}
 		return nil
 	}
-	if t.stress {
+	if t.machine.stress {
 		t.Heap.Stress()
 	}
-	t.announceMainClass(class)
-	return nil
-}
-
-// MainMethod is the method that starts a program whose main class is c, or nil.
-func (c *Class) MainMethod() *Method {
-	for _, descriptor := range []string{"([Ljava/lang/String;)V", "()V"} {
-		if m := c.FindMethod("main", descriptor); m != nil && !m.Flags.Has(classfile.Private) {
-			return m
-		}
-	}
+	t.machine.announceMainClass(class)
 	return nil
 }
 
@@ -64,8 +53,8 @@ func (t *Thread) callMain(class *Class) error {
 	}
 	call := func(t *Thread, args []interp.Slot) error {
 		if main.Descriptor != "()V" {
-			array := t.NewArray(t.known.string, len(t.Program.Args))
-			for i, arg := range t.Program.Args {
+			array := t.NewArray(t.Known.String, len(t.machine.Program.Args))
+			for i, arg := range t.machine.Program.Args {
 				t.SetElement(array, i, t.NewString(arg))
 			}
 			args = append(args, RefSlot(array))
@@ -89,13 +78,13 @@ func (m *Machine) nonDaemonEnded() {
 	}
 	m.shuttingDown = true
 	halt := func(t *Thread) error {
-		t.Halt(t.exitCode)
+		t.machine.Halt(t.machine.exitCode)
 		return nil
 	}
 	t := m.newThread(false)
 	t.escaped = func(t *Thread, _ heap.Ref) error { return halt(t) }
 	t.next = newThreadObject("DestroyJavaVM", func(t *Thread) error {
-		shutdown := t.bootMethod("java/lang/Shutdown", "shutdown", "()V")
+		shutdown := t.BootMethod("java/lang/Shutdown", "shutdown", "()V")
 		if err := t.Initialize(shutdown.Class); err != nil {
 			return err
 		}

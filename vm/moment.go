@@ -67,8 +67,8 @@ func (m *Machine) Turn() Turn { return m.turn }
 
 // LastTurn is the latest turn that the thread has had, and its length so far. It is zero before the first.
 func (t *Thread) LastTurn() (turn Turn, ticks int64) {
-	if t.lastTurn == t.turn {
-		return t.lastTurn, t.ticksUsed()
+	if t.lastTurn == t.machine.turn {
+		return t.lastTurn, t.machine.ticksUsed()
 	}
 	return t.lastTurn, t.lastTicks
 }
@@ -120,29 +120,29 @@ func (m *Machine) SetAlarm(at Moment) { m.alarm.at = at }
 
 // runToAlarm is run, which also stops at the alarm.
 func (t *Thread) runToAlarm() {
-	if t.alarm.at.Turn != t.turn {
+	if t.machine.alarm.at.Turn != t.machine.turn {
 		t.run()
 		return
 	}
 	// A switch point at which the ticks run out is charged again, so a seeded turn cannot be split.
-	if free := t.alarm.at.Tick - t.ticksUsed() - 1; free >= t.context.Ticks {
+	if free := t.machine.alarm.at.Tick - t.machine.ticksUsed() - 1; free >= t.context.Ticks {
 		t.run()
 		return
-	} else if free >= 0 && t.seeded == nil {
-		t.held = t.context.Ticks - free
+	} else if free >= 0 && t.machine.seeded == nil {
+		t.machine.held = t.context.Ticks - free
 		t.context.Ticks = free
 		t.run()
-		t.held, t.context.Ticks = 0, t.context.Ticks+t.held
+		t.machine.held, t.context.Ticks = 0, t.context.Ticks+t.machine.held
 	}
-	t.creeping = true
+	t.machine.creeping = true
 	t.run()
-	t.creeping = false
+	t.machine.creeping = false
 }
 
 // ringIfDue is called at each moment of a turn.
 func (t *Thread) ringIfDue() {
-	if t.creeping && t.ticksUsed() >= t.alarm.at.Tick && !t.Moment().Before(t.alarm.at) {
-		t.Stop()
+	if t.machine.creeping && t.machine.ticksUsed() >= t.machine.alarm.at.Tick && !t.machine.Moment().Before(t.machine.alarm.at) {
+		t.machine.Stop()
 	}
 }
 

@@ -76,13 +76,16 @@ func (m *Machine) MonitorOwner(object heap.Ref) *Thread {
 	return m.numbered[word>>interp.OwnerShift]
 }
 
+// MonitorOwner is the machine's, for those who have only a thread.
+func (t *Thread) MonitorOwner(object heap.Ref) *Thread { return t.machine.MonitorOwner(object) }
+
 // Lock enters an object's monitor.
 func (t *Thread) Lock(object heap.Ref) error {
-	if t.lockWord(object).TryLock(t.owner) {
+	if t.machine.lockWord(object).TryLock(t.owner) {
 		t.overtaken = 0
 		return nil
 	}
-	return t.acquire(t.inflate(object), 1)
+	return t.acquire(t.machine.inflate(object), 1)
 }
 
 func (t *Thread) acquire(mon *monitor, count int) error {
@@ -94,12 +97,12 @@ func (t *Thread) acquire(mon *monitor, count int) error {
 	mon.owner = t
 	t.overtaken = 0
 	mon.count += count
-	t.deflateIfIdle(mon)
+	t.machine.deflateIfIdle(mon)
 	return nil
 }
 
 func (t *Thread) checkOwner(object heap.Ref) error {
-	if t.MonitorOwner(object) != t {
+	if t.machine.MonitorOwner(object) != t {
 		return t.Throw(illegalMonitor, "current thread is not owner")
 	}
 	return nil
@@ -107,18 +110,18 @@ func (t *Thread) checkOwner(object heap.Ref) error {
 
 // Unlock leaves an object's monitor.
 func (t *Thread) Unlock(object heap.Ref) error {
-	if t.lockWord(object).TryUnlock(t.owner) {
+	if t.machine.lockWord(object).TryUnlock(t.owner) {
 		return nil
 	}
 	if err := t.checkOwner(object); err != nil {
 		return err
 	}
-	mon := t.inflate(object)
+	mon := t.machine.inflate(object)
 	mon.count--
 	if mon.count == 0 {
 		mon.release()
 	}
-	t.deflateIfIdle(mon)
+	t.machine.deflateIfIdle(mon)
 	return nil
 }
 
@@ -139,49 +142,49 @@ func (mon *monitor) release() {
 
 // WaitOn is Object.wait on the call's receiver, for at most timeout unless that is host.Forever.
 func (c *Call) WaitOn(timeout time.Duration) error {
-	if err := c.checkOwner(c.This()); err != nil {
+	if err := c.thread.checkOwner(c.This()); err != nil {
 		return err
 	}
-	if err := c.checkInterrupt(""); err != nil {
+	if err := c.thread.checkInterrupt(""); err != nil {
 		return err
 	}
-	if c.standsIn { // it will be abandoned, so it must keep the monitor
-		return c.block(Wait{Kind: WaitNotify, Object: c.This()})
+	if c.thread.standsIn { // it will be abandoned, so it must keep the monitor
+		return c.thread.block(Wait{Kind: WaitNotify, Object: c.This()})
 	}
-	mon := c.inflate(c.This())
+	mon := c.thread.machine.inflate(c.This())
 	count := mon.count
-	mon.waiting.add(c.Thread)
-	c.notified = false
+	mon.waiting.add(c.thread)
+	c.thread.notified = false
 	mon.release()
 	var reenter Native
 	reenter = func(c *Call) error {
-		if err := c.acquire(c.inflate(c.This()), count); err != nil {
+		if err := c.thread.acquire(c.thread.machine.inflate(c.This()), count); err != nil {
 			return c.Then(err, reenter)
 		}
-		if c.notified { // throwing now would lose the notification
+		if c.thread.notified { // throwing now would lose the notification
 			return nil
 		}
-		return c.checkInterrupt("")
+		return c.thread.checkInterrupt("")
 	}
-	return c.Then(c.block(c.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), reenter)
+	return c.Then(c.thread.block(c.thread.machine.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), reenter)
 }
 
-func (t *Thread) leaveWaitSet() { t.inflate(t.Wait.Object).waiting.remove(t) }
+func (t *Thread) leaveWaitSet() { t.machine.inflate(t.Wait.Object).waiting.remove(t) }
 
 // Notify is Object.notify or notifyAll.
 func (t *Thread) Notify(object heap.Ref, all bool) error {
 	t.announceNotified(object)
-	if err := t.checkOwner(object); err != nil || *t.lockWord(object)&interp.Inflated == 0 {
+	if err := t.checkOwner(object); err != nil || *t.machine.lockWord(object)&interp.Inflated == 0 {
 		return err
 	}
-	for mon := t.inflate(object); mon.waiting.first != nil; {
+	for mon := t.machine.inflate(object); mon.waiting.first != nil; {
 		waiter := mon.waiting.first
 		if !all {
-			waiter = t.chooseWaiter(&mon.waiting)
+			waiter = t.machine.chooseWaiter(&mon.waiting)
 		}
 		mon.waiting.remove(waiter)
 		mon.entering = append(mon.entering, waiter)
-		t.timers.remove(waiter)
+		t.machine.timers.remove(waiter)
 		waiter.notified = true
 		_ = waiter.block(Wait{Kind: WaitMonitor, Object: object}) // it is blocked already
 		if !all {

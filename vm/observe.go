@@ -10,28 +10,7 @@ import (
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
-	"example.com/vmdbg/vm/memory"
 )
-
-// Interest is what listeners want to hear of a method.
-type Interest uint8
-
-const (
-	// Calls asks for Called, which may ask for Returned.
-	Calls Interest = 1 << iota
-	// Steps asks for Attempting and Executed, in the frames that Listener.Steps chooses.
-	Steps
-	// Locks asks for Locked and Unlocked.
-	Locks
-	// Log asks for Logged, which is far cheaper than Called and tells less.
-	Log
-)
-
-// observed is a method's part in being observed.
-type observed struct {
-	interests Interest // of all subscriptions
-	budget    int32    // stands in for the record's
-}
 
 // observedMethod is one subscription's interest in a method.
 type observedMethod struct {
@@ -42,7 +21,7 @@ type observedMethod struct {
 // Observe adds to what listeners hear of a method, from its next call on. Steps and Locks also apply
 // to its present frames.
 func (s *Subscription) Observe(m *Method, interest Interest) {
-	if interest&Locks != 0 && !m.isSynchronized() && !m.mayUseMonitors() {
+	if interest&Locks != 0 && !m.IsSynchronized() && !mayUseMonitors(m) {
 		interest &^= Locks
 	}
 	if m.Code == nil {
@@ -53,7 +32,7 @@ func (s *Subscription) Observe(m *Method, interest Interest) {
 	}
 	held := s.holdings()
 	held.observed = append(held.observed, observedMethod{m, interest})
-	m.addInterest(interest &^ m.interests)
+	s.machine.addInterest(m, interest)
 }
 
 // stopObserving takes from some methods the interests that no subscription has any more.
@@ -71,95 +50,47 @@ func (m *Machine) stopObserving(dropped []observedMethod) {
 		}
 	}
 	for _, o := range dropped {
-		o.method.keepInterests(remaining[o.method])
+		m.keepInterests(o.method, remaining[o.method])
 	}
 }
 
-func (m *Method) keepInterests(kept Interest) {
-	lost := m.interests &^ kept
+func (m *Machine) keepInterests(method *Method, kept Interest) {
+	lost := method.Interests() &^ kept
 	if lost == 0 {
 		return
 	}
 	if lost&Locks != 0 {
-		m.eachMonitorInstr(func(index int) { m.removeProbe(index, nil) })
+		eachMonitorInstr(method, func(index int) { m.removeProbe(method, index, machineProbes) })
 	}
-	m.Class.machine.invalidate(m, "no longer traced")
-	m.interests = kept
-	m.setEntry(m.record.Body)
-	if kept == 0 && m.code != 0 && m.Code != nil && !m.compiled {
-		m.record.Budget = m.budget
-	}
+	m.invalidate(method, "no longer traced")
+	method.SetInterests(kept)
 }
 
-// IsObserved reports whether the method is being traced. Its calls must then all go through its
-// Entry, unless it IsOnlyLogged.
-func (m *Method) IsObserved() bool { return m.interests != 0 }
-
-// IsOnlyLogged reports whether an entry in the call log is all that listeners want of a call.
-func (m *Method) IsOnlyLogged() bool { return m.interests == Log }
-
-func (m *Method) addInterest(interest Interest) {
+func (m *Machine) addInterest(method *Method, interest Interest) {
+	interest &^= method.Interests()
 	if interest == 0 {
 		return
 	}
-	machine := m.Class.machine
-	first := !m.IsObserved()
-	if first {
-		m.budget = m.record.Budget
-		m.record.Budget = 0
-		m.record.Body = m.record.Entry
-	}
+	first := !method.IsObserved()
 	m.interests |= interest
-	machine.interests |= interest
 	if interest&Log != 0 {
-		machine.openLog()
+		m.openLog()
 	}
-	m.setEntry(m.record.Body)
+	method.SetInterests(method.Interests() | interest)
 	if interest&Locks != 0 {
-		m.eachMonitorInstr(func(index int) { m.addProbe(index, nil) })
+		eachMonitorInstr(method, func(index int) { m.addProbe(method, index, machineProbes) })
 	}
-	if m.code == 0 {
+	if !method.HasRun() {
 		return
 	}
 	if first {
-		machine.recompile(m, "traced")
+		m.recompile(method, "traced")
 	} else {
-		machine.invalidate(m, "traced")
+		m.invalidate(method, "traced")
 	}
 	if interest&Steps != 0 {
-		machine.eachFrameOf(m, Frame.Deoptimize)
+		m.eachFrameOf(method, Frame.Deoptimize)
 	}
-}
-
-// setEntry says where calls from machine code go, once listeners have heard of them.
-func (m *Method) setEntry(entry memory.Addr) {
-	m.record.Body = entry
-	switch m.interests {
-	case 0:
-		m.record.Entry = entry
-	case Log:
-		m.record.Entry = m.Class.machine.log.stub
-	default:
-		m.record.Entry = m.Class.machine.callGo
-	}
-}
-
-// setBudget says how many calls and loop rounds are left before the method is hot.
-func (m *Method) setBudget(budget int32) {
-	if m.IsObserved() {
-		m.budget = budget
-	} else {
-		m.record.Budget = budget
-	}
-}
-
-// warmObserved is warm for a method whose record's Budget must stay at zero.
-func (m *Machine) warmObserved(method *Method, why string) bool {
-	method.record.Budget = method.budget
-	compiled := m.spendBudget(method, why)
-	method.budget = method.record.Budget
-	method.record.Budget = 0
-	return compiled
 }
 
 // observeCall reports the call that begin has just made.
@@ -170,13 +101,13 @@ func (t *Thread) observeCall(method *Method) {
 	} else if t.isTraced() {
 		header.Method &^= interp.Compiled
 	}
-	if method.interests&Log != 0 {
+	if method.Interests()&Log != 0 {
 		t.logCall(method)
 	}
-	if method.interests == Log {
+	if method.Interests() == Log {
 		return
 	}
-	wantsReturn := method.interests&Locks != 0 && method.isSynchronized()
+	wantsReturn := method.Interests()&Locks != 0 && method.IsSynchronized()
 	if wantsReturn {
 		header.Method |= begun // so that the lock is taken by executeObserved
 	}
@@ -191,7 +122,7 @@ func (f Frame) ObserveReturn() {
 	if f.callee != 0 {
 		f.park() // which fills in the header
 	}
-	f.thread.parkCaller(f.at)
+	f.thread.machine.parkCaller(f.at)
 	f.at.Header().Link |= interp.LinkObserved
 }
 
@@ -202,7 +133,7 @@ func (t *Thread) observeReturn(result interp.Slot, thrown heap.Ref) {
 	}
 	frame := t.topFrame()
 	// Machine code that returns does not write its position back, so a frame may only seem to be in its preamble.
-	unlocks := frame.Method.interests&Locks != 0 && frame.Method.isSynchronized() && (thrown == heap.Null || !frame.IsPreamble())
+	unlocks := frame.Method.Interests()&Locks != 0 && frame.Method.IsSynchronized() && (thrown == heap.Null || !frame.IsPreamble())
 	if unlocks {
 		t.announceUnlocked(frame, t.top.Header().Locked)
 	}
@@ -229,6 +160,3 @@ func (t *Thread) LinkingFrames() iter.Seq2[Frame, int] {
 		}
 	}
 }
-
-// IsTrusted reports whether the class is the JDK's own, or one that the JDK made for reflection.
-func (c *Class) IsTrusted() bool { return c.trusted }

@@ -10,14 +10,14 @@ import (
 )
 
 // isTraced reports whether an observer wants each instruction of the top frame.
-func (t *Thread) isTraced() bool { return t.interests&Steps != 0 && t.asksForSteps() }
+func (t *Thread) isTraced() bool { return t.machine.interests&Steps != 0 && t.asksForSteps() }
 
 func (t *Thread) asksForSteps() bool {
-	method := t.methodOf(t.top)
-	if method.interests&Steps == 0 {
+	method := t.machine.methodOf(t.top)
+	if method.Interests()&Steps == 0 {
 		return false
 	}
-	for _, s := range t.audience.present() {
+	for _, s := range t.machine.audience.present() {
 		if steps := s.listener.Steps; steps != nil && steps(t, method) {
 			return true
 		}
@@ -53,7 +53,7 @@ func (t *Thread) executeObserved(traced bool) error {
 			t.top.Header().Method &^= begun
 			t.announceExecuted(frame, thrown.Exception)
 			return err
-		case op == interp.NewFinalized && t.methodOf(t.top).Class.Name == "java/lang/ref/Finalizer":
+		case op == interp.NewFinalized && t.machine.methodOf(t.top).Class.Name == "java/lang/ref/Finalizer":
 			// The object exists, and there will be no other attempt.
 		case err != nil || header.Method&begun != 0:
 			return err
@@ -64,7 +64,7 @@ func (t *Thread) executeObserved(traced bool) error {
 	if traced {
 		t.announceExecuted(frame, heap.Null)
 	}
-	if frame.Method.interests&Locks != 0 {
+	if frame.Method.Interests()&Locks != 0 {
 		t.announceLocking(frame, op)
 	}
 	switch exit {
@@ -98,11 +98,11 @@ func (t *Thread) announceLocking(frame Frame, op interp.Op) {
 }
 
 // mayUseMonitors spares nearly every method the decoding.
-func (m *Method) mayUseMonitors() bool {
+func mayUseMonitors(m *Method) bool {
 	return m.Code != nil && bytes.IndexByte(m.Code.Bytes, byte(bytecode.Monitorenter)) >= 0
 }
 
-func (m *Method) eachMonitorInstr(visit func(index int)) {
+func eachMonitorInstr(m *Method, visit func(index int)) {
 	for i, in := range m.Decoded().Instrs {
 		if in.Op == bytecode.Monitorenter || in.Op == bytecode.Monitorexit {
 			visit(i)

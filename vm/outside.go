@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/vmdbg/vm/host"
+	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/journal"
 )
 
@@ -17,9 +18,6 @@ func (m *Machine) Journal() *journal.Journal { return m.journal }
 
 // Ledger says what the program has open. Unlike the Host, it may be asked by those who only watch.
 func (m *Machine) Ledger() *host.Ledger { return m.ledger }
-
-// OnSignal sets what is called, between two turns, for each signal that the program catches.
-func (m *Machine) OnSignal(handle func(host.Signal)) { m.onSignal = handle }
 
 // admit takes in all that has come from outside since the last turn. A collection that is due comes
 // after each single thing, since a replay does not know which of them came together.
@@ -80,8 +78,10 @@ func (m *Machine) deliver(arrival host.Arrival) {
 		m.pendingIO--
 		a.thread.resumeWith(func(c *Call) error { return a.then(c, arrival.Answer) })
 		a.thread.wake()
-	} else if arrival.Signal != 0 && m.onSignal != nil {
-		m.onSignal(arrival.Signal)
+	} else if arrival.Signal != 0 && m.signalDispatcher != nil {
+		if dispatch := m.signalDispatcher(arrival.Signal); dispatch != nil {
+			m.Spawn("Signal Dispatcher", true, dispatch, interp.IntSlot(int32(arrival.Signal)))
+		}
 		m.collectIfSpilled()
 	}
 }
@@ -110,7 +110,7 @@ func (m *Machine) replayEvents() {
 			m.deliver(m.host.ReplayArrival(kind, entry))
 		}
 	}
-	if m.ready.len() > 0 {
+	if m.ready.Len() > 0 {
 		j.StopAtEnd()
 	}
 }

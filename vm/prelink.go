@@ -7,13 +7,13 @@ package vm
 // fails is forgotten, to fail again when the program comes to it.
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -26,6 +26,7 @@ const (
 
 // prelinker is a list of tasks, each of which is tried until it returns nil or throws.
 type prelinker struct {
+	registry   *link.Registry
 	classes    []*Class
 	concurrent []*Class
 	sites      int
@@ -34,22 +35,24 @@ type prelinker struct {
 }
 
 func (t *Thread) prelink(main *Class, then task) {
-	p := &prelinker{escaped: t.escaped}
-	if loader := main.Loader.Object(); loader != heap.Null && t.ClassOf(loader).trusted {
+	p := &prelinker{registry: t.Registry, escaped: t.escaped}
+	if loader := main.Loader.Object(); loader != heap.Null && t.ClassOf(loader).IsTrusted() {
 		p.add(main)
 	}
-	t.seeded.prelinker = p
+	t.machine.seeded.prelinker = p
 	t.escaped = func(t *Thread, _ heap.Ref) error {
-		t.seeded.prelinker.todo = t.seeded.prelinker.todo[1:]
+		t.machine.seeded.prelinker.todo = t.machine.seeded.prelinker.todo[1:]
 		return nil
 	}
 	t.next = func(t *Thread) error {
-		p := t.seeded.prelinker
+		p := t.machine.seeded.prelinker
 		if len(p.todo) == 0 {
-			p.forgetFailures()
+			for _, c := range p.classes {
+				c.ForgetFailures()
+			}
 			t.escaped = p.escaped
 			t.next = then
-			t.seeded.prelinker = nil
+			t.machine.seeded.prelinker = nil
 			return nil
 		}
 		err := p.todo[0](t)
@@ -61,7 +64,7 @@ func (t *Thread) prelink(main *Class, then task) {
 }
 
 func (p *prelinker) add(c *Class) {
-	if c.trusted {
+	if c.IsTrusted() {
 		p.addConcurrent(c)
 		return
 	}
@@ -72,7 +75,7 @@ func (p *prelinker) add(c *Class) {
 	p.todo = append(p.todo, func(t *Thread) error {
 		err := t.Link(c)
 		if err == nil {
-			t.seeded.prelinker.addSites(c)
+			t.machine.seeded.prelinker.addSites(c)
 		}
 		return err
 	})
@@ -82,9 +85,9 @@ func (p *prelinker) add(c *Class) {
 			continue
 		}
 		p.todo = append(p.todo, func(t *Thread) error {
-			named, err := t.loadFrom(c, pool.ClassName(i))
+			named, err := t.loadFrom(c.Constants(), pool.ClassName(i))
 			if err == nil {
-				t.seeded.prelinker.add(named)
+				t.machine.seeded.prelinker.add(named)
 			}
 			return err
 		})
@@ -107,7 +110,7 @@ func (p *prelinker) addConcurrent(c *Class) {
 		case ref.Class == "java/lang/invoke/VarHandle":
 			p.todo = append(p.todo, func(t *Thread) error { return t.linkHandleCalls(c, i) })
 		case ref.Name == "<init>" && strings.HasPrefix(ref.Class, concurrentPackage) && !strings.Contains(ref.Class, "ForkJoin"):
-			p.addConcurrent(c.machine.BootClass(ref.Class))
+			p.addConcurrent(p.registry.BootClass(ref.Class))
 		}
 	}
 }
@@ -123,7 +126,7 @@ func initializesAlone(c *Class) bool {
 // linkHandleCalls links a class's calls of one method of VarHandle.
 func (t *Thread) linkHandleCalls(c *Class, called classfile.Index) error {
 	for i := range c.Methods {
-		method := &c.Methods[i]
+		method := c.Methods[i]
 		for index, in := range method.Decoded().Instrs {
 			if in.Op != bytecode.Invokevirtual || in.Index() != called || method.Instr(index).Real != interp.Resolve {
 				continue
@@ -138,9 +141,9 @@ func (t *Thread) linkHandleCalls(c *Class, called classfile.Index) error {
 
 func (p *prelinker) addSites(c *Class) {
 	for i := range c.Methods {
-		method := &c.Methods[i]
+		method := c.Methods[i]
 		for index, in := range method.Decoded().Instrs {
-			if in.Op != bytecode.Invokedynamic || p.sites == mostPrelinkedSites || !c.hasPlainBootstrap(in.Index()) {
+			if in.Op != bytecode.Invokedynamic || p.sites == mostPrelinkedSites || !hasPlainBootstrap(c, in.Index()) {
 				continue
 			}
 			p.sites++
@@ -155,7 +158,7 @@ func (p *prelinker) addSites(c *Class) {
 }
 
 // hasPlainBootstrap holds for the call sites that javac makes for lambdas, concatenations and records.
-func (c *Class) hasPlainBootstrap(site classfile.Index) bool {
+func hasPlainBootstrap(c *Class, site classfile.Index) bool {
 	pool := &c.File.Pool
 	number, _, _ := pool.Dynamic(site)
 	bootstrap := c.File.Bootstraps[number]
@@ -166,22 +169,11 @@ func (c *Class) hasPlainBootstrap(site classfile.Index) bool {
 		strings.HasPrefix(owner, "java/lang/invoke/") && strings.HasSuffix(strings.ToLower(owner), "factory"))
 }
 
-func (p *prelinker) forgetFailures() {
-	for _, c := range p.classes {
-		maps.DeleteFunc(c.constants, func(_ classfile.Index, known constant) bool { return known.failed })
-		for i := range c.Methods {
-			if method := &c.Methods[i]; method.code != 0 {
-				method.failures = nil
-			}
-		}
-	}
-}
-
 // refuseWhilePrelinking keeps a class of the program's from being initialised early, as an interface
 // with default methods would be by a lambda's class.
 func (t *Thread) refuseWhilePrelinking(c *Class) error {
-	if t.seeded == nil || t.seeded.prelinker == nil || c.trusted || c.Hidden || c.DeclaredMethod("<clinit>", "()V") == nil {
+	if t.machine.seeded == nil || t.machine.seeded.prelinker == nil || c.IsTrusted() || c.Hidden || c.DeclaredMethod("<clinit>", "()V") == nil {
 		return nil
 	}
-	return t.Throw(linkageError, c.JavaName()+" cannot be initialised before main")
+	return t.Throw(link.LinkageError, c.JavaName()+" cannot be initialised before main")
 }

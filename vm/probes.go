@@ -5,20 +5,23 @@ import (
 	"maps"
 	"slices"
 
-	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/internal/link"
 )
+
+// machineProbes owns the probes that the machine sets for itself.
+const machineProbes link.ProbeOwner = 0
 
 // AddProbe asks for Instruction at one instruction, in every tier. Probes are counted. A native
 // method has index 0 for its entry and 1 for its return.
 func (s *Subscription) AddProbe(m *Method, index int) {
-	if m.addProbe(index, s) {
+	if s.machine.addProbe(m, index, s.owner) {
 		s.holdings().probed[m]++
 	}
 }
 
 // RemoveProbe undoes one AddProbe.
 func (s *Subscription) RemoveProbe(m *Method, index int) {
-	if !m.removeProbe(index, s) {
+	if !s.machine.removeProbe(m, index, s.owner) {
 		return
 	}
 	probed := s.holdings().probed
@@ -28,59 +31,48 @@ func (s *Subscription) RemoveProbe(m *Method, index int) {
 	}
 }
 
-func (s *Subscription) removeProbes(held *holdings) {
-	byOffset := func(a, b *Method) int { return cmp.Compare(a.Offset, b.Offset) }
-	for _, m := range slices.SortedFunc(maps.Keys(held.probed), byOffset) {
-		for index, owners := range m.probes {
-			for range owners {
-				m.unsetProbe(index, s)
-			}
-		}
-		m.Class.machine.recompile(m, "breakpoint removed")
+// NarrowProbe makes all tiers pass an instruction's only probe while a precondition is zero. One that
+// meets null or divides by zero is not. That lasts until the instruction's probes change.
+func (s *Subscription) NarrowProbe(m *Method, index int, p *Precondition) {
+	if owners := m.ProbesAt(index); len(owners) == 1 && owners[0] == s.owner {
+		s.machine.narrowProbe(m, index, p)
 	}
 }
 
-// addProbe reports false for a method that will never run. The owner is nil for the machine's own probes.
-func (m *Method) addProbe(index int, owner *Subscription) bool {
-	if m.prepare() != nil {
+func (s *Subscription) removeProbes(held *holdings) {
+	byOffset := func(a, b *Method) int { return cmp.Compare(a.Offset, b.Offset) }
+	for _, m := range slices.SortedFunc(maps.Keys(held.probed), byOffset) {
+		m.TakeProbes(s.owner)
+		s.machine.recompile(m, "breakpoint removed")
+	}
+}
+
+// addProbe reports false for a method that will never run.
+func (m *Machine) addProbe(method *Method, index int, owner link.ProbeOwner) bool {
+	if method.Prepare() != nil {
 		return false
 	}
-	if m.probes == nil {
-		m.probes = map[int][]*Subscription{}
-	}
-	m.narrowProbe(index, nil)
-	m.probes[index] = append(slices.Clip(m.probes[index]), owner)
-	if len(m.probes[index]) == 1 {
-		m.Instr(index).Op = interp.Probe
-		m.Class.machine.recompile(m, "breakpoint set")
+	m.narrowProbe(method, index, nil)
+	method.PutProbe(index, owner)
+	if len(method.ProbesAt(index)) == 1 {
+		m.recompile(method, "breakpoint set")
 	}
 	return true
 }
 
 // removeProbe reports whether the owner had a probe there.
-func (m *Method) removeProbe(index int, owner *Subscription) bool {
-	if m.code == 0 || !m.unsetProbe(index, owner) {
+func (m *Machine) removeProbe(method *Method, index int, owner link.ProbeOwner) bool {
+	if !method.TakeProbe(index, owner) {
 		return false
 	}
-	if m.probes[index] == nil {
-		m.Class.machine.recompile(m, "breakpoint removed")
+	if method.ProbesAt(index) == nil {
+		m.recompile(method, "breakpoint removed")
 	}
 	return true
 }
 
-// unsetProbe is removeProbe that leaves the machine code as it is.
-func (m *Method) unsetProbe(index int, owner *Subscription) bool {
-	owners := m.probes[index]
-	i := slices.Index(owners, owner)
-	if i < 0 {
-		return false
+func (m *Machine) narrowProbe(method *Method, index int, p *Precondition) {
+	if method.SetPrecondition(index, p) {
+		m.invalidate(method, "breakpoint changed")
 	}
-	delete(m.preconditions, index)
-	if len(owners) > 1 {
-		m.probes[index] = slices.Concat(owners[:i], owners[i+1:])
-		return true
-	}
-	delete(m.probes, index)
-	m.Instr(index).Op = m.unprobedOp(index)
-	return true
 }

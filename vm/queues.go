@@ -5,13 +5,14 @@ import (
 	"slices"
 )
 
-// threadQueue is first in, first out.
-type threadQueue struct {
+// ThreadQueue is first in, first out.
+type ThreadQueue struct {
 	threads []*Thread
 	head    int
 }
 
-func (q *threadQueue) push(t *Thread) {
+// Push adds a thread at the back.
+func (q *ThreadQueue) Push(t *Thread) {
 	if q.head > len(q.threads)/2 {
 		q.threads = q.threads[:copy(q.threads, q.threads[q.head:])]
 		q.head = 0
@@ -19,13 +20,14 @@ func (q *threadQueue) push(t *Thread) {
 	q.threads = append(q.threads, t)
 }
 
-func (q *threadQueue) len() int { return len(q.threads) - q.head }
+// Len is the number of threads.
+func (q *ThreadQueue) Len() int { return len(q.threads) - q.head }
 
-// first lists at most n threads from the front.
-func (q *threadQueue) first(n int) []*Thread { return q.threads[q.head:][:min(n, q.len())] }
+// First lists at most n threads from the front.
+func (q *ThreadQueue) First(n int) []*Thread { return q.threads[q.head:][:min(n, q.Len())] }
 
-// take removes the thread at a position near the front.
-func (q *threadQueue) take(position int) *Thread {
+// Take removes the thread at a position near the front.
+func (q *ThreadQueue) Take(position int) *Thread {
 	waiting := q.threads[q.head:]
 	t := waiting[position]
 	copy(waiting[1:], waiting[:position])
@@ -33,8 +35,8 @@ func (q *threadQueue) take(position int) *Thread {
 	return t
 }
 
-// removeRecent removes a thread that is likely to be near the back, and reports whether it was there.
-func (q *threadQueue) removeRecent(t *Thread) bool {
+// RemoveRecent removes a thread that is likely to be near the back, and reports whether it was there.
+func (q *ThreadQueue) RemoveRecent(t *Thread) bool {
 	for i := len(q.threads) - 1; i >= q.head; i-- {
 		if q.threads[i] == t {
 			q.threads = append(q.threads[:i], q.threads[i+1:]...)
@@ -44,13 +46,13 @@ func (q *threadQueue) removeRecent(t *Thread) bool {
 	return false
 }
 
-func (q *threadQueue) remove(t *Thread) {
+func (q *ThreadQueue) remove(t *Thread) {
 	if i := slices.Index(q.threads[q.head:], t); i >= 0 {
 		q.threads = slices.Delete(q.threads, q.head+i, q.head+i+1)
 	}
 }
 
-func (q *threadQueue) pop() *Thread {
+func (q *ThreadQueue) pop() *Thread {
 	if q.head == len(q.threads) {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -26,7 +27,7 @@ func rewrite(in *interp.Instr, op interp.Op, pops int, a, b memory.Offset) {
 
 // resolve links an instruction that names a constant, on its first execution (JVMS 5.4.3).
 func (t *Thread) resolve(method *Method, in *interp.Instr) error {
-	from := method.Class
+	from := method.Constants()
 	index := classfile.Index(in.A)
 	op := bytecode.Op(in.B)
 	switch op {
@@ -35,7 +36,7 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 	case bytecode.Getstatic, bytecode.Putstatic, bytecode.Getfield, bytecode.Putfield:
 		return t.resolveAccess(method, op, index, in)
 	case bytecode.Invokedynamic:
-		return t.linkCallSite(method, method.indexOf(t.top.Header().PC))
+		return t.linkCallSite(method, method.IndexOf(t.top.Header().PC))
 	case bytecode.Invokevirtual, bytecode.Invokespecial, bytecode.Invokestatic, bytecode.Invokeinterface:
 		return t.resolveCall(from, op, index, in)
 	}
@@ -52,9 +53,9 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 		switch {
 		case class.Flags.Has(classfile.Abstract | classfile.Interface):
 			return t.Throw("java/lang/InstantiationError", class.JavaName())
-		case class == t.known.class && !from.trusted:
-			return t.Throw(illegalAccess, class.JavaName())
-		case class.finalizable:
+		case class == t.Known.Class && !from.Class.IsTrusted():
+			return t.Throw(link.IllegalAccess, class.JavaName())
+		case class.HasFinalizer():
 			rewrite(in, interp.NewFinalized, 0, class.Offset, 0)
 		default:
 			rewrite(in, interp.New, 0, class.Offset, 0)
@@ -75,7 +76,7 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 // class. It has been tried all the same, or an instruction that sees only null would stay slow.
 func (t *Thread) passNull(depth int, err error) error {
 	pass := func(outcome error) error {
-		if _, failed := t.linkageErrorIn(outcome); failed {
+		if _, failed := t.machine.linkageErrorIn(outcome); failed {
 			return t.finish(nil)
 		}
 		return outcome
@@ -88,25 +89,25 @@ func (t *Thread) passNull(depth int, err error) error {
 
 func (m *Machine) linkageErrorIn(err error) (exception heap.Ref, is bool) {
 	thrown, ok := errors.AsType[Thrown](err)
-	return thrown.Exception, ok && m.ClassOf(thrown.Exception).Extends(linkageError)
+	return thrown.Exception, ok && m.ClassOf(thrown.Exception).Extends(link.LinkageError)
 }
 
 // loadFrom loads a class that from names. A hidden class knows itself by the name in its file.
-func (t *Thread) loadFrom(from *Class, name string) (*Class, error) {
+func (t *Thread) loadFrom(from ConstantPool, name string) (*Class, error) {
 	if name == from.File.Name {
-		return from, nil
+		return from.Class, nil
 	}
-	return t.LoadClass(from.Loader, name)
+	return t.LoadClass(from.Class.Loader, name)
 }
 
 // ResolveClass resolves a class constant. Once that has failed, it always fails in the same way (JVMS 5.4.3).
-func (t *Thread) ResolveClass(from *Class, index classfile.Index) (*Class, error) {
-	if known, failed := from.constants[index]; failed {
-		return nil, t.throwAgain(t.Heap.Get(known.value))
+func (t *Thread) ResolveClass(from ConstantPool, index classfile.Index) (*Class, error) {
+	if known, failed := from.Resolved(index); failed {
+		return nil, t.throwAgain(t.Heap.Get(known.Value))
 	}
 	remember := func(err error) error {
-		if exception, failed := t.linkageErrorIn(err); failed {
-			from.setConstant(index, exception, true)
+		if exception, failed := t.machine.linkageErrorIn(err); failed {
+			from.SetResolved(index, exception, true)
 		}
 		return err
 	}
@@ -114,7 +115,7 @@ func (t *Thread) ResolveClass(from *Class, index classfile.Index) (*Class, error
 	class, err := t.loadFrom(from, from.File.Pool.ClassName(index))
 	t.amendUpcall(depth, remember)
 	if err == nil {
-		err = t.checkClassAccess(from, class)
+		err = t.linker().CheckClassAccess(from.Class, class)
 	}
 	return class, remember(err)
 }
@@ -130,31 +131,12 @@ func (t *Thread) throwAgain(exception heap.Ref) error {
 }
 
 func (t *Thread) resolveAccess(by *Method, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
-	from := by.Class
-	ref := from.File.Pool.Member(index)
-	class, err := t.ResolveClass(from, ref.ClassIndex)
+	field, err := t.linker().ResolveField(by, op, index)
 	if err != nil {
 		return err
 	}
-	field := class.FindField(ref.Name, ref.Descriptor)
-	if field == nil || field.Injected {
-		return t.Throw("java/lang/NoSuchFieldError", ref.Name)
-	}
-	if err := t.checkMemberAccess(from, class, field.Class, field.Flags, "field", field.String); err != nil {
-		return err
-	}
-	if err := t.agreeOnMember(from, field.Class, "field", ref.Name, ref.Descriptor); err != nil {
-		return err
-	}
-	static, put := op == bytecode.Getstatic || op == bytecode.Putstatic, op == bytecode.Putstatic || op == bytecode.Putfield
-	switch {
-	case field.IsStatic() != static:
-		return t.Throwf(incompatibleChange, "Expected %s field %s", staticness(static), field)
-	case put:
-		if err := t.checkFinalWrite(by, field); err != nil {
-			return err
-		}
-	}
+	static := field.IsStatic()
+	put := op == bytecode.Putstatic || op == bytecode.Putfield
 	access := accessOp(field.Descriptor[0], put)
 	pops := 0
 	if put {
@@ -171,13 +153,6 @@ func (t *Thread) resolveAccess(by *Method, op bytecode.Op, index classfile.Index
 	}
 	rewrite(in, access, pops, memory.Offset(field.Offset), field.Class.Offset)
 	return nil
-}
-
-func staticness(static bool) string {
-	if static {
-		return "static"
-	}
-	return "non-static"
 }
 
 func accessOp(descriptor byte, put bool) interp.Op {
@@ -205,42 +180,8 @@ func accessOp(descriptor byte, put bool) interp.Op {
 	return get
 }
 
-// resolveMethod resolves a method constant (JVMS 5.4.3.3 and 5.4.3.4), and gives the class that it names too.
-func (t *Thread) resolveMethod(from *Class, index classfile.Index, static bool) (*Class, *Method, error) {
-	pool := &from.File.Pool
-	ref := pool.Member(index)
-	class, err := t.ResolveClass(from, ref.ClassIndex)
-	if err != nil {
-		return nil, nil, err
-	}
-	if class.IsInterface() != (pool.Tag(index) == classfile.TagInterfaceMethodref) {
-		if class.IsInterface() {
-			return nil, nil, t.Throwf(incompatibleChange, "Found interface %s, but class was expected", class.JavaName())
-		}
-		return nil, nil, t.Throwf(incompatibleChange, "Found class %s, but interface was expected", class.JavaName())
-	}
-	method := class.PolymorphicMethod(ref.Name)
-	polymorphic := method != nil
-	if !polymorphic {
-		method = class.FindMethod(ref.Name, ref.Descriptor)
-	}
-	if method == nil || method.Name == "<init>" && method.Class != class {
-		return nil, nil, t.Throwf("java/lang/NoSuchMethodError", "'%s'", Signature(class, ref.Name, ref.Descriptor))
-	}
-	if err := t.checkMethodAccess(from, class, method); err != nil {
-		return nil, nil, err
-	}
-	if method.IsStatic() != static {
-		return nil, nil, t.Throwf(incompatibleChange, "Expected %s method '%s'", staticness(static), method.Signature())
-	}
-	if polymorphic {
-		return class, method, nil
-	}
-	return class, method, t.agreeOnMember(from, method.Class, "method", ref.Name, ref.Descriptor)
-}
-
-func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
-	class, method, err := t.resolveMethod(from, index, op == bytecode.Invokestatic)
+func (t *Thread) resolveCall(from ConstantPool, op bytecode.Op, index classfile.Index, in *interp.Instr) error {
+	class, method, err := t.linker().ResolveMethod(from, index, op == bytecode.Invokestatic)
 	if err != nil {
 		return err
 	}
@@ -252,7 +193,7 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 	case op == bytecode.Invokestatic:
 		rewrite(in, interp.InvokeStatic, pops, method.Offset, method.Class.Offset)
 	case op == bytecode.Invokespecial:
-		method, err = t.selectSpecial(from, class, method)
+		method, err = t.linker().SelectSpecial(from.Class, class, method)
 		if err != nil {
 			return err
 		}
@@ -262,7 +203,7 @@ func (t *Thread) resolveCall(from *Class, op bytecode.Op, index classfile.Index,
 	case method.IsFinal():
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
 	default:
-		rewrite(in, interp.InvokeVirtual, pops, method.Offset, method.vtableEntry())
+		rewrite(in, interp.InvokeVirtual, pops, method.Offset, method.VTableEntry())
 	}
 	return nil
 }

@@ -2,6 +2,6 @@ package vm
 
 // Retry lets the other threads run, and then calls the native method again.
 func (c *Call) Retry() error {
-	c.Yield()
+	c.thread.machine.Yield()
 	return errNotYet
 }

@@ -27,6 +27,8 @@ type Rules struct {
 	WaitsLikeTheKernel bool
 	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
 	OwnDeflater bool
+	// JournalledChoices says that the recording of a seeded run holds each answer of its strategy.
+	JournalledChoices bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -39,6 +41,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.LocaleFileNames = true
 		rules.WaitsLikeTheKernel = true
 		rules.OwnDeflater = true
+		rules.JournalledChoices = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

@@ -66,14 +66,14 @@ func (s *Sampler) settle(t *Thread, doing Activity, before int64) {
 
 // takeTurn is run, with a sample at its end if one is due.
 func (t *Thread) takeTurn() {
-	s := t.sampler
+	s := t.machine.sampler
 	if s == nil {
 		t.runToAlarm()
 		return
 	}
-	if s.Jitter && t.seeded == nil && t.context.Ticks == quantum {
-		t.granted = quantum/2 + rand.Int64N(quantum)
-		t.context.Ticks = t.granted
+	if s.Jitter && t.machine.seeded == nil && t.context.Ticks == Quantum {
+		t.machine.granted = Quantum/2 + rand.Int64N(Quantum)
+		t.context.Ticks = t.machine.granted
 	}
 	s.owed.Store(0) // no thread ran meanwhile
 	t.runToAlarm()
@@ -82,7 +82,7 @@ func (t *Thread) takeTurn() {
 
 // callNative runs the body of the top frame's native method.
 func (t *Thread) callNative(body Native) error {
-	s := t.sampler
+	s := t.machine.sampler
 	if s == nil {
 		return body(&t.call)
 	}

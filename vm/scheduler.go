@@ -18,21 +18,22 @@ import (
 	"example.com/vmdbg/vm/journal"
 )
 
-const quantum = 20_000
+// Quantum is the ticks of a whole turn.
+const Quantum = 20_000
 
 type scheduler struct {
-	threads     []*Thread
-	numbered    []*Thread // by the number in their lock word, which starts at 1
-	freeNumbers []int
-	started     int
-	ended       int // how many of threads have ended
-	nonDaemons  int
-	pendingIO   int
-	awaiters    map[host.Ticket]awaiter
-	onSignal    func(host.Signal)
+	threads          []*Thread
+	numbered         []*Thread // by the number in their lock word, which starts at 1
+	freeNumbers      []int
+	started          int
+	ended            int // how many of threads have ended
+	nonDaemons       int
+	pendingIO        int
+	awaiters         map[host.Ticket]awaiter
+	signalDispatcher func(host.Signal) *Method
 
 	seeded  *seededRun // nil in a run without a seed
-	ready   threadQueue
+	ready   ThreadQueue
 	timers  timerQueue
 	current *Thread
 	turn    Turn // counts the quanta that have been given out
@@ -111,7 +112,7 @@ func (m *Machine) takeTurns() {
 		m.DrainLog()
 		m.midQuantum = t.state == Runnable && m.context.Ticks >= 0
 		if !m.midQuantum && t.state == Runnable {
-			m.ready.push(t)
+			m.ready.Push(t)
 		}
 		if !m.midQuantum {
 			m.endTurn(t)

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// tickTime is about what a tick takes in real time.
-	tickTime = 10 * time.Nanosecond
+	// TickTime is about what a tick takes in real time.
+	TickTime = 10 * time.Nanosecond
 	// seededEpoch is where the wall clock starts: 2026-01-01T00:00:00Z.
 	seededEpoch = 1_767_225_600
 )
@@ -26,25 +26,23 @@ const (
 type seededRun struct {
 	seed uint64
 	// clock is the time at which the current quantum's ticks will be used up.
-	clock     time.Duration
-	prelinker *prelinker // nil except just before main
-	shuffler  *shuffler  // nil before main, and under a director
-	director  Director
-	// waiters chooses whom notify wakes. It is nil if that is the one that has waited longest.
-	waiters *rand.Rand
+	clock       time.Duration
+	prelinker   *prelinker // nil except just before main
+	newStrategy NewStrategy
+	strategy    Strategy // nil before main
+	// journalsChoices says that the run is or was recorded, under rules by which the file holds the strategy's answers.
+	journalsChoices bool
 }
 
-// A Director schedules in place of the seed. It is given some of the ready threads, oldest first,
-// and names the one that runs next. If that one is in a timed wait, the clock skips to its timeout.
-type Director func(ready []*Thread) *Thread
+func (m *Machine) plantSeed(seed uint64, newStrategy NewStrategy) {
+	isRecorded := m.journal.Recording() || m.journal.Recorded()
+	m.seeded = &seededRun{seed: seed, newStrategy: newStrategy, journalsChoices: m.rules.JournalledChoices && isRecorded}
+}
 
-func (m *Machine) plantSeed(seed uint64) { m.seeded = &seededRun{seed: seed} }
-
-// Reseed gives a seeded machine another seed, and a director unless that is nil. The machine must not
-// have run on from the MainClass hook.
-func (m *Machine) Reseed(seed uint64, director Director) {
+// Reseed gives a seeded machine another seed and strategy. It must not have run on from the event MainClass.
+func (m *Machine) Reseed(seed uint64, newStrategy NewStrategy) {
 	m.seeded.seed = seed
-	m.seeded.director = director
+	m.seeded.newStrategy = newStrategy
 }
 
 // stream gives unrelated numbers for neighbouring seeds.
@@ -53,74 +51,28 @@ func (r *seededRun) stream(number uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))
 }
 
-func (t *Thread) applySeed() {
-	r := t.seeded
-	t.hashes.Seed(r.seed, hashStream)
-	t.host.Reseed(r.seed)
-	t.shortenTurn(0)
-	// Random takes its own seed from the clock.
+func (m *Machine) applySeed() {
+	r := m.seeded
+	m.SeedHashes(r.seed, hashStream)
+	m.host.Reseed(r.seed)
+	m.shortenTurn(0)
+	m.current.leftOff = OutOfTicks
+
+	// The clock moves to a random moment of the next second, since java.util.Random takes its own seed from it.
 	choices := r.stream(choiceStream)
-	now := time.Duration(t.Nanotime())
+	now := time.Duration(m.Nanotime())
 	r.clock += now.Truncate(time.Second) + time.Second - now + time.Duration(choices.Int64N(int64(time.Millisecond)))
-	plan := newStrategy(r.stream(scheduleStream))
-	if plan.notifiesAny {
-		r.waiters = choices
-	}
-	if r.director != nil {
-		return
-	}
-	r.shuffler = &shuffler{Machine: t.Machine, strategy: plan, visits: map[visit]int32{}, slack: mostSlack, turnBegan: t.Nanotime()}
-	t.standing.ended = outOfTicks
-	for _, other := range t.Threads() {
-		plan.draw(other)
-	}
+
+	scheduler := &Scheduler{Ready: &m.ready, machine: m, random: r.stream(scheduleStream), coins: choices}
+	r.strategy = m.journalChoices(scheduler, r.newStrategy)
 }
 
 // setTicks changes what is left of the quantum without moving the virtual clock.
 func (m *Machine) setTicks(ticks int64) {
 	if m.seeded != nil {
-		m.seeded.clock += time.Duration(ticks-m.context.Ticks) * tickTime
+		m.seeded.clock += time.Duration(ticks-m.context.Ticks) * TickTime
 	}
 	m.context.Ticks = ticks
-}
-
-// nextThread takes a runnable thread off the queue, and says how long it may run.
-func (m *Machine) nextThread() (t *Thread, ticks int64) {
-	switch r := m.seeded; {
-	case r == nil || m.ready.len() == 0:
-	case r.shuffler != nil:
-		return r.shuffler.next()
-	case r.director != nil:
-		t = r.director(m.ready.first(mostRivals))
-		if t.state == Blocked {
-			m.skipTo(t)
-		}
-		if !m.ready.removeRecent(t) {
-			t = m.ready.pop()
-		}
-		t.standing.ended = outOfTicks
-		return t, quantum
-	}
-	return m.ready.pop(), quantum
-}
-
-// skipTo moves the clock on to the end of a thread's timed wait, and says by how much.
-func (m *Machine) skipTo(t *Thread) time.Duration {
-	deadline := t.Wait.Deadline
-	skipped := time.Duration(max(deadline-m.Nanotime(), 0))
-	for m.seeded.clock += skipped; len(m.timers) > 0 && m.timers[0].Wait.Deadline <= deadline; {
-		m.timers[0].cutShort()
-	}
-	return skipped
-}
-
-// chooseWaiter is the thread that notify wakes.
-func (m *Machine) chooseWaiter(waiting *waitSet) *Thread {
-	t := waiting.first
-	for m.seeded != nil && m.seeded.waiters != nil && t.waitLinks.newer != nil && m.seeded.waiters.IntN(2) == 0 {
-		t = t.waitLinks.newer
-	}
-	return t
 }
 
 // Nanotime is the program's monotonic clock, for those who watch: no journal hears of it.
@@ -128,7 +80,7 @@ func (m *Machine) Nanotime() int64 {
 	if m.seeded == nil {
 		return m.host.Uptime()
 	}
-	return int64(m.seeded.clock - time.Duration(m.context.Ticks)*tickTime)
+	return int64(m.seeded.clock - time.Duration(m.context.Ticks)*TickTime)
 }
 
 // Now is the program's wall clock, likewise.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -18,16 +19,16 @@ func (t *Thread) slowPath() error {
 	second := func() interp.Slot { return *t.top.Slot(in.Slot - interp.SlotBytes) }
 	switch op := in.Real; {
 	case op == interp.Resolve:
-		method := t.methodOf(t.top)
+		method := t.machine.methodOf(t.top)
 		err := t.resolve(method, in)
 		if err == nil {
 			t.noteResolved(method)
 		}
 		return err
 	case op == interp.Native:
-		return t.runNative(t.methodOf(t.top))
+		return t.runNative(t.machine.methodOf(t.top))
 	case op == interp.InitSupers:
-		return t.finish(t.initializeSupers(t.methodOf(t.top).Class))
+		return t.finish(t.initializeSupers(t.machine.methodOf(t.top).Class))
 	case op == interp.RemFloat:
 		*first = interp.FloatSlot(float32(math.Mod(float64(first.Float()), float64(second().Float()))))
 		return t.finish(nil)
@@ -53,7 +54,7 @@ func (t *Thread) slowPath() error {
 	case op == interp.CheckCast, op == interp.InstanceOf:
 		if is, wanted := t.ClassOf(first.Ref()), t.ClassAt(memory.Offset(in.A)); !is.TestSubtype(wanted) && op == interp.CheckCast {
 			return t.Throwf("java/lang/ClassCastException", "class %s cannot be cast to class %s (%s)",
-				is.JavaName(), wanted.JavaName(), describePair(is, wanted))
+				is.JavaName(), wanted.JavaName(), link.DescribePair(is, wanted))
 		}
 		return nil
 	case op == interp.MonitorEnter:
@@ -101,7 +102,7 @@ func (t *Thread) allocate(in *interp.Instr) (err error) {
 		object, err = t.NewMultiArray(class, lengths)
 	default:
 		if err = t.Initialize(class); err == nil {
-			err = t.Reserve(uint64(class.record.Size))
+			err = t.Reserve(uint64(class.Record().Size))
 		}
 		if err == nil {
 			object = t.Heap.New(class.Offset)
@@ -114,24 +115,24 @@ func (t *Thread) allocate(in *interp.Instr) (err error) {
 		*t.top.Slot(in.Slot) = RefSlot(object)
 		return t.finish(nil)
 	}
-	if class.finalizable {
+	if class.HasFinalizer() {
 		return t.registerFinalizer(object, deliver)
 	}
 	return deliver(t, object)
 }
 
 func (t *Thread) registerFinalizer(object heap.Ref, then func(*Thread, heap.Ref) error) error {
-	return t.upcallKeeping(object, t.bootMethod("java/lang/ref/Finalizer", "register", ""), Refs(object),
+	return t.upcallKeeping(object, t.BootMethod("java/lang/ref/Finalizer", "register", ""), Refs(object),
 		func(t *Thread, _ interp.Slot, object heap.Ref) error { return then(t, object) })
 }
 
 // Adopt goes on with an object that the native method has allocated, and first tells the JDK of it
 // if it has a finalizer.
 func (c *Call) Adopt(object heap.Ref, then func(*Call, heap.Ref) error) error {
-	if !c.ClassOf(object).finalizable {
+	if !c.ClassOf(object).HasFinalizer() {
 		return then(c, object)
 	}
-	return c.registerFinalizer(object, func(t *Thread, object heap.Ref) error {
+	return c.thread.registerFinalizer(object, func(t *Thread, object heap.Ref) error {
 		return t.finishNative(func(c *Call) error { return then(c, object) })
 	})
 }
@@ -167,17 +168,12 @@ func (t *Thread) fillDispatch(in *interp.Instr, receiver *Class) error {
 		required = t.ClassAt(memory.Offset(in.B))
 	}
 	if !receiver.IsSubtypeOf(required) {
-		return t.Throwf(incompatibleChange, "Class %s does not implement the requested interface %s", receiver.JavaName(), required.JavaName())
+		return t.Throwf(link.IncompatibleChange, "Class %s does not implement the requested interface %s", receiver.JavaName(), required.JavaName())
 	}
 	selected, err := t.Select(receiver, resolved)
 	if err != nil {
 		return err
 	}
-	resolved.noteTarget(selected)
-	if in.Real == interp.InvokeVirtual {
-		*memory.At[memory.Offset](t.Space.Addr(receiver.Offset + memory.Offset(in.B))) = selected.Offset
-	} else {
-		receiver.remember(key, selected.Offset)
-	}
+	receiver.CacheSelection(resolved, selected, in.Real == interp.InvokeVirtual)
 	return nil
 }

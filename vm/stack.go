@@ -55,7 +55,7 @@ func (t *Thread) growStack(height uint64) bool {
 	if start == 0 {
 		return false
 	}
-	t.DrainLog() // its entries are addresses in the stack
+	t.machine.DrainLog() // its entries are addresses in the stack
 	end := start + memory.Addr(grown)
 	copy((end - memory.Addr(size)).Bytes(int(size)), s.start.Bytes(int(size)))
 	t.Space.Stacks.Free(s.start)
@@ -64,7 +64,7 @@ func (t *Thread) growStack(height uint64) bool {
 	}
 	s.start = start
 	s.end = end
-	if t == t.current {
+	if t == t.machine.current {
 		t.context.StackLimit = s.limit()
 	}
 	return true

@@ -11,11 +11,11 @@ func (t *Thread) Freeze(frozen bool) {
 	switch {
 	case t.state != Runnable:
 	case !frozen:
-		t.ready.push(t)
-	case t.midQuantum && t.current == t:
-		t.midQuantum, t.lastTicks = false, t.ticksUsed()
+		t.machine.ready.Push(t)
+	case t.machine.midQuantum && t.machine.current == t:
+		t.machine.midQuantum, t.lastTicks = false, t.machine.ticksUsed()
 	default:
-		t.ready.remove(t)
+		t.machine.ready.remove(t)
 	}
 }
 
@@ -24,15 +24,15 @@ func (t *Thread) Frozen() bool { return t.frozen }
 
 // RunNext gives the processor to a thread that is runnable and not frozen, for a whole quantum.
 func (t *Thread) RunNext() {
-	if t.midQuantum {
-		t.current.lastTicks = t.ticksUsed()
-		t.ready.push(t.current)
+	if t.machine.midQuantum {
+		t.machine.current.lastTicks = t.machine.ticksUsed()
+		t.machine.ready.Push(t.machine.current)
 	}
-	t.ready.remove(t)
-	t.switchTo(t)
-	t.setTicks(quantum)
-	t.granted = quantum
-	t.midQuantum = true
-	t.turn++
-	t.lastTurn = t.turn
+	t.machine.ready.remove(t)
+	t.machine.switchTo(t)
+	t.machine.setTicks(Quantum)
+	t.machine.granted = Quantum
+	t.machine.midQuantum = true
+	t.machine.turn++
+	t.lastTurn = t.machine.turn
 }

@@ -8,7 +8,7 @@ func (t *Thread) StopWith(exception heap.Ref) {
 	if t.fatal == 0 {
 		t.fatal = t.Heap.NewHandle(exception)
 	}
-	t.known.threadInterrupted.Set(t.Object(), 1)
+	t.Known.ThreadInterrupted.Set(t.Object(), 1)
 	t.Interrupt()
 }
 

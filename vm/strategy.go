@@ -1,174 +1,172 @@
 package vm
 
-// A strategy says which thread takes the next step. Each thread has a priority and the ready one
-// with the highest runs, so strategies differ only in when they change priorities. The seed chooses
-// the strategy and all its parameters: nothing is learnt from earlier runs.
-
 import (
 	"math/rand/v2"
-	"slices"
+	"time"
 )
 
-type strategyKind uint8
+// A Strategy schedules a seeded run from main on. Package explore has the ones that search.
+type Strategy interface {
+	// Next takes a thread out of the ready queue, which is not empty, and says for how many ticks it runs.
+	Next() (t *Thread, ticks int64)
+	// Readied hears that a thread has been started or woken. Like the next two, it may end the
+	// running thread's turn.
+	Readied(t *Thread, started bool) (endTurn bool)
+	// Resolved hears that the running thread has come to an instruction of the program's that no
+	// thread has carried out before.
+	Resolved() (endTurn bool)
+	// RuntimeWorkEnded hears that the running thread is back from runtime work.
+	RuntimeWorkEnded() (endTurn bool)
+	// PassesOverWaiter is asked by Object.notify for each waiter but the last, oldest first.
+	PassesOverWaiter() bool
+}
+
+// A NewStrategy makes the strategy of a run, at the moment when its seed takes effect.
+type NewStrategy func(*Scheduler) Strategy
+
+// A Scheduler is all that a Strategy may touch of the machine.
+type Scheduler struct {
+	Ready *ThreadQueue `snapshot:"shallow"`
+
+	machine *Machine `snapshot:"shallow"`
+	random  *rand.Rand
+	coins   *rand.Rand
+	// skippedTo is the deadline of the latest SkipTo in the present Next, or zero.
+	skippedTo int64
+}
+
+// Random is the strategy's own stream of the seed's numbers.
+func (s *Scheduler) Random() *rand.Rand { return s.random }
+
+// Coin tosses a coin from another stream, which leaves Random as it is.
+func (s *Scheduler) Coin() bool { return s.coins.IntN(2) == 0 }
+
+// Rules are those of the run.
+func (s *Scheduler) Rules() *Rules { return s.machine.Rules() }
+
+// Current is the thread that ran last.
+func (s *Scheduler) Current() *Thread { return s.machine.current }
+
+// Threads lists the live threads in the order of their starting.
+func (s *Scheduler) Threads() []*Thread { return s.machine.Threads() }
+
+// Nanotime reads the run's clock.
+func (s *Scheduler) Nanotime() int64 { return s.machine.Nanotime() }
+
+// NextTimeout is the earliest deadline of a timed wait, if there is one.
+func (s *Scheduler) NextTimeout() (deadline int64, exists bool) {
+	if len(s.machine.timers) == 0 {
+		return 0, false
+	}
+	return s.machine.timers[0].Wait.Deadline, true
+}
+
+// SkipTo moves the clock on to a deadline, ends the waits that are over by then, and says how much
+// time it has skipped. Only Next may call it.
+func (s *Scheduler) SkipTo(deadline int64) time.Duration {
+	skipped := time.Duration(max(deadline-s.Nanotime(), 0))
+	s.machine.seeded.clock += skipped
+	s.machine.endTimedWaits(deadline)
+	s.skippedTo = max(s.skippedTo, deadline)
+	return skipped
+}
+
+// RoundRobin is the strategy that gives each ready thread a whole quantum in turn.
+type RoundRobin struct{ *Scheduler }
+
+// Next takes the thread that has waited longest.
+func (r RoundRobin) Next() (*Thread, int64) { return r.Ready.pop(), Quantum }
+
+// Readied lets the running thread go on.
+func (RoundRobin) Readied(*Thread, bool) bool { return false }
+
+// Resolved lets the running thread go on.
+func (RoundRobin) Resolved() bool { return false }
+
+// RuntimeWorkEnded lets the running thread go on.
+func (RoundRobin) RuntimeWorkEnded() bool { return false }
+
+// PassesOverWaiter has the oldest waiter woken.
+func (RoundRobin) PassesOverWaiter() bool { return false }
+
+// A TurnEnd is why a thread that is ready left off.
+type TurnEnd uint8
 
 const (
-	// randomWalk draws all priorities anew at some share of the steps, and when a thread blocks.
-	randomWalk strategyKind = iota
-	// pct is probabilistic concurrency testing: a few steps, drawn beforehand from a guess at the
-	// run's length, put the running thread last. A run that outlasts the guess goes on with twice that.
-	pct
-	// perStep gives each step a priority of its own, as partial order sampling does. A step that draws
-	// a low one waits for many of the others', so it needs no guess.
-	perStep
-	// sleepSets puts a thread to sleep before some of its steps, until another thread has done something
-	// that conflicts with that step. So it tries only switches that can change what a thread sees.
-	sleepSets
+	// NotRunYet means that it has not run since it was started or woken.
+	NotRunYet TurnEnd = iota
+	// OutOfTicks means that it has used up its quantum.
+	OutOfTicks
+	// ResolvedNew means that Strategy.Resolved has ended its turn, at an instruction that it has begun.
+	ResolvedNew
+	// Yielded means that it has given up its turn by itself.
+	Yielded
 )
 
-// awake is the least priority of a thread that sleepSets has not put to sleep.
-const awake = 0.5
+// LeftOff is why a ready thread of a seeded run is not running.
+func (t *Thread) LeftOff() TurnEnd { return t.leftOff }
 
-// repeats is how many count of the steps that a thread has taken before.
-type repeats uint8
+// InRuntimeWork reports whether the thread is loading or linking, or initialising a class of the JDK's.
+func (t *Thread) InRuntimeWork() bool { return t.runtimeWork > 0 }
 
-const (
-	allRepeats repeats = iota
-	fewerAndFewer
-	noRepeats
-)
-
-// fewVisits is how often a thread takes a step before that is a repeat.
-const fewVisits = 3
-
-type strategy struct {
-	random *rand.Rand
-	kind   strategyKind
-	// insideJDK counts the steps within the JDK's methods too, and not only the calls of them.
-	insideJDK bool
-	repeats   repeats
-	// notifiesAny lets notify wake any waiter, and not the one that has waited longest.
-	notifiesAny bool
-	// These are the number of steps for each draw of a random walk, for each sleep, and for each stall.
-	// Zero is never.
-	switchOdds, sleepOdds, stallOdds int
-	// strideShift bounds the ticks between two looks at code that holds nothing new.
-	strideShift int
-	// patience is how many ticks a thread may be passed over at a step that is no repeat, while the slack lasts.
-	patience int64
-
-	depth, steps, length int
-	changePoints         []int // the next is last
+// strategy is the one that is in charge of the running thread, or nil.
+func (m *Machine) strategy() Strategy {
+	if m.seeded == nil || m.seeded.strategy == nil || m.current.standsIn {
+		return nil
+	}
+	return m.seeded.strategy
 }
 
-func newStrategy(random *rand.Rand) strategy {
-	oneOf := func(choices ...int) int { return choices[random.IntN(len(choices))] }
-	return strategy{
-		random:      random,
-		kind:        strategyKind(oneOf(int(randomWalk), int(pct), int(perStep), int(sleepSets), int(pct), int(perStep), int(sleepSets))),
-		insideJDK:   random.IntN(3) == 0,
-		repeats:     repeats(oneOf(int(allRepeats), int(fewerAndFewer), int(noRepeats))),
-		notifiesAny: random.IntN(2) == 0,
-		switchOdds:  oneOf(1, 1, 1, 2, 2, 4, 16),
-		sleepOdds:   oneOf(2, 2, 2, 2, 3, 4, 12),
-		stallOdds:   oneOf(0, 3, 10, 40, 200),
-		strideShift: oneOf(6, 10, 14),
-		patience:    1 << oneOf(13, 18, 23, 23),
-		depth:       oneOf(1, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 6),
-		length:      oneOf(6, 8, 12, 12, 16, 24, 32, 64, 128, 512),
+// nextThread takes a runnable thread off the queue, and says how long it may run.
+func (m *Machine) nextThread() (t *Thread, ticks int64) {
+	if m.ready.Len() == 0 || m.strategy() == nil {
+		return m.ready.pop(), Quantum
+	}
+	t, ticks = m.seeded.strategy.Next()
+	t.leftOff = OutOfTicks
+	return t, ticks
+}
+
+// shortenTurn leaves the running thread at most so many ticks.
+func (m *Machine) shortenTurn(ticks int64) {
+	if taken := m.context.Ticks - ticks; taken > 0 {
+		m.granted -= taken
+		m.setTicks(ticks)
 	}
 }
 
-func (s *strategy) oneIn(odds int) bool { return odds > 0 && s.random.IntN(odds) == 0 }
-
-// counts reports whether a step is one to decide at, when its thread comes to it for the nth time.
-func (s *strategy) counts(n int32) bool {
-	return n <= fewVisits || s.repeats == allRepeats || s.repeats == fewerAndFewer && s.random.Int32N(n) < fewVisits
-}
-
-func (s *strategy) draw(t *Thread) {
-	t.standing.priority = s.random.Float64()
-	if s.kind == sleepSets {
-		t.standing.priority = awake + t.standing.priority*(1-awake)
+// noteReady is told of a thread that has been started or woken.
+func (m *Machine) noteReady(t *Thread, started bool) {
+	t.leftOff = NotRunYet
+	if s := m.strategy(); s != nil && s.Readied(t, started) {
+		m.shortenTurn(0)
 	}
 }
 
-// demote puts a thread behind all its rivals.
-func (s *strategy) demote(t *Thread, rivals []*Thread) {
-	for _, rival := range rivals {
-		t.standing.priority = min(t.standing.priority, rival.standing.priority)
+// noteResolved is told when the thread has come to an instruction that no thread has carried out before.
+func (t *Thread) noteResolved(method *Method) {
+	s := t.machine.strategy()
+	if s == nil || method.Class.IsTrusted() || t.InRuntimeWork() {
+		return
 	}
-	t.standing.priority *= s.random.Float64()
-}
-
-// beforeStep changes priorities as the running thread comes to a step.
-func (s *strategy) beforeStep(t *Thread, next step, rivals []*Thread) {
-	switch s.kind {
-	case randomWalk:
-		if s.oneIn(s.switchOdds) {
-			s.draw(t)
-			s.drawAll(rivals)
-		}
-	case pct:
-		if s.atChangePoint() {
-			s.demote(t, rivals)
-		}
-	case perStep:
-		s.draw(t)
-	case sleepSets:
-		anyAwake := s.wakeAffected(t, rivals)
-		t.standing.touches = next.touches()
-		t.standing.priority = 1
-		if anyAwake && s.oneIn(s.sleepOdds) {
-			t.standing.priority = awake * s.random.Float64()
-		}
+	if s.Resolved() && t.context.Ticks >= 0 {
+		t.machine.shortenTurn(-1)
+		t.leftOff = ResolvedNew
 	}
 }
 
-// afterBlocking changes priorities when the running thread has blocked or ended.
-func (s *strategy) afterBlocking(t *Thread, ready []*Thread) {
-	switch s.kind {
-	case randomWalk:
-		s.drawAll(ready)
-	case sleepSets:
-		s.wakeAffected(t, ready)
-		s.draw(t)
-	case pct, perStep:
+func (t *Thread) endRuntimeWork() {
+	t.runtimeWork--
+	if s := t.machine.strategy(); s != nil && !t.InRuntimeWork() && s.RuntimeWorkEnded() {
+		t.machine.shortenTurn(0)
 	}
 }
 
-func (s *strategy) drawAll(threads []*Thread) {
-	for _, t := range threads {
-		s.draw(t)
+// chooseWaiter is the thread that notify wakes.
+func (m *Machine) chooseWaiter(waiting *waitSet) *Thread {
+	t := waiting.first
+	for m.seeded != nil && m.seeded.strategy != nil && t.waitLinks.newer != nil && m.seeded.strategy.PassesOverWaiter() {
+		t = t.waitLinks.newer
 	}
-}
-
-// wakeAffected wakes the threads whose next step conflicts with the one that t has just taken.
-func (s *strategy) wakeAffected(t *Thread, rivals []*Thread) (anyAwake bool) {
-	for _, rival := range rivals {
-		if rival.standing.priority >= awake || rival.standing.touches.conflictsWith(t.standing.touches) {
-			s.draw(rival)
-			anyAwake = true
-		}
-	}
-	return anyAwake
-}
-
-func (s *strategy) atChangePoint() (found bool) {
-	if s.steps == s.length {
-		s.steps = 0
-		s.length = 2 * s.length
-	}
-	if s.steps == 0 {
-		for range s.depth - 1 {
-			s.changePoints = append(s.changePoints, s.random.IntN(s.length))
-		}
-		slices.Sort(s.changePoints)
-		slices.Reverse(s.changePoints)
-	}
-	for n := len(s.changePoints); n > 0 && s.changePoints[n-1] == s.steps; n-- {
-		s.changePoints = s.changePoints[:n-1]
-		found = true
-	}
-	s.steps++
-	return found
+	return t
 }

@@ -7,13 +7,26 @@ package vm
 // probes and observed methods are changes to code, and so inside it: a checkpoint brings back those
 // of its own time, less those whose subscription has been cancelled since.
 
-import "slices"
+import (
+	"slices"
+
+	"example.com/vmdbg/vm/internal/link"
+)
 
 // A Subscription is a listener, and the probes and observed methods that it owns.
 type Subscription struct {
 	listener  Listener
 	machine   *Machine
+	owner     link.ProbeOwner
 	cancelled bool
+}
+
+// listening is the machine's side of its subscriptions.
+type listening struct {
+	audience  audience `snapshot:"-"`
+	holdings  []*holdings
+	interests Interest // in any method
+	log       callLog
 }
 
 // audience is the machine's subscriptions. Its slices are replaced and never changed, so a listener
@@ -24,6 +37,7 @@ type audience struct {
 	ofDebugger []*Subscription
 	// aside says that a debugger's call is under way, and muted that it will be undone.
 	aside, muted bool
+	lastOwner    link.ProbeOwner
 }
 
 // holdings is what one subscription has done to the program's code.
@@ -35,7 +49,8 @@ type holdings struct {
 
 // Subscribe adds a listener.
 func (m *Machine) Subscribe(listener Listener) *Subscription {
-	s := &Subscription{listener: listener, machine: m}
+	m.audience.lastOwner++
+	s := &Subscription{listener: listener, machine: m, owner: m.audience.lastOwner}
 	m.audience.set(append(slices.Clip(m.audience.all), s))
 	return s
 }

@@ -8,6 +8,9 @@ import (
 
 // Tally is what the machine counts for the management beans, which may reset the peaks.
 type Tally struct {
+	// Started is when the machine first ran.
+	Started time.Time
+
 	StartedThreads, PeakThreads int
 
 	Minor, Major    Collections

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/objects"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -38,7 +39,8 @@ type task func(t *Thread) error
 
 // Thread is a green thread.
 type Thread struct {
-	*Machine
+	// The store is the machine's. Nothing else of that can be reached from a thread.
+	*objects.Store `snapshot:"shallow"`
 	// ID counts threads in the order of their starting, from 1.
 	ID     int
 	Daemon bool
@@ -48,19 +50,23 @@ type Thread struct {
 	Wait  Wait
 	Waits WaitTally
 
-	state     ThreadState
-	owner     interp.LockWord
-	object    heap.Handle
-	permit    bool // of LockSupport
-	waitLinks waitLinks
-	notified  bool
-	standsIn  bool // for another, in Aside
-	frozen    bool
-	overtaken int // how often it has found the monitor that it wants taken
-	timer     timer
-	standing  standing
-	lastTurn  Turn
-	lastTicks int64
+	machine *Machine `snapshot:"shallow"`
+	context *interp.Context
+
+	state       ThreadState
+	owner       interp.LockWord
+	object      heap.Handle
+	permit      bool // of LockSupport
+	waitLinks   waitLinks
+	notified    bool
+	standsIn    bool // for another, in Aside
+	frozen      bool
+	overtaken   int // how often it has found the monitor that it wants taken
+	timer       timer
+	leftOff     TurnEnd
+	runtimeWork int // counts its upcalls that are runtime work
+	lastTurn    Turn
+	lastTicks   int64
 	// status and holder lead from the object to its threadStatus.
 	status, holder *Field
 	lastName       string
@@ -75,7 +81,9 @@ type Thread struct {
 
 	call         Call
 	nativeHeight Height
-	catchers     []catcher
+	// definingInBoot names the classes that FindInBootLoader is in the middle of defining.
+	definingInBoot []string
+	catchers       []catcher
 
 	exception       heap.Ref
 	fatal           heap.Handle // what another thread wants it to throw
@@ -89,13 +97,17 @@ type Thread struct {
 	stepDriver           Driver `snapshot:"shallow"`
 }
 
+func (m *Machine) allocateThread(id int, daemon bool) *Thread {
+	t := &Thread{Store: m.Store, ID: id, Daemon: daemon, machine: m, context: m.context, stack: stack{most: m.stackLimitFor(0)}}
+	t.call = Call{Store: m.Store, Program: m.Program, nativeThread: t, nativeMachine: m, thread: t}
+	return t
+}
+
 func (m *Machine) newThread(daemon bool) *Thread {
 	m.started++
-	t := &Thread{
-		Machine: m, ID: m.started, Daemon: daemon,
-		object: m.Heap.NewHandle(heap.Null), stack: stack{most: m.stackLimitFor(0)}, escaped: dispatchUncaught,
-	}
-	t.call.Thread = t
+	t := m.allocateThread(m.started, daemon)
+	t.object = m.Heap.NewHandle(heap.Null)
+	t.escaped = dispatchUncaught
 	number := len(m.numbered)
 	if n := len(m.freeNumbers); n > 0 {
 		number = m.freeNumbers[n-1]
@@ -110,8 +122,8 @@ func (m *Machine) newThread(daemon bool) *Thread {
 	}
 	m.threads = append(m.threads, t)
 	m.countThread()
-	m.ready.push(t)
-	t.noteReady(true)
+	m.ready.Push(t)
+	m.noteReady(t, true)
 	return t
 }
 
@@ -128,8 +140,11 @@ func (m *Machine) ThreadCount() int { return len(m.threads) - m.ended }
 
 // ThreadOf is the Thread of a java.lang.Thread, or nil unless that is alive.
 func (m *Machine) ThreadOf(object heap.Ref) *Thread {
-	return m.numbered[m.known.threadNumber.Get(object)]
+	return m.numbered[m.Known.ThreadNumber.Get(object)]
 }
+
+// number is the thread's index in numbered, which another thread may have after its end.
+func (t *Thread) number() int { return int(t.owner >> interp.OwnerShift) }
 
 // State is the thread's place in the scheduler.
 func (t *Thread) State() ThreadState { return t.state }
@@ -161,9 +176,9 @@ func (m *Machine) ThreadFields(object heap.Ref) heap.Ref {
 
 func (t *Thread) setStatus(status int32) {
 	if t.status == nil {
-		if fields := t.ThreadFields(t.Object()); fields != heap.Null {
-			t.status = t.field(fields, "threadStatus")
-			t.holder = t.jdkField(t.Object(), "holder")
+		if fields := t.machine.ThreadFields(t.Object()); fields != heap.Null {
+			t.status = t.MustField(fields, "threadStatus")
+			t.holder = t.JDKField(t.Object(), "holder")
 		} else {
 			return
 		}
@@ -177,22 +192,22 @@ func (t *Thread) setStatus(status int32) {
 
 func (t *Thread) attach(object heap.Ref) {
 	t.Heap.Set(t.object, object)
-	t.known.threadNumber.Set(object, interp.Slot(t.owner>>interp.OwnerShift))
+	t.Known.ThreadNumber.Set(object, interp.Slot(t.number()))
 	t.setStatus(statusAlive | statusRunnable)
 }
 
 // StartThread starts a java.lang.Thread.
 func (t *Thread) StartThread(object heap.Ref) error {
-	if len(t.numbered)-len(t.freeNumbers) > maxThreads {
+	if len(t.machine.numbered)-len(t.machine.freeNumbers) > maxThreads {
 		return t.Throwf(outOfMemory, "unable to create thread: the limit is %d", maxThreads)
 	}
-	run, err := t.Select(t.ClassOf(object), t.bootMethod("java/lang/Thread", "run", "()V"))
+	run, err := t.Select(t.ClassOf(object), t.BootMethod("java/lang/Thread", "run", "()V"))
 	if err != nil {
 		return err
 	}
-	fields := t.ThreadFields(object)
-	started := t.newThread(t.BoolField(fields, "daemon"))
-	started.stack.most = t.stackLimitFor(t.LongField(fields, "stackSize"))
+	fields := t.machine.ThreadFields(object)
+	started := t.machine.newThread(t.BoolField(fields, "daemon"))
+	started.stack.most = t.machine.stackLimitFor(t.LongField(fields, "stackSize"))
 	started.attach(object)
 	t.announceThreadStarted(started)
 	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
@@ -219,18 +234,18 @@ func (m *Machine) Spawn(name string, daemon bool, method *Method, args ...interp
 func newThreadObject(name string, then task) task {
 	return func(t *Thread) error {
 		object := t.NewObject("java/lang/Thread")
-		if !t.release.threadHolder {
+		if !t.machine.release.threadHolder {
 			t.SetIntField(object, "priority", 5) // the constructor inherits it from the current thread
 		}
 		t.attach(object)
-		constructor := t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
+		constructor := t.BootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 		given := t.NewString(name)
 		if name == "" { // the JDK numbers it
-			constructor = t.bootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")
+			constructor = t.BootMethod("java/lang/Thread", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V")
 			given = heap.Null
 		}
-		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.mainGroup), given), func(t *Thread) error {
-			t.SetBoolField(t.ThreadFields(t.Object()), "daemon", t.Daemon)
+		return t.callThen(Linkage, constructor, Refs(object, t.Heap.Get(t.machine.mainGroup), given), func(t *Thread) error {
+			t.SetBoolField(t.machine.ThreadFields(t.Object()), "daemon", t.Daemon)
 			t.setStatus(statusAlive | statusRunnable)
 			t.next = then
 			return nil
@@ -250,11 +265,11 @@ func dispatchUncaught(t *Thread, exception heap.Ref) error {
 	t.next = exitThread
 	t.escaped = func(t *Thread, thrown heap.Ref) error {
 		const standardError = 2
-		_, _ = t.Host().Write(standardError, fmt.Appendf(nil, // nowhere to report a failure
+		_, _ = t.machine.Host().Write(standardError, fmt.Appendf(nil, // nowhere to report a failure
 			"\nException: %s thrown from the UncaughtExceptionHandler in thread \"%s\"\n", t.ClassOf(thrown).JavaName(), t.Name()))
 		return nil
 	}
-	dispatch := t.bootMethod("java/lang/Thread", "dispatchUncaughtException", "")
+	dispatch := t.BootMethod("java/lang/Thread", "dispatchUncaughtException", "")
 	return t.upcall(Reflective, dispatch, Refs(t.Object(), exception), rethrow)
 }
 
@@ -262,7 +277,7 @@ func exitThread(t *Thread) error {
 	t.announceThreadEnding()
 	t.next = endThread
 	t.escaped = func(*Thread, heap.Ref) error { return nil }
-	return t.upcall(Linkage, t.bootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)
+	return t.upcall(Linkage, t.BootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)
 }
 
 // endThread marks the thread dead under its own monitor, which is what join waits on.
@@ -272,7 +287,7 @@ func endThread(t *Thread) error {
 		return err
 	}
 	t.setStatus(statusTerminated)
-	t.known.threadNumber.Set(object, 0)
+	t.Known.ThreadNumber.Set(object, 0)
 	if err := t.Notify(object, true); err != nil {
 		return err
 	}
@@ -284,14 +299,14 @@ func endThread(t *Thread) error {
 	t.state = Ended
 	t.Heap.FreeHandle(t.object)
 	t.Space.Stacks.Free(t.stack.start)
-	number := int(t.owner >> interp.OwnerShift)
-	t.numbered[number], t.freeNumbers = nil, append(t.freeNumbers, number)
-	t.ended++
-	if t.ended > len(t.threads)/2 {
-		t.Threads()
+	number := t.number()
+	t.machine.numbered[number], t.machine.freeNumbers = nil, append(t.machine.freeNumbers, number)
+	t.machine.ended++
+	if t.machine.ended > len(t.machine.threads)/2 {
+		t.machine.Threads()
 	}
 	if !t.Daemon {
-		t.nonDaemonEnded()
+		t.machine.nonDaemonEnded()
 	}
 	return nil
 }

@@ -4,22 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
-	"example.com/vmdbg/vm/memory"
 )
 
 const (
-	nullPointer        = "java/lang/NullPointerException"
-	noClassDef         = "java/lang/NoClassDefFoundError"
-	classNotFound      = "java/lang/ClassNotFoundException"
-	classFormat        = "java/lang/ClassFormatError"
-	verifyError        = "java/lang/VerifyError"
-	incompatibleChange = "java/lang/IncompatibleClassChangeError"
-	illegalAccess      = "java/lang/IllegalAccessError"
-	illegalMonitor     = "java/lang/IllegalMonitorStateException"
-	interrupted        = "java/lang/InterruptedException"
-	outOfMemory        = "java/lang/OutOfMemoryError"
+	nullPointer    = "java/lang/NullPointerException"
+	classNotFound  = "java/lang/ClassNotFoundException"
+	illegalMonitor = "java/lang/IllegalMonitorStateException"
+	interrupted    = "java/lang/InterruptedException"
+	outOfMemory    = "java/lang/OutOfMemoryError"
 
 	maxTraceDepth = 1024
 )
@@ -73,18 +66,9 @@ func (t *Thread) ThrowNull() error {
 	return Thrown{exception}
 }
 
-// TraceEntry is one frame of a stack trace. A backtrace is a long[] of them.
-type TraceEntry struct {
-	Method memory.Offset
-	BCI    uint16
-	// BelowHidden marks the first entry when hidden frames were left out above it.
-	BelowHidden bool
-	_           byte
-}
-
 // NewBacktrace records the thread's stack, without hidden frames and without the newest skip.
 func (t *Thread) NewBacktrace(skip int) heap.Ref {
-	entries, hidden := t.traceBuffer[:0], false
+	entries, hidden := t.machine.traceBuffer[:0], false
 	for frame := range t.Frames() {
 		switch {
 		case skip > 0:
@@ -98,16 +82,8 @@ func (t *Thread) NewBacktrace(skip int) heap.Ref {
 			break
 		}
 	}
-	t.traceBuffer = entries
-	return newPrimitives(t.Machine, 'J', entries)
-}
-
-// Backtrace views a backtrace.
-func (m *Machine) Backtrace(backtrace heap.Ref) []TraceEntry {
-	if backtrace == heap.Null {
-		return nil
-	}
-	return heap.Elements[TraceEntry](m.Heap, backtrace)
+	t.machine.traceBuffer = entries
+	return t.NewTraceArray(entries)
 }
 
 // FillStackTrace gives an exception the thread's stack, without the newest skip frames.
@@ -117,25 +93,6 @@ func (t *Thread) FillStackTrace(exception heap.Ref, skip int) {
 	t.SetIntField(exception, "depth", int32(t.Heap.Length(backtrace)))
 }
 
-// Describe is an exception's class and message, and those of its causes. It runs no Java.
-func (m *Machine) Describe(exception heap.Ref) string {
-	const mostCauses = 8
-	text := ""
-	for range mostCauses {
-		text += m.ClassOf(exception).JavaName()
-		if message := m.RefField(exception, "detailMessage"); message != heap.Null {
-			text += ": " + m.GoString(message)
-		}
-		cause := m.RefField(exception, "cause")
-		if cause == heap.Null || cause == exception {
-			break
-		}
-		text = text + ", caused by "
-		exception = cause
-	}
-	return text
-}
-
 // raise acts on the error with which an instruction, a native method or a continuation ended.
 func (t *Thread) raise(err error) {
 	if err == errNotYet {
@@ -143,7 +100,7 @@ func (t *Thread) raise(err error) {
 	}
 	var thrown Thrown
 	if !errors.As(err, &thrown) {
-		t.fail(err)
+		t.machine.fail(err)
 		return
 	}
 	t.exception = thrown.Exception
@@ -172,9 +129,9 @@ func (t *Thread) unwind() error {
 	header := t.top.Header()
 	t.observeFailure(frame)
 	header.Method &^= begun | shown
-	for ; t.nextHandler < len(method.handlers); t.nextHandler++ {
-		handler := method.handlers[t.nextHandler]
-		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !t.Catches(method.Class, handler.CatchType, t.exception) {
+	for ; t.nextHandler < len(method.Handlers()); t.nextHandler++ {
+		handler := method.Handlers()[t.nextHandler]
+		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !method.Catches(handler.CatchType, t.exception) {
 			continue
 		}
 		if handler.Target <= frame.Index {
@@ -214,17 +171,4 @@ func (t *Thread) unwind() error {
 		return nil
 	}
 	return err
-}
-
-// Catches reports whether a handler of class, for the type at a pool index, catches an exception.
-// Verification has loaded the type, or else its name can mean only one class; so this loads nothing.
-func (m *Machine) Catches(class *Class, catchType classfile.Index, exception heap.Ref) bool {
-	name := class.File.Pool.ClassName(catchType)
-	if name == class.File.Name { // which for a hidden class is not what its loader means
-		return m.ClassOf(exception).IsSubtypeOf(class)
-	}
-	if caught := class.Loader.classes[name]; caught != nil {
-		return m.ClassOf(exception).IsSubtypeOf(caught)
-	}
-	return m.ClassOf(exception).Extends(name)
 }

@@ -3,6 +3,7 @@ package vm
 import (
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -24,10 +25,10 @@ const (
 type Continuation func(t *Thread, result interp.Slot, thrown heap.Ref) error
 
 type upcall struct {
-	purpose Purpose
-	then    Continuation
-	isChore bool   // work of the machine's or the JDK's, in which a seed switches no threads
-	defines *Class // whose supertypes it loads
+	purpose       Purpose
+	then          Continuation
+	isRuntimeWork bool   // work of the machine's or the JDK's, in which a seed switches no threads
+	defines       *Class // whose supertypes it loads
 }
 
 // rethrow is the continuation of a call that matters only for its effects.
@@ -51,18 +52,18 @@ func onSuccess(then func(t *Thread, result interp.Slot) error) Continuation {
 // upcall calls exactly method on top of whatever the thread is doing, with one Slot for the receiver
 // and each parameter. It returns an error to pass up.
 func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
-	if err := method.prepare(); err != nil {
-		return t.Throw(verifyError, err.Error())
+	if err := method.Prepare(); err != nil {
+		return t.Throw(link.VerifyError, err.Error())
 	}
-	height := uint64(interp.SlotBytes + method.record.ArgBytes)
+	height := uint64(interp.SlotBytes + method.Record().ArgBytes)
 	if t.top != 0 {
-		height += uint64(t.height(t.top)) + uint64(t.methodOf(t.top).record.FrameBytes)
+		height += uint64(t.height(t.top)) + uint64(t.machine.methodOf(t.top).Record().FrameBytes)
 	}
-	if !t.growStack(height + uint64(method.record.FrameBytes)) {
+	if !t.growStack(height + uint64(method.Record().FrameBytes)) {
 		return t.throwStackOverflow()
 	}
 	frame := interp.Frame(t.stack.end - memory.Addr(height))
-	offset := method.record.ArgBytes
+	offset := method.Record().ArgBytes
 	if !method.IsStatic() {
 		*frame.Slot(offset), args, offset = args[0], args[1:], offset-interp.SlotBytes
 	}
@@ -81,10 +82,10 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 	}
 	t.top = frame
 	t.dirty = true
-	isChore := purpose == Linkage || purpose == Initialization && method.Class.trusted
-	t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then, isChore: isChore})
-	if isChore {
-		t.countChores(1)
+	isRuntimeWork := purpose == Linkage || purpose == Initialization && method.Class.IsTrusted()
+	t.upcalls = append(t.upcalls, upcall{purpose: purpose, then: then, isRuntimeWork: isRuntimeWork})
+	if isRuntimeWork {
+		t.runtimeWork++
 	}
 	if purpose == Linkage {
 		t.linking++
@@ -114,8 +115,8 @@ func (t *Thread) finishUpcall(result interp.Slot, thrown heap.Ref) error {
 		t.linking--
 		t.stepLinking = max(min(t.stepLinking, t.linking), t.leastStepLinking)
 	}
-	if u.isChore {
-		t.countChores(-1)
+	if u.isRuntimeWork {
+		t.endRuntimeWork()
 	}
 	return u.then(t, result, thrown)
 }

@@ -79,7 +79,7 @@ func (t *Thread) block(w Wait) error {
 	t.announceBlocked()
 	t.setStatus(statusAlive | w.status())
 	if w.Timed {
-		t.timers.add(t)
+		t.machine.timers.add(t)
 		t.TimedWaits++
 	} else if w.Kind != WaitMonitor {
 		t.TimedWaits = 0
@@ -92,13 +92,13 @@ func (t *Thread) wake() {
 		return
 	}
 	t.announceWoken()
-	t.timers.remove(t)
+	t.machine.timers.remove(t)
 	t.state = Runnable
 	t.Wait = Wait{}
 	t.setStatus(statusAlive | statusRunnable)
-	t.noteReady(false)
+	t.machine.noteReady(t, false)
 	if !t.frozen {
-		t.ready.push(t)
+		t.machine.ready.Push(t)
 	}
 }
 
@@ -118,36 +118,36 @@ func (t *Thread) Interrupt() {
 	}
 }
 
-func (t *Thread) isInterrupted() bool { return t.known.threadInterrupted.Get(t.Object()) != 0 }
+func (t *Thread) isInterrupted() bool { return t.Known.ThreadInterrupted.Get(t.Object()) != 0 }
 
 // checkInterrupt clears the interrupt flag and throws, if that was set.
 func (t *Thread) checkInterrupt(message string) error {
 	if !t.isInterrupted() {
 		return nil
 	}
-	t.known.threadInterrupted.Set(t.Object(), interp.BoolSlot(false))
+	t.Known.ThreadInterrupted.Set(t.Object(), interp.BoolSlot(false))
 	return t.Throw(interrupted, message)
 }
 
 // Sleep is Thread.sleep.
 func (c *Call) Sleep(duration time.Duration) error {
 	const message = "sleep interrupted"
-	if err := c.checkInterrupt(message); err != nil {
+	if err := c.thread.checkInterrupt(message); err != nil {
 		return err
 	}
-	return c.Then(c.block(c.within(Wait{Kind: WaitSleep}, duration)), func(c *Call) error { return c.checkInterrupt(message) })
+	return c.Then(c.thread.block(c.thread.machine.within(Wait{Kind: WaitSleep}, duration)), func(c *Call) error { return c.thread.checkInterrupt(message) })
 }
 
 // Park is LockSupport.park, for at most timeout unless that is host.Forever.
 func (c *Call) Park(timeout time.Duration) error {
 	takePermit := func(c *Call) error {
-		c.permit = false
+		c.thread.permit = false
 		return nil
 	}
-	if c.permit || c.isInterrupted() || timeout == 0 {
+	if c.thread.permit || c.thread.isInterrupted() || timeout == 0 {
 		return takePermit(c)
 	}
-	return c.Then(c.block(c.within(Wait{Kind: WaitPark}, timeout)), takePermit)
+	return c.Then(c.thread.block(c.thread.machine.within(Wait{Kind: WaitPark}, timeout)), takePermit)
 }
 
 // Unpark is LockSupport.unpark.
@@ -160,7 +160,7 @@ func (t *Thread) Unpark() {
 
 // Yield ends the running thread's quantum.
 func (m *Machine) Yield() {
-	m.current.standing.ended = yielded
+	m.current.leftOff = Yielded
 	if m.seeded != nil {
 		m.shortenTurn(-1)
 	} else {

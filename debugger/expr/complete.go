@@ -11,7 +11,7 @@ import (
 // Complete returns the ways to finish the name with which an expression ends. It runs no Java.
 func Complete(scope Scope, start string) (completed []string) {
 	before := strings.TrimRightFunc(start, isWordPart)
-	e := &evaluator{ctx: context.Background(), scope: scope, machine: scope.Thread().Machine, rehearsing: true}
+	e := &evaluator{ctx: context.Background(), scope: scope, machine: scope.Machine(), rehearsing: true}
 	var names []string
 	if of, dotted := strings.CutSuffix(before, "."); dotted {
 		path := strings.TrimRightFunc(of, func(r rune) bool { return isWordPart(r) || strings.ContainsRune(".#[]", r) })

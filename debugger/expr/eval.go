@@ -23,6 +23,7 @@ import (
 
 // A Scope is the frame in which an expression is evaluated. Classes have their internal names.
 type Scope interface {
+	Machine() *vm.Machine
 	// Thread is the frame's thread, and Class declares its method.
 	Thread() *vm.Thread
 	Class() *vm.Class
@@ -71,7 +72,7 @@ type evaluator struct {
 }
 
 func (x *Expr) evaluator(ctx context.Context, scope Scope) *evaluator {
-	e := &evaluator{ctx: ctx, scope: scope, machine: scope.Thread().Machine, calls: x.calls, proven: x.proven}
+	e := &evaluator{ctx: ctx, scope: scope, machine: scope.Machine(), calls: x.calls, proven: x.proven}
 	if x.calls && !x.proven || x.Assigns() {
 		e.rehearsing = true
 		e.eval(x.root)
@@ -108,7 +109,7 @@ func (x *Expr) Test(ctx context.Context, scope Scope) (holds bool, err error) {
 // IsVariable reports whether a simple name means a variable or a field in a scope.
 func IsVariable(scope Scope, name string) (found bool) {
 	defer catch(name, new(error))
-	_, found = (&evaluator{scope: scope, machine: scope.Thread().Machine, rehearsing: true}).named(&node{text: name})
+	_, found = (&evaluator{scope: scope, machine: scope.Machine(), rehearsing: true}).named(&node{text: name})
 	return found
 }
 

@@ -68,7 +68,7 @@ func (e *evaluator) mustBeFound(m meaning) {
 func fieldNames(c *vm.Class) (names []string) {
 	for ; c != nil; c = c.Super {
 		for i := range c.Fields {
-			if f := &c.Fields[i]; !f.Injected {
+			if f := c.Fields[i]; !f.Injected {
 				names = append(names, inspect.UTF8(strings.TrimPrefix(f.Name, "val$")))
 			}
 		}
@@ -124,7 +124,7 @@ func (e *evaluator) enclosing() func(func(*vm.Class, value) bool) {
 				c = e.scope.Loaded(strings.TrimRight(inner.Name[:dollar], "$"))
 			}
 			for i := range inner.Fields {
-				if f := &inner.Fields[i]; strings.HasPrefix(f.Name, "this$") && object != heap.Null && c != nil && f.Descriptor == c.Descriptor() {
+				if f := inner.Fields[i]; strings.HasPrefix(f.Name, "this$") && object != heap.Null && c != nil && f.Descriptor == c.Descriptor() {
 					this = e.load(f.Descriptor, f.Get(object))
 				}
 			}

@@ -26,7 +26,7 @@ type site struct {
 
 func (s site) instr() bytecode.Instr { return s.method.Decoded().Instrs[s.index] }
 
-func (s site) member() classfile.MemberRef { return s.method.Class.File.Pool.Member(s.instr().Index()) }
+func (s site) member() classfile.MemberRef { return s.method.File.Pool.Member(s.instr().Index()) }
 
 func (s site) line() int {
 	if s.method.Code == nil {
@@ -36,7 +36,7 @@ func (s site) line() int {
 }
 
 func (s site) pops() int {
-	pops, _ := bytecode.StackEffect(&s.method.Class.File.Pool, s.instr())
+	pops, _ := bytecode.StackEffect(&s.method.File.Pool, s.instr())
 	return pops
 }
 
@@ -45,7 +45,7 @@ func (s site) operand(n int) (site, bool) {
 	slot := int(s.instr().Depth) - s.pops() + n
 	for at := (site{s.method, s.index - 1}); at.index >= 0; at.index-- {
 		in := at.instr()
-		pops, pushes := bytecode.StackEffect(&s.method.Class.File.Pool, in)
+		pops, pushes := bytecode.StackEffect(&s.method.File.Pool, in)
 		switch low := int(in.Depth) - pops; {
 		case in.Depth < 0 || low+pushes <= slot:
 			return site{}, false

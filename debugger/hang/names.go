@@ -99,7 +99,7 @@ func (g *graph) partsOf(v variable) (parts []variable) {
 	}
 	for ; class != nil && !class.IsJDK() && !class.Hidden; class = class.Super {
 		for i := range class.Fields {
-			if f := &class.Fields[i]; !f.IsStatic() && f.IsReference() && f.Get(v.object).Ref() != heap.Null {
+			if f := class.Fields[i]; !f.IsStatic() && f.IsReference() && f.Get(v.object).Ref() != heap.Null {
 				parts = append(parts, variable{fieldName(f), f.Get(v.object).Ref()})
 			}
 		}
@@ -125,7 +125,7 @@ func (g *graph) staticVariables() map[heap.Ref]variable {
 	g.statics = map[heap.Ref]variable{}
 	for _, class := range g.Classes() {
 		for i := 0; i < len(class.Fields) && !class.IsJDK(); i++ {
-			f := &class.Fields[i]
+			f := class.Fields[i]
 			if !f.IsStatic() || !f.IsReference() || f.Get(heap.Null).Ref() == heap.Null {
 				continue
 			}

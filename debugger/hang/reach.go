@@ -80,7 +80,7 @@ func (r *reach) addCallbacks(class *vm.Class) {
 	for ; class != nil && !r.classes[class]; class = class.Super {
 		r.classes[class] = true
 		for i := range class.Methods {
-			if m := &class.Methods[i]; class.Hidden || m.Name == "run" || m.Name == "call" || m.Name == "compute" {
+			if m := class.Methods[i]; class.Hidden || m.Name == "run" || m.Name == "call" || m.Name == "compute" {
 				r.addMethod(m)
 			}
 		}
@@ -96,7 +96,7 @@ func (r *reach) readMethod(m *vm.Method) {
 			}
 		case in.Op == bytecode.Invokedynamic:
 			for j := range m.Class.Methods {
-				if body := &m.Class.Methods[j]; strings.HasPrefix(body.Name, "lambda$"+m.Name+"$") {
+				if body := m.Class.Methods[j]; strings.HasPrefix(body.Name, "lambda$"+m.Name+"$") {
 					r.addMethod(body)
 				}
 			}
@@ -127,7 +127,7 @@ func (g *graph) methodsNamed(name, descriptor string) []*vm.Method {
 func (j *jdk) programMethods(yield func(*vm.Method) bool) {
 	for _, class := range j.Classes() {
 		for i := 0; i < len(class.Methods) && !class.IsJDK(); i++ {
-			if !yield(&class.Methods[i]) {
+			if !yield(class.Methods[i]) {
 				return
 			}
 		}

@@ -61,7 +61,7 @@ func (s *signals) watch(class *vm.Class) {
 		mentions = isSignal(class.File.Pool.Member(classfile.Index(i)))
 	}
 	for i := 0; mentions && i < len(class.Methods); i++ {
-		m := &class.Methods[i]
+		m := class.Methods[i]
 		for index, in := range m.Decoded().Instrs {
 			if at := (site{m, index}); at.isVirtualCall() && in.Depth >= 0 && isSignal(at.member()) {
 				s.probes[at] = &signalProbe{}

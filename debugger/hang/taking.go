@@ -63,7 +63,7 @@ func (w *Watcher) openAt(f vm.Frame) []opening {
 		return open
 	}
 	code := f.Method.Decoded()
-	for _, m := range bytecode.HeldMonitors(f.Method.Class.File, f.Method.Method, code, f.Index) {
+	for _, m := range bytecode.HeldMonitors(f.Method.File, f.Method.Method, code, f.Index) {
 		if m.Local >= 0 {
 			enter := slices.IndexFunc(code.Instrs, func(in bytecode.Instr) bool { return int(in.BCI) == m.EnterBCI })
 			open = append(open, opening{index: enter, local: m.Local})

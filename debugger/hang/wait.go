@@ -170,7 +170,7 @@ func (g *graph) resolve(n *node) *resource {
 	case onMonitor:
 		return g.heldByOne(resourceKey{w.key, "monitor"}, "held by", g.MonitorOwner(w.key), true)
 	case onClass:
-		return g.heldByOne(resourceKey{w.key, "class"}, "begun by", n.Wait.Class.Initializer(), true)
+		return g.heldByOne(resourceKey{w.key, "class"}, "begun by", g.Initializer(n.Wait.Class), true)
 	case onThread:
 		return g.heldByOne(resourceKey{w.key, "end"}, "", g.ThreadOf(w.key), false)
 	case onLock:

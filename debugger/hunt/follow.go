@@ -10,6 +10,7 @@ import (
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/explore"
 )
 
 const (
@@ -79,7 +80,7 @@ type follower struct {
 }
 
 // attach joins a trial, and returns its director.
-func (f *follower) attach(t *trial) vm.Director {
+func (f *follower) attach(t *trial) explore.Director {
 	if f == nil {
 		return nil
 	}
@@ -107,7 +108,7 @@ func (f *follower) addProbes(c *vm.Class) {
 }
 
 func (f *follower) probed(thread *vm.Thread, _, _ bool) {
-	if thread.InChore() {
+	if thread.InRuntimeWork() {
 		return
 	}
 	top, _ := thread.TopFrame()
@@ -119,7 +120,7 @@ func (f *follower) probed(thread *vm.Thread, _, _ bool) {
 	if f.active >= 0 {
 		if now := f.script[f.active]; now.until == here.site && now.visit == f.visits[here] {
 			f.arrived = true
-			thread.Yield()
+			f.trial.Yield()
 		}
 	}
 }
@@ -134,7 +135,7 @@ func (f *follower) turnEnded(thread *vm.Thread, ticks int64) {
 	last := &f.turns[len(f.turns)-1]
 	last.ticks += ticks
 	f.allowance -= ticks
-	if f.halted = thread.State() != vm.Runnable || thread.Yielded() && !f.arrived; f.halted {
+	if f.halted = thread.State() != vm.Runnable || thread.LeftOff() == vm.Yielded && !f.arrived; f.halted {
 		f.describe(last, thread)
 	}
 	if thread.Wait.Timed {

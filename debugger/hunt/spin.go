@@ -115,7 +115,7 @@ func (t *trial) fingerprint() (sum uint64) {
 	number := func(n uint64) { _, _ = h.Write(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), n)) }
 	fields := func(c *vm.Class, object heap.Ref) {
 		for i := range c.Fields {
-			if f := &c.Fields[i]; !f.IsReference() && f.IsStatic() == (object == heap.Null) && f.Name != "threadStatus" {
+			if f := c.Fields[i]; !f.IsReference() && f.IsStatic() == (object == heap.Null) && f.Name != "threadStatus" {
 				number(uint64(f.Get(object)))
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/explore"
 	"example.com/vmdbg/vm/heap"
 )
 
@@ -80,7 +81,7 @@ func newTrial(w *worker, p plan) *trial {
 	m := w.runtime.Machine
 	t := &trial{Machine: m, plan: p, worker: w, inspector: inspect.New(m), spin: spinCheck{next: firstLook}}
 	t.uncaught = m.BootClass("java/lang/Thread").DeclaredMethod("dispatchUncaughtException", "")
-	m.Reseed(p.seed, p.follower.attach(t))
+	m.Reseed(p.seed, explore.Directed(p.follower.attach(t)))
 	t.watcher = hang.Watch(m, hang.Options{Inspector: t.inspector, Source: w.source, OnHang: t.hung})
 	if p.thorough || p.follower != nil {
 		t.watcher.WatchLoadedClasses()

@@ -134,7 +134,7 @@ func (s *sampler) function(p place) *profile.Function {
 		function = &profile.Function{ID: uint64(len(s.functions) + 1), Name: p.name}
 		if m := p.method; m != nil {
 			function.Name, function.SystemName = inspect.UTF8(m.Class.JavaName()+"."+m.Name), inspect.UTF8(m.String())
-			function.Filename, function.StartLine = inspect.UTF8(m.Class.File.SourceFile), int64(max(lineOf(m, 0), 0))
+			function.Filename, function.StartLine = inspect.UTF8(m.File.SourceFile), int64(max(lineOf(m, 0), 0))
 		}
 		s.functions[p], s.profile.Function = function, append(s.profile.Function, function)
 	}

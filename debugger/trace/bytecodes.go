@@ -61,7 +61,7 @@ func list(m *vm.Method, shortName string) (listing []instruction) {
 	lines := map[int]bytecode.Line{}
 	next := map[int]int{}
 	previous := -1
-	for _, line := range bytecode.Disassemble(m.Class.File, m.Method) {
+	for _, line := range bytecode.Disassemble(m.File, m.Method) {
 		lines[line.BCI] = line
 		next[previous] = line.BCI
 		previous = line.BCI
@@ -82,7 +82,7 @@ func list(m *vm.Method, shortName string) (listing []instruction) {
 			in.name = cmp.Or(nameAt(variables, int(in.A), next[bci]), nameAt(variables, int(in.A), bci))
 			in.descriptor = typedDescriptors[op-bytecode.Istore]
 		case op >= bytecode.Getstatic && op <= bytecode.Putfield:
-			field := m.Class.File.Pool.Member(in.Index())
+			field := m.File.Pool.Member(in.Index())
 			in.name, in.descriptor = inspect.UTF8(field.Name), field.Descriptor
 		}
 		listing = append(listing, in)

@@ -72,7 +72,7 @@ func (f *Filter) Matches(m *vm.Method) bool {
 func (f *Filter) Unmatched() (globs []string) {
 	for _, c := range f.machine.Classes() {
 		for i := 0; i < len(c.Methods) && slices.Contains(f.matched, false); i++ {
-			f.Includes(&c.Methods[i])
+			f.Includes(c.Methods[i])
 		}
 	}
 	for i, g := range f.only {
@@ -156,7 +156,7 @@ func (f *Filter) EachMethod(visit func(*vm.Method)) {
 		for ; begun && visited < len(f.machine.Classes()); visited++ {
 			c := f.machine.Classes()[visited]
 			for i := range c.Methods {
-				visit(&c.Methods[i])
+				visit(c.Methods[i])
 			}
 		}
 	}

@@ -61,7 +61,7 @@ func (r *Receivers) classLoaded(c *vm.Class) {
 		}
 		seen[from] = true
 		for i := range from.Methods {
-			if m := &from.Methods[i]; canUse(m) && r.tracer.Matches(m) {
+			if m := from.Methods[i]; canUse(m) && r.tracer.Matches(m) {
 				own, *entry(&r.inherited, m.Record().ID) = true, true
 				r.tracer.ObserveMethod(m, vm.Calls)
 			}

@@ -14,7 +14,7 @@ func traceClasses(tr *Tracer) {
 	tr.Subscribe(vm.Listener{ClassLoaded: func(c *vm.Class) {
 		t := tr.machine.Current()
 		inScope := IsUser(c) || tr.Reach == All || tr.Reach == Behalf && hasUserFrame(t)
-		if !inScope || len(tr.only) > 0 && !slices.ContainsFunc(c.Methods, func(m vm.Method) bool { return tr.Matches(&m) }) {
+		if !inScope || len(tr.only) > 0 && !slices.ContainsFunc(c.Methods, tr.Matches) {
 			return
 		}
 		name, loader := tr.inspector.ClassName(c), "bootstrap"

@@ -84,7 +84,7 @@ func parseGlob(text string) (g glob, err error) {
 
 func (g *glob) matches(m *vm.Method) bool {
 	if g.overload != nil {
-		return g.overload.Fit(m.Class.Name) != location.None && g.overload.Names(m.Class.File, m.Method)
+		return g.overload.Fit(m.Class.Name) != location.None && g.overload.Names(m.File, m.Method)
 	}
 	class := separators.Replace(inspect.UTF8(m.Class.Name))
 	for _, name := range []string{class + "." + inspect.UTF8(m.Name), class} {

@@ -51,7 +51,7 @@ func (b *builder) root(handle int32) slot {
 }
 
 func (b *builder) constantType() ssa.Type {
-	in, pool := b.bytecode(), &b.scope.method.Class.File.Pool
+	in, pool := b.bytecode(), &b.scope.method.File.Pool
 	switch {
 	case in.Op == bytecode.Lconst0 || in.Op == bytecode.Lconst1:
 		return ssa.Long

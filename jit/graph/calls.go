@@ -126,7 +126,7 @@ func (b *builder) fits(m *vm.Method, args []slot) bool {
 }
 
 func (b *builder) resultType() ssa.Type {
-	in, pool := b.bytecode(), &b.scope.method.Class.File.Pool
+	in, pool := b.bytecode(), &b.scope.method.File.Pool
 	if in.Op == bytecode.Invokedynamic {
 		_, _, descriptor := pool.Dynamic(in.Index())
 		return typeOf(classfile.ResultOf(descriptor))
@@ -215,7 +215,7 @@ func (b *builder) whyNotInline(m *vm.Method) string {
 		return "it is being traced"
 	}
 	size, largest, depth := len(m.Decoded().Instrs), ordinarySize, deepest
-	if m.Hidden || m.Class.File.HasAnnotation(m.Annotations, "Ljdk/internal/vm/annotation/ForceInline;") {
+	if m.Hidden || m.File.HasAnnotation(m.Annotations, "Ljdk/internal/vm/annotation/ForceInline;") {
 		largest, depth = glueSize, DeepestInlining
 	} else if size > trivialSize && !m.IsCompiled() {
 		return "it is not hot"

@@ -38,7 +38,7 @@ func (b *builder) peek(object heap.Ref, offset int32) facts {
 }
 
 func (b *builder) field(op interp.Op) {
-	in, ref := b.instr, b.scope.method.Class.File.Pool.Member(b.bytecode().Index())
+	in, ref := b.instr, b.scope.method.File.Pool.Member(b.bytecode().Index())
 	typ, isReference := typeOf(ref.Descriptor), bytecode.KindOf(ref.Descriptor) == bytecode.Reference
 	switch {
 	case op <= interp.Get64:

@@ -166,3 +166,6 @@ func ElementDescriptor(atype int32) string {
 	}
 	return ""
 }
+
+// IsFieldAccess reports whether the operation gets or puts a field.
+func (op Op) IsFieldAccess() bool { return op >= Getstatic && op <= Putfield }

@@ -51,7 +51,7 @@ type activation struct {
 
 func (r *Runtime) newActivation(c *vm.Call, loader *vm.Loader) *activation {
 	a := &activation{
-		Call: c, Runtime: r, env: r.envOf(c.Thread), height: c.Height(), loader: loader,
+		Call: c, Runtime: r, env: r.envOf(c.Thread()), height: c.Height(), loader: loader,
 		locals: []*localFrame{{}}, pending: c.Heap.NewHandle(heap.Null),
 	}
 	a.env.activations = append(a.env.activations, a)
@@ -60,7 +60,7 @@ func (r *Runtime) newActivation(c *vm.Call, loader *vm.Loader) *activation {
 }
 
 func refuseInDetour(c *vm.Call) error {
-	if c.Journal().Detouring() {
+	if !c.IsLive() {
 		return c.Throw("java/lang/UnsupportedOperationException", "C code cannot be called in the past, since what it does cannot be undone")
 	}
 	return nil
@@ -185,7 +185,7 @@ func (a *activation) end() error {
 	e.activations = e.activations[:len(e.activations)-1]
 	a.endCriticalSections()
 	if e.virtual && len(e.activations)+len(e.monitors) == 0 {
-		delete(a.envs, a.Thread)
+		delete(a.envs, a.Thread())
 		a.spare = append(a.spare, e)
 	}
 	switch {

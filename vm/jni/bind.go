@@ -115,7 +115,7 @@ func registerNatives(a *activation) (word, error) {
 		case entry.address == 0:
 			a.unbind(method)
 		default:
-			method.SetNative(a.body(method, &cFunction{address: entry.address}))
+			a.machine.SetNative(method, a.body(method, &cFunction{address: entry.address}))
 		}
 	}
 	return statusOK, nil
@@ -124,7 +124,7 @@ func registerNatives(a *activation) (word, error) {
 func unregisterNatives(a *activation) (word, error) {
 	class := a.class(0)
 	for i := range class.Methods {
-		a.unbind(&class.Methods[i])
+		a.unbind(class.Methods[i])
 	}
 	return statusOK, nil
 }
@@ -132,6 +132,6 @@ func unregisterNatives(a *activation) (word, error) {
 func (r *Runtime) unbind(method *vm.Method) {
 	if r.bound[method] != nil {
 		delete(r.bound, method)
-		method.SetNative(nil)
+		r.machine.SetNative(method, nil)
 	}
 }

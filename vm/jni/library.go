@@ -117,8 +117,8 @@ func (r *Runtime) setUp(c *vm.Call) error {
 	if err != nil {
 		return err
 	}
-	r.attached = &class.Methods[0]
-	r.attached.SetNative(r.runAttached)
+	r.attached = class.Methods[0]
+	r.machine.SetNative(r.attached, r.runAttached)
 	r.process = p
 	r.serial = p.started.Add(1)
 	r.javaVM = p.store(p.vmTable)

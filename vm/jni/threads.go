@@ -128,9 +128,9 @@ func (r *Runtime) exitAttached(c *vm.Call, uncaught heap.Ref) error {
 			func(c *vm.Call, _ interp.Slot, _ heap.Ref) error { return r.exitAttached(c, heap.Null) })
 	}
 	return c.Invoke(thread.DeclaredMethod("exit", "()V"), vm.Refs(c.Object()), func(c *vm.Call, _ interp.Slot, _ heap.Ref) error {
-		e := r.envs[c.Thread]
-		delete(r.envs, c.Thread)
-		c.Post(func() { e.command(order{result: statusOK}) }) // after this quantum, in which the thread ends
+		e := r.envs[c.Thread()]
+		delete(r.envs, c.Thread())
+		r.machine.Post(func() { e.command(order{result: statusOK}) }) // after this quantum, in which the thread ends
 		return nil
 	})
 }
@@ -146,7 +146,7 @@ func attachedClassFile() []byte {
 func getVersion(a *activation) (word, error) { return word(slices.Max(a.versions)), nil }
 
 func getJavaVM(a *activation) (word, error) {
-	a.OpenToC = true
+	a.Foreign().OpenToC = true
 	*memory.At[word](a.pointer(0)) = a.javaVM
 	return statusOK, nil
 }

@@ -31,6 +31,13 @@ const (
 	FirstCall Kind = 8
 )
 
+// The kinds of call with which a seeded run's scheduler asks its strategy. The host's kinds count up
+// from FirstCall, and these down from the top.
+const (
+	ThreadChosen Kind = 255 // the deadline to which the clock skips or zero, a thread's number, and its ticks
+	Decided      Kind = 254 // a yes or no in the course of a turn
+)
+
 // A Cursor is a place in a journal.
 type Cursor struct {
 	offset    int64

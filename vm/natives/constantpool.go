@@ -98,9 +98,9 @@ func memberAt(c *vm.Call, k constant) error {
 	}
 	var member heap.Ref
 	if f := owner.FindField(ref.Name, ref.Descriptor); f != nil {
-		member, err = reflectField(c, f.Class, slices.Index(f.Class.Fields, *f))
+		member, err = reflectField(c, f.Class, slices.Index(f.Class.Fields, f))
 	} else if m := owner.FindMethod(ref.Name, ref.Descriptor); m != nil {
-		member, err = reflectMethod(c, m.Class, slices.Index(m.Class.Methods, *m))
+		member, err = reflectMethod(c, m.Class, slices.Index(m.Class.Methods, m))
 	} else {
 		err = c.Throwf("java/lang/RuntimeException", "Unable to look up %s in %s", ref.Name, owner.JavaName())
 	}

@@ -49,10 +49,10 @@ func loadLibrary(c *vm.Call) error {
 		}
 	}
 	c.Unrepeatable("the program has loaded the C library " + path)
-	if c.LoadLibrary == nil || c.Journal().Recorded() || c.Journal().Detouring() {
+	if c.Foreign().LoadLibrary == nil || !c.IsLive() {
 		return c.Throwf(unsatisfiedLink, "this machine cannot load the JNI library %s", path)
 	}
-	return c.LoadLibrary(c)
+	return c.Foreign().LoadLibrary(c)
 }
 
 // refusedLibrary names the feature that one of the JDK's libraries is for, unless it may be loaded.

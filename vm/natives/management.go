@@ -35,8 +35,8 @@ func registerManagement(table vm.Natives) {
 		"getProcessId":           func(c *vm.Call) error { return c.ReturnInt(int32(c.Host().PID())) },
 		"getVmArguments0":        runtimeArguments,
 		"getAvailableProcessors": availableProcessors,
-		"getStartupTime":         func(c *vm.Call) error { return c.ReturnLong(c.Started.UnixMilli()) },
-		"getUptime0":             func(c *vm.Call) error { return c.ReturnLong(c.Now().Sub(c.Started).Milliseconds()) },
+		"getStartupTime":         func(c *vm.Call) error { return c.ReturnLong(c.Tally().Started.UnixMilli()) },
+		"getUptime0":             func(c *vm.Call) error { return c.ReturnLong(c.Now().Sub(c.Tally().Started).Milliseconds()) },
 		"getTotalClassCount":     func(c *vm.Call) error { return c.ReturnLong(int64(len(c.Classes()))) },
 		"getUnloadedClassCount":  func(c *vm.Call) error { return c.ReturnLong(0) },
 	})
@@ -84,13 +84,13 @@ func registerPools(table vm.Natives) {
 		"getPeakUsage0": func(c *vm.Call) error {
 			used, committed, most := poolUsage(c, isHeap(c))
 			if isHeap(c) {
-				used = max(used, int64(c.Tally.PeakHeap))
+				used = max(used, int64(c.Tally().PeakHeap))
 			}
 			return returnUsage(c, used, max(used, committed), most)
 		},
 		"resetPeakUsage0": func(c *vm.Call) error {
 			if isHeap(c) {
-				c.Tally.PeakHeap = 0
+				c.Tally().PeakHeap = 0
 			}
 			return nil
 		},
@@ -98,7 +98,7 @@ func registerPools(table vm.Natives) {
 			if !isHeap(c) {
 				return c.ReturnRef(heap.Null)
 			}
-			after := c.Tally.AfterCollection
+			after := c.Tally().AfterCollection
 			return returnUsage(c, int64(after.Used), int64(after.Committed), int64(c.Heap.Size))
 		},
 		"getMemoryManagers0": func(c *vm.Call) error {
@@ -112,9 +112,9 @@ func registerPools(table vm.Natives) {
 
 func collectionsOf(c *vm.Call) vm.Collections {
 	if c.GoString(c.RefField(c.This(), "name")) == minorCollector {
-		return c.Tally.Minor
+		return c.Tally().Minor
 	}
-	return c.Tally.Major
+	return c.Tally().Major
 }
 
 func poolUsage(c *vm.Call, isHeap bool) (used, committed, most int64) {

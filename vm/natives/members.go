@@ -42,12 +42,12 @@ func registerMembers(table vm.Natives) {
 
 // reflectedField is the field that a java.lang.reflect.Field stands for.
 func reflectedField(c *vm.Call, field heap.Ref) *vm.Field {
-	return &c.ClassOfMirror(c.RefField(field, "clazz")).Fields[c.IntField(field, "slot")]
+	return c.ClassOfMirror(c.RefField(field, "clazz")).Fields[c.IntField(field, "slot")]
 }
 
 // reflectedMethod is the method that a java.lang.reflect.Method or Constructor stands for.
 func reflectedMethod(c *vm.Call, executable heap.Ref) *vm.Method {
-	return &c.ClassOfMirror(c.RefField(executable, "clazz")).Methods[c.IntField(executable, "slot")]
+	return c.ClassOfMirror(c.RefField(executable, "clazz")).Methods[c.IntField(executable, "slot")]
 }
 
 // returnReflected returns an array with an object of a reflection class for each item. When making
@@ -121,7 +121,7 @@ func newMember(c *vm.Call, kind string, class *vm.Class, signature string, annot
 }
 
 func reflectField(c *vm.Call, class *vm.Class, slot int) (heap.Ref, error) {
-	f := &class.Fields[slot]
+	f := class.Fields[slot]
 	fieldType, err := c.LoadType(class.Loader, f.Descriptor)
 	if err != nil {
 		return heap.Null, err

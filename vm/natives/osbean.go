@@ -82,7 +82,7 @@ func recentLoad(which int, read func(*host.Host) (busy, all int64, err error)) v
 		if err != nil {
 			return c.ReturnDouble(undefinedAmount)
 		}
-		last := &vm.StateOf[loadReadings](c.Machine)[which]
+		last := &vm.StateOf[loadReadings](c)[which]
 		load := float64(busy-last.busy) / float64(max(all-last.all, 1))
 		last.busy, last.all = busy, all
 		return c.ReturnDouble(min(load, 1))

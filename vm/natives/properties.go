@@ -62,11 +62,11 @@ func platformProperties(c *vm.Call) error {
 		return c.Throwf("java/lang/Error", "Could not determine the working directory: %v", err)
 	}
 	outside.SpellNamesIn(c, values["sun_jnu_encoding"])
-	file := c.Callee.Class.File
+	file := c.Callee.File
 	constant := func(f *vm.Field) int { return int(file.Pool.Bits(f.ConstantValue)) }
 	array := c.NewArrayOf("java/lang/String", constant(c.Callee.Class.FindField("FIXED_LENGTH", "I")))
 	for i := range c.Callee.Class.Fields {
-		f := &c.Callee.Class.Fields[i]
+		f := c.Callee.Class.Fields[i]
 		if value := values[strings.TrimSuffix(f.Name[1:], "_NDX")]; value != "" {
 			c.SetElement(array, constant(f), outside.NewPlatformString(c, value))
 		}

@@ -22,10 +22,10 @@ func registerReference(table vm.Natives) {
 		"getAndClearReferencePendingList": func(c *vm.Call) error { return c.ReturnRef(c.TakePendingReferences()) },
 	})
 	table["sun/rmi/transport/GC.maxObjectInspectionAge"] = func(c *vm.Call) error {
-		if c.Tally.Major.Count == 0 {
-			return c.ReturnLong(c.Now().Sub(c.Started).Milliseconds())
+		if c.Tally().Major.Count == 0 {
+			return c.ReturnLong(c.Now().Sub(c.Tally().Started).Milliseconds())
 		}
-		return c.ReturnLong(c.Host().Measured(c.Machine.Now().Sub(c.Tally.Major.Last).Milliseconds()))
+		return c.ReturnLong(c.SinceMajorCollection().Milliseconds())
 	}
 	table.Define("java/lang/ref/Finalizer", vm.Natives{
 		"isFinalizationEnabled": vm.BoolConstant(true),

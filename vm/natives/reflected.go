@@ -3,6 +3,8 @@ package natives
 // JNI converts between its IDs and java.lang.reflect's objects with these.
 
 import (
+	"slices"
+
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 )
@@ -20,7 +22,7 @@ func ReflectField(c *vm.Call, field *vm.Field) (heap.Ref, error) {
 	if err := c.Initialize(c.BootClass(fieldClass)); err != nil {
 		return heap.Null, err
 	}
-	return reflectField(c, field.Class, slotAmong(field.Class.Fields, field))
+	return reflectField(c, field.Class, slices.Index(field.Class.Fields, field))
 }
 
 // ReflectMethod makes a java.lang.reflect.Method or Constructor.
@@ -30,12 +32,5 @@ func ReflectMethod(c *vm.Call, method *vm.Method) (heap.Ref, error) {
 			return heap.Null, err
 		}
 	}
-	return reflectMethod(c, method.Class, slotAmong(method.Class.Methods, method))
-}
-
-func slotAmong[T any](members []T, member *T) (slot int) {
-	for &members[slot] != member {
-		slot++
-	}
-	return slot
+	return reflectMethod(c, method.Class, slices.Index(method.Class.Methods, method))
 }

@@ -7,7 +7,6 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
-	"example.com/vmdbg/vm/interp"
 )
 
 // disposition is what Signal.handle0 takes and returns.
@@ -54,14 +53,15 @@ func handleSignal(c *vm.Call) error {
 			return c.ReturnLong(int64(signalIgnored))
 		}
 	}
-	s := vm.StateOf[signals](c.Machine)
+	s := vm.StateOf[signals](c)
 	if s.dispositions == nil {
 		s.dispositions = map[host.Signal]disposition{}
-		m, dispatch := c.Machine, c.Callee.Class.DeclaredMethod("dispatch", "(I)V")
-		m.OnSignal(func(sig host.Signal) {
-			if s.dispositions[sig] == signalHandled {
-				m.Spawn("Signal Dispatcher", true, dispatch, interp.IntSlot(int32(sig)))
+		dispatch := c.Callee.Class.DeclaredMethod("dispatch", "(I)V")
+		c.OnSignal(func(sig host.Signal) *vm.Method {
+			if s.dispositions[sig] != signalHandled {
+				return nil
 			}
+			return dispatch
 		})
 	}
 	old := s.dispositions[sig]

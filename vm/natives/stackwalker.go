@@ -60,7 +60,7 @@ func registerStackWalker(table vm.Natives) {
 }
 
 func walksOf(c *vm.Call) *stackWalks {
-	w := vm.StateOf[stackWalks](c.Machine)
+	w := vm.StateOf[stackWalks](c)
 	if w.reached == nil {
 		w.reached = map[int64]vm.Height{}
 	}

@@ -111,7 +111,7 @@ func stop(c *vm.Call) error {
 	switch target := c.ThreadOf(c.This()); target {
 	case nil:
 		c.SetBoolField(c.This(), "stillborn", true)
-	case c.Thread:
+	case c.Thread():
 		return vm.Thrown{Exception: c.Ref(0)}
 	default:
 		target.StopWith(c.Ref(0))
@@ -123,7 +123,7 @@ func holdsLock(c *vm.Call) error {
 	if c.Ref(0) == heap.Null {
 		return c.ThrowNull()
 	}
-	return c.ReturnBool(c.MonitorOwner(c.Ref(0)) == c.Thread)
+	return c.ReturnBool(c.MonitorOwner(c.Ref(0)) == c.Thread())
 }
 
 func allThreads(c *vm.Call) error {
@@ -151,7 +151,7 @@ type threadIDs struct{ counter memory.Addr }
 
 // threadIDCounter gives the JDK the address of a long to count in. It starts above the main thread's ID.
 func threadIDCounter(c *vm.Call) error {
-	ids := vm.StateOf[threadIDs](c.Machine)
+	ids := vm.StateOf[threadIDs](c)
 	if ids.counter == 0 {
 		ids.counter = c.Space.OffHeap.Allocate(8)
 		*memory.At[int64](ids.counter) = c.LongField(c.Threads()[0].Object(), "tid") + 1

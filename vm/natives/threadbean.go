@@ -24,13 +24,13 @@ func registerThreadBean(table vm.Natives) {
 	table.Define("sun/management/VMManagementImpl", vm.Natives{
 		"getLiveThreadCount":   count(func(*vm.Thread) bool { return true }),
 		"getDaemonThreadCount": count(func(t *vm.Thread) bool { return t.Daemon }),
-		"getPeakThreadCount":   func(c *vm.Call) error { return c.ReturnInt(int32(c.Tally.PeakThreads)) },
-		"getTotalThreadCount":  func(c *vm.Call) error { return c.ReturnLong(int64(c.Tally.StartedThreads)) },
+		"getPeakThreadCount":   func(c *vm.Call) error { return c.ReturnInt(int32(c.Tally().PeakThreads)) },
+		"getTotalThreadCount":  func(c *vm.Call) error { return c.ReturnLong(int64(c.Tally().StartedThreads)) },
 	})
 	table.Define("sun/management/ThreadImpl", vm.Natives{
 		"getThreads": allThreads,
 		"resetPeakThreadCount0": func(c *vm.Call) error {
-			c.Tally.PeakThreads = len(c.Threads())
+			c.Tally().PeakThreads = len(c.Threads())
 			return nil
 		},
 		"getThreadInfo1": func(c *vm.Call) error {
@@ -264,7 +264,7 @@ func snapshotThread(c *vm.Call) error {
 func monitorsHeld(t *vm.Thread, frame vm.Frame) []heap.Ref {
 	held := []heap.Ref{frame.Locked()}
 	if method := frame.Method; method.Code != nil && !frame.IsPreamble() {
-		for _, block := range bytecode.HeldMonitors(method.Class.File, method.Method, method.Decoded(), frame.Index) {
+		for _, block := range bytecode.HeldMonitors(method.File, method.Method, method.Decoded(), frame.Index) {
 			if block.Local >= 0 {
 				held = append(held, frame.Local(block.Local).Ref())
 			}

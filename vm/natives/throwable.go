@@ -73,5 +73,5 @@ func nullPointerMessage(c *vm.Call) error {
 		return c.ReturnRef(heap.Null)
 	}
 	method := c.Method(entries[0].Method)
-	return c.ReturnRef(nameOrNull(c, bytecode.NullPointerMessage(method.Class.File, method.Method, int(entries[0].BCI))))
+	return c.ReturnRef(nameOrNull(c, bytecode.NullPointerMessage(method.File, method.Method, int(entries[0].BCI))))
 }

@@ -202,7 +202,7 @@ func staticFieldBase(c *vm.Call) error {
 func namedFieldOffset(c *vm.Call) error {
 	class, name := classArg(c, 0), c.GoName(c.Ref(1))
 	for i := range class.Fields {
-		if f := &class.Fields[i]; f.Name == name && !f.IsStatic() {
+		if f := class.Fields[i]; f.Name == name && !f.IsStatic() {
 			f.Expose()
 			return c.ReturnLong(int64(f.Offset))
 		}
@@ -251,7 +251,7 @@ func closeScope(c *vm.Call) error {
 	for _, t := range c.Threads() {
 		for frame := range t.Frames() {
 			method := frame.Method
-			if method.Class != c.Callee.Class || !method.Class.File.HasAnnotation(method.Annotations, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;") {
+			if method.Class != c.Callee.Class || !method.File.HasAnnotation(method.Annotations, "Ljdk/internal/misc/ScopedMemoryAccess$Scoped;") {
 				continue
 			}
 			if slices.ContainsFunc(frame.Locals(), func(v vm.Value) bool { return v.Kind == bytecode.Reference && v.Slot.Ref() == c.Ref(0) }) {

@@ -147,7 +147,7 @@ func (s Search) replay(ctx context.Context, w *window) error {
 	replaying, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.Target.Divert(func(e *core.Event) {
-		w.note(e)
+		w.note(s.Target.Machine.Moment(), e)
 		if w.cutShort {
 			cancel()
 			s.Target.Machine.Stop()
@@ -167,8 +167,7 @@ func (s Search) replay(ctx context.Context, w *window) error {
 }
 
 // note takes the place of a stop.
-func (w *window) note(e *core.Event) {
-	now := e.Thread.Moment()
+func (w *window) note(now vm.Moment, e *core.Event) {
 	if w.cutShort || now.Before(w.from) || !now.Before(w.end) {
 		return
 	}

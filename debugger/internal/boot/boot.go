@@ -10,6 +10,7 @@ import (
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/jit"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/explore"
 	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/jni"
 	"example.com/vmdbg/vm/journal"
@@ -68,6 +69,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		Host:            outside,
 		Journal:         options.Journal,
 		Natives:         natives.All(),
+		Strategy:        explore.New,
 		Rules:           rules,
 		StressCollector: options.StressCollector,
 	})

@@ -45,7 +45,7 @@ func (t *Target) Class(id ClassID) *vm.Class {
 func MethodIDOf(m *vm.Method) MethodID {
 	id := MethodID{ClassIDOf(m.Class), -1}
 	for i := range m.Class.Methods {
-		if &m.Class.Methods[i] == m {
+		if m.Class.Methods[i] == m {
 			id.Index = i
 			break
 		}
@@ -59,12 +59,12 @@ func (t *Target) Method(id MethodID) *vm.Method {
 	if c == nil || id.Index < 0 || id.Index >= len(c.Methods) {
 		return nil
 	}
-	return &c.Methods[id.Index]
+	return c.Methods[id.Index]
 }
 
 // FieldIDOf identifies a field.
 func FieldIDOf(f *vm.Field) FieldID {
-	return FieldID{ClassIDOf(f.Class), slices.IndexFunc(f.Class.Fields, func(other vm.Field) bool { return other.Field == f.Field })}
+	return FieldID{ClassIDOf(f.Class), slices.Index(f.Class.Fields, f)}
 }
 
 // Field returns the field with an identity, or nil.
@@ -73,7 +73,7 @@ func (t *Target) Field(id FieldID) *vm.Field {
 	if c == nil || id.Index < 0 || id.Index >= len(c.Fields) {
 		return nil
 	}
-	return &c.Fields[id.Index]
+	return c.Fields[id.Index]
 }
 
 // ThreadIDOf identifies a thread.

@@ -169,3 +169,6 @@ func (sc *Scope) ClassFile(class string) *classfile.Class {
 func (sc *Scope) ResolveClass(name string) string {
 	return sc.target.Symbols.ResolveClass(sc.Class(), name)
 }
+
+// Machine is the machine that the frame belongs to.
+func (sc *Scope) Machine() *vm.Machine { return sc.target.Machine }

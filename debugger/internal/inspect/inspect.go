@@ -162,7 +162,7 @@ func instanceFields(c *vm.Class) []*vm.Field {
 	}
 	fields := instanceFields(c.Super)
 	for i := range c.Fields {
-		if f := &c.Fields[i]; !f.IsStatic() && !f.Injected {
+		if f := c.Fields[i]; !f.IsStatic() && !f.Injected {
 			fields = append(fields, f)
 		}
 	}

@@ -62,7 +62,7 @@ func isLibrary(c *vm.Class) bool {
 func (o object) field(names string) *vm.Field {
 	for c := o.class(); c != nil; c = c.Super {
 		for i := range c.Fields {
-			if f := &c.Fields[i]; isCalled(f.Name, names) && !f.IsStatic() && isLibrary(c) {
+			if f := c.Fields[i]; isCalled(f.Name, names) && !f.IsStatic() && isLibrary(c) {
 				return f
 			}
 		}

@@ -216,8 +216,8 @@ func WatchEntries(target *core.Target, thread *vm.Thread, chosen func(*vm.Method
 	return target.Add(&core.Request{
 		SitesIn: func(c *vm.Class) (sites []core.Site) {
 			for i := range c.Methods {
-				if chosen(&c.Methods[i]) {
-					sites = append(sites, core.EntryOf(&c.Methods[i]))
+				if chosen(c.Methods[i]) {
+					sites = append(sites, core.EntryOf(c.Methods[i]))
 				}
 			}
 			return sites

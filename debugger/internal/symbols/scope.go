@@ -35,7 +35,7 @@ func (t *Table) MethodsIn(sc *Scope, c *vm.Class) (methods []*vm.Method) {
 		return nil
 	}
 	for i := range c.Methods {
-		m := &c.Methods[i]
+		m := c.Methods[i]
 		if inScope && sc.Names(c.File, m.Method) && (!m.Hidden || !sc.IsGlob()) {
 			methods = append(methods, m)
 		} else if slices.ContainsFunc(sc.abstract, func(a abstractMethod) bool { return a.isImplementedBy(m) }) {
@@ -54,7 +54,7 @@ func lambdaBody(m *vm.Method) *vm.Method {
 		if !namesCallee(in) {
 			continue
 		}
-		callee := m.Class.File.Pool.Member(in.Index())
+		callee := m.File.Pool.Member(in.Index())
 		host := m.Class.Loader.Loaded(callee.Class)
 		if host != nil && strings.HasPrefix(callee.Name, "lambda$") {
 			return cmp.Or(host.DeclaredMethod(callee.Name, callee.Descriptor), m)
@@ -85,7 +85,7 @@ func (a abstractMethod) isImplementedBy(m *vm.Method) bool {
 		return bridge == m
 	}
 	return slices.ContainsFunc(bridge.Decoded().Instrs, func(in bytecode.Instr) bool {
-		return namesCallee(in) && m.Class.File.Pool.Member(in.Index()).Descriptor == m.Descriptor
+		return namesCallee(in) && m.File.Pool.Member(in.Index()).Descriptor == m.Descriptor
 	})
 }
 

@@ -42,7 +42,7 @@ func (w *Field) unsafeSites(t *core.Target, f *vm.Field) (sites []core.Site) {
 	}
 	methods := t.Machine.BootClass("jdk/internal/misc/Unsafe").Methods
 	for i := range methods {
-		m := &methods[i]
+		m := methods[i]
 		if m.IsNative() && slices.Contains(names, m.Name) {
 			sites = append(sites, core.EntryOf(m))
 		}

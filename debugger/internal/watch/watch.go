@@ -90,7 +90,7 @@ func (w Filter) admits(t *core.Target, object heap.Ref) bool {
 // sitesOfOps lists a class's instructions that have one of some opcodes and are chosen.
 func sitesOfOps(c *vm.Class, ops []bytecode.Op, chosen func(bytecode.Instr) bool) (sites []core.Site) {
 	for i := range c.Methods {
-		m := &c.Methods[i]
+		m := c.Methods[i]
 		// Looking for the byte first spares most methods their decoding.
 		mayHave := func(op bytecode.Op) bool { return bytes.IndexByte(m.Code.Bytes, byte(op)) >= 0 }
 		if m.Code == nil || !slices.ContainsFunc(ops, mayHave) {

@@ -49,7 +49,7 @@ func (t *Translator) loadsFloat() bool {
 	case bytecode.Faload, bytecode.Daload:
 		return true
 	case bytecode.Getfield, bytecode.Getstatic:
-		descriptor := t.method.Class.File.Pool.Member(in.Index()).Descriptor
+		descriptor := t.method.File.Pool.Member(in.Index()).Descriptor
 		return descriptor == "F" || descriptor == "D"
 	}
 	return false

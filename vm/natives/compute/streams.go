@@ -10,7 +10,7 @@ type streams[T any] struct {
 }
 
 func addStream[T any](c *vm.Call, stream *T) int64 {
-	s := vm.StateOf[streams[T]](c.Machine)
+	s := vm.StateOf[streams[T]](c)
 	if n := len(s.free) - 1; n >= 0 {
 		handle := s.free[n]
 		s.free, s.open[handle-1] = s.free[:n], stream
@@ -21,10 +21,10 @@ func addStream[T any](c *vm.Call, stream *T) int64 {
 }
 
 // streamOf returns the stream whose handle is the call's first parameter.
-func streamOf[T any](c *vm.Call) *T { return vm.StateOf[streams[T]](c.Machine).open[c.Long(0)-1] }
+func streamOf[T any](c *vm.Call) *T { return vm.StateOf[streams[T]](c).open[c.Long(0)-1] }
 
 func endStream[T any](c *vm.Call) error {
-	s, handle := vm.StateOf[streams[T]](c.Machine), c.Long(0)
+	s, handle := vm.StateOf[streams[T]](c), c.Long(0)
 	s.open[handle-1], s.free = nil, append(s.free, handle)
 	return nil
 }

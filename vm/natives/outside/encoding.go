@@ -21,7 +21,7 @@ type nameEncoding struct{ characters []rune }
 // character is taken for UTF-8.
 func SpellNamesIn(c *vm.Call, encoding string) {
 	if c.Rules().LocaleFileNames {
-		vm.StateOf[nameEncoding](c.Machine).characters = charactersOf(encoding)
+		vm.StateOf[nameEncoding](c).characters = charactersOf(encoding)
 	}
 }
 
@@ -46,7 +46,7 @@ func charactersOf(encoding string) []rune {
 
 // platformText gives the bytes that stand for a String outside.
 func platformText(c *vm.Call, s heap.Ref) string {
-	text, characters := c.GoString(s), vm.StateOf[nameEncoding](c.Machine).characters
+	text, characters := c.GoString(s), vm.StateOf[nameEncoding](c).characters
 	if characters == nil {
 		return text
 	}
@@ -70,7 +70,7 @@ func encodeRune(characters []rune, r rune) byte {
 
 // decodeName turns bytes from outside into UTF-8.
 func decodeName(c *vm.Call, name string) string {
-	characters := vm.StateOf[nameEncoding](c.Machine).characters
+	characters := vm.StateOf[nameEncoding](c).characters
 	if characters == nil {
 		return name
 	}

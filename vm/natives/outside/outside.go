@@ -23,7 +23,7 @@ type world struct {
 }
 
 func worldOf(c *vm.Call) *world {
-	w := vm.StateOf[world](c.Machine)
+	w := vm.StateOf[world](c)
 	if w.watches == nil {
 		w.watches, w.mountTables = map[nativeThread]host.Ticket{}, map[host.FD]*mountTable{}
 	}

@@ -10,7 +10,7 @@ import (
 // nativeThread is the number by which sun.nio.ch.NativeThread knows a thread.
 type nativeThread int64
 
-func currentThread(c *vm.Call) nativeThread { return nativeThread(c.ID) }
+func currentThread(c *vm.Call) nativeThread { return nativeThread(c.Thread().ID) }
 
 // retryInterval paces the waits that the kernel cannot announce the end of.
 const retryInterval = 10 * time.Millisecond

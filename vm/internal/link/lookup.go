@@ -1,4 +1,4 @@
-package vm
+package link
 
 import (
 	"slices"
@@ -10,7 +10,7 @@ import (
 // DeclaredMethod finds a method of the class itself. An empty descriptor matches any.
 func (c *Class) DeclaredMethod(name, descriptor string) *Method {
 	for i := range c.Methods {
-		if m := &c.Methods[i]; m.Name == name && (descriptor == "" || m.Descriptor == descriptor) {
+		if m := c.Methods[i]; m.Name == name && (descriptor == "" || m.Descriptor == descriptor) {
 			return m
 		}
 	}
@@ -39,7 +39,7 @@ func (c *Class) FindField(name, descriptor string) *Field {
 
 func (c *Class) declaredField(name, descriptor string) *Field {
 	for i := range c.Fields {
-		if f := &c.Fields[i]; f.Name == name && (descriptor == "" || f.Descriptor == descriptor) {
+		if f := c.Fields[i]; f.Name == name && (descriptor == "" || f.Descriptor == descriptor) {
 			return f
 		}
 	}
@@ -110,7 +110,7 @@ func (m *Method) overrides(other *Method) bool {
 
 // Select finds the method that a virtual or interface call of resolved runs for a receiver of the
 // given class (JVMS 5.4.6).
-func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
+func (l Linker) Select(receiver *Class, resolved *Method) (*Method, error) {
 	if resolved.Flags.Has(classfile.Private) || resolved.Name == "<init>" {
 		return resolved, nil
 	}
@@ -130,20 +130,20 @@ func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
 		if resolved.IsAbstract() {
 			abstract = "abstract "
 		}
-		return nil, t.Throwf("java/lang/AbstractMethodError",
+		return nil, l.Throwf("java/lang/AbstractMethodError",
 			"Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.",
 			receiver.JavaName(), abstract, Signature(nil, resolved.Name, resolved.Descriptor), resolved.Class.kind(), resolved.Class.JavaName())
 	case len(candidates) > 1:
-		return nil, t.Throwf(incompatibleChange, "Conflicting default methods: %s.%s %s.%s",
+		return nil, l.Throwf(IncompatibleChange, "Conflicting default methods: %s.%s %s.%s",
 			candidates[0].Class.Name, resolved.Name, candidates[1].Class.Name, resolved.Name)
 	case resolved.Class.IsInterface() && !candidates[0].Flags.Has(classfile.Public):
-		return nil, t.Throwf(illegalAccess, "Receiver class %s must implement '%s' with a public method", receiver.JavaName(), resolved.Signature())
+		return nil, l.Throwf(IllegalAccess, "Receiver class %s must implement '%s' with a public method", receiver.JavaName(), resolved.Signature())
 	}
 	return candidates[0], nil
 }
 
-// selectSpecial finds the method that invokespecial runs, when from has resolved it through a class.
-func (t *Thread) selectSpecial(from, through *Class, resolved *Method) (*Method, error) {
+// SelectSpecial finds the method that invokespecial runs, when from has resolved it through a class.
+func (l Linker) SelectSpecial(from, through *Class, resolved *Method) (*Method, error) {
 	if resolved.Name == "<init>" {
 		return resolved, nil
 	}
@@ -155,15 +155,5 @@ func (t *Thread) selectSpecial(from, through *Class, resolved *Method) (*Method,
 			return m, nil
 		}
 	}
-	return t.Select(through, resolved)
-}
-
-func (c *Class) kind() string {
-	switch {
-	case c.IsInterface():
-		return "interface"
-	case c.Flags.Has(classfile.Abstract):
-		return "abstract class"
-	}
-	return "class"
+	return l.Select(through, resolved)
 }

@@ -1,10 +1,11 @@
-package vm
+package link
 
 import (
 	"fmt"
 	"strings"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
 )
 
 // Module is the machine's side of a java.lang.Module: enough to check access between classes.
@@ -26,50 +27,25 @@ type export struct {
 	unnamed bool
 }
 
-func (m *Machine) newModule(l *Loader) *Module {
-	module := &Module{Loader: l, index: int32(len(m.modules)), object: m.Heap.NewHandle(heap.Null)}
-	m.modules = append(m.modules, module)
+func (r *Registry) newModule(l *Loader) *Module {
+	module := &Module{Loader: l, index: int32(len(r.modules)), object: r.Heap.NewHandle(heap.Null)}
+	r.modules = append(r.modules, module)
 	return module
 }
 
 func (mod *Module) bind(object heap.Ref) {
-	if m := mod.Loader.machine; object != heap.Null {
-		m.Heap.Set(mod.object, object)
-		m.SetIntField(object, "vmModule", mod.index+1)
+	if object != heap.Null {
+		r := mod.Loader.registry
+		r.Heap.Set(mod.object, object)
+		r.MustField(object, "vmModule").Set(object, interp.IntSlot(mod.index+1))
 	}
 }
 
-// Object is the java.lang.Module.
-func (mod *Module) Object() heap.Ref { return mod.Loader.machine.Heap.Get(mod.object) }
-
-// ModuleOf is the Module of a java.lang.Module, or nil for null.
-func (m *Machine) ModuleOf(object heap.Ref) *Module {
-	if object == heap.Null {
-		return nil
-	}
-	if index := m.IntField(object, "vmModule"); index != 0 {
-		return m.modules[index-1]
-	}
-	return m.LoaderOf(m.RefField(object, "loader")).unnamed
-}
-
-// DefineModule records a named java.lang.Module and its packages, which are in internal form.
-func (t *Thread) DefineModule(object heap.Ref, open bool, version, location string, packages []string) error {
-	l := t.LoaderOf(t.RefField(object, "loader"))
-	name := t.GoString(t.RefField(object, "name"))
-	if l == t.Boot && t.Program.Patches[name] != "" {
-		return fmt.Errorf("--patch-module is not supported for %s, or any other module of the bootstrap loader", name)
-	}
-	for _, pkg := range packages {
-		if other := l.packages[pkg]; other != nil {
-			return t.Throwf("java/lang/IllegalStateException",
-				"Package %s for module %s is already in another module, %s, defined to the class loader", pkg, name, other.Name)
-		}
-	}
-	mod := t.newModule(l)
+// AddModule records a named java.lang.Module of the loader and its packages, which are in internal form.
+func (l *Loader) AddModule(object heap.Ref, name string, open bool, packages []string) *Module {
+	r := l.registry
+	mod := r.newModule(l)
 	mod.Name = name
-	mod.Version = version
-	mod.Location = location
 	mod.open = open
 	mod.reads = map[*Module]bool{}
 	mod.exports = map[export]bool{}
@@ -77,18 +53,31 @@ func (t *Thread) DefineModule(object heap.Ref, open bool, version, location stri
 	for _, pkg := range packages {
 		l.packages[pkg] = mod
 	}
-	if l == t.Boot && name == "java.base" {
+	if l == r.Boot && name == "java.base" {
 		// All that is loaded so far came before its module.
-		field := t.known.class.FindField("module", "")
-		for _, c := range t.classes {
-			field.Set(c.Mirror(), RefSlot(object))
+		for _, c := range r.classes {
+			r.Known.mirror.module.Set(c.Mirror(), interp.Slot(object))
 		}
 	}
-	return nil
+	return mod
+}
+
+// Object is the java.lang.Module.
+func (mod *Module) Object() heap.Ref { return mod.Loader.registry.Heap.Get(mod.object) }
+
+// ModuleOf is the Module of a java.lang.Module, or nil for null.
+func (r *Registry) ModuleOf(object heap.Ref) *Module {
+	if object == heap.Null {
+		return nil
+	}
+	if index := r.MustField(object, "vmModule").Get(object).Int(); index != 0 {
+		return r.modules[index-1]
+	}
+	return r.LoaderOf(r.refField(object, "loader")).unnamed
 }
 
 // SetBootUnnamedModule records the bootstrap loader's unnamed module.
-func (m *Machine) SetBootUnnamedModule(object heap.Ref) { m.Boot.unnamed.bind(object) }
+func (r *Registry) SetBootUnnamedModule(object heap.Ref) { r.Boot.unnamed.bind(object) }
 
 // AddReads lets the module read other or, if that is nil, all unnamed modules.
 func (mod *Module) AddReads(other *Module) {
@@ -127,7 +116,7 @@ func (c *Class) Module() *Module {
 
 // IsJDK reports whether the class comes from the JDK's runtime image or belongs to one that does.
 func (c *Class) IsJDK() bool {
-	if c.Loader == c.Loader.machine.Boot {
+	if c.Loader == c.Loader.registry.Boot {
 		return c.Innermost().Primitive != 0 || c.Loader.appended.origins == nil || c.Loader.AppendedOrigin(c.Package()) == ""
 	}
 	return strings.HasPrefix(c.Module().Location, "jrt:/java.") ||
@@ -156,8 +145,8 @@ func (mod *Module) denies(target *Class) string {
 	return ""
 }
 
-// describePair says where two classes come from, as HotSpot's messages do.
-func describePair(a, b *Class) string {
+// DescribePair says where two classes come from, as HotSpot's messages do.
+func DescribePair(a, b *Class) string {
 	place := func(c *Class) string { return fmt.Sprintf("%s of loader %s", c.Module(), c.Loader) }
 	if a.Module() == b.Module() {
 		return fmt.Sprintf("%s and %s are in %s", a.JavaName(), b.JavaName(), place(a))

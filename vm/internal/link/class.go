@@ -1,4 +1,4 @@
-package vm
+package link
 
 import (
 	"slices"
@@ -23,7 +23,7 @@ const (
 	Erroneous
 )
 
-// Class is a loaded class, interface, array class or primitive type. Classes are never unloaded.
+// Class is a loaded class, interface, array class or primitive type.
 type Class struct {
 	// Name is in internal form and modified UTF-8: java/lang/String, [I, int. That of a hidden class
 	// ends in "+0x" and a number.
@@ -31,17 +31,19 @@ type Class struct {
 	File       *classfile.Class // nil for arrays and primitives
 	Flags      classfile.Flags
 	Loader     *Loader
-	Super      *Class   // Object for an interface or an array; nil for Object and primitives
-	Interfaces []*Class `snapshot:"shallow"`
-	Element    *Class   // of an array
-	Primitive  byte     // the descriptor of a primitive type, or zero
-	Fields     []Field  `snapshot:"shallow"`
-	Methods    []Method
+	Super      *Class    // Object for an interface or an array; nil for Object and primitives
+	Interfaces []*Class  `snapshot:"shallow"`
+	Element    *Class    // of an array
+	Primitive  byte      // the descriptor of a primitive type, or zero
+	Fields     []*Field  `snapshot:"shallow"`
+	Methods    []*Method `snapshot:"shallow"`
 	Hidden     bool
 	State      ClassState
 	Offset     memory.Offset
+	// InitFailure holds why an Erroneous class is so.
+	InitFailure heap.Handle
 
-	machine       *Machine
+	registry      *Registry
 	record        *interp.Class
 	array         *Class
 	allInterfaces []*Class `snapshot:"shallow"`
@@ -59,17 +61,16 @@ type Class struct {
 	verified    bool
 	inferred    bool // verified again, without its stack maps
 	constraints []bytecode.Constraint
-	initializer *Thread
-	initWaiters []*Thread
-	initFailure heap.Handle
-	constants   map[classfile.Index]constant `snapshot:"grows"`
+	constants   map[constantKey]Constant `snapshot:"grows"`
+	// methodStore is where the methods lie. Checkpoints save them from here, many at a time.
+	methodStore [][]Method
 }
 
 // Record is the part of the class that running code reads.
 func (c *Class) Record() *interp.Class { return c.record }
 
 // Mirror is the class's java.lang.Class.
-func (c *Class) Mirror() heap.Ref { return c.machine.Heap.Get(c.record.Mirror) }
+func (c *Class) Mirror() heap.Ref { return c.registry.Heap.Get(c.record.Mirror) }
 
 // IsInterface reports whether the class is an interface.
 func (c *Class) IsInterface() bool { return c.Flags.Has(classfile.Interface) }
@@ -115,9 +116,10 @@ func (c *Class) Descriptor() string {
 }
 
 // Package is the class's package in internal form.
-func (c *Class) Package() string { return packageOf(c.Innermost().Name) }
+func (c *Class) Package() string { return PackageOf(c.Innermost().Name) }
 
-func packageOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+// PackageOf is the package of a class's internal name.
+func PackageOf(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
 
 func (c *Class) samePackage(other *Class) bool {
 	return c.Loader == other.Loader && c.Package() == other.Package()
@@ -149,46 +151,28 @@ func (c *Class) Extends(name string) bool {
 	return false
 }
 
-// Initializer is the thread that is initialising the class, or nil.
-func (c *Class) Initializer() *Thread { return c.initializer }
+// IsTrusted reports whether the class is the JDK's own, or one that the JDK made for reflection.
+func (c *Class) IsTrusted() bool { return c.trusted }
 
-// remember adds an entry to the cache that running code consults for interface calls and subtype
-// tests. The table is kept at most half full.
-func (c *Class) remember(key, value memory.Offset) {
-	space, record := c.machine.Space, c.record
-	entries := func() []interp.CacheEntry {
-		return memory.Slice[interp.CacheEntry](space.Addr(record.Cache), int(record.CacheMask/8+1))
+// HasFinalizer reports whether the JDK must be told of each new instance.
+func (c *Class) HasFinalizer() bool { return c.finalizable }
+
+func (c *Class) kind() string {
+	switch {
+	case c.IsInterface():
+		return "interface"
+	case c.Flags.Has(classfile.Abstract):
+		return "abstract class"
 	}
-	if old := entries(); 2*(c.cacheCount+1) > len(old) {
-		size := max(2*len(old), 8)
-		record.Cache = space.NewRecord(8 * size)
-		record.CacheMask = uint32(8 * (size - 1))
-		c.cacheCount = 0
-		for _, entry := range old {
-			if entry.Key != 0 {
-				c.remember(entry.Key, entry.Value)
-			}
-		}
-	}
-	table := entries()
-	for i := interp.CacheHash(key); ; i += 8 {
-		if entry := &table[i&record.CacheMask/8]; entry.Key == 0 || entry.Key == key {
-			*entry = interp.CacheEntry{Key: key, Value: value}
-			c.cacheCount++
-			return
-		}
-	}
+	return "class"
 }
 
-// TestSubtype is IsSubtypeOf, and leaves the answer where running code will find it.
-func (c *Class) TestSubtype(other *Class) bool {
-	is := c.IsSubtypeOf(other)
-	if other.record.DisplayOffset == 0 && interp.Lookup(c.machine.Space.Base, c.Offset, other.Offset) == interp.Unknown {
-		answer := interp.NotSubtype
-		if is {
-			answer = interp.IsSubtype
+// MainMethod is the method that starts a program whose main class is c, or nil.
+func (c *Class) MainMethod() *Method {
+	for _, descriptor := range []string{"([Ljava/lang/String;)V", "()V"} {
+		if m := c.FindMethod("main", descriptor); m != nil && !m.Flags.Has(classfile.Private) {
+			return m
 		}
-		c.remember(other.Offset, answer)
 	}
-	return is
+	return nil
 }

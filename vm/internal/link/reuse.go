@@ -1,4 +1,4 @@
-package vm
+package link
 
 import (
 	"example.com/vmdbg/vm/bytecode"
@@ -6,18 +6,18 @@ import (
 )
 
 // reusable is what a machine that runs a program again and again keeps across its checkpoints: the
-// JDK's classes, parsed and decoded, which never change. Its maps are nil in any other machine.
+// JDK's classes, parsed and decoded, which never change. Its maps are nil in any other registry.
 type reusable struct {
 	files map[string]*classfile.Class
 	code  map[*classfile.Method]*bytecode.Code
 }
 
 // ExpectReruns trades memory for speed in a machine that will often go back to one checkpoint.
-func (m *Machine) ExpectReruns() {
-	m.reusable = reusable{map[string]*classfile.Class{}, map[*classfile.Method]*bytecode.Code{}}
-	for _, c := range m.classes {
-		if c.Loader == m.Boot && c.File != nil && !c.Hidden {
-			m.reusable.files[c.Name] = c.File
+func (r *Registry) ExpectReruns() {
+	r.reusable = reusable{map[string]*classfile.Class{}, map[*classfile.Method]*bytecode.Code{}}
+	for _, c := range r.classes {
+		if c.Loader == r.Boot && c.File != nil && !c.Hidden {
+			r.reusable.files[c.Name] = c.File
 		}
 	}
 }
@@ -34,11 +34,11 @@ func (r reusable) parse(name string, data []byte) (file *classfile.Class, err er
 }
 
 func (m *Method) decode() (code *bytecode.Code, err error) {
-	r := m.Class.machine.reusable
+	r := m.Class.registry.reusable
 	code = r.code[m.Method]
 	if code == nil {
-		code, err = bytecode.Decode(m.Class.File, m.Method)
-		if err == nil && r.files[m.Class.Name] == m.Class.File && !m.Hidden {
+		code, err = bytecode.Decode(m.File, m.Method)
+		if err == nil && r.files[m.Class.Name] == m.File && !m.Hidden {
 			r.code[m.Method] = code
 		}
 	}

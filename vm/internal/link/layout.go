@@ -1,4 +1,4 @@
-package vm
+package link
 
 import (
 	"math/bits"
@@ -10,34 +10,34 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// install lays out a class whose supertypes are known, and makes it visible.
-func (m *Machine) install(c *Class, d Definition) {
+// Install lays out a class whose supertypes are known, and makes it visible.
+func (r *Registry) Install(c *Class, d Definition) {
 	c.Flags = c.File.Flags
-	m.declareMethods(c)
-	m.newRecord(c)
+	r.declareMethods(c)
+	r.newRecord(c)
 	for i := range c.Methods {
 		c.Methods[i].record.Class = c.Offset
 	}
-	m.placeFields(c)
+	r.placeFields(c)
 	c.record.Initializer = notInitializing
 	if !c.Hidden {
 		c.Loader.record(c)
 	}
-	if m.known.class == nil {
-		return // loadKnownClasses makes the first mirrors
+	if r.Known.Class == nil {
+		return // LoadKnownClasses makes the first mirrors
 	}
-	m.newMirror(c, d)
-	m.announceClassLoaded(c)
+	r.newMirror(c, d)
+	r.config.OnClassLoaded(c)
 }
 
-func (m *Machine) newRecord(c *Class) {
-	c.machine = m
-	c.Offset = m.Space.NewRecord(memory.SizeOf[interp.Class]() + 4*c.vtableSize)
-	c.record = memory.At[interp.Class](m.Space.Addr(c.Offset))
-	c.record.ID = uint32(len(m.classes))
-	c.record.Cache = m.emptyCache
-	c.record.Mirror = m.Heap.NewHandle(heap.Null)
-	m.classes = append(m.classes, c)
+func (r *Registry) newRecord(c *Class) {
+	c.registry = r
+	c.Offset = r.Space.NewRecord(memory.SizeOf[interp.Class]() + 4*c.vtableSize)
+	c.record = memory.At[interp.Class](r.Space.Addr(c.Offset))
+	c.record.ID = uint32(len(r.classes))
+	c.record.Cache = r.emptyCache
+	c.record.Mirror = r.Heap.NewHandle(heap.Null)
+	r.classes = append(r.classes, c)
 	if c.Super != nil {
 		c.depth = c.Super.depth + 1
 		c.record.Display = c.Super.record.Display
@@ -90,15 +90,18 @@ func (c *Class) traits() (traits interp.Traits) {
 
 // declareMethods gives every overridable method a table entry of its own, whether or not it
 // overrides another. Entries are filled on first use, so loading compares no signatures.
-func (m *Machine) declareMethods(c *Class) {
+func (r *Registry) declareMethods(c *Class) {
 	if c.Super != nil {
 		c.vtableSize = c.Super.vtableSize
 		c.finalizable = c.Super.finalizable
 	}
-	c.Methods = make([]Method, len(c.File.Methods))
-	for i := range c.Methods {
-		method := &c.Methods[i]
-		m.declare(method, c, &c.File.Methods[i])
+	store := make([]Method, len(c.File.Methods))
+	c.methodStore = [][]Method{store}
+	c.Methods = make([]*Method, len(store))
+	for i := range store {
+		method := &store[i]
+		c.Methods[i] = method
+		r.declare(method, c, &c.File.Methods[i])
 		if !method.IsStatic() && !method.IsFinal() && !c.IsInterface() {
 			method.vtableSlot = c.vtableSize
 			c.vtableSize++
@@ -109,9 +112,9 @@ func (m *Machine) declareMethods(c *Class) {
 	}
 }
 
-func (m *Machine) declare(method *Method, c *Class, file *classfile.Method) {
-	*method = Method{Method: file, Class: c, Offset: m.Space.NewRecord(memory.SizeOf[interp.Method]())}
-	method.isIntrinsic = m.makeIntrinsic(c, file)
+func (r *Registry) declare(method *Method, c *Class, file *classfile.Method) {
+	*method = Method{Body: Body{Method: file, File: c.File}, Class: c, Offset: r.Space.NewRecord(memory.SizeOf[interp.Method]())}
+	method.isIntrinsic = r.makeIntrinsic(c, file)
 	method.Hidden = c.Hidden || c.trusted && file.Annotations != nil &&
 		c.File.HasAnnotation(file.Annotations, "Ljdk/internal/vm/annotation/Hidden;")
 	args := classfile.ArgSlots(file.Descriptor)
@@ -123,40 +126,42 @@ func (m *Machine) declare(method *Method, c *Class, file *classfile.Method) {
 		method.Layout.MaxLocals = max(file.Code.MaxLocals, args)
 		method.Layout.MaxStack = file.Code.MaxStack
 	}
-	method.record = memory.At[interp.Method](m.Space.Addr(method.Offset))
+	method.record = memory.At[interp.Method](r.Space.Addr(method.Offset))
 	*method.record = interp.Method{
-		Entry: m.callGo, ArgBytes: int32(args) * interp.SlotBytes, FrameBytes: method.Layout.FrameBytes(),
-		Class: c.Offset, ID: uint32(len(m.methods)),
+		Entry: r.Stubs.CallGo, ArgBytes: int32(args) * interp.SlotBytes, FrameBytes: method.Layout.FrameBytes(),
+		Class: c.Offset, ID: uint32(len(r.methods)),
 	}
-	m.methods = append(m.methods, method)
+	r.methods = append(r.methods, method)
 }
 
-func (m *Machine) placeFields(c *Class) {
-	c.Fields = make([]Field, len(c.File.Fields))
-	for i := range c.Fields {
-		c.Fields[i] = Field{Field: &c.File.Fields[i], Class: c}
+func (r *Registry) placeFields(c *Class) {
+	store := make([]Field, len(c.File.Fields))
+	c.Fields = make([]*Field, len(store))
+	for i := range store {
+		store[i] = Field{Field: &c.File.Fields[i], Class: c}
+		c.Fields[i] = &store[i]
 	}
-	if c.Loader == m.Boot {
+	if c.Loader == r.Boot {
 		for _, extra := range injectedFields(c.Name) {
 			if c.FindField(extra.name, "") == nil {
 				file := &classfile.Field{Flags: classfile.Private, Name: extra.name, Descriptor: extra.descriptor}
-				c.Fields = append(c.Fields, Field{Field: file, Class: c, Injected: true})
+				c.Fields = append(c.Fields, &Field{Field: file, Class: c, Injected: true})
 			}
 		}
 	}
 	var instance []*Field
 	for i := range c.Fields {
-		switch f := &c.Fields[i]; {
+		switch f := c.Fields[i]; {
 		case !f.IsStatic():
 			instance = append(instance, f)
 		case f.IsReference():
-			f.Offset = uint32(m.Heap.NewHandle(heap.Null))
+			f.Offset = uint32(r.Heap.NewHandle(heap.Null))
 		default:
-			f.Offset = uint32(m.Space.NewRecord(8))
+			f.Offset = uint32(r.Space.NewRecord(8))
 		}
 	}
 	c.packInstance(instance)
-	m.describeRefs(c, instance)
+	r.describeRefs(c, instance)
 }
 
 // packInstance places the widest fields first, and narrower ones ahead of them where that avoids a gap.
@@ -186,7 +191,7 @@ func (c *Class) packInstance(fields []*Field) {
 	c.record.Size = (end + 7) &^ 7
 }
 
-func (m *Machine) describeRefs(c *Class, fields []*Field) {
+func (r *Registry) describeRefs(c *Class, fields []*Field) {
 	shape := &c.record.Shape
 	if c.Super == nil {
 		return
@@ -200,16 +205,16 @@ func (m *Machine) describeRefs(c *Class, fields []*Field) {
 		switch {
 		case !f.IsReference():
 		case c.Name == "java/lang/ref/Reference" && f.Name == "referent":
-			m.Heap.ReferentOffset, m.Heap.NextOffset = f.Offset, c.FindField("next", "").Offset
+			r.Heap.ReferentOffset, r.Heap.NextOffset = f.Offset, c.FindField("next", "").Offset
 		default:
 			own = append(own, f.Offset)
 		}
 	}
 	if len(own) > 0 {
 		shape.RefCount += uint32(len(own))
-		shape.Refs = m.Space.NewRecord(4 * int(shape.RefCount))
-		table := memory.Slice[uint32](m.Space.Addr(shape.Refs), int(shape.RefCount))
-		copy(table, memory.Slice[uint32](m.Space.Addr(inherited.Refs), int(inherited.RefCount)))
+		shape.Refs = r.Space.NewRecord(4 * int(shape.RefCount))
+		table := memory.Slice[uint32](r.Space.Addr(shape.Refs), int(shape.RefCount))
+		copy(table, memory.Slice[uint32](r.Space.Addr(inherited.Refs), int(inherited.RefCount)))
 		copy(table[inherited.RefCount:], own)
 	}
 	switch c.Name {
@@ -229,21 +234,28 @@ func (c *Class) ArrayClass() *Class {
 	if c.array != nil {
 		return c.array
 	}
-	m := c.machine
+	r := c.registry
 	array := &Class{
 		Name: "[" + c.Descriptor(), Flags: c.Flags&classfile.Public | classfile.Final | classfile.Abstract,
 		Loader: c.Loader, Element: c, State: Initialized, trusted: true,
-		Super: m.known.object, vtableSize: m.known.object.vtableSize,
-		Interfaces: []*Class{m.BootClass("java/lang/Cloneable"), m.BootClass("java/io/Serializable")},
+		Super: r.Known.Object, vtableSize: r.Known.Object.vtableSize,
+		Interfaces: []*Class{r.BootClass("java/lang/Cloneable"), r.BootClass("java/io/Serializable")},
 	}
 	c.array = array
-	m.newRecord(array)
+	r.newRecord(array)
 	array.record.Element = c.Offset
 	array.record.Form = heap.RefArray
 	array.record.ElementShift = uint8(bits.TrailingZeros32(SizeOfType(array.Name[1])))
 	if c.Primitive != 0 {
 		array.record.Form = heap.PrimitiveArray
 	}
-	m.newMirror(array, Definition{})
+	r.newMirror(array, Definition{})
 	return array
+}
+
+// newMethod makes room for a method that the class did not have when it was loaded.
+func (c *Class) newMethod() *Method {
+	store := make([]Method, 1)
+	c.methodStore = append(c.methodStore, store)
+	return &store[0]
 }

@@ -1,8 +1,6 @@
-package vm
+package link
 
 import (
-	"slices"
-
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -42,49 +40,15 @@ const (
 	OfField
 )
 
-// NarrowProbe makes all tiers pass an instruction's only probe while a precondition is zero. One that
-// meets null or divides by zero is not. That lasts until the instruction's probes change.
-func (s *Subscription) NarrowProbe(m *Method, index int, p *Precondition) {
-	if m.code != 0 && slices.Equal(m.probes[index], []*Subscription{s}) {
-		m.narrowProbe(index, p)
-	}
-}
-
-func (m *Method) narrowProbe(index int, p *Precondition) {
-	if m.preconditions[index] == p {
-		return
-	}
-	if m.preconditions == nil {
-		m.preconditions = map[int]*Precondition{}
-	}
-	m.preconditions[index] = p
-	m.Class.machine.invalidate(m, "breakpoint changed")
-}
-
-// NarrowedProbe is the precondition of an instruction's probe, or nil, and its Op without the probe.
-func (m *Method) NarrowedProbe(index int) (*Precondition, interp.Op) {
-	return m.preconditions[index], m.unprobedOp(index)
-}
-
-// dueProbes lists the owners of the probes at the top frame's instruction, unless its precondition fails.
-func (t *Thread) dueProbes() []*Subscription {
-	frame := t.topFrame()
-	if p := frame.Method.preconditions[frame.Index]; p != nil {
-		if value, ok := p.valueIn(&frame); ok && value == 0 {
-			return nil
-		}
-	}
-	return frame.Method.probes[frame.Index]
-}
-
-func (p *Precondition) valueIn(f *Frame) (value int64, ok bool) {
+// ValueIn works the precondition out in a frame of a method. It is not ok if it meets null or divides by zero.
+func (p *Precondition) ValueIn(m *Method, frame interp.Frame) (value int64, ok bool) {
 	var x, y int64
 	ok = true
 	if p.X != nil {
-		x, ok = p.X.valueIn(f)
+		x, ok = p.X.ValueIn(m, frame)
 	}
 	if ok && p.Y != nil {
-		y, ok = p.Y.valueIn(f)
+		y, ok = p.Y.ValueIn(m, frame)
 	}
 	switch {
 	case !ok, p.Op == OfField && p.X != nil && x == 0, (p.Op == Quotient || p.Op == Remainder) && y == 0:
@@ -96,7 +60,7 @@ func (p *Precondition) valueIn(f *Frame) (value int64, ok bool) {
 	case p.Op == Remainder:
 		value = x % y
 	case p.Op == OfLocal:
-		value = f.Local(int(p.Value)).Long()
+		value = frame.Slot(m.Layout.Local(int(p.Value))).Long()
 	case p.Op == OfField:
 		value = p.Field.Get(heap.Ref(x)).Long()
 	default:

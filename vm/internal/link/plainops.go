@@ -1,4 +1,4 @@
-package vm
+package link
 
 import (
 	"example.com/vmdbg/vm/bytecode"

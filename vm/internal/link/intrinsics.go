@@ -1,4 +1,4 @@
-package vm
+package link
 
 import "example.com/vmdbg/vm/classfile"
 
@@ -8,8 +8,8 @@ import "example.com/vmdbg/vm/classfile"
 var intrinsics = map[string]string{"java/lang/StrictMath": "sqrt", "java/lang/Math": "fma"}
 
 // makeIntrinsic takes the code from a method if it is one of the intrinsics, and reports whether it did.
-func (m *Machine) makeIntrinsic(c *Class, file *classfile.Method) bool {
-	if c.Loader != m.Boot || !file.Flags.Has(classfile.Static) || file.Code == nil || intrinsics[c.Name] != file.Name {
+func (r *Registry) makeIntrinsic(c *Class, file *classfile.Method) bool {
+	if c.Loader != r.Boot || !file.Flags.Has(classfile.Static) || file.Code == nil || intrinsics[c.Name] != file.Name {
 		return false
 	}
 	file.Code = nil

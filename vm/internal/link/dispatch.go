@@ -1,0 +1,90 @@
+package link
+
+import (
+	"example.com/vmdbg/vm/interp"
+	"example.com/vmdbg/vm/memory"
+)
+
+// remember adds an entry to the cache that running code consults for interface calls and subtype
+// tests. The table is kept at most half full.
+func (c *Class) remember(key, value memory.Offset) {
+	space, record := c.registry.Space, c.record
+	entries := func() []interp.CacheEntry {
+		return memory.Slice[interp.CacheEntry](space.Addr(record.Cache), int(record.CacheMask/8+1))
+	}
+	if old := entries(); 2*(c.cacheCount+1) > len(old) {
+		size := max(2*len(old), 8)
+		record.Cache = space.NewRecord(8 * size)
+		record.CacheMask = uint32(8 * (size - 1))
+		c.cacheCount = 0
+		for _, entry := range old {
+			if entry.Key != 0 {
+				c.remember(entry.Key, entry.Value)
+			}
+		}
+	}
+	table := entries()
+	for i := interp.CacheHash(key); ; i += 8 {
+		if entry := &table[i&record.CacheMask/8]; entry.Key == 0 || entry.Key == key {
+			*entry = interp.CacheEntry{Key: key, Value: value}
+			c.cacheCount++
+			return
+		}
+	}
+}
+
+// TestSubtype is IsSubtypeOf, and leaves the answer where running code will find it.
+func (c *Class) TestSubtype(other *Class) bool {
+	is := c.IsSubtypeOf(other)
+	if other.record.DisplayOffset == 0 && interp.Lookup(c.registry.Space.Base, c.Offset, other.Offset) == interp.Unknown {
+		answer := interp.NotSubtype
+		if is {
+			answer = interp.IsSubtype
+		}
+		c.remember(other.Offset, answer)
+	}
+	return is
+}
+
+// OnlyTarget is the method that all calls of this one have selected so far, or nil.
+func (m *Method) OnlyTarget() *Method {
+	if m.polymorphic {
+		return nil
+	}
+	return m.firstTarget
+}
+
+func (m *Method) noteTarget(selected *Method) {
+	if m.firstTarget == nil {
+		m.firstTarget = selected
+	}
+	m.polymorphic = m.polymorphic || selected != m.firstTarget
+}
+
+// VTableEntry is where the record of a receiver's class holds the target of a call of the method.
+func (m *Method) VTableEntry() memory.Offset {
+	return memory.Offset(memory.SizeOf[interp.Class]() + 4*m.vtableSlot)
+}
+
+// Selected is the method that a call of resolved has run for a receiver of the class, or nil.
+func (c *Class) Selected(resolved *Method) *Method {
+	r := c.registry
+	selected := interp.Lookup(r.Space.Base, c.Offset, resolved.Offset)
+	if selected == 0 && !resolved.IsFinal() && !resolved.Class.IsInterface() && c.IsSubtypeOf(resolved.Class) {
+		selected = *memory.At[memory.Offset](r.Space.Addr(c.Offset + resolved.VTableEntry()))
+	}
+	if selected == 0 {
+		return nil
+	}
+	return r.Method(selected)
+}
+
+// CacheSelection leaves the target of a call where running code will find it for the next receiver of the class.
+func (c *Class) CacheSelection(resolved, selected *Method, inVTable bool) {
+	resolved.noteTarget(selected)
+	if inVTable {
+		*memory.At[memory.Offset](c.registry.Space.Addr(c.Offset + resolved.VTableEntry())) = selected.Offset
+	} else {
+		c.remember(resolved.Offset, selected.Offset)
+	}
+}

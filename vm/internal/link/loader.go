@@ -1,0 +1,87 @@
+package link
+
+import (
+	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/interp"
+)
+
+// Loader is the machine's side of a class loader.
+type Loader struct {
+	registry    *Registry
+	object      heap.Handle
+	classes     map[string]*Class  `snapshot:"grows"` // those that it has defined or initiated
+	packages    map[string]*Module `snapshot:"grows"`
+	unnamed     *Module
+	methodTypes map[string]heap.Handle
+	constraints map[string]*constraint
+	appended    appendedClasses // of the bootstrap loader
+}
+
+func (r *Registry) newLoader(object heap.Ref) *Loader {
+	l := &Loader{
+		registry: r, object: r.Heap.NewHandle(object),
+		classes: map[string]*Class{}, packages: map[string]*Module{}, methodTypes: map[string]heap.Handle{},
+	}
+	r.loaders = append(r.loaders, l)
+	l.unnamed = r.newModule(l)
+	return l
+}
+
+// LoaderOf is the Loader of a java.lang.ClassLoader, or Boot for null.
+func (r *Registry) LoaderOf(object heap.Ref) *Loader {
+	if object == heap.Null {
+		return r.Boot
+	}
+	number := r.MustField(object, "vmLoader")
+	if index := number.Get(object).Int(); index != 0 {
+		return r.loaders[index]
+	}
+	number.Set(object, interp.Slot(len(r.loaders)))
+	l := r.newLoader(object)
+	l.unnamed.bind(r.BootClass("java/lang/ClassLoader").FindField("unnamedModule", "").Get(object).Ref())
+	return l
+}
+
+// Object is the java.lang.ClassLoader, or null for the bootstrap loader.
+func (l *Loader) Object() heap.Ref { return l.registry.Heap.Get(l.object) }
+
+// Loaded is the class that the loader has defined or initiated under an internal name, or nil.
+func (l *Loader) Loaded(name string) *Class { return l.classes[name] }
+
+func (l *Loader) String() string {
+	if l == l.registry.Boot {
+		return "'bootstrap'"
+	}
+	return l.registry.config.Text(l.registry.refField(l.Object(), "nameAndId"))
+}
+
+// Append adds a class file to those that the bootstrap loader has beside the JDK's. Such a class is
+// the program's own. The origin is its jar or folder.
+func (l *Loader) Append(name, origin string, data []byte) {
+	if l.appended.files == nil {
+		l.appended = appendedClasses{map[string][]byte{}, map[string]string{}}
+	}
+	if l.appended.files[name] == nil {
+		l.appended.files[name] = data
+		l.appended.origins[PackageOf(name)] = origin
+	}
+}
+
+// Appended is the class file that Append has given the loader under a name, or nil.
+func (l *Loader) Appended(name string) []byte { return l.appended.files[name] }
+
+// AppendedOrigin is the jar or folder from which -Xbootclasspath/a gives the loader a package, or "".
+func (l *Loader) AppendedOrigin(pkg string) string { return l.appended.origins[pkg] }
+
+type appendedClasses struct {
+	files   map[string][]byte `snapshot:"shallow"`
+	origins map[string]string `snapshot:"shallow"` // by package
+}
+
+// MethodType is the handle of the java.lang.invoke.MethodType that a descriptor has been resolved to, or zero.
+func (l *Loader) MethodType(descriptor string) heap.Handle { return l.methodTypes[descriptor] }
+
+// SetMethodType keeps the outcome of resolving a descriptor.
+func (l *Loader) SetMethodType(descriptor string, methodType heap.Ref) {
+	l.methodTypes[descriptor] = l.registry.Heap.NewHandle(methodType)
+}
