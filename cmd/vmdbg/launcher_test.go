@@ -150,7 +150,7 @@ func TestRunRefusesByName(t *testing.T) {
 		{"-cp unverifiable Launched", "VerifyError: Launched.main", 1},
 		{"--patch-module java.base=patch -jar app.jar open", "--patch-module is not supported for java.base", 1},
 		{"-jar absent.jar", "cannot read the jar absent.jar", 1},
-		{"-jar app.jar awt", "does not support AWT", 1},
+		{"-Djava.awt.headless=false -jar app.jar awt", "does not support windows on a screen", 1},
 		{"-jar app.jar jfr", "Flight Recorder is not supported", 1},
 		{"-jar agent.jar open", "java agent", 1},
 		{"-javaagent:agent.jar -jar app.jar open", "runs no agents", 2},

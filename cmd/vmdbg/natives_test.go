@@ -33,7 +33,7 @@ func TestUnsupportedFeaturesAreRefusedByName(t *testing.T) {
 public class Refused {
     public static void main(String[] args) throws Exception {
         try {
-            System.loadLibrary("awt");
+            System.loadLibrary("awt_xawt");
         } catch (UnsatisfiedLinkError e) {
             System.out.println(e.getMessage());
         }
@@ -47,7 +47,7 @@ public class Refused {
     }
 }`)
 	got := javatest.Run(t, javatest.Binary(t), "run", "--add-opens", "java.base/java.lang=ALL-UNNAMED", "-cp", classes, "Refused")
-	for _, feature := range []string{"AWT", "LiveStackFrame"} {
+	for _, feature := range []string{"windows on a screen", "LiveStackFrame"} {
 		if !strings.Contains(got.Stdout, "vmdbg does not support "+feature) {
 			t.Errorf("%s is not refused by name: %+v", feature, got)
 		}

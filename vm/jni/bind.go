@@ -41,7 +41,9 @@ func (r *Runtime) lookUp(method *vm.Method) *cFunction {
 	short := "Java_" + mangle(method.Class.Name) + "_" + mangle(method.Name)
 	for _, symbol := range []string{short, short + "__" + mangle(strings.Join(params, ""))} {
 		for _, l := range r.libraries[method.Class.Loader] {
-			if address := l.find(symbol); address != 0 {
+			address := l.find(symbol)
+			// The search covers what a library depends on, and libjava's functions would call HotSpot.
+			if address != 0 && (!method.Class.IsJDK() || r.process.holds(l, address)) {
 				return &cFunction{address: address, name: symbol}
 			}
 		}

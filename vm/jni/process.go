@@ -157,6 +157,12 @@ func (p *process) stackPointer() (pointer word) {
 	return pointer
 }
 
+// holds reports whether an address is in the library itself.
+func (p *process) holds(l *library, address word) bool {
+	_, base := p.fileAt(address)
+	return base.addr() == l.linkMap().base
+}
+
 // fileAt names the shared object that holds an address, and tells where that is loaded.
 func (p *process) fileAt(address word) (path string, base word) {
 	p.withScratch(func(block uintptr, info []word) {

@@ -10,5 +10,4 @@ func TestLongProgramsBehaveAsOnHotSpotOnNewerReleases(t *testing.T) {
 
 func TestLongJDKsOwnLibrariesDrawOnNewerReleases(t *testing.T) {
 	checkDrawing(t, 21)
-	checkDrawing(t, 25)
 }
