@@ -26,14 +26,16 @@ func invokeReflected(c *vm.Call) error {
 		return err
 	}
 	var args []interp.Slot
-	if receiver := c.Ref(1); !method.IsStatic() {
+	receiver := c.Ref(1)
+	if !method.IsStatic() {
 		if receiver == heap.Null {
 			return c.ThrowNull()
 		}
 		if !c.ClassOf(receiver).IsSubtypeOf(method.Class) {
 			return throwIllegalArgument(c, "object is not an instance of declaring class")
 		}
-		if method, err = c.Select(c.ClassOf(receiver), method); err != nil {
+		method, err = c.Select(c.ClassOf(receiver), method)
+		if err != nil {
 			if thrown, ok := err.(vm.Thrown); ok { //nolint:errorlint // never wrapped
 				return throwFromTarget(c, thrown.Exception)
 			}
@@ -41,7 +43,8 @@ func invokeReflected(c *vm.Call) error {
 		}
 		args = vm.Refs(receiver)
 	}
-	if args, err = unboxArguments(c, args, c.Ref(2)); err != nil {
+	args, err = unboxArguments(c, args, c.Ref(2))
+	if err != nil {
 		return err
 	}
 	return c.Invoke(method, args, func(c *vm.Call, result interp.Slot, thrown heap.Ref) error {
@@ -109,7 +112,8 @@ func unboxArguments(c *vm.Call, args []interp.Slot, array heap.Ref) ([]interp.Sl
 		arg, wanted := vm.RefSlot(object), c.ClassOfMirror(types[i])
 		if wanted.Primitive != 0 {
 			var err error
-			if arg, err = unboxAs(c, object, wanted.Primitive); err != nil {
+			arg, err = unboxAs(c, object, wanted.Primitive)
+			if err != nil {
 				return nil, err
 			}
 		} else if object != heap.Null && !c.ClassOf(object).IsSubtypeOf(wanted) {
@@ -137,7 +141,8 @@ func widen(c *vm.Call, value interp.Slot, from, to byte) (interp.Slot, error) {
 	if from == 'C' {
 		from = 'S' // both widen to int and above
 	}
-	if rank := strings.IndexByte(byWidth, from); rank < 0 || strings.IndexByte(byWidth, to) <= rank {
+	rank := strings.IndexByte(byWidth, from)
+	if rank < 0 || strings.IndexByte(byWidth, to) <= rank {
 		return 0, throwIllegalArgument(c, typeMismatch)
 	}
 	whole := int64(value.Int())

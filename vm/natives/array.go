@@ -106,7 +106,8 @@ func arrayClass(c *vm.Call, dimensions int) (*vm.Class, error) {
 		return nil, c.ThrowNull()
 	}
 	class := classArg(c, 0)
-	if had := len(class.Name) - len(strings.TrimLeft(class.Name, "[")); class.Primitive == 'V' || had+dimensions > classfile.MaxDimensions {
+	had := len(class.Name) - len(strings.TrimLeft(class.Name, "["))
+	if class.Primitive == 'V' || had+dimensions > classfile.MaxDimensions {
 		return nil, throwIllegalArgument(c, "")
 	}
 	for range dimensions {

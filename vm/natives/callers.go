@@ -32,7 +32,8 @@ func isGoBetween(m *vm.Method) bool {
 func callerClass(c *vm.Call) error {
 	skip := 2 // this method, and the one that wants to know
 	for frame := range c.Frames() {
-		if skip--; skip < 0 && !isGoBetween(frame.Method) {
+		skip--
+		if skip < 0 && !isGoBetween(frame.Method) {
 			return c.ReturnRef(frame.Method.Class.Mirror())
 		}
 	}
@@ -55,7 +56,8 @@ func latestUserLoader(c *vm.Call) error {
 		if class.Loader == c.Boot || class.Extends("jdk/internal/reflect/MagicAccessorImpl") {
 			continue
 		}
-		if loader := class.Loader.Object(); c.ClassOf(loader).Name != "jdk/internal/loader/ClassLoaders$PlatformClassLoader" {
+		loader := class.Loader.Object()
+		if c.ClassOf(loader).Name != "jdk/internal/loader/ClassLoaders$PlatformClassLoader" {
 			return c.ReturnRef(loader)
 		}
 	}
@@ -70,12 +72,14 @@ func stackAccessControlContext(c *vm.Call) error {
 		class := frame.Method.Class
 		if class == c.Callee.Class && frame.Method.Name == "executePrivileged" { // (action, context, caller)
 			privileged, given = true, frame.Local(1).Ref()
-			if caller := frame.Local(2).Ref(); caller != heap.Null {
+			caller := frame.Local(2).Ref()
+			if caller != heap.Null {
 				class = c.ClassOfMirror(caller)
 			}
 		}
 		if class.Loader != c.Boot {
-			if domain := protectionDomain(c, class); domain != heap.Null && (domains == nil || domains[len(domains)-1] != domain) {
+			domain := protectionDomain(c, class)
+			if domain != heap.Null && (domains == nil || domains[len(domains)-1] != domain) {
 				domains = append(domains, domain)
 			}
 		}

@@ -99,7 +99,8 @@ func forName(c *vm.Call) error {
 	if strings.Contains(name, "/") {
 		return c.Throw("java/lang/ClassNotFoundException", c.GoString(c.Ref(0)))
 	}
-	if name = internalName(name); name != "" && name[0] != '[' && !classfile.ValidClassName(name) {
+	name = internalName(name)
+	if name != "" && name[0] != '[' && !classfile.ValidClassName(name) {
 		return c.Throw("java/lang/ClassNotFoundException", name)
 	}
 	class, err := c.ForName(c.LoaderOf(c.Ref(2)), name)
@@ -115,7 +116,8 @@ func forName(c *vm.Call) error {
 func primitiveClass(c *vm.Call) error {
 	name := c.GoString(c.Ref(0))
 	for _, descriptor := range []byte("ZBCSIJFDV") {
-		if class := c.PrimitiveClass(descriptor); class.Name == name {
+		class := c.PrimitiveClass(descriptor)
+		if class.Name == name {
 			return c.ReturnRef(class.Mirror())
 		}
 	}
@@ -152,7 +154,8 @@ func protectionDomain(c *vm.Call, class *vm.Class) heap.Ref {
 }
 
 func signers(c *vm.Call) error {
-	if array := c.RefField(c.This(), "signers"); array != heap.Null {
+	array := c.RefField(c.This(), "signers")
+	if array != heap.Null {
 		return c.ReturnRef(c.Heap.Clone(array))
 	}
 	return c.ReturnRef(heap.Null)
@@ -224,7 +227,8 @@ func declaredClasses(c *vm.Call) error {
 func loadClasses(c *vm.Call, loader *vm.Loader, names []string) (classes []*vm.Class, err error) {
 	classes = make([]*vm.Class, len(names))
 	for i, name := range names {
-		if classes[i], err = c.LoadClass(loader, name); err != nil {
+		classes[i], err = c.LoadClass(loader, name)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -107,9 +107,11 @@ func defineForLookup(c *vm.Call) error {
 		return err
 	}
 	flags := c.Int(8)
-	d.Hidden, d.ClassData = flags&hidden != 0, c.Ref(9)
+	d.Hidden = flags&hidden != 0
+	d.ClassData = c.Ref(9)
 	if flags&nestmate != 0 {
-		if d.NestHost, err = c.NestHost(classArg(c, 1)); err != nil {
+		d.NestHost, err = c.NestHost(classArg(c, 1))
+		if err != nil {
 			return err
 		}
 	}
@@ -139,7 +141,8 @@ func bootPackages(c *vm.Call) map[string]bool {
 
 func systemPackageLocation(c *vm.Call) error {
 	pkg := c.GoName(c.Ref(0))
-	if location := cmp.Or(c.Boot.ModuleOfPackage(pkg).Location, c.Boot.AppendedOrigin(pkg)); location != "" && bootPackages(c)[pkg] {
+	location := cmp.Or(c.Boot.ModuleOfPackage(pkg).Location, c.Boot.AppendedOrigin(pkg))
+	if location != "" && bootPackages(c)[pkg] {
 		return c.ReturnRef(c.NewString(location))
 	}
 	return c.ReturnRef(heap.Null)

@@ -94,7 +94,10 @@ func initMemberName(c *vm.Call) error {
 	member, reflected := c.Ref(0), c.Ref(1)
 	if c.ClassOf(reflected).Name == "java/lang/reflect/Field" {
 		bindField(c, member, reflectedField(c, reflected), false)
-	} else if method := reflectedMethod(c, reflected); method.Class.PolymorphicMethod(method.Name) != method {
+		return nil
+	}
+	method := reflectedMethod(c, reflected)
+	if method.Class.PolymorphicMethod(method.Name) != method {
 		bindMethod(c, member, method, method.Class, classfile.RefInvokeVirtual)
 	}
 	return nil
@@ -160,10 +163,12 @@ func resolveMemberName(c *vm.Call) error {
 	method, target := class.FindMethod(name, descriptor), (*vm.Method)(nil)
 	if polymorphic := class.PolymorphicMethod(name); polymorphic != nil {
 		var err error
-		if target, err = c.HandlePrimitive(polymorphic, descriptor); err != nil {
+		target, err = c.HandlePrimitive(polymorphic, descriptor)
+		if err != nil {
 			return err
 		}
-		if method = polymorphic; target == nil {
+		method = polymorphic
+		if target == nil {
 			method = nil
 		}
 	}
@@ -188,7 +193,8 @@ func resolveMemberName(c *vm.Call) error {
 func memberInfo(c *vm.Call) error {
 	member := c.Ref(0)
 	index, target := int64(c.IntField(member, "vmTarget")), member
-	if kind := refKindOf(c, member); c.IntField(member, "flags")&memberIsField != 0 {
+	kind := refKindOf(c, member)
+	if c.IntField(member, "flags")&memberIsField != 0 {
 		target = c.RefField(member, "clazz")
 	} else if kind != classfile.RefInvokeVirtual && kind != classfile.RefInvokeInterface {
 		index = -index

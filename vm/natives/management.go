@@ -163,7 +163,8 @@ func fillByCalls(c *vm.Call, array heap.Ref, element func(c *vm.Call, i int, mad
 	root := c.Heap.NewHandle(array)
 	var from func(c *vm.Call, i int) error
 	from = func(c *vm.Call, i int) error {
-		if array := c.Heap.Get(root); i == c.Heap.Length(array) {
+		array := c.Heap.Get(root)
+		if i == c.Heap.Length(array) {
 			c.Heap.FreeHandle(root)
 			return c.ReturnRef(array)
 		}

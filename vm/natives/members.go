@@ -80,7 +80,8 @@ func returnReflected[T any](c *vm.Call, class string, items []T, reflect func(*v
 // declared lists the slots of the receiver's members that are wanted, and public if the call asks for that.
 func declared(c *vm.Call, count int, member func(slot int) (flags classfile.Flags, wanted bool)) (slots []int) {
 	for slot := range count {
-		if flags, wanted := member(slot); wanted && (!c.Bool(0) || flags.Has(classfile.Public)) {
+		flags, wanted := member(slot)
+		if wanted && (!c.Bool(0) || flags.Has(classfile.Public)) {
 			slots = append(slots, slot)
 		}
 	}
@@ -174,10 +175,12 @@ func recordComponents(c *vm.Call, class *vm.Class) error {
 			return heap.Null, err
 		}
 		accessor := heap.Null
-		if slot := slices.IndexFunc(class.File.Methods, func(m classfile.Method) bool {
+		slot := slices.IndexFunc(class.File.Methods, func(m classfile.Method) bool {
 			return m.Name == component.Name && m.Descriptor == "()"+component.Descriptor
-		}); slot >= 0 {
-			if accessor, err = reflectMethod(c, class, slot); err != nil {
+		})
+		if slot >= 0 {
+			accessor, err = reflectMethod(c, class, slot)
+			if err != nil {
 				return heap.Null, err
 			}
 		}

@@ -49,7 +49,8 @@ func libraryPath(h *host.Host) string {
 		"/usr/java/packages/lib", "/usr/lib/" + triple + "/jni", "/lib/" + triple, "/usr/lib/" + triple,
 		"/usr/lib/jni", "/usr/lib64", "/lib64", "/lib", "/usr/lib",
 	}
-	if own, _ := h.LookupEnv("LD_LIBRARY_PATH"); own != "" {
+	own, _ := h.LookupEnv("LD_LIBRARY_PATH")
+	if own != "" {
 		folders = append([]string{own}, folders...)
 	}
 	return strings.Join(folders, ":")
@@ -67,7 +68,8 @@ func platformProperties(c *vm.Call) error {
 	array := c.NewArrayOf("java/lang/String", constant(c.Callee.Class.FindField("FIXED_LENGTH", "I")))
 	for i := range c.Callee.Class.Fields {
 		f := c.Callee.Class.Fields[i]
-		if value := values[strings.TrimSuffix(f.Name[1:], "_NDX")]; value != "" {
+		value := values[strings.TrimSuffix(f.Name[1:], "_NDX")]
+		if value != "" {
 			c.SetElement(array, constant(f), outside.NewPlatformString(c, value))
 		}
 	}
@@ -113,7 +115,8 @@ func parseLocale(text string) locale {
 	text, encoding, _ := strings.Cut(text, ".")
 	l := locale{script: map[string]string{"cyrillic": "Cyrl", "devanagari": "Deva", "latin": "Latn"}[variant]}
 	l.language, l.country, _ = strings.Cut(text, "_")
-	if l.encoding = cmp.Or(encoding, "ISO-8859-1"); text == "C" {
+	l.encoding = cmp.Or(encoding, "ISO-8859-1")
+	if text == "C" {
 		l.language = "en"
 	}
 	if strings.EqualFold(strings.ReplaceAll(encoding, "-", ""), "utf8") {

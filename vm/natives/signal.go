@@ -26,7 +26,8 @@ func registerSignal(table vm.Natives) {
 	table.Define("jdk/internal/misc/Signal", vm.Natives{
 		"handle0": handleSignal,
 		"findSignal0": func(c *vm.Call) error {
-			if sig := unix.SignalNum("SIG" + c.GoString(c.Ref(0))); sig != 0 {
+			sig := unix.SignalNum("SIG" + c.GoString(c.Ref(0)))
+			if sig != 0 {
 				return c.ReturnInt(int32(sig))
 			}
 			return c.ReturnInt(-1)

@@ -103,7 +103,8 @@ func continueWalk(p walkProtocol) vm.Native {
 	return func(c *vm.Call) error {
 		w := walksOf(c)
 		first, end, reached := p.fill(c, w.reached[c.Long(1)])
-		if w.reached[c.Long(1)] = reached; p.sizeIsEnd {
+		w.reached[c.Long(1)] = reached
+		if p.sizeIsEnd {
 			return c.ReturnInt(end - first)
 		}
 		return c.ReturnInt(end)
@@ -126,7 +127,8 @@ func (p walkProtocol) fill(c *vm.Call, below vm.Height) (first, end int32, reach
 		if frame.Height >= below {
 			continue
 		}
-		if reached = frame.Height; (showHidden || !frame.Method.Hidden) && (!frame.IsPreamble() || frame.Method.Name != "<clinit>") {
+		reached = frame.Height
+		if (showHidden || !frame.Method.Hidden) && (!frame.IsPreamble() || frame.Method.Name != "<clinit>") {
 			p.describe(c, array, int(end), frame)
 			end++
 		}

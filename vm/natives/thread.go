@@ -78,7 +78,8 @@ func sleep(unit time.Duration) vm.Native {
 }
 
 func wait(c *vm.Call) error {
-	switch millis := c.Long(0); {
+	millis := c.Long(0)
+	switch {
 	case millis < 0:
 		return throwIllegalArgument(c, "timeout value is negative")
 	case millis == 0:
@@ -89,7 +90,8 @@ func wait(c *vm.Call) error {
 }
 
 func park(c *vm.Call) error {
-	switch absolute, when := c.Bool(0), c.Long(1); {
+	absolute, when := c.Bool(0), c.Long(1)
+	switch {
 	case absolute:
 		return c.Park(durationOf(max(max(when, 0)-c.Now().UnixMilli(), 0), time.Millisecond))
 	case when == 0:
@@ -108,7 +110,8 @@ func withThread(c *vm.Call, object heap.Ref, act func(*vm.Thread)) error {
 }
 
 func stop(c *vm.Call) error {
-	switch target := c.ThreadOf(c.This()); target {
+	target := c.ThreadOf(c.This())
+	switch target {
 	case nil:
 		c.SetBoolField(c.This(), "stillborn", true)
 	case c.Thread():

@@ -62,7 +62,8 @@ func blocker(t *vm.Thread) (lock, owner heap.Ref) {
 		}
 		return t.Wait.Object, owner
 	case vm.WaitPark:
-		if lock = t.RefField(t.Object(), "parkBlocker"); lock != heap.Null && t.ClassOf(lock).Extends(synchronizer) {
+		lock = t.RefField(t.Object(), "parkBlocker")
+		if lock != heap.Null && t.ClassOf(lock).Extends(synchronizer) {
 			owner = t.RefField(lock, "exclusiveOwnerThread")
 		}
 	}
@@ -72,7 +73,8 @@ func blocker(t *vm.Thread) (lock, owner heap.Ref) {
 // returnDeadlocked returns the threads that lie on a cycle of waits of the given kinds, or null.
 func returnDeadlocked(c *vm.Call, kinds ...vm.WaitKind) error {
 	next := func(t *vm.Thread) *vm.Thread {
-		if _, owner := blocker(t); owner != heap.Null && slices.Contains(kinds, t.Wait.Kind) {
+		_, owner := blocker(t)
+		if owner != heap.Null && slices.Contains(kinds, t.Wait.Kind) {
 			return c.ThreadOf(owner)
 		}
 		return nil

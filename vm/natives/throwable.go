@@ -62,7 +62,8 @@ func describeFrame(c *vm.Call, element heap.Ref, method *vm.Method, bci int) {
 	c.SetRefField(element, "moduleName", nameOrNull(c, class.Module().Name))
 	c.SetRefField(element, "moduleVersion", nameOrNull(c, class.Module().Version))
 	c.SetIntField(element, "lineNumber", int32(line))
-	if loader := class.Loader.Object(); loader != heap.Null {
+	loader := class.Loader.Object()
+	if loader != heap.Null {
 		c.SetRefField(element, "classLoaderName", c.RefField(loader, "name"))
 	}
 }

@@ -80,7 +80,8 @@ func registerUnsafe(table vm.Natives) {
 // place is the address that parameters i and i+1 name.
 func place(c *vm.Call, i int) memory.Addr {
 	address := memory.Addr(c.Long(i + 1))
-	if object := c.Ref(i); object != heap.Null {
+	object := c.Ref(i)
+	if object != heap.Null {
 		address += c.Heap.Addr(object)
 	}
 	return address
@@ -105,7 +106,8 @@ func putReference(c *vm.Call) error {
 }
 
 func storeReference(c *vm.Call, value heap.Ref) {
-	if object := c.Ref(0); object != heap.Null {
+	object := c.Ref(0)
+	if object != heap.Null {
 		c.Heap.SetRef(object, uint64(c.Long(1)), value)
 	} else {
 		*memory.At[heap.Ref](memory.Addr(c.Long(1))) = value
@@ -183,7 +185,8 @@ func copySwapMemory(c *vm.Call) error {
 
 func fieldOffset(c *vm.Call, static bool) error {
 	f := reflectedField(c, c.Ref(0))
-	switch f.Expose(); {
+	f.Expose()
+	switch {
 	case f.IsStatic() != static:
 		return throwIllegalArgument(c, "")
 	case static:
@@ -238,7 +241,8 @@ func loadAverage(c *vm.Call) error {
 	}
 	loads, words := heap.Elements[float64](c.Heap, c.Ref(0))[:c.Int(1)], strings.Fields(string(text))
 	for i := range loads {
-		if loads[i], err = strconv.ParseFloat(words[i], 64); err != nil {
+		loads[i], err = strconv.ParseFloat(words[i], 64)
+		if err != nil {
 			return c.ReturnInt(-1)
 		}
 	}

@@ -11,9 +11,11 @@ type streams[T any] struct {
 
 func addStream[T any](c *vm.Call, stream *T) int64 {
 	s := vm.StateOf[streams[T]](c)
-	if n := len(s.free) - 1; n >= 0 {
+	n := len(s.free) - 1
+	if n >= 0 {
 		handle := s.free[n]
-		s.free, s.open[handle-1] = s.free[:n], stream
+		s.free = s.free[:n]
+		s.open[handle-1] = stream
 		return handle
 	}
 	s.open = append(s.open, stream)
@@ -25,7 +27,8 @@ func streamOf[T any](c *vm.Call) *T { return vm.StateOf[streams[T]](c).open[c.Lo
 
 func endStream[T any](c *vm.Call) error {
 	s, handle := vm.StateOf[streams[T]](c), c.Long(0)
-	s.open[handle-1], s.free = nil, append(s.free, handle)
+	s.open[handle-1] = nil
+	s.free = append(s.free, handle)
 	return nil
 }
 

@@ -80,7 +80,8 @@ func throwDatagram(c *vm.Call, err error) error {
 func receive(c *vm.Call, fd host.FD) (int, error) {
 	for {
 		n, sender, err := c.Host().Receive(fd, bufferArg(c, 1), 0)
-		if connected := c.Bool(4); errors.Is(err, unix.ECONNREFUSED) && !connected {
+		connected := c.Bool(4)
+		if errors.Is(err, unix.ECONNREFUSED) && !connected {
 			continue // about an earlier datagram, to somebody who is no longer the peer
 		}
 		if err == nil {

@@ -107,7 +107,8 @@ func writingAll(throw thrower, buffers func(*vm.Call) [][]byte, done int) vm.Nat
 	return func(c *vm.Call) error {
 		for fd, done := fdArg(c, 0), done; ; {
 			n, err := c.Host().WriteVector(fd, skipBytes(buffers(c), done))
-			switch done += max(n, 0); {
+			done += max(n, 0)
+			switch {
 			case wouldBlock(err):
 				return await(c, toWrite(fd), func(c *vm.Call, outcome host.Outcome) error {
 					if outcome == host.Closed || outcome == host.Interrupted {
@@ -150,7 +151,8 @@ func transferring(waitFor func(host.FD) wait, throw thrower, move transfer) vm.N
 	var native vm.Native
 	native = func(c *vm.Call) error {
 		fd := fdArg(c, 0)
-		switch n, err := move(c, fd); {
+		n, err := move(c, fd)
+		switch {
 		case err == nil:
 			return returnNumber(c, int64(n))
 		case wouldBlock(err):
@@ -197,7 +199,8 @@ func drain(c *vm.Call, limit int) error {
 		if err != nil && errnoOf(err) != unix.EAGAIN {
 			return throwIO(c, err)
 		}
-		if total += max(n, 0); n < len(buffer) {
+		total += max(n, 0)
+		if n < len(buffer) {
 			return c.ReturnBool(total > 0)
 		}
 	}

@@ -30,7 +30,8 @@ func strerror(err error) string {
 }
 
 func errnoOf(err error) unix.Errno {
-	if errno, ok := errors.AsType[unix.Errno](err); ok || err == nil {
+	errno, ok := errors.AsType[unix.Errno](err)
+	if ok || err == nil {
 		return errno
 	}
 	if wouldBlock(err) {

@@ -113,7 +113,8 @@ func lock(c *vm.Call) error {
 	if c.Bool(4) {
 		kind = host.SharedLock
 	}
-	switch err := setLock(c, kind, 2); {
+	err := setLock(c, kind, 2)
+	switch {
 	case !wouldBlock(err):
 		return returnInt(c, throwIO, locked, err)
 	case !blocking:

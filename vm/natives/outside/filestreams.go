@@ -118,7 +118,8 @@ func openRandomAccess(c *vm.Call) error {
 
 func openStream(c *vm.Call, flags int) error {
 	name := stringArg(c, 0)
-	if trimmed := strings.TrimRight(name, "/"); trimmed != "" {
+	trimmed := strings.TrimRight(name, "/")
+	if trimmed != "" {
 		name = trimmed
 	}
 	fd, err := c.Host().Open(host.At(name), flags, 0o666)

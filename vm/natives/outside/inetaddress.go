@@ -58,7 +58,8 @@ func newInetAddress(c *vm.Call, address host.Address, name heap.Ref) heap.Ref {
 	c.SetRefField(holder, "hostName", name)
 	c.SetRefField(holder, "originalHostName", name)
 	var object heap.Ref
-	if ip := address.IP.Unmap(); ip.Is4() {
+	ip := address.IP.Unmap()
+	if ip.Is4() {
 		object = c.NewObject("java/net/Inet4Address")
 		c.SetIntField(holder, "family", familyIPv4)
 		c.SetIntField(holder, "address", ipv4Bits(ip))

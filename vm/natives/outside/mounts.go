@@ -67,7 +67,8 @@ func nextMount(c *vm.Call) error {
 		if !ok {
 			return c.ReturnInt(statusEOF)
 		}
-		if fields := strings.Fields(line); len(fields) >= len(names) && fields[0][0] != '#' {
+		fields := strings.Fields(line)
+		if len(fields) >= len(names) && fields[0][0] != '#' {
 			for i, name := range names {
 				c.SetRefField(c.Ref(1), name, c.NewBytes([]byte(mountEscapes.Replace(fields[i]))))
 			}

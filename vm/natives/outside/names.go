@@ -114,14 +114,16 @@ func lookupAddress(c *vm.Call) error {
 func isReachable(c *vm.Call, target host.Address, i int) error {
 	const echoPort = 7
 	h, family, hops := c.Host(), unix.AF_INET, host.SocketOption{Level: unix.IPPROTO_IP, Name: unix.IP_TTL}
-	if target.Port = echoPort; target.IP.Is6() {
+	target.Port = echoPort
+	if target.IP.Is6() {
 		family, hops = unix.AF_INET6, host.SocketOption{Level: unix.IPPROTO_IPV6, Name: unix.IPV6_UNICAST_HOPS}
 	}
 	fd, err := h.Socket(family, unix.SOCK_STREAM, 0)
 	if err != nil {
 		return throwSocket(c, err)
 	}
-	if ttl := int(c.Int(i + 2)); ttl > 0 {
+	ttl := int(c.Int(i + 2))
+	if ttl > 0 {
 		err = h.SetIntOption(fd, hops, ttl)
 	}
 	if err == nil && c.Ref(i+1) != heap.Null {

@@ -134,7 +134,8 @@ func connectInet(c *vm.Call) error {
 func toConnect(fd host.FD) wait { return until("connect", fd, host.Writable) }
 
 func connect(c *vm.Call, fd host.FD, remote host.Address, waitFor func(host.FD) wait) error {
-	switch err := c.Host().Connect(fd, remote); {
+	err := c.Host().Connect(fd, remote)
+	switch {
 	case wouldBlock(err):
 		p := waitFor(fd)
 		p.action = "connect to " + remote.String() + " from"
@@ -162,7 +163,8 @@ func accepting(newAddress func(*vm.Call, host.Address) heap.Ref) vm.Native {
 }
 
 func shutdown(c *vm.Call) error {
-	if err := c.Host().Shutdown(fdArg(c, 0), int(c.Int(1))); !errors.Is(err, unix.ENOTCONN) {
+	err := c.Host().Shutdown(fdArg(c, 0), int(c.Int(1)))
+	if !errors.Is(err, unix.ENOTCONN) {
 		return throwSocket(c, err)
 	}
 	return nil
@@ -194,7 +196,8 @@ func inetAddressOf(end socketEnd) vm.Native {
 // pollOne gives answer the conditions that hold for a wait's descriptor, now or after the wait.
 func pollOne(c *vm.Call, p wait, answer func(*vm.Call, host.Events) error) error {
 	interest := host.Interest{FD: p.fd, Events: p.events}
-	if ready := c.Host().Poll(interest); ready != 0 || p.timeout == 0 {
+	ready := c.Host().Poll(interest)
+	if ready != 0 || p.timeout == 0 {
 		return answer(c, ready)
 	}
 	return await(c, p, func(c *vm.Call, _ host.Outcome) error { return answer(c, c.Host().Poll(interest)) })

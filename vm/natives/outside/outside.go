@@ -25,7 +25,8 @@ type world struct {
 func worldOf(c *vm.Call) *world {
 	w := vm.StateOf[world](c)
 	if w.watches == nil {
-		w.watches, w.mountTables = map[nativeThread]host.Ticket{}, map[host.FD]*mountTable{}
+		w.watches = map[nativeThread]host.Ticket{}
+		w.mountTables = map[host.FD]*mountTable{}
 	}
 	return w
 }

@@ -43,7 +43,8 @@ func everyNativeHasABody(t *testing.T, releases ...int) {
 				}
 				// An initIDs with a result needs more than the empty body that Find falls back on.
 				_, listed := table[name+"."+method.Name]
-				if checked++; table.Find(name, method.Name, method.Descriptor) == nil || method.Name == "initIDs" && !listed && !strings.HasSuffix(method.Descriptor, "V") {
+				checked++
+				if table.Find(name, method.Name, method.Descriptor) == nil || method.Name == "initIDs" && !listed && !strings.HasSuffix(method.Descriptor, "V") {
 					t.Errorf("JDK %d: %s.%s%s has no body", release, name, method.Name, method.Descriptor)
 				}
 			}

@@ -138,7 +138,8 @@ func listProcesses(c *vm.Call) error {
 			continue
 		}
 		for i, value := range [...]int64{int64(pid), int64(status.Parent), status.Started.UnixMilli()} {
-			if array := c.Ref(1 + i); array != heap.Null && count < len(c.Longs(array)) {
+			array := c.Ref(1 + i)
+			if array != heap.Null && count < len(c.Longs(array)) {
 				c.Longs(array)[count] = value
 			}
 		}
@@ -155,7 +156,8 @@ func describeProcess(c *vm.Call) error {
 		c.SetLongField(info, "totalTime", status.CPU.Nanoseconds())
 	}
 	command, err := c.Host().ProcessCommand(pidArg(c))
-	if user, ok := c.Host().UserByID(command.User); ok && err == nil {
+	user, ok := c.Host().UserByID(command.User)
+	if ok && err == nil {
 		c.SetRefField(info, "user", NewPlatformString(c, user.Name))
 	}
 	if len(command.Args) == 0 {

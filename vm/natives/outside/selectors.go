@@ -37,7 +37,8 @@ func registerSelectors(table vm.Natives) {
 // a wait. If the events have gone again by then, the JDK is told to repeat the
 // call, since it keeps track of the time that is left.
 func selectOrWait(c *vm.Call, p wait, collect func(*vm.Call) (int, error)) error {
-	if n, err := collect(c); n > 0 || err != nil || p.timeout == 0 {
+	n, err := collect(c)
+	if n > 0 || err != nil || p.timeout == 0 {
 		return returnInt(c, throwIO, n, err)
 	}
 	return await(c, p, func(c *vm.Call, outcome host.Outcome) error {
@@ -72,7 +73,8 @@ func pollMany(c *vm.Call) error {
 	return selectOrWait(c, p, func(c *vm.Call) (n int, _ error) {
 		for i := range entries {
 			entry := &entries[i]
-			if entry.ready = c.Host().Poll(host.Interest{FD: entry.fd, Events: entry.wanted}); entry.ready != 0 {
+			entry.ready = c.Host().Poll(host.Interest{FD: entry.fd, Events: entry.wanted})
+			if entry.ready != 0 {
 				n++
 			}
 		}

@@ -57,7 +57,8 @@ func registerSocketOptions(table vm.Natives) {
 // getStruct and setStruct pass an option whose value is a C struct without padding.
 func getStruct[T any](c *vm.Call, fd host.FD, o host.SocketOption) (value T, err error) {
 	raw := make([]byte, binary.Size(value))
-	if err = c.Host().Option(fd, o, raw); err == nil {
+	err = c.Host().Option(fd, o, raw)
+	if err == nil {
 		_, err = binary.Decode(raw, binary.NativeEndian, &value)
 	}
 	return value, err

@@ -78,7 +78,8 @@ func lockPreferences(c *vm.Call) error {
 	}
 	fd, err := c.Host().Open(host.At(stringArg(c, 0)), flags, uint32(c.Int(1)))
 	if err == nil {
-		if err = c.Host().Lock(fd, kind, 0, 0); err != nil {
+		err = c.Host().Lock(fd, kind, 0, 0)
+		if err != nil {
 			_ = c.Host().CloseFD(fd)
 		}
 	}

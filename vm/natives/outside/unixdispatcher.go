@@ -137,7 +137,8 @@ func copyThroughBuffer(c *vm.Call) error {
 			return err
 		}
 		for rest := buffer[:n]; len(rest) > 0; rest = rest[n:] {
-			if n, err = c.Host().Write(to, rest); err != nil {
+			n, err = c.Host().Write(to, rest)
+			if err != nil {
 				return err
 			}
 		}

@@ -74,7 +74,8 @@ func (w *window) fill(in []byte) int {
 	if w.newest == nil {
 		w.newest = new([hashSize]uint16)
 	}
-	if missing := min(len(w.text), windowSize) - len(w.older); missing > 0 {
+	missing := min(len(w.text), windowSize) - len(w.older)
+	if missing > 0 {
 		w.older = append(w.older, make([]uint16, missing)...)
 	}
 	for w.unlinked > 0 && w.lookahead()+w.unlinked >= minMatch {

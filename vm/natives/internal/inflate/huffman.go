@@ -42,7 +42,8 @@ func (c *code) build(lengths []uint8) bool {
 	var nextCode, nextIndex [longestCode + 2]uint16
 	unused := 1
 	for length := 1; length <= longestCode; length++ {
-		if unused = unused<<1 - int(c.counts[length]); unused < 0 {
+		unused = unused<<1 - int(c.counts[length])
+		if unused < 0 {
 			return false
 		}
 		nextCode[length+1] = (nextCode[length] + c.counts[length]) << 1
@@ -130,7 +131,8 @@ func (r *run) lengthCode() error {
 	if !r.literals.build(h.lengths[:len(lengthCodeOrder)]) {
 		return errors.New("invalid code lengths set")
 	}
-	h.have, r.phase = 0, inCodeLengths
+	h.have = 0
+	r.phase = inCodeLengths
 	return nil
 }
 
@@ -155,7 +157,8 @@ func (r *run) codeLength() error {
 	if symbol >= repeatPrevious {
 		repeat := repeats[symbol-repeatPrevious]
 		length, count = 0, int(repeat.least)+int(low(r.bits>>used, repeat.extra))
-		if used += repeat.extra; used > r.nbits {
+		used += repeat.extra
+		if used > r.nbits {
 			return errNeedsInput
 		}
 		if h.have+count > total || symbol == repeatPrevious && h.have == 0 {

@@ -73,11 +73,16 @@ var (
 
 // Reset starts a new stream: bare DEFLATE if raw, or else zlib.
 func (z *Inflater) Reset(raw bool) {
-	z.raw, z.phase, z.checksum = raw, atStreamHeader, adler.Initial
+	z.raw = raw
+	z.phase = atStreamHeader
+	z.checksum = adler.Initial
 	if raw {
 		z.phase = atBlockHeader
 	}
-	z.bits, z.nbits, z.remaining, z.window.filled = 0, 0, 0, 0
+	z.bits = 0
+	z.nbits = 0
+	z.remaining = 0
+	z.window.filled = 0
 }
 
 // Raw reports whether the stream is bare DEFLATE.
@@ -99,7 +104,8 @@ func (z *Inflater) SetDictionary(dictionary []byte) bool {
 		if z.phase != needsDictionary || adler.Update(adler.Initial, dictionary) != z.checksum {
 			return false
 		}
-		z.phase, z.checksum = atBlockHeader, adler.Initial
+		z.phase = atBlockHeader
+		z.checksum = adler.Initial
 	}
 	z.window.append(dictionary)
 	return true
@@ -219,7 +225,8 @@ func (r *run) dictionaryID() error {
 	if r.nbits < 32 {
 		return errNeedsInput
 	}
-	r.checksum, r.phase = bits.ReverseBytes32(r.take(32)), needsDictionary
+	r.checksum = bits.ReverseBytes32(r.take(32))
+	r.phase = needsDictionary
 	return nil
 }
 
@@ -231,7 +238,9 @@ func (r *run) blockHeader() error {
 	case 0:
 		r.phase = atStoredLength
 	case 1:
-		r.literals, r.distances, r.phase = fixedLiterals, fixedDistances, inSymbols
+		r.literals = fixedLiterals
+		r.distances = fixedDistances
+		r.phase = inSymbols
 	case 2:
 		r.phase = atTableSizes
 	default:
@@ -256,7 +265,8 @@ func (r *run) storedLength() error {
 	if uint16(r.bits) != ^uint16(r.bits>>16) {
 		return errors.New("invalid stored block lengths")
 	}
-	r.remaining, r.phase = int(uint16(r.take(32))), inStored
+	r.remaining = int(uint16(r.take(32)))
+	r.phase = inStored
 	return nil
 }
 
@@ -265,7 +275,8 @@ func (r *run) stored() error {
 	n := copy(r.out[r.written:], r.in[r.read:min(len(r.in), r.read+r.remaining)])
 	r.read += n
 	r.written += n
-	if r.remaining -= n; r.remaining > 0 {
+	r.remaining -= n
+	if r.remaining > 0 {
 		return errPaused
 	}
 	r.endBlock()
@@ -278,7 +289,8 @@ func (r *run) trailer() error {
 		if r.nbits < 32 {
 			return errNeedsInput
 		}
-		if r.sum(); bits.ReverseBytes32(uint32(r.bits)) != r.checksum {
+		r.sum()
+		if bits.ReverseBytes32(uint32(r.bits)) != r.checksum {
 			return errors.New("incorrect data check")
 		}
 		r.take(32)

@@ -54,7 +54,8 @@ func TestResumesAnywhereAndConsumesExactly(t *testing.T) {
 		inStep, outStep := sizes.Draw(t, "input step"), sizes.Draw(t, "output step")
 
 		z := new(Inflater)
-		if z.Reset(raw); raw {
+		z.Reset(raw)
+		if raw {
 			z.SetDictionary(dictionary)
 		}
 		random, out := rand.New(rand.NewPCG(seed, 1)), make([]byte, outStep)

@@ -27,7 +27,8 @@ func spans() (lengths [literalSymbols - endOfBlock - 1]span, distances [distance
 func (r *run) symbols() error {
 	for {
 		if r.remaining > 0 {
-			if r.copyMatch(); r.remaining > 0 {
+			r.copyMatch()
+			if r.remaining > 0 {
 				return errPaused
 			}
 		}
@@ -83,7 +84,8 @@ func (r *run) match(symbol, used uint) error {
 	length := int(s.base) + int(low(r.bits>>(used&63), uint(s.extra)))
 	used += uint(s.extra)
 	symbol, codeLength := r.distances.decode(r.bits >> (used & 63))
-	if used += codeLength; used > r.nbits {
+	used += codeLength
+	if used > r.nbits {
 		return errNeedsInput
 	}
 	if symbol >= distanceCodes {
@@ -91,7 +93,8 @@ func (r *run) match(symbol, used uint) error {
 	}
 	s = distanceSpans[symbol]
 	distance := int(s.base) + int(low(r.bits>>(used&63), uint(s.extra)))
-	if used += uint(s.extra); used > r.nbits {
+	used += uint(s.extra)
+	if used > r.nbits {
 		return errNeedsInput
 	}
 	if distance > r.written+r.window.filled {

@@ -6,7 +6,8 @@ const largestExponent = 7.09782712893383973096e+02
 
 // reduceByLn2 writes x as k*log(2) + head - tail, with head at most about log(2)/2.
 func reduceByLn2(x float64) (k int32, head, tail float64) {
-	switch high := magnitude(x); {
+	high := magnitude(x)
+	switch {
 	case high <= 0x3fd62e42: // log(2)/2
 		return 0, x, 0
 	case high < 0x3ff0a2b2: // 3*log(2)/2
@@ -28,7 +29,8 @@ func exp(x float64) float64 {
 
 // Expm1 returns e**x - 1.
 func Expm1(x float64) float64 {
-	switch high := magnitude(x); {
+	high := magnitude(x)
+	switch {
 	case math.IsNaN(x), high < 0x3c900000: // 2**-54
 		return x
 	case x > largestExponent:
@@ -103,7 +105,8 @@ func Sinh(x float64) float64 {
 
 // Cosh returns the hyperbolic cosine of x.
 func Cosh(x float64) float64 {
-	switch high, size := magnitude(x), math.Abs(x); {
+	high, size := magnitude(x), math.Abs(x)
+	switch {
 	case high < 0x3fd62e43: // log(2)/2
 		t := Expm1(size)
 		return 1 + t*t/(2*(1+t))
@@ -117,7 +120,8 @@ func Cosh(x float64) float64 {
 
 // Tanh returns the hyperbolic tangent of x.
 func Tanh(x float64) float64 {
-	switch high, size := magnitude(x), math.Abs(x); {
+	high, size := magnitude(x), math.Abs(x)
+	switch {
 	case math.IsNaN(x), high < 0x3c800000: // 2**-55
 		return x
 	case high < highOne:

@@ -46,7 +46,8 @@ func Asin(x float64) float64 {
 
 // Acos returns the arc cosine of x.
 func Acos(x float64) float64 {
-	switch high := magnitude(x); {
+	high := magnitude(x)
+	switch {
 	case x == 1:
 		return 0
 	case x == -1:
@@ -81,7 +82,8 @@ func atanShortfall(x float64) float64 {
 func Atan(x float64) float64 {
 	// The angle is measured from that of 1/2, 1, 3/2 or infinity, whichever is near.
 	var offset, head, tail float64
-	switch high, size := magnitude(x), math.Abs(x); {
+	high, size := magnitude(x), math.Abs(x)
+	switch {
 	case math.IsNaN(x), high < 0x3e200000: // 2**-29
 		return x
 	case high >= 0x44100000: // 2**66
@@ -109,7 +111,8 @@ func Atan2(y, x float64) float64 {
 		return math.Atan2(y, x) // NaN or a multiple of pi/4
 	}
 	var angle float64
-	switch steepness := (magnitude(y) - magnitude(x)) >> 20; {
+	steepness := (magnitude(y) - magnitude(x)) >> 20
+	switch {
 	case steepness > 60:
 		angle = math.Pi / 2
 	case x > 0 || steepness >= -60:

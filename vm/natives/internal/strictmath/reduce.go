@@ -15,7 +15,8 @@ var halfPiParts = [3]struct{ head, tail float64 }{
 // reduce writes a finite x as n*pi/2 + head + tail, with |head| about pi/4 at
 // most. Only the last two bits of n count.
 func reduce(x float64) (n int32, head, tail float64) {
-	switch high := magnitude(x); {
+	high := magnitude(x)
+	switch {
 	case high <= 0x3fe921fb: // pi/4
 		return 0, x, 0
 	case high <= 0x413921fb: // 2**19 * pi/2

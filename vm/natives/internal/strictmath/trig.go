@@ -66,7 +66,8 @@ func Tan(x float64) float64 {
 	}
 	n, head, tail := reduce(x)
 	inverted := n&1 != 0
-	switch high := magnitude(head); {
+	high := magnitude(head)
+	switch {
 	case high < 0x3e300000 && inverted: // 2**-28
 		return negativeInverse(head, tail)
 	case high < 0x3e300000:
