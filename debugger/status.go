@@ -36,7 +36,7 @@ func (s *Session) publish(state State, latest *Stop) {
 	defer s.board.mu.Unlock()
 	s.board.status = Status{
 		Program: s.program.Main, JDK: s.program.JDK.Version, State: state, LatestStop: latest, FramePops: s.deliverPops,
-		HeapUsed: int64(stats.Used), HeapLimit: int64(stats.Size), Classes: len(s.machine.Classes()), Regions: s.code.liveRegions(),
+		HeapUsed: int64(stats.Used), HeapLimit: int64(stats.Size), Classes: len(s.machine.Classes()) - s.machine.UnloadedCount(), Regions: s.code.liveRegions(),
 		InPast: s.history.InPast(),
 	}
 }

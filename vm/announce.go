@@ -18,6 +18,22 @@ func (m *Machine) announceClassLoaded(c *Class) {
 	}
 }
 
+func (m *Machine) announceClassUnloaded(c *Class) {
+	for _, s := range m.lastingListeners() {
+		if hear := s.listener.ClassUnloaded; hear != nil {
+			hear(c)
+		}
+	}
+}
+
+func (m *Machine) announceClassRedefined(c *Class) {
+	for _, s := range m.lastingListeners() {
+		if hear := s.listener.ClassRedefined; hear != nil {
+			hear(c)
+		}
+	}
+}
+
 func (m *Machine) announceFieldExposed(f *Field) {
 	for _, s := range m.lastingListeners() {
 		if hear := s.listener.FieldExposed; hear != nil {

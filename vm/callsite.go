@@ -30,14 +30,14 @@ func (t *Thread) linkCallSite(method *Method, site int) error {
 		return err
 	}
 	_, _, descriptor := from.File.Pool.Dynamic(index)
-	return t.linkInvoker("linkCallSite", args, classfile.ArgSlots(descriptor), in, func(thrown heap.Ref) {
+	return t.linkInvoker(from.Class, "linkCallSite", args, classfile.ArgSlots(descriptor), in, func(thrown heap.Ref) {
 		if t.ClassOf(thrown).Extends(link.LinkageError) {
 			method.SetSiteFailure(site, thrown)
 		}
 	})
 }
 
-func (t *Thread) linkInvoker(linker string, args []interp.Slot, pops int, in *interp.Instr, failed func(heap.Ref)) error {
+func (t *Thread) linkInvoker(from *Class, linker string, args []interp.Slot, pops int, in *interp.Instr, failed func(heap.Ref)) error {
 	box := t.Heap.NewHandle(t.NewArrayOf("java/lang/Object", 1))
 	depth := len(t.upcalls)
 	err := t.callLinker(linker, append(args, RefSlot(t.Heap.Get(box))), func(t *Thread, member interp.Slot, thrown heap.Ref) error {
@@ -49,7 +49,10 @@ func (t *Thread) linkInvoker(linker string, args []interp.Slot, pops int, in *in
 		}
 		var root heap.Handle
 		if appendix != heap.Null {
-			root = t.Heap.NewHandle(appendix)
+			root = from.NewHandle(appendix)
+		}
+		if t.machine.rules.UnloadsClasses {
+			from.NewHandle(member.Ref()) // which keeps the class of the method that is called
 		}
 		rewrite(in, interp.InvokeLinked, pops, memory.Offset(t.IntField(member.Ref(), "vmTarget")), memory.Offset(root))
 		return nil
@@ -83,7 +86,7 @@ func (t *Thread) linkPolymorphic(from ConstantPool, method *Method, descriptor s
 			RefSlot(from.Class.Mirror()), interp.Slot(classfile.RefInvokeVirtual), RefSlot(method.Class.Mirror()),
 			RefSlot(t.InternName(method.Name)), RefSlot(typ),
 		}
-		return t.linkInvoker("linkMethod", args, pops+1, in, func(heap.Ref) {})
+		return t.linkInvoker(from.Class, "linkMethod", args, pops+1, in, func(heap.Ref) {})
 	}
 	return nil
 }

@@ -87,7 +87,14 @@ func (m *Machine) Collect(depth heap.Depth) {
 	defer m.announceCollected()
 	defer m.sampleCollection()()
 	defer m.countCollection()()
+	unloads := depth != heap.Minor && m.Heap.HasGroups()
+	if unloads {
+		m.holdRunningClasses()
+	}
 	pending := m.Heap.Collect(depth, m.visitRoots)
+	if unloads {
+		m.unloadDeadClasses()
+	}
 	m.current.dirty = true
 	for _, reference := range pending {
 		m.SetRefField(reference, "discovered", m.references.head)

@@ -30,6 +30,10 @@ type Compiler interface {
 	Inliners(returnAddress memory.Addr) (outer []Activation, invalid bool)
 	// Invalidate ends the optimised code that holds m's, and reports whether there was any.
 	Invalidate(m *Method, why string) bool
+	// Forget drops the profile of a body that has no machine code any more and will not run again.
+	Forget(m *Method)
+	// DropUnloaded frees what is kept about the machine code of classes that have been unloaded.
+	DropUnloaded()
 	// Code is the memory that checkpoints save beside the compiler's Go data.
 	Code() memory.Span
 	// Rewound comes after a checkpoint has been restored.

@@ -44,7 +44,7 @@ func (t *Thread) resolveConstant(from ConstantPool, index classfile.Index, depth
 	pool := &from.File.Pool
 	switch pool.Tag(index) {
 	case classfile.TagString:
-		return t.Literal(pool.String(index)), nil
+		return t.stringConstant(from, index), nil
 	case classfile.TagClass:
 		class, err := t.ResolveClass(from, index)
 		if err != nil {
@@ -80,6 +80,17 @@ func (t *Thread) resolveConstant(from ConstantPool, index classfile.Index, depth
 		from.SetResolved(index, result.Ref(), thrown != heap.Null)
 		return nil
 	})
+}
+
+// stringConstant is the root of a string. The classes that stay for good share theirs.
+func (t *Thread) stringConstant(from ConstantPool, index classfile.Index) heap.Handle {
+	text := from.File.Pool.String(index)
+	if from.Class.Group() == heap.Permanent {
+		return t.Literal(text)
+	}
+	from.SetResolved(index, t.InternName(text), false)
+	known, _ := from.Resolved(index)
+	return known.Value
 }
 
 // constantLinker is the call that resolves a method handle or dynamic constant.

@@ -107,7 +107,7 @@ func (t *Thread) failInitialization(c *Class, thrown heap.Ref) error {
 	summary := t.NewThrowable(inInitializer, fmt.Sprintf("Exception %s [in thread \"%s\"]", text, t.Name()))
 	t.SetRefField(summary, "backtrace", t.RefField(thrown, "backtrace"))
 	t.SetIntField(summary, "depth", t.IntField(thrown, "depth"))
-	c.InitFailure = t.Heap.NewHandle(summary)
+	c.InitFailure = c.NewHandle(summary)
 	if t.ClassOf(thrown).Extends("java/lang/Error") {
 		return Thrown{thrown}
 	}

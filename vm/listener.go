@@ -9,18 +9,22 @@ import (
 // the machine's goroutine, can read the frames of all threads, and may call Stop.
 type Listener struct {
 	// HearsDebugger says that the listener also hears the calls that a debugger makes in the program.
-	// Other listeners hear only what outlasts such a call: ClassLoaded, FieldExposed and Unrepeatable.
+	// Other listeners hear only what outlasts such a call: the first five of these events.
 	HearsDebugger bool
 
 	// ClassLoaded comes before any of the class's code runs.
 	ClassLoaded func(*Class)
+	// ClassUnloaded comes when a class is gone, and with it its probes.
+	ClassUnloaded func(*Class)
+	// ClassRedefined comes when a class has new code. All probes in its methods are gone.
+	ClassRedefined func(*Class)
 	// FieldExposed comes when the program is first told the offset of a field.
 	FieldExposed func(*Field)
-	// MainClass comes once the JDK has booted, before the main class is initialised.
-	MainClass func(*Class)
 	// Unrepeatable comes when the program does what could not be run again from a checkpoint.
 	Unrepeatable func(reason string)
 
+	// MainClass comes once the JDK has booted, before the main class is initialised.
+	MainClass func(*Class)
 	// Instruction comes before an instruction that has one of this subscription's probes or is being
 	// stepped. It comes once, however many attempts the instruction then takes.
 	Instruction func(t *Thread, probed, stepped bool)

@@ -135,6 +135,7 @@ func New(config Config) (*Machine, error) {
 		Image:          image,
 		FirstBudget:    firstBudget(program),
 		SwitchPoints:   program.Seed != nil,
+		Unloads:        config.Rules.UnloadsClasses,
 		OnClassLoaded:  m.announceClassLoaded,
 		OnFieldExposed: m.announceFieldExposed,
 		Text:           func(s heap.Ref) string { return m.GoString(s) },

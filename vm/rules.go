@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// UnloadsClasses says that a major collection frees the loaders and hidden classes that nothing reaches.
+	UnloadsClasses bool
 	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
 	JDKLibraries bool
 	// KeepsSignalsIgnored says that the signals that shut down are left alone if they are ignored, or under -Xrs.
@@ -36,6 +38,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.UnloadsClasses = true
 		rules.JDKLibraries = true
 		rules.KeepsSignalsIgnored = true
 		rules.LocaleFileNames = true

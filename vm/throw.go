@@ -69,6 +69,7 @@ func (t *Thread) ThrowNull() error {
 // NewBacktrace records the thread's stack, without hidden frames and without the newest skip.
 func (t *Thread) NewBacktrace(skip int) heap.Ref {
 	entries, hidden := t.machine.traceBuffer[:0], false
+	unloadable := false
 	for frame := range t.Frames() {
 		switch {
 		case skip > 0:
@@ -76,6 +77,7 @@ func (t *Thread) NewBacktrace(skip int) heap.Ref {
 		case frame.Method.Hidden || frame.IsPreamble() && frame.Method.Name == "<clinit>":
 			hidden = true
 		default:
+			unloadable = unloadable || frame.Method.Class.Group() != heap.Permanent
 			entries = append(entries, TraceEntry{Method: frame.Method.Offset, BCI: frame.Instr().BCI, BelowHidden: hidden && len(entries) == 0})
 		}
 		if len(entries) == maxTraceDepth {
@@ -83,7 +85,7 @@ func (t *Thread) NewBacktrace(skip int) heap.Ref {
 		}
 	}
 	t.machine.traceBuffer = entries
-	return t.NewTraceArray(entries)
+	return t.NewTraceArray(entries, unloadable)
 }
 
 // FillStackTrace gives an exception the thread's stack, without the newest skip frames.

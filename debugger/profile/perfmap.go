@@ -8,6 +8,7 @@ import (
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/jit"
+	"example.com/vmdbg/vm/memory"
 )
 
 // A perfMap names compiled code for Linux perf. Addresses are never used twice, so it only grows.
@@ -15,7 +16,7 @@ import (
 type perfMap struct {
 	out      io.Writer
 	compiler *jit.Compiler
-	written  int // regions
+	written  memory.Addr // the start of the latest region in the map
 	waited   time.Duration
 	err      error
 }
@@ -40,9 +41,12 @@ func (p *perfMap) flush() error {
 		return p.err
 	}
 	var lines []byte
-	for _, r := range p.compiler.Regions()[p.written:] {
+	for _, r := range p.compiler.Regions() {
+		if r.Start <= p.written {
+			continue
+		}
 		lines = fmt.Appendf(lines, "%x %x %s\n", uint64(r.Start), r.Size, debugger.Escape(inspect.UTF8(r.Method.String())))
-		p.written++
+		p.written = r.Start
 	}
 	_, err := p.out.Write(lines)
 	return err

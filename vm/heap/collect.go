@@ -46,12 +46,13 @@ type collection struct {
 	scanned                               memory.Addr
 	logged                                bool // for the trail
 	moved                                 []move
-	discovered                            [Phantom + 1][]Ref
+	groupSearch
+	discovered [Phantom + 1][]Ref
 }
 
 // NextDepth is the collection that is due before size bytes are allocated.
 func (h *Heap) NextDepth(size uint64) Depth {
-	if h.oldUsed()+size > h.oldLimit || h.stress && (h.minor+h.major)%stressMajorPeriod == 0 {
+	if h.oldUsed()+size > h.oldLimit || h.groups.areDue() || h.stress && (h.minor+h.major)%stressMajorPeriod == 0 {
 		return Major
 	}
 	return Minor
@@ -69,6 +70,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 		c.scanCards()
 	} else {
 		h.major++
+		c.emptyGroups()
 		c.sourceStart, c.sourceSpan = h.refAt(sourceStart), Ref(h.oldUsed()>>RefShift)
 		h.oldStart, h.oldTop, h.spareStart = h.spareStart, h.spareStart, h.oldStart
 		c.scanned = h.oldTop
@@ -83,6 +85,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	}
 	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
 	if depth != Minor {
+		c.buryGroups()
 		clear(h.cardsOf(sourceStart, sourceTop))
 		memory.Discard(sourceStart, int(sourceTop-sourceStart))
 		h.oldLimit = min(max(2*h.oldUsed(), smallestOldLimit), h.Size)
@@ -133,6 +136,9 @@ func (c *collection) move(r Ref) Ref {
 	}
 	from, to := c.Addr(r), c.oldTop
 	moved := c.claimOld(size)
+	if shape.Group != Permanent {
+		c.noteGroupOf(moved, shape.Group)
+	}
 	if size > small {
 		copy(to.Bytes(int(size)), from.Bytes(int(size)))
 	} else {
@@ -149,8 +155,10 @@ func (c *collection) move(r Ref) Ref {
 }
 
 func (c *collection) drain() {
-	for c.scanned < c.oldTop {
-		c.scanned += c.scan(c.refAt(c.scanned), 0, ^memory.Addr(0))
+	for more := true; more; more = c.traceGroups() {
+		for c.scanned < c.oldTop {
+			c.scanned += c.scan(c.refAt(c.scanned), 0, ^memory.Addr(0))
+		}
 	}
 }
 

@@ -44,6 +44,9 @@ type Stats struct {
 // Go code may hold a Ref across allocations.
 type Heap struct {
 	Config
+	// GroupsOf gives reach the groups that an object of a Mixed shape keeps alive.
+	GroupsOf func(object Ref, reach func(Group))
+
 	base   memory.Addr
 	cursor *Cursor
 
@@ -55,6 +58,7 @@ type Heap struct {
 	spilled                  bool
 
 	handles      handleTable
+	groups       groupTable
 	trail        *Trail `snapshot:"-"`
 	stress       bool
 	stressFrom   int
@@ -74,6 +78,7 @@ func New(space *memory.Space, config Config) *Heap {
 		oldTop:       start + nurseryReserve,
 		spareStart:   start + nurseryReserve + memory.Addr(oldReserve),
 		oldLimit:     min(smallestOldLimit, config.Size),
+		groups:       groupTable{all: make([]group, 1), chargeLimit: smallestChargeLimit},
 		handles:      handleTable{next: Handle(memory.RootsStart)},
 	}
 	h.resetNursery()

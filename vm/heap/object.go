@@ -53,6 +53,7 @@ type Shape struct {
 	Size         uint32        // of an instance, a multiple of 8
 	Refs         memory.Offset // a table of the byte offsets of an instance's references
 	RefCount     uint32
+	Group        Group // that each object keeps alive
 	Form         Form
 	ElementShift uint8
 }

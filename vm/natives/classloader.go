@@ -101,7 +101,7 @@ func defineFromBuffer(c *vm.Call) error {
 
 // defineForLookup is MethodHandles.Lookup's way to define a class, which may be hidden.
 func defineForLookup(c *vm.Call) error {
-	const nestmate, hidden = 1, 2
+	const nestmate, hidden, strong = 1, 2, 4
 	d, err := definitionAt(c, c.Ref(0), c.Ref(2), 3, c.Ref(6))
 	if err != nil {
 		return err
@@ -109,6 +109,7 @@ func defineForLookup(c *vm.Call) error {
 	flags := c.Int(8)
 	d.Hidden = flags&hidden != 0
 	d.ClassData = c.Ref(9)
+	d.Weak = d.Hidden && flags&strong == 0
 	if flags&nestmate != 0 {
 		d.NestHost, err = c.NestHost(classArg(c, 1))
 		if err != nil {
@@ -125,7 +126,10 @@ func defineForLookup(c *vm.Call) error {
 		}
 		return c.Link(class)
 	}
-	return prepareThen(c, prepare, func(c *vm.Call) error { return c.ReturnRef(class.Mirror()) })
+	return prepareThen(c, prepare, func(c *vm.Call) error {
+		class.Release()
+		return c.ReturnRef(class.Mirror())
+	})
 }
 
 // bootPackages is the set of packages of which the bootstrap loader has loaded a class.

@@ -38,7 +38,7 @@ func registerManagement(table vm.Natives) {
 		"getStartupTime":         func(c *vm.Call) error { return c.ReturnLong(c.Tally().Started.UnixMilli()) },
 		"getUptime0":             func(c *vm.Call) error { return c.ReturnLong(c.Now().Sub(c.Tally().Started).Milliseconds()) },
 		"getTotalClassCount":     func(c *vm.Call) error { return c.ReturnLong(int64(len(c.Classes()))) },
-		"getUnloadedClassCount":  func(c *vm.Call) error { return c.ReturnLong(0) },
+		"getUnloadedClassCount":  func(c *vm.Call) error { return c.ReturnLong(int64(c.UnloadedCount())) },
 	})
 	table["sun/management/ClassLoadingImpl.setVerboseClass"] = stayQuiet
 	table.Define("sun/management/MemoryImpl", vm.Natives{

@@ -3,6 +3,7 @@
 package symbols
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -43,7 +44,12 @@ func (t *Table) Loaded(name string) []*vm.Class {
 		}
 	}
 	t.indexed = len(all)
-	return t.loaded[name]
+	classes := t.loaded[name]
+	if slices.ContainsFunc(classes, (*vm.Class).IsUnloaded) {
+		classes = slices.DeleteFunc(slices.Clone(classes), (*vm.Class).IsUnloaded)
+		t.loaded[name] = classes
+	}
+	return classes
 }
 
 // AnyLoaded is the oldest class with an internal name, or nil.

@@ -99,6 +99,9 @@ func (m *Method) Prepare() error {
 	if m.code != 0 {
 		return nil
 	}
+	if m.Class.unloaded {
+		return errUnloaded
+	}
 	count := 2
 	var code *bytecode.Code
 	if m.Code != nil {
@@ -111,7 +114,7 @@ func (m *Method) Prepare() error {
 	}
 	registry := m.Class.registry
 	preamble := -m.FirstIndex()
-	m.record.Start = registry.Space.NewRecord((preamble + count) * interp.InstrBytes)
+	m.record.Start = m.Class.NewRecord((preamble + count) * interp.InstrBytes)
 	m.code = m.record.Start + memory.Offset(preamble*interp.InstrBytes)
 	m.prepared = &prepared{}
 	switch {

@@ -43,6 +43,8 @@ type Class struct {
 	// InitFailure holds why an Erroneous class is so.
 	InitFailure heap.Handle
 
+	unit          *unit // nil for a class that is never unloaded
+	unloaded      bool
 	registry      *Registry
 	record        *interp.Class
 	array         *Class

@@ -45,7 +45,7 @@ func (p ConstantPool) SetResolved(index classfile.Index, value heap.Ref, failed 
 	if c.constants == nil {
 		c.constants = map[constantKey]Constant{}
 	}
-	c.constants[constantKey{p.File, index}] = Constant{c.registry.Heap.NewHandle(value), failed}
+	c.constants[constantKey{p.File, index}] = Constant{c.NewHandle(value), failed}
 }
 
 // SiteFailure holds the error with which a call site could not be linked, or is zero.
@@ -56,7 +56,7 @@ func (m *Method) SetSiteFailure(index int, exception heap.Ref) {
 	if m.failures == nil {
 		m.failures = map[int]heap.Handle{}
 	}
-	m.failures[index] = m.Class.registry.Heap.NewHandle(exception)
+	m.failures[index] = m.Class.NewHandle(exception)
 }
 
 // ForgetFailures lets the class's constants and call sites that have failed be tried again.

@@ -22,6 +22,9 @@ func (a *constraint) root() *constraint {
 			a.joined = a.joined.joined
 		}
 	}
+	if a.class != nil && a.class.unloaded {
+		a.class = nil
+	}
 	return a
 }
 

@@ -20,7 +20,9 @@ type Definition struct {
 	ProtectionDomain heap.Ref
 	ClassData        heap.Ref
 	Hidden           bool
-	NestHost         *Class // whose nest a hidden class joins, or nil
+	// Weak lets a hidden class be unloaded before its loader, once it has been released.
+	Weak     bool
+	NestHost *Class // whose nest a hidden class joins, or nil
 }
 
 // Derive makes a class of a parsed class file, and checks what needs no other class (JVMS 5.3.5).
@@ -74,6 +76,7 @@ func (l Linker) Initiate(loader *Loader, c *Class) error {
 		return err
 	}
 	loader.record(c)
+	c.registry.keep(loader.unit, c)
 	return nil
 }
 

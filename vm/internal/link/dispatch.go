@@ -14,7 +14,7 @@ func (c *Class) remember(key, value memory.Offset) {
 	}
 	if old := entries(); 2*(c.cacheCount+1) > len(old) {
 		size := max(2*len(old), 8)
-		record.Cache = space.NewRecord(8 * size)
+		record.Cache = c.NewRecord(8 * size)
 		record.CacheMask = uint32(8 * (size - 1))
 		c.cacheCount = 0
 		for _, entry := range old {
@@ -86,5 +86,13 @@ func (c *Class) CacheSelection(resolved, selected *Method, inVTable bool) {
 		*memory.At[memory.Offset](c.registry.Space.Addr(c.Offset + resolved.VTableEntry())) = selected.Offset
 	} else {
 		c.remember(resolved.Offset, selected.Offset)
+	}
+}
+
+// emptyCache forgets the answers that remember has kept. Running code asks for them again.
+func (c *Class) emptyCache() {
+	if c.cacheCount > 0 {
+		clear(c.registry.Space.Addr(c.record.Cache).Bytes(int(c.record.CacheMask) + 8))
+		c.cacheCount = 0
 	}
 }

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"iter"
 	"math/bits"
 	"slices"
 
@@ -13,8 +14,9 @@ import (
 // Install lays out a class whose supertypes are known, and makes it visible.
 func (r *Registry) Install(c *Class, d Definition) {
 	c.Flags = c.File.Flags
+	mirror := r.joinUnit(c, d)
 	r.declareMethods(c)
-	r.newRecord(c)
+	r.newClassRecord(c, mirror)
 	for i := range c.Methods {
 		c.Methods[i].record.Class = c.Offset
 	}
@@ -30,13 +32,17 @@ func (r *Registry) Install(c *Class, d Definition) {
 	r.config.OnClassLoaded(c)
 }
 
-func (r *Registry) newRecord(c *Class) {
-	c.registry = r
-	c.Offset = r.Space.NewRecord(memory.SizeOf[interp.Class]() + 4*c.vtableSize)
+// newClassRecord makes a handle for the class's mirror too, unless it is given one.
+func (r *Registry) newClassRecord(c *Class, mirror heap.Handle) {
+	c.Offset = c.newRecord(classRecord, memory.SizeOf[interp.Class]()+4*c.vtableSize)
 	c.record = memory.At[interp.Class](r.Space.Addr(c.Offset))
 	c.record.ID = uint32(len(r.classes))
 	c.record.Cache = r.emptyCache
-	c.record.Mirror = r.Heap.NewHandle(heap.Null)
+	if mirror == 0 {
+		mirror = c.NewHandle(heap.Null)
+	}
+	c.record.Mirror = mirror
+	c.record.Group = c.Group()
 	r.classes = append(r.classes, c)
 	if c.Super != nil {
 		c.depth = c.Super.depth + 1
@@ -113,7 +119,7 @@ func (r *Registry) declareMethods(c *Class) {
 }
 
 func (r *Registry) declare(method *Method, c *Class, file *classfile.Method) {
-	*method = Method{Body: Body{Method: file, File: c.File}, Class: c, Offset: r.Space.NewRecord(memory.SizeOf[interp.Method]())}
+	*method = Method{Body: Body{Method: file, File: c.File}, Class: c, Offset: c.newRecord(methodRecord, memory.SizeOf[interp.Method]())}
 	method.isIntrinsic = r.makeIntrinsic(c, file)
 	method.Hidden = c.Hidden || c.trusted && file.Annotations != nil &&
 		c.File.HasAnnotation(file.Annotations, "Ljdk/internal/vm/annotation/Hidden;")
@@ -155,9 +161,9 @@ func (r *Registry) placeFields(c *Class) {
 		case !f.IsStatic():
 			instance = append(instance, f)
 		case f.IsReference():
-			f.Offset = uint32(r.Heap.NewHandle(heap.Null))
+			f.Offset = uint32(c.NewHandle(heap.Null))
 		default:
-			f.Offset = uint32(r.Space.NewRecord(8))
+			f.Offset = uint32(c.NewRecord(8))
 		}
 	}
 	c.packInstance(instance)
@@ -212,7 +218,7 @@ func (r *Registry) describeRefs(c *Class, fields []*Field) {
 	}
 	if len(own) > 0 {
 		shape.RefCount += uint32(len(own))
-		shape.Refs = r.Space.NewRecord(4 * int(shape.RefCount))
+		shape.Refs = c.NewRecord(4 * int(shape.RefCount))
 		table := memory.Slice[uint32](r.Space.Addr(shape.Refs), int(shape.RefCount))
 		copy(table, memory.Slice[uint32](r.Space.Addr(inherited.Refs), int(inherited.RefCount)))
 		copy(table[inherited.RefCount:], own)
@@ -231,18 +237,20 @@ func (r *Registry) describeRefs(c *Class, fields []*Field) {
 
 // ArrayClass is the class of arrays of c.
 func (c *Class) ArrayClass() *Class {
-	if c.array != nil {
-		return c.array
+	if c.array == nil {
+		c.array = c.registry.newArrayClass(c)
 	}
-	r := c.registry
+	return c.array
+}
+
+func (r *Registry) newArrayClass(c *Class) *Class {
 	array := &Class{
 		Name: "[" + c.Descriptor(), Flags: c.Flags&classfile.Public | classfile.Final | classfile.Abstract,
 		Loader: c.Loader, Element: c, State: Initialized, trusted: true,
 		Super: r.Known.Object, vtableSize: r.Known.Object.vtableSize,
 		Interfaces: []*Class{r.BootClass("java/lang/Cloneable"), r.BootClass("java/io/Serializable")},
 	}
-	c.array = array
-	r.newRecord(array)
+	r.newClassRecord(array, r.joinUnit(array, Definition{}))
 	array.record.Element = c.Offset
 	array.record.Form = heap.RefArray
 	array.record.ElementShift = uint8(bits.TrailingZeros32(SizeOfType(array.Name[1])))
@@ -258,4 +266,17 @@ func (c *Class) newMethod() *Method {
 	store := make([]Method, 1)
 	c.methodStore = append(c.methodStore, store)
 	return &store[0]
+}
+
+// AllMethods yields Methods, and also the obsolete ones and those that the machine has added.
+func (c *Class) AllMethods() iter.Seq[*Method] {
+	return func(yield func(*Method) bool) {
+		for _, store := range c.methodStore {
+			for i := range store {
+				if !yield(&store[i]) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -1,6 +1,8 @@
 package link
 
 import (
+	"strings"
+
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -8,6 +10,8 @@ import (
 // Loader is the machine's side of a class loader.
 type Loader struct {
 	registry    *Registry
+	number      int
+	unit        *unit // nil for a loader that is never unloaded
 	object      heap.Handle
 	classes     map[string]*Class  `snapshot:"grows"` // those that it has defined or initiated
 	packages    map[string]*Module `snapshot:"grows"`
@@ -19,12 +23,23 @@ type Loader struct {
 
 func (r *Registry) newLoader(object heap.Ref) *Loader {
 	l := &Loader{
-		registry: r, object: r.Heap.NewHandle(object),
+		registry: r, number: len(r.loaders),
 		classes: map[string]*Class{}, packages: map[string]*Module{}, methodTypes: map[string]heap.Handle{},
+	}
+	if r.config.Unloads && object != heap.Null && !strings.HasPrefix(r.ClassOf(object).Name, "jdk/internal/loader/ClassLoaders$") {
+		l.unit, l.object = r.newUnit(object)
+		l.unit.loader = l
+	} else {
+		l.object = r.Heap.NewHandle(object)
 	}
 	r.loaders = append(r.loaders, l)
 	l.unnamed = r.newModule(l)
 	return l
+}
+
+// newHandle makes a root that lasts as long as the loader.
+func (l *Loader) newHandle(r heap.Ref) heap.Handle {
+	return l.registry.Heap.NewHandleIn(l.unit.heapGroup(), r)
 }
 
 // LoaderOf is the Loader of a java.lang.ClassLoader, or Boot for null.
@@ -83,5 +98,5 @@ func (l *Loader) MethodType(descriptor string) heap.Handle { return l.methodType
 
 // SetMethodType keeps the outcome of resolving a descriptor.
 func (l *Loader) SetMethodType(descriptor string, methodType heap.Ref) {
-	l.methodTypes[descriptor] = l.registry.Heap.NewHandle(methodType)
+	l.methodTypes[descriptor] = l.newHandle(methodType)
 }

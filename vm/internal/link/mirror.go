@@ -43,7 +43,7 @@ func (r *Registry) LoadKnownClasses() {
 			Name: classfile.SourceName(string(descriptor)), Flags: classfile.Public | classfile.Final | classfile.Abstract,
 			Loader: r.Boot, Primitive: descriptor, State: Initialized, trusted: true,
 		}
-		r.newRecord(c)
+		r.newClassRecord(c, r.joinUnit(c, Definition{}))
 		r.newMirror(c, Definition{})
 		r.primitives[descriptor] = c
 		if descriptor != 'V' {

@@ -28,7 +28,7 @@ type export struct {
 }
 
 func (r *Registry) newModule(l *Loader) *Module {
-	module := &Module{Loader: l, index: int32(len(r.modules)), object: r.Heap.NewHandle(heap.Null)}
+	module := &Module{Loader: l, index: int32(len(r.modules)), object: l.newHandle(heap.Null)}
 	r.modules = append(r.modules, module)
 	return module
 }

@@ -24,6 +24,8 @@ type Config struct {
 	FirstBudget int32
 	// SwitchPoints makes the accesses that threads may share cost a tick, as a seeded run needs.
 	SwitchPoints bool
+	// Unloads lets the collector free the classes that nothing reaches.
+	Unloads bool
 
 	// OnClassLoaded comes when a class has its mirror, and OnFieldExposed at a field's first Expose.
 	OnClassLoaded  func(*Class)
@@ -50,6 +52,7 @@ type Registry struct {
 	primitives map[byte]*Class
 	emptyCache memory.Offset
 	reusable   reusable `snapshot:"-"`
+	unloading
 }
 
 // NewRegistry makes a registry that has only the bootstrap loader.
@@ -63,7 +66,8 @@ func NewRegistry(config Config) *Registry {
 // Methods lists the methods of all classes in the order of their loading.
 func (r *Registry) Methods() []*Method { return r.methods }
 
-// Classes lists the loaded classes in the order of their loading.
+// Classes lists the loaded classes in the order of their loading, which is that of their IDs. In
+// the place of each that has been unloaded stands one without members, which IsUnloaded.
 func (r *Registry) Classes() []*Class { return r.classes }
 
 // ClassAt is the class with the given record.

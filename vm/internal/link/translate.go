@@ -85,7 +85,7 @@ func (m *Method) translate(code *bytecode.Code, index int) interp.Instr {
 		return interp.Instr{Real: interp.NewArray, Slot: below(1), A: int32(array.Offset)}
 	case bytecode.Tableswitch, bytecode.Lookupswitch:
 		choice := &code.Switches[in.A]
-		table := registry.Space.NewRecord(8 * (1 + len(choice.Keys)))
+		table := m.Class.NewRecord(8 * (1 + len(choice.Keys)))
 		*memory.At[interp.SwitchTable](registry.Space.Addr(table)) = interp.SwitchTable{Count: int32(len(choice.Keys)), Default: distance(choice.Default)}
 		cases := memory.Slice[interp.SwitchCase](registry.Space.Addr(table+8), len(choice.Keys))
 		for i, key := range choice.Keys {

@@ -20,7 +20,9 @@ type Store struct {
 
 // NewStore makes the store of a registry's heap.
 func NewStore(registry *link.Registry) *Store {
-	return &Store{Registry: registry, hashes: rand.NewPCG(1, 2)}
+	s := &Store{Registry: registry, hashes: rand.NewPCG(1, 2)}
+	s.Heap.GroupsOf = s.groupsOfBacktrace
+	return s
 }
 
 // SeedHashes chooses the sequence of the identity hashes that are yet to be given out.

@@ -41,5 +41,18 @@ func (s *Store) Describe(exception heap.Ref) string {
 	return text
 }
 
-// NewTraceArray makes a backtrace.
-func (s *Store) NewTraceArray(entries []TraceEntry) heap.Ref { return newPrimitives(s, 'J', entries) }
+// NewTraceArray makes a backtrace, which keeps the classes of its methods from being unloaded.
+func (s *Store) NewTraceArray(entries []TraceEntry, unloadable bool) heap.Ref {
+	if !unloadable {
+		return newPrimitives(s, 'J', entries)
+	}
+	array := s.Heap.NewArray(s.TraceClass().Offset, int32(len(entries)))
+	copy(s.Backtrace(array), entries)
+	return array
+}
+
+func (s *Store) groupsOfBacktrace(backtrace heap.Ref, reach func(heap.Group)) {
+	for _, entry := range s.Backtrace(backtrace) {
+		reach(s.Method(entry.Method).Class.Group())
+	}
+}
