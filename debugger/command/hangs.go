@@ -104,6 +104,9 @@ func (h Hang) Rows() []Row {
 	for _, f := range h.Findings {
 		r.gap()
 		r.say(HeadingRow, "%s", headline(f))
+		for _, cause := range f.Causes {
+			r.say(DetailRow, "  Cause: %s", cause.Summary)
+		}
 		r.cycle(f)
 		r.gap()
 		for _, p := range f.Parties {

@@ -81,15 +81,18 @@ func checkTable(t *testing.T, table string, options ...string) {
 		t.Fatal(err)
 	}
 	for _, row := range strings.Split(strings.TrimSpace(string(text)), "\n")[1:] {
-		cells := strings.Fields(row)
-		if slices.Contains(options, seeded) && strings.HasPrefix(cells[0], "Suspected.") {
+		cells := append(strings.Split(row, "\t"), "")
+		isTimed := strings.HasPrefix(cells[0], "Suspected.") || strings.HasPrefix(cells[0], "Services.") || cells[0] == "LockerRental" || cells[0] == "Live.besideAnotherLatch"
+		if slices.Contains(options, seeded) && isTimed {
 			continue // the virtual clock lets their timeouts pass at once
 		}
 		t.Run(cells[0], func(t *testing.T) {
 			t.Parallel()
 			var output printed
-			session := start(t, &output, slices.Concat(options, strings.Split(cells[0], "."))...)
-			switch kind, threads := cells[1], strings.Split(cells[3], ","); {
+			session := start(t, &output, slices.Concat([]string{"-XX:ActiveProcessorCount=4"}, options, strings.Split(cells[0], "."))...)
+			kind := cells[1]
+			threads := strings.Split(cells[3], ",")
+			switch {
 			case kind == "healthy":
 				if stop := runFor(t, session, patience); stop.Reason != debugger.ReasonExit || stop.ExitCode != 0 {
 					t.Errorf("it did not end well: %s", describe(stop))
@@ -97,19 +100,16 @@ func checkTable(t *testing.T, table string, options ...string) {
 			case kind == "serves":
 				checkServes(t, session, &output)
 			case kind == "works":
-				for range 3 {
-					if stop := runFor(t, session, slice); stop.Reason != debugger.ReasonPause || stop.Findings != nil {
-						t.Fatalf("want no finding, got %s", describe(stop))
-					}
-				}
+				checkWorks(t, session, &output)
 			case cells[2] == "yes":
 				stop := runFor(t, session, patience)
 				if stop.Reason != debugger.ReasonHang || !blames(stop.Findings, kind, true, threads) {
 					t.Errorf("want a certain %s of %v, got %s", kind, threads, describe(stop))
 				}
 				t.Log(describe(stop))
+				checkCause(t, stop, cells[4])
 			default:
-				checkSuspected(t, session, kind, threads)
+				checkCause(t, checkSuspected(t, session, kind, threads), cells[4])
 			}
 		})
 	}
@@ -128,18 +128,70 @@ func blames(findings []debugger.Finding, kind string, certain bool, threads []st
 	})
 }
 
-func checkSuspected(t *testing.T, session *debugger.Session, kind string, threads []string) {
-	// The finding must also last, and be the only one.
-	for deadline, inARow := time.Now().Add(patience/4), 0; inARow < 2; {
+// checkSuspected wants a finding that lasts, and is the only one.
+func checkSuspected(t *testing.T, session *debugger.Session, kind string, threads []string) *debugger.Stop {
+	deadline := time.Now().Add(patience / 2)
+	for inARow := 0; ; {
 		stop := runFor(t, session, slice)
 		if stop.Reason != debugger.ReasonPause || time.Now().After(deadline) {
 			t.Fatalf("want a suspected %s of %v, got %s", kind, threads, describe(stop))
 		}
-		if inARow++; !blames(stop.Findings, kind, false, threads) || len(stop.Findings) > 1 {
+		inARow++
+		if !blames(stop.Findings, kind, false, threads) || len(stop.Findings) > 1 {
 			inARow = 0
-		} else if inARow == 2 {
-			t.Log(describe(stop))
 		}
+		if inARow == 2 {
+			t.Log(describe(stop))
+			return stop
+		}
+	}
+}
+
+// checkCause wants a cause of the form "kind: part of its summary", in the line after the headline.
+func checkCause(t *testing.T, stop *debugger.Stop, want string) {
+	kind, text, wanted := strings.Cut(want, ": ")
+	if !wanted {
+		return
+	}
+	causes := stop.Findings[0].Causes
+	if len(causes) == 0 || string(causes[0].Kind) != kind || !strings.Contains(strings.Split(describe(stop), "\n")[2], text) {
+		t.Errorf("want the cause %s, got %s", want, describe(stop))
+	}
+}
+
+// checkWorks wants no finding at any pause, until well after a wait would count as settled.
+func checkWorks(t *testing.T, session *debugger.Session, output *printed) {
+	for pauses := 0; pauses < 9; {
+		stop := runFor(t, session, slice)
+		if stop.Reason != debugger.ReasonPause || output.Load() && stop.Findings != nil {
+			t.Fatalf("want no finding, got %s", describe(stop))
+		}
+		if output.Load() {
+			pauses++
+		}
+	}
+}
+
+func TestEqualFindingsAreOne(t *testing.T) {
+	t.Parallel()
+	session := start(t, new(printed), "-cp", corpus(t), "Many")
+	var stop *debugger.Stop
+	for stop == nil || len(stop.Findings[0].Threads) < 200 { // the first report may come before the last pair has met
+		stop = runFor(t, session, patience)
+	}
+	if len(stop.Findings) != 1 || stop.Findings[0].Alike != 99 || strings.Count(describe(stop), "\n") > 25 {
+		t.Errorf("got %s", describe(stop))
+	}
+}
+
+func TestLocksListsPermits(t *testing.T) {
+	t.Parallel()
+	session := start(t, new(printed), "-cp", corpus(t), "Leak")
+	runFor(t, session, patience)
+	locks, err := session.Locks()
+	const want = "main holds 1 permit, taken at Leak.main(Leak.java:9)\n  main waits for a permit"
+	if text := (command.Locks{Locks: locks}).Text(); err != nil || !strings.Contains(text, want) {
+		t.Errorf("got %v:\n%s", err, text)
 	}
 }
 

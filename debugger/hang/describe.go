@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
@@ -46,10 +47,12 @@ func (g *graph) goal(n *node) string {
 // lockName names the lock itself, where the program has called something that uses it.
 func (g *graph) lockName(n *node) string {
 	w := &n.wait
-	if name, _ := g.variableFor(w.key, n, 0); name == "" && g.core(w.subject) != w.key && !g.is(w.subject, locks+"Condition") {
-		return "the lock inside " + g.name(w.subject, n, 0)
-	} else if name == "" && g.core(w.subject) == w.key {
+	name, _ := g.variableFor(w.key, n, 0)
+	switch {
+	case name == "" && g.core(w.subject) == w.key:
 		return g.name(w.subject, n, 0)
+	case name == "" && !g.is(w.subject, locks+"Condition"):
+		return "the lock inside " + g.name(w.subject, n, 0)
 	}
 	return g.name(w.key, n, 0)
 }
@@ -92,6 +95,8 @@ func (g *graph) doing(n *node) string {
 		return "is frozen"
 	case w.means == notBlocked:
 		return "is running"
+	case n.role == service && g.underBuildTool && (isOfBuildTool(n) || poolOf(n) != heap.Null):
+		return "is a thread of the build tool"
 	case n.role == service:
 		return "is an idle service thread of the JDK"
 	case n.role == scheduled:
@@ -178,20 +183,28 @@ func (g *graph) whereTaken(n *node, h hold) *Place {
 	// Where the JDK took it, the user wants to see the call that led there.
 	if i := slices.IndexFunc(n.frames[h.depth:], func(f vm.Frame) bool { return f.Method.IsProgram() }); i > 0 {
 		caller := n.frames[h.depth+i]
-		return g.place(site{caller.Method, caller.Index}, h.depth+i)
+		return g.place(code.Of(caller), h.depth+i)
 	}
-	return g.place(site{n.frames[h.depth].Method, h.index}, h.depth)
+	return g.place(code.At(n.frames[h.depth].Method, h.index), h.depth)
 }
 
 func (g *graph) party(n *node) Party {
 	p := Party{ThreadID: n.ID, Thread: n.name(), Doing: g.doing(n) + g.heldBy(n)}
 	if n.runsProgram() || n.role == acting || n.role == waiting {
-		p.At = g.place(g.siteOf(n), g.ownDepth(n))
+		p.At = g.placeOf(n)
 	}
 	for _, h := range g.allHolds(n) {
 		// The JDK's inner locks are of interest only if somebody wants them.
 		if h.index < 0 || n.frames[h.depth].Method.IsProgram() || g.isWanted(h.core) {
 			p.Holds = append(p.Holds, Hold{Lock: g.holdName(n, h), Taken: g.whereTaken(n, h)})
+		}
+	}
+	for _, r := range g.resources {
+		if r == nil || r.loans == nil || !r.has(n) {
+			continue
+		}
+		for _, l := range filter(r.loans, func(l loan) bool { return l.holder == n }) {
+			p.Holds = append(p.Holds, Hold{Lock: "an item from " + inspect.UTF8(l.call.Member().Name), Taken: g.place(l.call, l.depth)})
 		}
 	}
 	for _, f := range n.frames {
@@ -210,7 +223,7 @@ func (g *graph) isWanted(monitor heap.Ref) bool {
 func (g *graph) parties(nodes []*node, describe func(*node) Party) (parties []Party) {
 	const few = 5
 	type likeness struct {
-		at    site
+		stack string
 		means means
 		role  role
 		alone *node
@@ -219,7 +232,7 @@ func (g *graph) parties(nodes []*node, describe func(*node) Party) (parties []Pa
 		if len(nodes) <= few {
 			return likeness{alone: n}
 		}
-		return likeness{at: g.siteOf(n), means: n.wait.means, role: n.role}
+		return likeness{stack: stackKey(n), means: n.wait.means, role: n.role}
 	}) {
 		p := describe(group[0])
 		p.Alike = len(group) - 1
@@ -243,6 +256,7 @@ func (w *Watcher) Overview() []Party {
 }
 
 func (w *Watcher) wholeGraph() *graph {
+	w.clock.now()
 	g := w.reporting
 	if g == nil {
 		g = w.newGraph()
@@ -284,53 +298,6 @@ func (w *Watcher) Groups(apart int) (groups []Group) {
 	}
 	slices.SortFunc(groups, func(a, b Group) int { return a.ThreadID - b.ThreadID })
 	return groups
-}
-
-// Locks lists the locks that the program's code holds, and all that are awaited. Those come first.
-func (w *Watcher) Locks() (all []Lock) {
-	g := w.wholeGraph()
-	type use struct {
-		*node
-		hold
-		owns bool
-	}
-	var uses []use
-	for _, n := range g.all() {
-		if means := n.wait.means; means == onMonitor || means == onLock {
-			uses = append(uses, use{n, hold{core: n.wait.key, monitor: means == onMonitor}, false})
-		}
-	}
-	for _, n := range g.all() {
-		for _, h := range g.allHolds(n) {
-			if h.index < 0 || n.frames[h.depth].Method.IsProgram() || g.isWanted(h.core) {
-				uses = append(uses, use{n, h, true})
-			}
-		}
-	}
-	for _, group := range groupBy(uses, func(u use) hold { return hold{core: u.core, monitor: u.monitor} }) {
-		var owners, waiters []*node
-		holds := map[*node]hold{}
-		for _, u := range group {
-			if u.owns {
-				owners, holds[u.node] = append(owners, u.node), u.hold
-			} else {
-				waiters = append(waiters, u.node)
-			}
-		}
-		first := group[0]
-		lock := Lock{Name: g.name(first.core, first.node, first.depth), Owners: []Party{}, Waiters: []Party{}}
-		lock.Owners = append(lock.Owners, g.parties(owners, func(n *node) Party {
-			return Party{ThreadID: n.ID, Thread: n.name(), Doing: "holds " + g.holdName(n, holds[n]), At: g.whereTaken(n, holds[n])}
-		})...)
-		if r := g.awaited(first.node); !first.owns && r != nil {
-			lock.Owners = append(lock.Owners, endedParties(r)...)
-		}
-		lock.Waiters = append(lock.Waiters, g.parties(waiters, func(n *node) Party {
-			return Party{ThreadID: n.ID, Thread: n.name(), Doing: g.doing(n), At: g.place(g.siteOf(n), g.ownDepth(n))}
-		})...)
-		all = append(all, lock)
-	}
-	return all
 }
 
 func endedParties(r *resource) (parties []Party) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
@@ -20,10 +21,15 @@ type diagnosis struct {
 	held     map[*node][]*resource
 	forGood  map[*node]bool
 
+	liveness    *liveness // nil until it is needed
+	causes      map[*node][]Cause
+	lostReaches map[*failure]*reach
+
 	standstill  bool
+	suspicions  bool // they are wanted
 	serving     bool // some thread waits for clients
+	inService   bool // it serves, or does something periodically, and so may be meant never to end
 	anyRunnable bool
-	aboutToAct  bool // some thread is in a short wait that is not one of a series
 }
 
 type draft struct {
@@ -34,42 +40,75 @@ type draft struct {
 
 // Diagnose explains what is stuck. Unless suspicions are wanted, it gives only what is certain.
 func (w *Watcher) Diagnose(suspicions bool) []Finding {
-	findings := []Finding{}
 	if w.main == nil {
-		return findings
+		return []Finding{}
 	}
-	d := w.newDiagnosis()
+	return w.diagnose(suspicions).report(suspicions)
+}
+
+func (w *Watcher) diagnose(suspicions bool) *diagnosis {
+	d := w.newDiagnosis(suspicions)
 	d.cycleFindings()
 	d.abandonedFindings()
 	if suspicions && !d.standstill {
+		d.occupiedPoolFindings()
 		d.spinFindings()
 		d.ioFindings()
 		d.pollFindings()
+		d.hoarderFindings()
 	}
 	if suspicions || d.standstill {
 		d.noWakerFindings()
 		d.idleFindings()
+		d.addBacklogs()
 	}
-	for _, certain := range []bool{true, false} {
-		for _, f := range d.findings {
-			if f.Certain == certain && (certain || suspicions) {
-				findings = append(findings, d.complete(f))
-			}
+	return d
+}
+
+// report describes the findings, the certain ones first. One stands for all that are like it.
+func (d *diagnosis) report(suspicions bool) []Finding {
+	findings := []Finding{}
+	certain := filter(d.findings, func(f *draft) bool { return f.Certain })
+	suspected := filter(d.findings, func(f *draft) bool { return !f.Certain && suspicions })
+	for _, group := range groupBy(slices.Concat(certain, suspected), (*draft).likeness) {
+		first := d.complete(group[0])
+		var others []string
+		for _, f := range group[1:] {
+			lockedOut, bystanders := d.behind(f)
+			others = append(others, namesOf(slices.Concat(f.culprits, lockedOut))...)
+			first.Bystanders = append(first.Bystanders, namesOf(bystanders)...)
 		}
+		first.Alike = len(group) - 1
+		first.Threads = append(first.Threads, others...)
+		if others != nil {
+			first.Notes = append(first.Notes, fmt.Sprintf("The same has happened %s more, to %s.", plural(first.Alike, "once", fmt.Sprint(first.Alike, " times")), List(others)))
+		}
+		findings = append(findings, first)
 	}
 	return findings
 }
 
-func (w *Watcher) newDiagnosis() *diagnosis {
-	d := &diagnosis{
-		graph: w.wholeGraph(), guilty: map[*node]bool{}, loops: map[*node]loop{},
-		waiters: map[*resource][]*node{}, held: map[*node][]*resource{},
+func (f *draft) likeness() string {
+	var stacks []string
+	for _, n := range f.culprits {
+		stacks = append(stacks, stackKey(n))
 	}
-	d.standstill, d.forGood = d.atStandstill(), setOf(d.stuckForGood(d.all()))
+	slices.Sort(stacks)
+	return fmt.Sprintf("%s %t %q", f.Kind, f.Certain, stacks)
+}
+
+func (w *Watcher) newDiagnosis(suspicions bool) *diagnosis {
+	d := &diagnosis{
+		graph: w.wholeGraph(), suspicions: suspicions, guilty: map[*node]bool{}, loops: map[*node]loop{},
+		waiters: map[*resource][]*node{}, held: map[*node][]*resource{}, causes: map[*node][]Cause{}, lostReaches: map[*failure]*reach{},
+	}
+	d.standstill = d.atStandstill()
+	d.forGood = setOf(d.stuckForGood(d.all()))
+	listens := d.Ledger().ListeningPorts() != nil
 	for _, n := range d.all() {
-		d.serving = d.serving || n.role == serving
+		// A selector without a port to listen on is a client's.
+		d.serving = d.serving || n.role == serving && (listens || !n.selects() || !n.Daemon)
 		d.anyRunnable = d.anyRunnable || n.State() == vm.Runnable
-		d.aboutToAct = d.aboutToAct || n.role.canAct() && n.wait.isBrief() && !n.polls()
 		if n.on == nil {
 			continue
 		}
@@ -80,7 +119,16 @@ func (w *Watcher) newDiagnosis() *diagnosis {
 		}
 		d.waiters[n.on] = append(d.waiters[n.on], n)
 	}
+	d.serving = d.serving || listens && d.anyRunnable
+	d.inService = suspicions && (d.serving ||
+		slices.ContainsFunc(d.all(), func(n *node) bool { return n.Thread != d.main && d.paceOf(n) >= periodic && d.runsForEver(n) }) ||
+		slices.ContainsFunc(d.timedTasks(), func(task heap.Ref) bool { return d.paceOfTask(task) == periodic }))
 	return d
+}
+
+func (g *graph) runsForEver(n *node) bool {
+	_, endless := g.endlessLoop(n)
+	return endless || g.paceOf(n) == periodic || g.inTask(n) && g.is(poolOf(n), concurrent+"ScheduledThreadPoolExecutor")
 }
 
 func (d *diagnosis) add(kind Kind, certain bool, culprits []*node) *draft {
@@ -99,28 +147,36 @@ func (d *diagnosis) isCertain(nodes []*node) bool {
 // matters tells whether a thread's being stuck keeps anything from happening. A daemon that nobody
 // waits for may well be meant to wait for ever.
 func (d *diagnosis) matters(n *node) bool {
-	return !d.guilty[n] && (!n.Daemon || d.held[n] != nil || n.runsProgram() && (d.isVirtual(n) || n.isInC() || poolOf(n) != heap.Null))
+	return !d.guilty[n] && (!n.Daemon || d.held[n] != nil || n.runsProgram() && (d.isVirtual(n) || n.isInC() || d.inTask(n) || d.inTest(n)))
 }
 
-// complete adds the threads that wait behind a finding's culprits, and describes them all.
-func (d *diagnosis) complete(f *draft) Finding {
-	var lockedOut []*node
-	seen, entered := setOf(f.culprits), map[*resource]bool{}
+// behind lists the threads that wait behind a finding's culprits: for their locks, and for them to finish.
+func (d *diagnosis) behind(f *draft) (lockedOut, bystanders []*node) {
+	seen := setOf(f.culprits)
+	entered := map[*resource]bool{}
 	for queue := slices.Clone(f.culprits); len(queue) > 0; queue = queue[1:] {
-		for _, r := range d.held[queue[0]] {
-			for i := 0; !entered[r] && i < len(d.waiters[r]); i++ {
-				n := d.waiters[r][i]
-				if seen[n] || d.guilty[n] {
-					continue
-				}
-				if seen[n], queue = true, append(queue, n); n.wait.means <= onLock || d.is(n.wait.key, semaphoreSync) {
+		for _, r := range filter(d.held[queue[0]], func(r *resource) bool { return !entered[r] }) {
+			entered[r] = true
+			for _, n := range filter(d.waiters[r], func(n *node) bool { return !seen[n] && !d.guilty[n] }) {
+				seen[n] = true
+				queue = append(queue, n)
+				if n.wait.means <= onLock || d.is(n.wait.key, semaphoreSync) || r.loans != nil {
 					lockedOut = append(lockedOut, n)
 				} else {
-					f.Bystanders = append(f.Bystanders, n.name())
+					bystanders = append(bystanders, n)
 				}
 			}
-			entered[r] = true
 		}
+	}
+	return lockedOut, bystanders
+}
+
+// complete describes a finding's culprits and the threads that wait behind them.
+func (d *diagnosis) complete(f *draft) Finding {
+	lockedOut, bystanders := d.behind(f)
+	f.Bystanders = namesOf(bystanders)
+	if i := slices.IndexFunc(bystanders, func(n *node) bool { return n.on.pool != nil }); i >= 0 && f.Kind != PoolStarvation {
+		f.Causes = append(f.Causes, d.queuedCause(bystanders[i], bystanders[i].on.pool))
 	}
 	f.Threads = namesOf(slices.Concat(f.culprits, lockedOut))
 	for _, p := range f.ended {
@@ -133,8 +189,9 @@ func (d *diagnosis) complete(f *draft) Finding {
 func (d *diagnosis) culprit(n *node) Party {
 	p := d.party(n)
 	if l, ok := d.loops[n]; ok {
-		if p.Notes = d.loopNotes(l); l.frame.Method.IsProgram() {
-			p.At = d.place(site{l.frame.Method, l.frame.Index}, l.depth)
+		p.Notes = d.loopNotes(l)
+		if l.frame.Method.IsProgram() {
+			p.At = d.place(code.At(l.frame.Method, l.frame.Index), l.depth)
 		}
 	}
 	return p
@@ -143,55 +200,18 @@ func (d *diagnosis) culprit(n *node) Party {
 // doubt says why a finding is not certain.
 func (d *diagnosis) doubt(f *draft) {
 	timed := filter(f.culprits, func(n *node) bool { return n.wait.timed })
-	switch actor := d.findActor(); {
+	actor := d.findActor()
+	switch {
 	case f.Certain:
 	case timed != nil:
 		f.Notes = append(f.Notes, fmt.Sprintf("Not certain: the wait of %s has a timeout.", who(timed)))
+	case actor != nil && d.node(actor).role == acting && d.node(actor).wait.means == onOutside:
+		f.Notes = append(f.Notes, fmt.Sprintf("Not certain: %s waits for I/O, which may yet end.", ThreadName(actor)))
 	case actor != nil:
 		f.Notes = append(f.Notes, fmt.Sprintf("Not certain: %s can still act.", ThreadName(actor)))
 	case d.handler() != "":
 		f.Notes = append(f.Notes, fmt.Sprintf("Not certain: the program has %s, which may end the wait.", d.handler()))
 	}
-}
-
-func (d *diagnosis) cycleFindings() {
-	edge := func(n *node) *resource {
-		// A server's main thread may join itself in order to stay.
-		if n.polls() || d.serving && n.wait.means == onThread && n.wait.key == n.Object() {
-			return nil
-		}
-		return n.on
-	}
-	for _, members := range cycles(d.all(), edge) {
-		starved := slices.IndexFunc(members, func(n *node) bool { return n.on.pool != nil })
-		if starved >= 0 && !slices.ContainsFunc(members, func(n *node) bool { return n.on.pool == nil && n.wait.means != onFuture }) {
-			d.starvation(members, members[starved])
-			continue
-		}
-		path := ring(members)
-		onPath := setOf(path)
-		f := d.add(Deadlock, d.isCertain(members), append(path, filter(members, func(n *node) bool { return !onPath[n] })...))
-		if f.Summary = who(f.culprits) + " wait for each other."; len(members) == 1 {
-			f.Summary = who(members) + " waits for itself."
-		}
-		const longestDrawn = 12
-		for i := 0; i < len(path) && len(path) <= longestDrawn; i++ {
-			f.Cycle = append(f.Cycle, Link{Thread: path[i].name(), WaitsFor: d.goal(path[i]), Relation: path[i].on.relation})
-		}
-		if slices.ContainsFunc(members, func(n *node) bool { return d.is(n.wait.key, readWriteSync) && !n.wait.shared && n.on.has(n) }) {
-			f.Notes = append(f.Notes, "A read lock cannot be upgraded: the write lock waits for every reader, even the thread that asks.")
-		}
-		d.doubt(f)
-	}
-}
-
-func (d *diagnosis) starvation(members []*node, waiter *node) {
-	p := waiter.on.pool
-	f := d.add(PoolStarvation, d.standstill, oldestFirst(slices.Concat(members, filter(p.workers, func(n *node) bool { return n.on == nil }))))
-	name := d.name(p.object, waiter, 0)
-	f.Summary = fmt.Sprintf("Every worker of %s waits for work that is still in its queue, so nobody is left to run that.", name)
-	f.Cycle = []Link{{Thread: "each worker", WaitsFor: "for the queue of " + count(len(p.queued), "task"), Relation: "which can be run only by"}}
-	d.doubt(f)
 }
 
 func (d *diagnosis) abandonedFindings() {
@@ -214,7 +234,7 @@ func (d *diagnosis) leakNotes(waiter *node) (notes []string) {
 	variable, _ := d.variableFor(waiter.wait.key, waiter, 0)
 	for m := range d.programMethods {
 		for i := 0; variable != "" && m.Class.State >= vm.Linked && i < len(m.Decoded().Instrs); i++ {
-			if at := (site{m, i}); at.takesLock() && at != d.siteOf(waiter) && !at.isGuarded() && d.variableLockedAt(at) == variable {
+			if at := (code.At(m, i)); takesLock(at) && at != d.siteOf(waiter) && !at.IsGuarded() && d.variableLockedAt(at) == variable {
 				notes = append(notes, fmt.Sprintf("No finally block unlocks it after %v.", d.place(at, 0)))
 			}
 		}
@@ -228,15 +248,15 @@ func (d *diagnosis) leakNotes(waiter *node) (notes []string) {
 
 // variableLockedAt names the variable that a call takes the lock of, as variableFor would.
 func (j *jdk) variableLockedAt(call site) string {
-	at, ok := call.operand(0)
-	for ok && at.isQuery() {
-		at, ok = at.operand(0)
+	at, ok := call.Operand(0)
+	for ok && at.IsQuery() {
+		at, ok = at.Operand(0)
 	}
 	if !ok {
 		return ""
 	}
-	if op := at.instr().Op; (op == bytecode.Getfield || op == bytecode.Getstatic) && j.fieldAt(at) != nil {
-		return fieldName(j.fieldAt(at))
+	if op := at.Instr().Op; (op == bytecode.Getfield || op == bytecode.Getstatic) && at.Field() != nil {
+		return fieldName(at.Field())
 	}
-	return at.spell(0)
+	return spell(at, 0)
 }

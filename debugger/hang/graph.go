@@ -5,6 +5,7 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
 )
 
 // A graph is the wait-for graph at one moment, built as far as it is asked about. Threads lead to
@@ -16,16 +17,29 @@ type graph struct {
 	scratch   []vm.Frame
 	work      int // how many threads and frames have been read
 
+	// These remember what has been found out about a thread or a loop.
+	paces    map[*node]pace
+	jobs     map[*node]job
+	endless  map[*node]loop
+	purposes map[purposeKey]bool
+	meant    map[string]bool // by stackKey
+
 	// Each of these costs a pass over all threads, and is made on first use.
-	everyone  []*node
-	readers   map[heap.Ref][]*node // by the lock's thread-local counter
-	takers    map[heap.Ref][]*node // of the locks that record no owner
-	runners   map[heap.Ref]*node   // by the future that they will complete
-	pools     []*pool
-	stalled   []*pool
-	statics   map[heap.Ref]variable
-	declared  map[[2]string][]*vm.Method
-	contended map[*node][]heap.Ref
+	everyone   []*node
+	tests      []*node
+	active     map[*vm.Method]bool
+	readers    map[heap.Ref][]*node // by the lock's thread-local counter
+	takers     map[heap.Ref][]*node // of the locks that record no owner
+	runners    map[heap.Ref][]*node // by the future that they will complete
+	loans      map[lender][]loan
+	pools      []*pool
+	backlogged []*pool
+	timed      []heap.Ref
+	ends       map[host.FD]host.FD
+	users      map[host.FD]*node
+	statics    map[heap.Ref]variable
+	declared   map[selector][]*vm.Method
+	contended  map[*node][]heap.Ref
 }
 
 // A node is a thread.
@@ -33,6 +47,7 @@ type node struct {
 	*vm.Thread
 	frames  []vm.Frame
 	library []vm.Frame // the JDK's frames at the top
+	own     int        // the depth of the newest frame of the user's own, or -1
 	wait    wait
 	role    role
 	// on is what the thread waits for, if it is known who could end the wait.
@@ -51,13 +66,20 @@ type resource struct {
 	holders  []*node // the threads that must act first
 	ended    []string
 	// owned says that nobody but the holders can give it up.
-	owned     bool
-	anyCanAct bool  // of the holders that were inferred
-	pool      *pool // it is a worker of this pool, and any of them would do
+	owned bool
+	// anyWillDo says that one holder's acting is enough, and ending that the holders must end.
+	anyWillDo, ending bool
+
+	pool   *pool    // it is a worker of this pool
+	loans  []loan   // it is one of these items
+	lender heap.Ref // which this object has lent
 }
 
 func (w *Watcher) newGraph() *graph {
-	return &graph{Watcher: w, nodes: map[*vm.Thread]*node{}, resources: map[resourceKey]*resource{}}
+	return &graph{
+		Watcher: w, nodes: map[*vm.Thread]*node{}, resources: map[resourceKey]*resource{},
+		paces: map[*node]pace{}, jobs: map[*node]job{}, endless: map[*node]loop{}, purposes: map[purposeKey]bool{}, meant: map[string]bool{},
+	}
 }
 
 func (g *graph) node(t *vm.Thread) *node {
@@ -69,6 +91,7 @@ func (g *graph) node(t *vm.Thread) *node {
 		if i := slices.IndexFunc(n.frames, func(f vm.Frame) bool { return !f.Method.Class.IsJDK() }); i >= 0 {
 			n.library = n.frames[:i]
 		}
+		n.own = slices.IndexFunc(n.frames, func(f vm.Frame) bool { return g.own != nil && g.own.Method(f.Method) })
 		g.nodes[t] = n
 		g.work += 1 + len(n.frames)/8
 		n.wait = g.waitOf(n)
@@ -82,6 +105,9 @@ func (g *graph) all() []*node {
 		for _, t := range g.Threads() {
 			g.everyone = append(g.everyone, g.node(t))
 		}
+		for _, n := range filter(g.everyone, g.onlyServesBuild) {
+			n.role = service
+		}
 	}
 	return g.everyone
 }
@@ -89,7 +115,8 @@ func (g *graph) all() []*node {
 // awaited is the resource that a thread waits for, or nil.
 func (g *graph) awaited(n *node) *resource {
 	if !n.resolved {
-		n.resolved, n.on = true, g.resolve(n)
+		n.resolved = true
+		n.on = g.resolve(n)
 	}
 	return n.on
 }
@@ -98,7 +125,8 @@ func (g *graph) awaited(n *node) *resource {
 func (g *graph) resource(key resourceKey, describe func(*resource) bool) *resource {
 	r, known := g.resources[key]
 	if !known {
-		if r = new(resource); !describe(r) {
+		r = new(resource)
+		if !describe(r) {
 			r = nil
 		}
 		g.resources[key] = r
@@ -136,10 +164,13 @@ func cycles(starts []*node, edge func(*node) *resource) (found [][]*node) {
 	var stack []*resource
 	var visit func(r *resource) *mark
 	visit = func(r *resource) *mark {
-		here, height := &mark{len(marks), len(marks), true}, len(stack)
-		marks[r], stack = here, append(stack, r)
+		here := &mark{len(marks), len(marks), true}
+		height := len(stack)
+		marks[r] = here
+		stack = append(stack, r)
 		for _, holder := range r.holders {
-			switch next := edge(holder); {
+			next := edge(holder)
+			switch {
 			case next == nil:
 			case marks[next] == nil:
 				here.low = min(here.low, visit(next).low)
@@ -161,7 +192,8 @@ func cycles(starts []*node, edge func(*node) *resource) (found [][]*node) {
 		for _, part := range stack[height:] {
 			marks[part].open = false
 		}
-		if stack = stack[:height]; members != nil {
+		stack = stack[:height]
+		if members != nil {
 			found = append(found, oldestFirst(members))
 		}
 		return here
@@ -193,7 +225,8 @@ func ring(members []*node) []*node {
 			entered[n.on] = true
 			for _, holder := range n.on.holders {
 				if _, seen := from[holder]; !seen && inside[holder] {
-					from[holder], queue = n, append(queue, holder)
+					from[holder] = n
+					queue = append(queue, holder)
 				}
 			}
 		}
@@ -222,7 +255,9 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 		k := key(item)
 		i, known := places[k]
 		if !known {
-			i, places[k], groups = len(groups), len(groups), append(groups, nil)
+			i = len(groups)
+			places[k] = i
+			groups = append(groups, nil)
 		}
 		groups[i] = append(groups[i], item)
 	}

@@ -99,6 +99,9 @@ func (j *jdk) is(object heap.Ref, class string) bool {
 		return false
 	}
 	c := j.Boot.Loaded(class)
+	if c == nil && !strings.HasPrefix(class, "java/") {
+		c = j.ClassOf(object).Loader.Loaded(class)
+	}
 	return c != nil && j.ClassOf(object).IsSubtypeOf(c)
 }
 

@@ -53,7 +53,8 @@ func (g *graph) sharers(sync heap.Ref) *resource {
 		counted := r.holders
 		r.holders = filter(counted, func(n *node) bool { return !g.awaitsConditionOf(n, sync) })
 		last := g.ref(sync, "cachedHoldCounter")
-		if id := g.number(last, "tid"); g.number(last, "count") > 0 &&
+		id := g.number(last, "tid")
+		if g.number(last, "count") > 0 &&
 			!slices.ContainsFunc(counted, func(n *node) bool { return g.number(n.Object(), "tid") == id }) {
 			if name, ended := g.departed.name(id); ended {
 				r.ended = append(r.ended, name)
@@ -101,7 +102,7 @@ func (g *graph) takenBy(core heap.Ref) *resource {
 	}
 	return g.resource(resourceKey{core, "taken"}, func(r *resource) bool {
 		r.relation, r.holders = "held by", oldestFirst(g.takers[core])
-		r.anyCanAct = slices.ContainsFunc(r.holders, func(n *node) bool { return n.role.canAct() })
+		r.anyWillDo = g.is(core, semaphoreSync)
 		if r.holders == nil && g.is(core, stampedLock) {
 			if taker, ok := g.signals.lastOfEnded(core); ok {
 				r.ended = []string{ThreadName(taker.thread)}
@@ -142,7 +143,8 @@ func (g *graph) holds(n *node) (holds []hold) {
 				addMonitor(localRef(f, open.local), open.index)
 				continue
 			}
-			switch core := g.core(g.lockOperand(f, open.index)); {
+			core := g.core(g.lockOperand(f, open.index))
+			switch {
 			case g.is(core, stampedLock), g.is(core, semaphoreSync) && open.releasedLater:
 				add(hold{core: core, inferred: true}, open.index)
 			case g.ref(core, "exclusiveOwnerThread") == n.Object(),

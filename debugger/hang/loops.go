@@ -6,132 +6,107 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
 )
 
-// A loop is the instructions from head to tail in one frame.
+// A loop is a loop that one of a thread's frames is in.
 type loop struct {
-	frame      vm.Frame
-	depth      int
-	head, tail int
+	code.Loop
+	frame vm.Frame
+	depth int
 }
 
-// loopAround is the innermost loop of a frame that has all the given instructions.
-func loopAround(n *node, depth int, suits func(loop) bool, indexes ...int) (best loop, ok bool) {
+// loopsAt lists the loops that a frame is in, innermost first.
+func loopsAt(n *node, depth int) (loops []loop) {
 	f := n.frames[depth]
-	code, tails := f.Method.Decoded(), map[int]int{}
-	for i, in := range code.Instrs {
-		code.Jumps(in, func(target int) {
-			if target <= i {
-				tails[target] = i
-			}
-		})
+	for _, l := range code.LoopsAround(f.Method, f.Index) {
+		loops = append(loops, loop{l, f, depth})
 	}
-	first, last := slices.Min(indexes), slices.Max(indexes)
-	for head, tail := range tails {
-		if head <= first && last <= tail && (!ok || head > best.head) && suits(loop{f, depth, head, tail}) {
-			best, ok = loop{f, depth, head, tail}, true
-		}
-	}
-	return best, ok
+	return loops
 }
 
-// programLoop is the innermost loop of the program's own that a thread is in.
+// programLoop is the innermost loop outside the JDK that a thread is in.
 func programLoop(n *node) (loop, bool) {
 	for depth, f := range n.frames {
-		if f.Method.IsProgram() {
-			if l, ok := loopAround(n, depth, func(loop) bool { return true }, f.Index); ok {
-				return l, true
-			}
+		if !f.Method.IsProgram() {
+			continue
+		}
+		if loops := loopsAt(n, depth); loops != nil {
+			return loops[0], true
 		}
 	}
 	return loop{}, false
 }
 
-// tests lists a loop's conditional branches, and those of them that can leave it.
-func (l loop) tests() (all, exits []site) {
-	code := l.frame.Method.Decoded().Instrs
-	leaves := func(i int) bool {
-		for ; i >= l.head && i <= l.tail; i++ {
-			if in := code[i]; in.Op == bytecode.Goto {
-				return int(in.A) < l.head || int(in.A) > l.tail
-			} else if in.Op.IsBranch() || in.Op.IsSwitch() || !in.Op.FallsThrough() {
-				return in.Op.IsReturn() || in.Op == bytecode.Athrow
-			}
-		}
-		return true
+// A purpose is something that a loop does with work.
+type purpose uint8
+
+const (
+	takesWork purpose = iota // from a queue or from outside
+	givesWork
+	runsTasks
+)
+
+func (p purpose) isServedBy(call site) bool {
+	switch p {
+	case takesWork:
+		isTimedPoll := call.Calls("poll") && !call.IsQuery()
+		return isTimedPoll || call.Calls("take", "takeFirst", "takeLast", "accept", "select", "receive", "read", "readLine") &&
+			!strings.HasPrefix(call.Member().Class, "java/util/function/")
+	case givesWork:
+		return call.Calls("execute", "submit", "invokeAll", "supplyAsync", "runAsync", "send", "sendAsync", "connect", "openConnection") ||
+			call.Calls("put", "offer", "transfer") && strings.Contains(call.Member().Class, "Queue")
 	}
-	for i := l.head; i <= l.tail; i++ {
-		if in, at := code[i], (site{l.frame.Method, i}); in.Op.IsBranch() && in.Op != bytecode.Goto && in.Op != bytecode.Jsr && in.Op != bytecode.Ret {
-			if all = append(all, at); leaves(int(in.A)) || leaves(i+1) {
-				exits = append(exits, at)
-			}
-		}
-	}
-	return all, exits
+	return call.Calls("run") && call.Member().Descriptor == "()V"
 }
 
-// isCounted reports whether an exit test reads a variable that the loop increments.
-func (l loop) isCounted() bool {
-	_, exits := l.tests()
-	for _, test := range exits {
-		for n := range test.pops() {
-			if at, ok := test.operand(n); ok && at.instr().Op == bytecode.Iload &&
-				slices.ContainsFunc(l.frame.Method.Decoded().Instrs[l.head:l.tail], func(in bytecode.Instr) bool {
-					return in.Op == bytecode.Iinc && in.A == at.instr().A
-				}) {
-				return true
+type purposeKey struct {
+	code.Loop
+	purpose purpose
+}
+
+// has reports whether a loop makes a call for the purpose, by itself or a few calls down.
+func (g *graph) has(l loop, p purpose) bool {
+	const callsDown = 4
+	key := purposeKey{l.Loop, p}
+	if answer, known := g.purposes[key]; known {
+		return answer
+	}
+	seen := map[*vm.Method]bool{}
+	sites := l.Sites()
+	for level := 0; level <= callsDown && !slices.ContainsFunc(sites, p.isServedBy); level++ {
+		calls := filter(sites, site.IsCall)
+		sites = nil
+		for _, call := range calls {
+			if callee := call.Callee(); callee != nil && callee.IsProgram() && !seen[callee] {
+				seen[callee] = true
+				sites = append(sites, code.All(callee)...)
 			}
 		}
 	}
-	return false
-}
-
-// mustEnd holds for a loop that counts an int up by one to a bound that it does not change.
-func (l loop) mustEnd() bool {
-	code := l.frame.Method.Decoded()
-	body := code.Instrs[l.head : l.tail+1]
-	test := slices.IndexFunc(body, func(in bytecode.Instr) bool { return in.Op.IsBranch() })
-	if test < 2 || len(body) < 5 || body[0].Op != bytecode.Iload || body[test].Op != bytecode.IfIcmpge || int(body[test].A) <= l.tail && int(body[test].A) >= l.head ||
-		body[len(body)-2].Op != bytecode.Iinc || body[len(body)-2].A != body[0].A || body[len(body)-2].B != 1 {
-		return false
-	}
-	fixed := map[int32]bool{}
-	for _, in := range body[:test] {
-		switch in.Op {
-		case bytecode.Iload, bytecode.Aload:
-			fixed[in.A] = true
-		case bytecode.Sipush, bytecode.Ldc, bytecode.Arraylength:
-		default:
-			return false
-		}
-	}
-	return !slices.ContainsFunc(body[:len(body)-2], func(in bytecode.Instr) (breaks bool) {
-		code.Jumps(in, func(target int) { breaks = breaks || target == l.head || target == l.tail })
-		return breaks || (in.Op == bytecode.Iinc || in.Op == bytecode.Istore || in.Op == bytecode.Astore) && fixed[in.A]
-	})
+	g.purposes[key] = slices.ContainsFunc(sites, p.isServedBy)
+	return g.purposes[key]
 }
 
 // loopNotes says where a loop is, and what its tests read.
 func (g *graph) loopNotes(l loop) (notes []string) {
 	m := l.frame.Method
-	first, last := site{m, l.head}.line(), 0
-	for i := l.head; i <= l.tail; i++ {
-		first, last = min(first, site{m, i}.line()), max(last, site{m, i}.line())
-	}
+	first, last := l.Lines()
 	where := "the loop in " + shortMethod(m)
 	if first > 0 && first == last {
 		where += fmt.Sprintf(" (line %d)", first)
 	} else if first > 0 {
 		where += fmt.Sprintf(" (lines %d to %d)", first, last)
 	}
-	tests, exits := l.tests()
+	tests, exits := l.Tests()
 	what := where + " has no exit test"
 	if exits != nil {
-		tests, what = exits, "the exit test of "+where+" reads"
+		tests = exits
+		what = "the exit test of " + where + " reads"
 	} else if tests != nil {
 		what += "; its branches read"
 	}
@@ -150,16 +125,19 @@ func (g *graph) loopNotes(l loop) (notes []string) {
 
 // readBy adds the values of the largest parts of an instruction's operands that can be evaluated.
 func (g *graph) readBy(f vm.Frame, user site, nesting int, values []string) []string {
-	for n := 0; n < user.pops() && nesting < maxNesting; n++ {
-		at, ok := user.operand(n)
-		if !ok || at.instr().Op == bytecode.Sipush {
+	for n := 0; n < user.Pops() && nesting < code.MaxNesting; n++ {
+		at, ok := user.Operand(n)
+		if !ok || at.Instr().Op == bytecode.Sipush {
 			continue
 		}
 		v, known := g.evaluate(f, at, 0)
-		name := at.spell(0)
+		name := spell(at, 0)
 		if !known || name == "" {
 			values = g.readBy(f, at, nesting+1, values)
-		} else if text := name + " = " + g.show(v); !slices.Contains(values, text) {
+			continue
+		}
+		text := name + " = " + g.show(v)
+		if !slices.Contains(values, text) {
 			values = append(values, text)
 		}
 	}
@@ -170,7 +148,8 @@ func (g *graph) show(v inspect.Variable) string {
 	const longest = 80
 	in := g.options.Inspector
 	text, _ := in.Text(v)
-	switch object := v.Object(); {
+	object := v.Object()
+	switch {
 	case g.is(object, "java/lang/String"):
 		text = `"` + text + `"`
 	case object != heap.Null:
@@ -185,22 +164,23 @@ func (g *graph) show(v inspect.Variable) string {
 // ringNotes finds a loop's steps of the form x = x.next, and says so if the links form a ring.
 func (g *graph) ringNotes(l loop) (notes []string) {
 	m := l.frame.Method
-	for i := l.head; i <= l.tail; i++ {
-		get := site{m, i}
-		if get.instr().Op != bytecode.Getfield || i+2 > l.tail {
+	for i := l.Head; i <= l.Tail; i++ {
+		get := code.At(m, i)
+		if get.Instr().Op != bytecode.Getfield || i+2 > l.Tail {
 			continue
 		}
-		load, ok := get.operand(0)
-		store := site{m, i + 1}.instr()
+		load, ok := get.Operand(0)
+		store := code.At(m, i+1).Instr()
 		if store.Op == bytecode.Dup {
-			store = site{m, i + 2}.instr()
+			store = code.At(m, i+2).Instr()
 		}
-		if !ok || load.instr().Op != bytecode.Aload || store.Op != bytecode.Astore || store.A != load.instr().A {
+		if !ok || load.Instr().Op != bytecode.Aload || store.Op != bytecode.Astore || store.A != load.Instr().A {
 			continue
 		}
-		if length := g.ringLength(localRef(l.frame, int(store.A)), g.fieldAt(get)); length > 0 {
+		length := g.ringLength(localRef(l.frame, int(store.A)), get.Field())
+		if length > 0 {
 			notes = append(notes, fmt.Sprintf("%s leads round a ring of %s, and never to null",
-				cmp.Or(get.spell(0), inspect.UTF8(get.member().Name)), count(length, "object")))
+				cmp.Or(spell(get, 0), inspect.UTF8(get.Member().Name)), count(length, "object")))
 		}
 	}
 	return notes
@@ -213,11 +193,14 @@ func (g *graph) ringLength(object heap.Ref, link *vm.Field) int {
 		if !ok {
 			break
 		}
-		if object = next.Object(); object == mark {
+		object = next.Object()
+		if object == mark {
 			return length
 		}
 		if length == limit {
-			mark, length, limit = object, 0, 2*limit
+			mark = object
+			length = 0
+			limit *= 2
 		}
 	}
 	return 0

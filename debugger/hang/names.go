@@ -1,10 +1,12 @@
 package hang
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
@@ -57,10 +59,13 @@ func (g *graph) variableFor(core heap.Ref, n *node, depth int) (name string, obj
 			if local.Kind != bytecode.Reference || local.Slot.Ref() == heap.Null {
 				continue
 			}
-			v := variable{localName(f.Method, slot, f.BCI()), local.Slot.Ref()}
-			if _, declared := variableAt(f.Method, slot, f.BCI()); v.name == "this" {
+			v := variable{localName(code.Of(f), slot), local.Slot.Ref()}
+			if v.name == "this" {
 				candidates = append(append(candidates, v), g.partsOf(v)...)
-			} else if others = append(others, g.partsOf(v)...); declared {
+				continue
+			}
+			others = append(others, g.partsOf(v)...)
+			if _, declared := code.Of(f).Variable(slot); declared {
 				candidates = append(candidates, v)
 			}
 		}
@@ -71,7 +76,8 @@ func (g *graph) variableFor(core heap.Ref, n *node, depth int) (name string, obj
 		if i := slices.IndexFunc(candidates, func(v variable) bool { return g.core(v.object) == core }); i >= 0 {
 			return candidates[i].name, candidates[i].object
 		}
-		if searched++; searched == framesSearched {
+		searched++
+		if searched == framesSearched {
 			break
 		}
 	}
@@ -84,22 +90,22 @@ type variable struct {
 }
 
 // partsOf lists an array's first elements, or the fields that the program's classes give an object.
-func (g *graph) partsOf(v variable) (parts []variable) {
-	class := g.ClassOf(v.object)
+func (j *jdk) partsOf(v variable) (parts []variable) {
+	class := j.ClassOf(v.object)
 	if class.IsArray() && class.Element.Primitive == 0 {
-		for i, element := range g.Elements(v.object)[:min(g.Heap.Length(v.object), elementsSearched)] {
+		for i, element := range j.Elements(v.object)[:min(j.Heap.Length(v.object), elementsSearched)] {
 			if element != heap.Null {
 				parts = append(parts, variable{fmt.Sprintf("%s[%d]", v.name, i), element})
 			}
 		}
 		return parts
 	}
-	if delegate := g.ref(v.object, "e"); g.is(v.object, concurrent+"Executors$DelegatedExecutorService") {
+	if delegate := j.ref(v.object, "e"); j.is(v.object, concurrent+"Executors$DelegatedExecutorService") {
 		return []variable{{v.name, delegate}}
 	}
 	for ; class != nil && !class.IsJDK() && !class.Hidden; class = class.Super {
-		for i := range class.Fields {
-			if f := class.Fields[i]; !f.IsStatic() && f.IsReference() && f.Get(v.object).Ref() != heap.Null {
+		for _, f := range class.Fields {
+			if !f.IsStatic() && f.IsReference() && f.Get(v.object).Ref() != heap.Null {
 				parts = append(parts, variable{fieldName(f), f.Get(v.object).Ref()})
 			}
 		}
@@ -143,35 +149,50 @@ func (g *graph) staticVariables() map[heap.Ref]variable {
 	return g.statics
 }
 
-// ownDepth is the depth of the frame that the user would look at: the newest in the main class's
-// family of packages, else the newest outside the JDK, else the newest. It is -1 without frames.
+// ownDepth is the depth of the frame that the user would look at: the newest of the user's own, else the
+// newest outside the JDK, else the newest. It is -1 without frames.
 func (g *graph) ownDepth(n *node) int {
-	for _, suits := range []func(vm.Frame) bool{
-		func(f vm.Frame) bool {
-			name := f.Method.Class.Name
-			return f.Method.IsProgram() && f.Method.Code != nil && strings.HasPrefix(name, g.home) && (g.home != "" || !strings.Contains(name, "/"))
-		},
-		func(f vm.Frame) bool { return f.Method.IsProgram() },
-	} {
-		if depth := slices.IndexFunc(n.frames, suits); depth >= 0 {
-			return depth
-		}
+	if n.own >= 0 {
+		return n.own
+	}
+	depth := slices.IndexFunc(n.frames, func(f vm.Frame) bool { return f.Method.IsProgram() })
+	if depth >= 0 {
+		return depth
 	}
 	return min(0, len(n.frames)-1)
 }
 
-func (g *graph) siteOf(n *node) site {
-	if depth := g.ownDepth(n); depth >= 0 {
-		return site{n.frames[depth].Method, n.frames[depth].Index}
+// stackKey is equal for threads whose frames outside the JDK are at the same instructions.
+func stackKey(n *node) string {
+	var key []byte
+	for _, f := range n.frames {
+		if f.Method.IsProgram() {
+			key = binary.AppendVarint(key, int64(f.Method.Offset))
+			key = binary.AppendVarint(key, int64(f.Index))
+		}
 	}
-	return site{}
+	return string(key)
+}
+
+// placeOf is where the user would look for a thread.
+func (g *graph) placeOf(n *node) *Place { return g.place(g.siteOf(n), g.ownDepth(n)) }
+
+func (g *graph) siteOf(n *node) site {
+	if len(n.frames) == 0 {
+		return site{}
+	}
+	at := code.Of(n.frames[g.ownDepth(n)])
+	if at.Method.Hidden && at.IsCall() && at.Callee() != nil && at.Callee().IsProgram() {
+		return code.At(at.Callee(), 0) // a lambda, whose class is not initialised yet
+	}
+	return at
 }
 
 func (g *graph) place(at site, depth int) *Place {
-	if at.method == nil {
+	if at.Method == nil {
 		return nil
 	}
-	return NewPlace(at.method, at.line(), depth, g.options.Source)
+	return NewPlace(at.Method, at.Line(), depth, g.options.Source)
 }
 
 // NewPlace describes a line of a method.
@@ -227,7 +248,8 @@ func ThreadName(t *vm.Thread) string {
 // List joins names as a sentence does, and counts those beyond the first few.
 func List(names []string) string {
 	const most = 4
-	switch last := len(names) - 1; {
+	last := len(names) - 1
+	switch {
 	case last < 1:
 		return strings.Join(names, "")
 	case last >= most:

@@ -11,9 +11,10 @@ import (
 )
 
 const (
-	process     = "java/lang/ProcessImpl"
-	pipedStream = "java/io/PipedInputStream"
-	pipedReader = "java/io/PipedReader"
+	process        = "java/lang/ProcessImpl"
+	fileDescriptor = "java/io/FileDescriptor"
+	pipedStream    = "java/io/PipedInputStream"
+	pipedReader    = "java/io/PipedReader"
 )
 
 // readOutside recognises the waits for I/O that the JDK makes of other primitives.
@@ -22,7 +23,8 @@ func (g *graph) readOutside(n *node, w *wait) {
 		return
 	}
 	for _, f := range n.library {
-		switch class, name := f.Method.Class.Name, f.Method.Name; {
+		class, name := f.Method.Class.Name, f.Method.Name
+		switch {
 		case class == process && name == "waitFor":
 			child, _ := g.Ledger().DescribeChild(host.PID(g.number(receiver(f), "pid")))
 			w.means, w.subject, w.io = onOutside, receiver(f), vm.IOWait{Description: "see the end of " + child}
@@ -49,33 +51,113 @@ func (g *graph) readOutside(n *node, w *wait) {
 
 func (n *node) isInC() bool { return n.wait.io.InC }
 
-// ioFindings reports the threads that wait for the outside world, but not for clients.
-func (d *diagnosis) ioFindings() {
-	stuck := filter(d.all(), func(n *node) bool { return n.wait.means == onOutside && n.role == acting && d.matters(n) })
-	if stuck == nil {
-		return
+func (g *graph) otherEnds() map[host.FD]host.FD {
+	if g.ends == nil {
+		g.ends = g.Ledger().OtherEnds()
 	}
-	others := d.Ledger().OtherEnds()
-	onFD, listening := map[host.FD]*node{}, map[uint16]bool{}
-	for _, n := range stuck {
-		if n.wait.io.HasFD {
-			onFD[n.wait.io.FD] = n
+	return g.ends
+}
+
+// otherEnd is the other end of the pipe or connection that a thread is blocked on, if this program has it.
+func (g *graph) otherEnd(n *node) (other host.FD, inside bool) {
+	if n.wait.means != onOutside || !n.wait.io.HasFD {
+		return 0, false
+	}
+	other, inside = g.otherEnds()[n.wait.io.FD]
+	return other, inside
+}
+
+// awaitsRequest holds for a thread that reads from a connection which the program has accepted.
+func (g *graph) awaitsRequest(n *node) bool {
+	io := n.wait.io
+	return io.HasFD && strings.HasPrefix(io.Description, "read") && slices.Contains(g.Ledger().ListeningPorts(), g.Ledger().LocalPort(io.FD))
+}
+
+func (r *reach) hasDescriptor(fd host.FD) bool {
+	r.finish()
+	for object := range r.objects {
+		if r.is(object, fileDescriptor) && host.FD(r.number(object, "fd")) == fd {
+			return true
 		}
 	}
-	for _, port := range d.Ledger().ListeningPorts() {
-		listening[port] = true
+	return false
+}
+
+// peerAwaited is the thread at the other end of a pipe or connection, or the pool in whose queue that end lies.
+func (g *graph) peerAwaited(n *node) *resource {
+	if n.role != acting {
+		return nil
 	}
+	var peer *node
+	if other, inside := g.otherEnd(n); inside {
+		peer = g.userOf(other)
+		if peer == nil || peer == n {
+			return g.poolAwaited(n)
+		}
+		if peer.wait.io.HasFD && peer.wait.io.FD == other {
+			return nil // each waits for the other, which is a finding of its own
+		}
+	} else if g.isAny(n.wait.subject, pipedStream, pipedReader) {
+		for _, side := range []string{"readSide", "writeSide"} {
+			thread := g.ref(n.wait.subject, side)
+			if thread != heap.Null && thread != n.Object() && g.ThreadOf(thread) != nil {
+				peer = g.node(g.ThreadOf(thread))
+			}
+		}
+	}
+	if peer == nil || g.awaitsRequest(n) || !peer.runsProgram() {
+		return nil
+	}
+	return g.heldByOne(resourceKey{peer.Object(), "peer"}, "whose other end is with", peer.Thread, false)
+}
+
+// userOf is the thread that is blocked on a descriptor, or else the one whose task's frames are nearest to it.
+func (g *graph) userOf(fd host.FD) *node {
+	if g.users != nil {
+		return g.users[fd]
+	}
+	g.users = map[host.FD]*node{}
+	distances := map[host.FD]int{}
+	for _, n := range filter(g.all(), func(n *node) bool { return n.own >= 0 && n.role != serving }) {
+		r := g.newNearReach()
+		r.objectsOnly = true
+		for _, f := range n.frames[:g.jobOf(n).depth] {
+			f.VisitRefs(func(ref *heap.Ref) { r.addObject(*ref, nearHops/4) })
+		}
+		r.finish()
+		for object, hops := range r.objects {
+			if !g.is(object, fileDescriptor) {
+				continue
+			}
+			near := host.FD(g.number(object, "fd"))
+			if g.users[near] == nil || hops < distances[near] {
+				g.users[near] = n
+				distances[near] = hops
+			}
+		}
+	}
+	for _, n := range filter(g.all(), func(n *node) bool { return n.wait.io.HasFD }) {
+		g.users[n.wait.io.FD] = n
+	}
+	return g.users[fd]
+}
+
+// ioFindings reports the threads that wait for the outside world, but not for clients, nor for another
+// thread that has something else to do first.
+func (d *diagnosis) ioFindings() {
 	var pairs, alone []*node
 	peers := map[*node]*node{}
-	for _, n := range stuck {
-		other, inside := others[n.wait.io.FD]
-		inside = inside && n.wait.io.HasFD
+	for _, n := range d.all() {
+		if n.wait.means != onOutside || n.role != acting || n.on != nil || !d.matters(n) || isOfBuildTool(n) {
+			continue
+		}
+		other, inside := d.otherEnd(n)
 		switch {
-		case inside && onFD[other] != nil:
-			peers[n], pairs = onFD[other], append(pairs, n)
-		case inside && d.aboutToAct:
-		case !inside && n.wait.io.HasFD && listening[d.Ledger().LocalPort(n.wait.io.FD)] && strings.HasPrefix(n.wait.io.Description, "read"):
-			// a connection that the server has accepted, whose client is silent
+		case inside && d.userOf(other) != nil && d.userOf(other).wait.io.HasFD && d.userOf(other).wait.io.FD == other:
+			peers[n] = d.userOf(other)
+			pairs = append(pairs, n)
+		case inside && d.live().traffic, d.awaitsRequest(n):
+		case d.isAny(n.wait.subject, pipedStream, pipedReader) && d.live().anyBusy:
 		default:
 			alone = append(alone, n)
 		}
@@ -84,9 +166,9 @@ func (d *diagnosis) ioFindings() {
 	for _, group := range groupBy(pairs, pairKey) {
 		d.bothEnds(group, peers[group[0]])
 	}
-	for _, group := range groupBy(alone, d.siteOf) {
-		_, inside := others[group[0].wait.io.FD]
-		d.oneEnd(group, inside && group[0].wait.io.HasFD)
+	for _, group := range groupBy(alone, stackKey) {
+		_, inside := d.otherEnd(group[0])
+		d.oneEnd(group, inside)
 	}
 }
 
@@ -122,7 +204,8 @@ func (d *diagnosis) oneEnd(group []*node, otherEndInside bool) {
 	n := group[0]
 	f := d.add(IOWait, false, group)
 	f.Summary = fmt.Sprintf("%s blocked, waiting to %s.", subject(group, "is", "are"), n.wait.io.Description)
-	switch object := n.wait.subject; {
+	object := n.wait.subject
+	switch {
 	case n.isInC():
 		f.Summary = fmt.Sprintf("%s not returned from the C code of %s.", subject(group, "has", "have"), shortMethod(n.frames[0].Method))
 	case otherEndInside:

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/heap"
 )
 
 const (
@@ -11,89 +13,128 @@ const (
 	sampleTicks = 499_979
 	// maxSampled is the deepest stack that is sampled.
 	maxSampled = 2_000
+	// slotsCompared is how many local variables of a frame are compared one by one.
+	slotsCompared = 32
 )
 
 // A profile samples the running thread's stack, to learn which of its frames never return.
 type profile struct {
-	ticks  int64
-	tracks map[*vm.Thread]*track
-	stack  []site
-
-	mark    time.Time     // up to which the clocks have been brought
-	clock   time.Duration // how long the machine has been let run
-	busy    time.Duration // how much of that it was not idle
-	charged time.Duration // how much of that has been given to samples
-	resting bool
+	*jdk
+	clock   *clock
+	ticks   int64
+	tracks  map[*vm.Thread]*track
+	stack   []vm.Frame    `snapshot:"-"`
+	charged time.Duration // how much of the clock's busy time has been given to samples
 }
 
 // A track is what the samples of one thread have in common.
 type track struct {
 	frames  []stay // oldest first
 	last    time.Duration
-	blocked bool // a recent sample found it blocked
+	epoch   heap.Epoch
+	blocked bool // the last sample found it blocked
 }
 
-// A stay is a method that every sample since some moment has found at one depth.
+// A stay is an activation that every sample since some moment has found, as far as can be told.
 type stay struct {
 	method             *vm.Method
 	since, busyAtStart time.Duration
 	spent              time.Duration
 	samples            int
 	recent             [16]int // instructions, in a ring
-}
 
-func (p *profile) resume() { p.mark, p.resting = time.Now(), false }
-
-func (p *profile) advance() {
-	now := time.Now()
-	passed := now.Sub(p.mark)
-	if p.mark, p.clock = now, p.clock+passed; !p.resting {
-		p.busy += passed
-	}
-}
-
-func (p *profile) rest() {
-	p.advance()
-	p.resting = true
+	numbers    [slotsCompared]uint64
+	references uint64 // a hash of their addresses
+	// changed has a bit for each of numbers that the last sample found changed.
+	changed uint32
+	// moved says that the last sample found other references.
+	moved bool
 }
 
 func (p *profile) count(t *vm.Thread, ticks int64) {
-	if p.resting {
-		p.advance()
-		p.resting = false
+	if p.clock.resting || p.clock.stopped {
+		p.clock.rest(false)
 	}
-	if p.ticks += ticks; p.ticks >= sampleTicks && t.State() != vm.Ended {
+	p.ticks += ticks
+	if p.ticks >= sampleTicks && t.State() != vm.Ended {
 		p.ticks -= sampleTicks
 		p.sample(t)
 	}
 }
 
 func (p *profile) sample(t *vm.Thread) {
-	p.advance()
-	weight := p.busy - p.charged
-	p.charged, p.stack = p.busy, p.stack[:0]
+	now := p.clock.now()
+	p.clock.mark()
+	weight := p.clock.busy - p.charged
+	p.charged = p.clock.busy
+	p.stack = p.stack[:0]
 	for f := range t.Frames() {
-		if p.stack = append(p.stack, site{f.Method, f.Index}); len(p.stack) > maxSampled {
+		p.stack = append(p.stack, f)
+		if len(p.stack) > maxSampled {
 			p.ticks -= 4 * sampleTicks
 			return
 		}
 	}
 	tr := p.tracks[t]
 	if tr == nil {
-		if tr = new(track); p.tracks == nil {
-			p.tracks = map[*vm.Thread]*track{}
-		}
+		tr = new(track)
 		p.tracks[t] = tr
 	}
-	tr.last, tr.blocked = p.clock, t.State() == vm.Blocked
+	collected := tr.epoch != p.Heap.Epoch()
+	tr.epoch = p.Heap.Epoch()
+	tr.last = now
+	tr.blocked = t.State() == vm.Blocked
 	tr.frames = tr.frames[:min(len(tr.frames), len(p.stack))]
 	for i := range p.stack {
-		at := p.stack[len(p.stack)-1-i]
-		if i == len(tr.frames) || tr.frames[i].method != at.method {
-			tr.frames = append(tr.frames[:i], stay{method: at.method, since: p.clock - weight, busyAtStart: p.busy - weight})
+		f := p.stack[len(p.stack)-1-i]
+		isNew := i == len(tr.frames) || tr.frames[i].method != f.Method
+		if isNew {
+			tr.frames = append(tr.frames[:i], stay{method: f.Method, since: now - weight, busyAtStart: p.clock.busy - weight})
 		}
 		s := &tr.frames[i]
-		s.recent[s.samples%len(s.recent)] = at.index
-		s.samples, s.spent = s.samples+1, s.spent+weight
+		s.spent += weight
+		hasRun := p.compare(s, f, collected)
+		if isNew {
+			return // its callees are looked at once it has stayed, which keeps a sample cheap
+		}
+		if hasRun { // so its callee is another activation, even if of the same method
+			tr.frames = tr.frames[:i+1]
+		}
 	}
+}
+
+// compare brings a stay up to date, and reports whether its frame has run since the last sample. The
+// collector changes references too, but seldom the same ones twice in a row.
+func (p *profile) compare(s *stay, f vm.Frame, collected bool) (hasRun bool) {
+	var numbers [slotsCompared]uint64
+	var references uint64
+	for slot, local := range f.Locals() {
+		switch local.Kind {
+		case bytecode.Reference:
+			references = references*31 + uint64(local.Slot.Ref())
+			if f.Method.Name == "runWorker" {
+				numbers[0] += uint64(p.number(local.Slot.Ref(), "completedTasks"))
+			}
+		case bytecode.Int, bytecode.Float:
+			numbers[slot%slotsCompared] += uint64(local.Slot.Int())
+		case bytecode.Long, bytecode.Double:
+			numbers[slot%slotsCompared] += uint64(local.Slot)
+		default:
+		}
+	}
+	s.changed = 0
+	for slot := range numbers {
+		if s.samples > 0 && numbers[slot] != s.numbers[slot] {
+			s.changed |= 1 << slot
+		}
+	}
+	moved := s.samples > 0 && references != s.references
+	elsewhere := s.samples > 0 && s.recent[(s.samples-1)%len(s.recent)] != f.Index
+	hasRun = s.changed != 0 || elsewhere || moved && (!collected || s.moved)
+	s.numbers = numbers
+	s.references = references
+	s.moved = moved
+	s.recent[s.samples%len(s.recent)] = f.Index
+	s.samples++
+	return hasRun
 }

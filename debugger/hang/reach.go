@@ -1,35 +1,70 @@
 package hang
 
+// Which threads could end a wait? Those that can reach the awaited object, and whose code calls a method
+// that signals it. A reach answers both for a set of threads at once. Objects are traced as a collector
+// traces them, except that a static field is a root only if reachable code reads it. Code is found by
+// rapid type analysis: it starts from what is still ahead of each frame, and a virtual call leads to the
+// classes of which an object has been reached or is made.
+//
+// It is an estimate, so it shapes suspicions and explanations, and never makes a hang certain.
+
 import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
 )
 
-// A reach is what some threads or tasks can get at: the objects that they lead to, and the methods
-// that their code may call. A static field counts only if that code reads it. It is an estimate, so
-// it shapes suspicions and explanations, and never makes a hang certain.
+const (
+	// maxReach bounds the objects that are looked at. Beyond it, everything counts as within reach.
+	maxReach = 1_000_000
+	// nearHops is how many references a near reach follows in a row.
+	nearHops = 8
+)
+
+type selector struct{ name, descriptor string }
+
 type reach struct {
 	*graph
-	objects map[heap.Ref]bool
-	classes map[*vm.Class]bool
-	methods map[*vm.Method]bool
-	called  map[string]bool
-	pending []heap.Ref
-	unread  []*vm.Method
-}
+	// near keeps to what one task is about: a few references, no executor, and of a library's code only
+	// the methods and not the static fields. In a framework, everything else leads to everything.
+	near bool
+	// objectsOnly leaves out all code.
+	objectsOnly bool
 
-// maxReach bounds the objects that are looked at. Beyond it, everything counts as within reach.
-const maxReach = 300_000
+	objects   map[heap.Ref]int // by how many references each was reached
+	instances map[*vm.Class][]heap.Ref
+	classes   map[*vm.Class]bool
+	methods   map[*vm.Method]bool
+	selectors map[selector]bool
+	calls     map[string][]site // by the name of the method that they call
+	written   map[string]bool   // names of fields
+	// lostFields may have held any object, in instances that have been collected.
+	lostFields map[*vm.Field]bool
+	// setsAtomic says that the user's code changes some atomic variable.
+	setsAtomic bool
+	// unloaded says that the user's code uses a class of its own that is not loaded yet, and might do anything.
+	unloaded bool
+
+	untraced []heap.Ref
+	unread   []*vm.Method
+}
 
 func (g *graph) newReach() *reach {
 	return &reach{
-		graph: g, objects: map[heap.Ref]bool{heap.Null: true},
-		classes: map[*vm.Class]bool{}, methods: map[*vm.Method]bool{}, called: map[string]bool{},
+		graph: g, objects: map[heap.Ref]int{heap.Null: 0}, instances: map[*vm.Class][]heap.Ref{},
+		classes: map[*vm.Class]bool{}, methods: map[*vm.Method]bool{}, selectors: map[selector]bool{},
+		calls: map[string][]site{}, written: map[string]bool{}, lostFields: map[*vm.Field]bool{},
 	}
+}
+
+func (g *graph) newNearReach() *reach {
+	r := g.newReach()
+	r.near = true
+	return r
 }
 
 // isBoundary holds for the objects that lead to everything.
@@ -37,141 +72,250 @@ func (j *jdk) isBoundary(object heap.Ref) bool {
 	return j.isAny(object, threadClass, "java/lang/Class", "java/lang/ClassLoader", "java/lang/ThreadGroup", "java/lang/Module")
 }
 
-func (r *reach) addThread(n *node) {
-	for _, f := range n.frames {
-		r.addMethod(f.Method)
-		f.VisitRefs(func(ref *heap.Ref) { r.addObject(*ref) })
-	}
-	if n.Object() != heap.Null {
-		r.objects[n.Object()], r.pending = true, append(r.pending, n.Object())
-	}
+func (r *reach) contains(object heap.Ref) bool {
+	_, reached := r.objects[object]
+	return reached || len(r.objects) >= maxReach
 }
 
-func (r *reach) addObject(object heap.Ref) {
-	if !r.objects[object] && len(r.objects) < maxReach {
-		if r.objects[object] = true; !r.isBoundary(object) {
-			r.pending = append(r.pending, object)
+// addThread adds a thread's objects, and the code that is still ahead of it.
+func (r *reach) addThread(n *node) {
+	for depth, f := range n.frames {
+		if depth > n.own && n.own >= 0 && code.IsTestFramework(f.Method.Class) && !slices.ContainsFunc(n.frames[depth:], r.isOwn) {
+			break // the tests after this one do nothing for it
 		}
+		f.VisitRefs(func(ref *heap.Ref) { r.addObject(*ref, 0) })
+		if f.Method.Class.IsJDK() || r.methods[f.Method] {
+			continue
+		}
+		for _, at := range code.Of(f).Onward(true, nil) {
+			r.read(at)
+		}
+	}
+	if len(n.frames) > 0 && n.State() == vm.Runnable && n.frames[0].Method.IsProgram() && n.frames[0].Method.Code != nil && n.frames[0].Index >= 0 {
+		r.read(code.Of(n.frames[0]))
+	}
+	if len(n.frames) == 0 { // it has yet to call run
+		r.addClass(r.ClassOf(n.Object()))
+	}
+	r.addObject(r.ref(n.Object(), "threadLocals"), 0)
+	if !n.runsProgram() && poolOf(n) == heap.Null {
+		r.addObject(r.threadTask(n.Object()), 0)
+	}
+	r.addObject(n.Object(), 0)
+}
+
+// threadTask is the Runnable that a thread was given.
+func (j *jdk) threadTask(thread heap.Ref) heap.Ref {
+	for _, path := range [][]string{{"target"}, {"task"}, {"holder", "task"}} {
+		if task := j.ref(thread, path...); task != heap.Null {
+			return task
+		}
+	}
+	return heap.Null
+}
+
+func (r *reach) addObject(object heap.Ref, hops int) {
+	if !r.contains(object) {
+		r.objects[object] = hops
+		r.untraced = append(r.untraced, object)
 	}
 }
 
 func (r *reach) addMethod(m *vm.Method) {
-	if !r.methods[m] && !m.Class.IsJDK() {
-		r.methods[m], r.unread = true, append(r.unread, m)
+	if m != nil && !r.objectsOnly && !r.methods[m] && !m.Class.IsJDK() {
+		r.methods[m] = true
+		r.unread = append(r.unread, m)
 	}
 }
 
+// finish follows all that has been added.
 func (r *reach) finish() {
-	for len(r.pending)+len(r.unread) > 0 {
-		objects, methods := r.pending, r.unread
-		r.pending, r.unread = nil, nil
+	for len(r.untraced)+len(r.unread) > 0 {
+		objects, methods := r.untraced, r.unread
+		r.untraced, r.unread = nil, nil
 		for _, object := range objects {
-			r.Heap.EachRef(object, func(_ uint64, target heap.Ref) { r.addObject(target) })
-			r.addCallbacks(r.ClassOf(object))
+			r.trace(object)
 		}
 		for _, m := range methods {
-			r.readMethod(m)
-		}
-	}
-}
-
-// addCallbacks adds what the JDK may call in an object: the body of a lambda or of a task.
-func (r *reach) addCallbacks(class *vm.Class) {
-	for ; class != nil && !r.classes[class]; class = class.Super {
-		r.classes[class] = true
-		for i := range class.Methods {
-			if m := class.Methods[i]; class.Hidden || m.Name == "run" || m.Name == "call" || m.Name == "compute" {
-				r.addMethod(m)
+			for _, at := range code.All(m) {
+				r.read(at)
 			}
 		}
 	}
 }
 
-func (r *reach) readMethod(m *vm.Method) {
-	for i, in := range m.Decoded().Instrs {
-		switch at := (site{m, i}); {
-		case in.Op == bytecode.Getstatic:
-			if field := r.fieldAt(at); field != nil && field.IsReference() {
-				r.addObject(field.Get(heap.Null).Ref())
+func (r *reach) trace(object heap.Ref) {
+	hops := r.objects[object] + 1
+	class := r.ClassOf(object)
+	if r.near && (hops > nearHops || hops > 1 && r.is(object, concurrent+"Executor")) {
+		return
+	}
+	if !class.IsJDK() {
+		r.instances[class] = append(r.instances[class], object)
+	}
+	if r.isBoundary(object) {
+		r.traceBoundary(object, hops)
+		return
+	}
+	r.addClass(class)
+	r.Heap.EachRef(object, func(_ uint64, target heap.Ref) { r.addObject(target, hops) })
+	if class.Name == "java/lang/reflect/Method" || class.Name == "java/lang/invoke/MemberName" {
+		r.addReflected(object)
+	}
+}
+
+// traceBoundary follows the fields that the program has added to a thread or a class loader, and the task
+// of a thread that has not been started.
+func (r *reach) traceBoundary(object heap.Ref, hops int) {
+	if r.near {
+		return
+	}
+	for _, part := range r.partsOf(variable{object: object}) {
+		r.addObject(part.object, hops)
+	}
+	if r.is(object, threadClass) && r.number(r.ThreadFields(object), "threadStatus") == 0 {
+		r.addClass(r.ClassOf(object))
+		r.addObject(r.threadTask(object), hops)
+	}
+}
+
+func (g *graph) isOwn(f vm.Frame) bool { return g.own.Method(f.Method) }
+
+// isActive reports whether a thread is in a method.
+func (g *graph) isActive(m *vm.Method) bool {
+	if g.active == nil {
+		g.active = map[*vm.Method]bool{}
+		for _, n := range g.all() {
+			for _, f := range n.frames {
+				g.active[f.Method] = true
 			}
-		case in.Op == bytecode.Invokedynamic:
-			for j := range m.Class.Methods {
-				if body := m.Class.Methods[j]; strings.HasPrefix(body.Name, "lambda$"+m.Name+"$") {
-					r.addMethod(body)
-				}
-			}
-		case in.Op.IsInvoke():
-			called := at.member()
-			r.called[called.Name] = true
-			for _, target := range r.methodsNamed(called.Name, called.Descriptor) {
-				if class := r.classAt(at); class == nil || target.Class.IsSubtypeOf(class) || class.IsSubtypeOf(target.Class) {
-					r.addMethod(target)
-				}
-			}
+		}
+	}
+	return g.active[m]
+}
+
+// addReflected adds the methods that a Method or a method handle stands for, unless the call has been made.
+func (r *reach) addReflected(member heap.Ref) {
+	mirror, name := r.ref(member, "clazz"), r.ref(member, "name")
+	if mirror == heap.Null || name == heap.Null {
+		return
+	}
+	class := r.ClassOfMirror(mirror)
+	if class.IsJDK() {
+		return
+	}
+	wanted := r.GoString(name)
+	for _, m := range class.Methods {
+		if m.Name == wanted && !r.isActive(m) {
+			r.addMethod(m)
 		}
 	}
 }
 
-// methodsNamed lists the methods of that name and descriptor in all of the program's classes.
-func (g *graph) methodsNamed(name, descriptor string) []*vm.Method {
+// addClass adds the methods of an instantiated class that reachable code, or the JDK, may call.
+func (r *reach) addClass(class *vm.Class) {
+	if class == nil || r.classes[class] {
+		return
+	}
+	r.classes[class] = true
+	if class.IsJDK() {
+		return
+	}
+	for _, m := range class.Methods {
+		if r.selectors[selector{m.Name, m.Descriptor}] || !m.IsStatic() && m.Name != "<init>" && (class.Hidden || overridesJDK(class, m)) {
+			r.addMethod(m)
+		}
+	}
+	r.addClass(class.Super)
+	for _, implemented := range class.Interfaces {
+		r.addClass(implemented)
+	}
+}
+
+func overridesJDK(class *vm.Class, m *vm.Method) bool {
+	if class.IsJDK() {
+		return class.FindMethod(m.Name, m.Descriptor) != nil
+	}
+	return overridesJDK(class.Super, m) || slices.ContainsFunc(class.Interfaces, func(c *vm.Class) bool { return overridesJDK(c, m) })
+}
+
+func (r *reach) read(at site) {
+	in := at.Instr()
+	from := at.Method.Class
+	switch {
+	case in.Op == bytecode.Getstatic:
+		field := at.Field()
+		if field != nil && field.IsReference() && (!r.near || r.own.Class(from)) {
+			r.addObject(field.Get(heap.Null).Ref(), 1)
+		}
+	case code.IsFieldWrite(in.Op):
+		r.written[at.Member().Name] = true
+	case in.Op == bytecode.New:
+		r.addClass(code.Named(from, at.Method.File.Pool.ClassName(in.Index())))
+	case in.Op == bytecode.Invokedynamic:
+		if body, ok := at.LambdaBody(); ok {
+			r.calls[body.Name] = append(r.calls[body.Name], at)
+			r.addSelector(selector{body.Name, body.Descriptor})
+			if class := code.Named(from, body.Class); class != nil {
+				r.addMethod(class.FindMethod(body.Name, body.Descriptor))
+			}
+		}
+	case at.IsCall():
+		r.readCall(at)
+	}
+}
+
+func (r *reach) readCall(at site) {
+	called := at.Member()
+	r.calls[called.Name] = append(r.calls[called.Name], at)
+	if at.IsVirtualCall() {
+		r.addSelector(selector{called.Name, called.Descriptor})
+	} else {
+		r.addMethod(at.Callee())
+	}
+	if !r.own.Class(at.Method.Class) {
+		return
+	}
+	r.setsAtomic = r.setsAtomic || at.ChangesAtomic()
+	isThrowable := strings.HasSuffix(called.Class, "Exception") || strings.HasSuffix(called.Class, "Error")
+	inPackage := called.Class[:max(strings.LastIndexByte(called.Class, '/'), 0)] == at.Method.Class.Package()
+	r.unloaded = r.unloaded || inPackage && !isThrowable && !at.IsVirtualCall() && at.Class() == nil
+}
+
+func (r *reach) addSelector(s selector) {
+	if r.selectors[s] {
+		return
+	}
+	r.selectors[s] = true
+	for _, m := range r.methodsOf(s) {
+		if r.classes[m.Class] || len(r.instances[m.Class]) > 0 {
+			r.addMethod(m)
+		}
+	}
+}
+
+// methodsOf lists the instance methods with one name and descriptor in all classes outside the JDK.
+func (g *graph) methodsOf(s selector) []*vm.Method {
 	if g.declared == nil {
-		g.declared = map[[2]string][]*vm.Method{}
+		g.declared = map[selector][]*vm.Method{}
 		for m := range g.programMethods {
-			key := [2]string{m.Name, m.Descriptor}
-			g.declared[key] = append(g.declared[key], m)
+			if key := (selector{m.Name, m.Descriptor}); !m.IsStatic() {
+				g.declared[key] = append(g.declared[key], m)
+			}
 		}
 	}
-	return g.declared[[2]string{name, descriptor}]
+	return g.declared[s]
 }
 
 func (j *jdk) programMethods(yield func(*vm.Method) bool) {
 	for _, class := range j.Classes() {
-		for i := 0; i < len(class.Methods) && !class.IsJDK(); i++ {
-			if !yield(class.Methods[i]) {
+		if class.IsJDK() {
+			continue
+		}
+		for _, m := range class.Methods {
+			if !yield(m) {
 				return
 			}
 		}
 	}
-}
-
-// wakers are the methods that end a wait, or nil if any might.
-func (j *jdk) wakers(w *wait) []string {
-	switch {
-	case w.means == onNotify:
-		return []string{"notify", "notifyAll"}
-	case j.is(w.subject, concurrent+"CountDownLatch"):
-		return []string{"countDown"}
-	case j.is(w.subject, concurrent+"Semaphore"):
-		return []string{"release"}
-	case j.is(w.subject, locks+"Condition"):
-		return []string{"signal", "signalAll"}
-	case j.is(w.subject, concurrent+"CyclicBarrier"):
-		return []string{"await", "reset"}
-	case j.is(w.subject, concurrent+"BlockingQueue") && takes(w.method):
-		return []string{"put", "offer", "add", "addAll", "transfer", "tryTransfer", "putFirst", "putLast", "offerFirst", "offerLast", "addFirst", "addLast", "push"}
-	}
-	return nil
-}
-
-func takes(method string) bool {
-	return strings.HasPrefix(method, "take") || strings.HasPrefix(method, "poll")
-}
-
-// canEnd reports whether what is within reach could end a wait.
-func (r *reach) canEnd(w *wait) bool {
-	r.finish()
-	if w.subject == heap.Null {
-		return r.called["unpark"]
-	}
-	if !r.objects[w.subject] && len(r.objects) < maxReach {
-		return false
-	}
-	wakers := r.wakers(w)
-	// A future that is within reach may feed a queue without any code of the program's.
-	return wakers == nil || w.method != "" && r.is(w.subject, concurrent+"BlockingQueue") && r.feedsQueues() ||
-		slices.ContainsFunc(wakers, func(name string) bool { return r.called[name] })
-}
-
-func (r *reach) feedsQueues() bool {
-	return r.classes[r.Boot.Loaded(completionService+"$QueueingFuture")]
 }

@@ -3,7 +3,8 @@
 // Almost nothing is recorded while the program runs. When there is reason to look, the package reads
 // the stacks of the blocked threads and the JDK's own structures, and builds a wait-for graph: a
 // thread leads to what it waits for, and that leads to the threads which must act first. Cycles and
-// dead ends in the graph are the findings. It runs no Java and changes nothing that Java can see.
+// dead ends in the graph are the findings. Where other threads can still act, each wait is judged by
+// whether one of them could end it (liveness.go). It runs no Java and changes nothing that Java can see.
 package hang
 
 // A Kind is a way to hang.
@@ -20,7 +21,7 @@ const (
 	IdleThreads    Kind = "idle-threads"
 )
 
-// A Finding is one cause of a hang.
+// A Finding is one hang.
 type Finding struct {
 	Kind    Kind     `json:"kind"`
 	Threads []string `json:"threads"` // the guilty, then those that are locked out by them
@@ -29,8 +30,31 @@ type Finding struct {
 	Parties []Party  `json:"parties"`         // the same threads in detail, the guiltiest first
 	Cycle   []Link   `json:"cycle,omitempty"` // each link leads to the next, and the last to the first
 	Notes   []string `json:"notes,omitempty"`
+	Causes  []Cause  `json:"causes,omitempty"`
+	// Alike is how many more findings of the same kind, at the same places, this one stands for.
+	// Threads has their threads too.
+	Alike int `json:"alike,omitempty"`
 	// Bystanders only wait for the threads above to finish.
 	Bystanders []string `json:"bystanders,omitempty"`
+}
+
+// A CauseKind is a way to bring a hang about.
+type CauseKind string
+
+// The kinds of cause.
+const (
+	Queued CauseKind = "queued" // the task that would end the wait has not started
+	Took   CauseKind = "took"   // a permit or pooled item was taken and not given back
+	Failed CauseKind = "failed" // the task that would have ended the wait has died
+)
+
+// A Cause is what has brought a hang about.
+type Cause struct {
+	Kind      CauseKind `json:"kind"`
+	Summary   string    `json:"summary"`
+	Thread    string    `json:"thread,omitempty"`
+	At        *Place    `json:"at,omitempty"`
+	Exception string    `json:"exception,omitempty"`
 }
 
 // A Party is a thread, which may stand for others that are in the same state at the same place.

@@ -43,7 +43,7 @@ func (g *graph) roleOf(n *node) role {
 	if f, ok := n.inside(threadPool, "getTask"); ok && w.means != onLock {
 		const running = 0 // ThreadPoolExecutor.ctl is below it until shutdown
 		hasTasks := func() bool {
-			for range g.tasksIn(receiver(f)) {
+			for range g.tasksIn(g.ref(receiver(f), "workQueue")) {
 				return true
 			}
 			return g.number(g.ref(receiver(f), "ctl"), "value") >= running
@@ -54,7 +54,7 @@ func (g *graph) roleOf(n *node) role {
 		return g.restingRole(n, func() bool { return false })
 	}
 	if f, ok := n.inside("java/util/TimerThread", "mainLoop"); ok && w.means == onNotify {
-		return g.restingRole(n, func() bool { return g.timerHasTasks(n, receiver(f)) })
+		return g.restingRole(n, func() bool { return g.timerTasks(n, receiver(f)) != nil })
 	}
 	switch {
 	case w.means == onOutside && awaitsClients(n):
@@ -79,9 +79,10 @@ func (g *graph) restingRole(n *node, hasTasks func() bool) role {
 	return lingering
 }
 
-func (g *graph) timerHasTasks(n *node, timerThread heap.Ref) bool {
+// timerTasks lists what a Timer is still to do for the program.
+func (g *graph) timerTasks(n *node, timerThread heap.Ref) []heap.Ref {
 	const cancelled = 3 // of TimerTask.state
-	return slices.ContainsFunc(g.elements(g.ref(timerThread, "queue", "queue")), func(task heap.Ref) bool {
+	return filter(g.elements(g.ref(timerThread, "queue", "queue")), func(task heap.Ref) bool {
 		return task != heap.Null && g.number(task, "state") != cancelled && (!n.Daemon || !g.ClassOf(task).IsJDK())
 	})
 }
@@ -97,25 +98,44 @@ func awaitsClients(n *node) bool {
 	})
 }
 
+func (n *node) selects() bool {
+	return slices.ContainsFunc(n.library, func(f vm.Frame) bool { return f.Method.Name == "doSelect" })
+}
+
 // handler names code of the program's that something outside could start, or is "".
-func (j *jdk) handler() string {
-	if j.OpenToC {
+func (g *graph) handler() string {
+	handlers := g.handlers()
+	switch {
+	case g.OpenToC:
 		return "C code that can call in from a thread of its own"
+	case handlers == nil:
+		return ""
+	case g.is(handlers[0], threadClass):
+		return "a shutdown hook"
 	}
-	for _, hook := range j.elements(j.ref(j.static("java/lang/ApplicationShutdownHooks", "hooks"), "table")) {
+	return "a signal handler"
+}
+
+// handlers lists the program's shutdown hooks, and then its signal handlers.
+func (g *graph) handlers() (handlers []heap.Ref) {
+	for _, hook := range g.elements(g.ref(g.static("java/lang/ApplicationShutdownHooks", "hooks"), "table")) {
 		// The JDK's own hooks are subclasses of Thread, and its logging always has one.
-		if hook != heap.Null && (!j.ClassOf(hook).IsJDK() || j.ClassOf(hook).Name == threadClass || j.is(hook, "java/lang/BaseVirtualThread")) {
-			return "a shutdown hook"
+		if hook != heap.Null && (!g.ClassOf(hook).IsJDK() || g.ClassOf(hook).Name == threadClass || g.is(hook, "java/lang/BaseVirtualThread")) {
+			handlers = append(handlers, hook)
 		}
 	}
-	for _, entry := range j.elements(j.ref(j.static("jdk/internal/misc/Signal", "handlers"), "table")) {
-		for ; entry != heap.Null; entry = j.ref(entry, "next") {
-			if !strings.HasPrefix(j.ClassOf(j.ref(entry, "value")).Name, "java/lang/Terminator") {
-				return "a signal handler"
+	for _, entry := range g.elements(g.ref(g.static("jdk/internal/misc/Signal", "handlers"), "table")) {
+		for ; entry != heap.Null; entry = g.ref(entry, "next") {
+			handler := g.ref(entry, "value")
+			if !strings.HasPrefix(g.ClassOf(handler).Name, "java/lang/Terminator") {
+				handlers = append(handlers, handler)
 			}
 		}
 	}
-	return ""
+	if g.testIsWaiting() {
+		return nil // no test is meant to wait until its build is cancelled
+	}
+	return handlers
 }
 
 // atStandstill reports whether nothing of the program's can act any more, and yet it cannot end.
@@ -150,6 +170,9 @@ func (g *graph) onlyFrozenCanAct() bool {
 
 // findActor looks first where it is likeliest to find one.
 func (g *graph) findActor() *vm.Thread {
+	if g.underBuildTool {
+		g.all() // the roles of the tool's threads depend on the others
+	}
 	canAct := func(t *vm.Thread) bool {
 		if t == nil || t.State() == vm.Ended || !g.node(t).role.canAct() {
 			return false

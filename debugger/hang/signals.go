@@ -5,8 +5,7 @@ package hang
 // probe, which is removed again if it is hit so often that it would cost something.
 
 import (
-	"time"
-
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -14,9 +13,8 @@ import (
 
 const (
 	signalsKept = 512
-	// A probe goes when it has been hit this often within hotSpan.
-	hotHits = 200
-	hotSpan = 10 * time.Millisecond
+	// firstSignals is the allowance of each probe.
+	firstSignals = 200
 )
 
 type signal struct {
@@ -25,17 +23,11 @@ type signal struct {
 	at     site
 }
 
-type signalProbe struct {
-	hits  int
-	since time.Time
-}
-
 type signals struct {
-	*jdk
-	subscription *vm.Subscription
-	ring         [signalsKept]signal
-	count        int
-	probes       map[site]*signalProbe
+	*recorder
+	ring       [signalsKept]signal
+	count      int
+	allowances map[site]allowance
 	// retired has the names of the methods for which the record has gaps.
 	retired map[string]bool
 }
@@ -61,37 +53,23 @@ func (s *signals) watch(class *vm.Class) {
 		mentions = isSignal(class.File.Pool.Member(classfile.Index(i)))
 	}
 	for i := 0; mentions && i < len(class.Methods); i++ {
-		m := class.Methods[i]
-		for index, in := range m.Decoded().Instrs {
-			if at := (site{m, index}); at.isVirtualCall() && in.Depth >= 0 && isSignal(at.member()) {
-				s.probes[at] = &signalProbe{}
-				s.subscription.AddProbe(m, index)
+		for _, at := range code.All(class.Methods[i]) {
+			if at.IsVirtualCall() && isSignal(at.Member()) {
+				s.probe(at, s.recordCall)
 			}
 		}
 	}
 }
 
-func (s *signals) probed(t *vm.Thread, probed, _ bool) {
-	if !probed {
-		return
-	}
-	for f := range t.Frames() {
-		at := site{f.Method, f.Index}
-		probe := s.probes[at]
-		if probe == nil {
-			return
-		}
-		s.record(t, s.core(f.Operand(int(at.instr().Depth)-at.pops()).Ref()))
-		if probe.hits++; probe.hits%hotHits == 1 {
-			if now := time.Now(); now.Sub(probe.since) > hotSpan {
-				probe.since = now
-			} else {
-				delete(s.probes, at)
-				s.retired[at.member().Name] = true
-				s.subscription.RemoveProbe(f.Method, f.Index)
-			}
-		}
-		return
+func (s *signals) recordCall(t *vm.Thread, top vm.Frame) {
+	at := code.Of(top)
+	s.record(t, s.core(top.Operand(int(at.Instr().Depth)-at.Pops()).Ref()))
+	left := s.allowances[at]
+	affordable := left.spend(s.clock, firstSignals)
+	s.allowances[at] = left
+	if !affordable {
+		s.retired[at.Member().Name] = true
+		s.unprobe(at)
 	}
 }
 
@@ -101,21 +79,24 @@ func (s *signals) record(t *vm.Thread, object heap.Ref) {
 	depth := 0
 	for f := range t.Frames() {
 		if !f.Method.Class.IsJDK() {
-			at = site{f.Method, f.Index} // a method reference, if nothing better follows
+			at = code.Of(f) // a method reference, if nothing better follows
 		}
-		if depth++; f.Method.IsProgram() || depth == nearTheTop {
+		depth++
+		if f.Method.IsProgram() || depth == nearTheTop {
 			break
 		}
 	}
-	if at.method == nil || object == heap.Null {
+	if at.Method == nil || object == heap.Null {
 		return
 	}
-	if last := &s.ring[(s.count+signalsKept-1)%signalsKept]; last.thread == t && s.Heap.GetWeak(last.object) == object {
+	last := &s.ring[(s.count+signalsKept-1)%signalsKept]
+	if last.thread == t && s.Heap.GetWeak(last.object) == object {
 		last.at = at
 		return
 	}
 	entry := &s.ring[s.count%signalsKept]
-	if s.count++; entry.thread != nil {
+	s.count++
+	if entry.thread != nil {
 		s.Heap.FreeWeakHandle(entry.object)
 	}
 	*entry = signal{s.Heap.NewWeakHandle(object), t, at}

@@ -34,17 +34,14 @@ type wait struct {
 	key, subject heap.Ref
 	method       string
 
+	// insideJDK says that the JDK waits for ends of its own, so that it is not known what ends the wait.
+	insideJDK       bool
 	shared          bool // it asks for a read lock
 	uninterruptible bool
 	timed           bool
 	left            time.Duration
 	io              vm.IOWait
 }
-
-// brief is how little of a timeout must be left for the wait to be no cause for suspicion by itself.
-const brief = 3 * time.Second
-
-func (w *wait) isBrief() bool { return w.timed && w.left < brief }
 
 func (n *node) runsProgram() bool { return len(n.library) < len(n.frames) }
 
@@ -68,7 +65,8 @@ func (g *graph) waitOf(n *node) (w wait) {
 		return w
 	}
 	w.key, w.io = n.Wait.Object, n.Wait.IO
-	if w.timed = n.Wait.Timed; w.timed {
+	w.timed = n.Wait.Timed
+	if w.timed {
 		w.left = time.Duration(n.Wait.Deadline - g.Nanotime())
 	}
 	switch n.Wait.Kind {
@@ -79,7 +77,8 @@ func (g *graph) waitOf(n *node) (w wait) {
 	case vm.WaitSleep:
 		w.means = onSleep
 	case vm.WaitNotify:
-		if w.means = onNotify; n.isInside(threadClass, "join") {
+		w.means = onNotify
+		if n.isInside(threadClass, "join") {
 			w.means = onThread
 		}
 	case vm.WaitPark:
@@ -91,6 +90,9 @@ func (g *graph) waitOf(n *node) (w wait) {
 	}
 	g.findSubject(n, &w)
 	g.readOutside(n, &w)
+	w.insideJDK = slices.ContainsFunc(n.library, func(f vm.Frame) bool {
+		return !f.Method.Hidden && !hasAnyPrefix(f.Method.Class.Name, concurrent, "java/lang/", "jdk/internal/misc/", "jdk/internal/vm/")
+	})
 	return w
 }
 
@@ -105,7 +107,8 @@ func (g *graph) findSubject(n *node, w *wait) {
 		if !strings.HasPrefix(class.Name, concurrent) || this == heap.Null || class.Name == concurrent+"TimeUnit" || class.Name == completionService {
 			continue
 		}
-		switch name := f.Method.Name; {
+		name := f.Method.Name
+		switch {
 		case name == "run" || name == "call" || name == "exec" || name == "getTask" || name == "runWorker" || name == "tryFire":
 			return // what lies below runs the task, and is no part of the wait
 		case (name == "awaitTermination" || name == "close") && g.isAny(this, threadPool, forkJoinPool, perTaskExecutor):
@@ -123,7 +126,8 @@ func (g *graph) findSubject(n *node, w *wait) {
 func (g *graph) readPark(n *node, w *wait) {
 	w.means, w.key = onSignal, g.ref(n.Object(), "parkBlocker")
 	for _, f := range n.library {
-		switch class, name := f.Method.Class, f.Method.Name; {
+		class, name := f.Method.Class, f.Method.Name
+		switch {
 		case class.Name == futureTask && name == "awaitDone", class.Name == forkJoinTask && name == "awaitDone",
 			class.Name == completable && (name == "waitingGet" || name == "timedGet"):
 			w.means, w.key = onFuture, receiver(f)
@@ -135,7 +139,8 @@ func (g *graph) readPark(n *node, w *wait) {
 			g.readCondition(f, w)
 			return
 		case isSynchronizer(class) && isAcquire(f.Method):
-			if w.key = receiver(f); g.isAny(w.key, reentrantSync, readWriteSync) || g.ref(w.key, "exclusiveOwnerThread") != heap.Null {
+			w.key = receiver(f)
+			if g.isAny(w.key, reentrantSync, readWriteSync) || g.ref(w.key, "exclusiveOwnerThread") != heap.Null {
 				w.means, w.shared = onLock, strings.Contains(name, "Shared")
 				w.uninterruptible = name == "acquire" || name == "acquireShared"
 			}
@@ -166,34 +171,50 @@ func (g *graph) readCondition(await vm.Frame, w *wait) {
 
 // resolve finds out who could end a thread's wait.
 func (g *graph) resolve(n *node) *resource {
-	switch w := &n.wait; w.means {
+	w := &n.wait
+	switch w.means {
 	case onMonitor:
 		return g.heldByOne(resourceKey{w.key, "monitor"}, "held by", g.MonitorOwner(w.key), true)
 	case onClass:
 		return g.heldByOne(resourceKey{w.key, "class"}, "begun by", g.Initializer(n.Wait.Class), true)
 	case onThread:
-		return g.heldByOne(resourceKey{w.key, "end"}, "", g.ThreadOf(w.key), false)
+		r := g.heldByOne(resourceKey{w.key, "end"}, "", g.ThreadOf(w.key), false)
+		if r != nil {
+			r.ending = true
+		}
+		return r
 	case onLock:
 		return g.lockAwaited(n)
 	case onFuture:
-		if runner := g.runnerOf(w.key); runner != nil {
-			return g.heldByOne(resourceKey{w.key, "result"}, "being computed by", runner.Thread, false)
+		if r := g.computationOf(n); r != nil {
+			return r
 		}
 		return g.poolAwaited(n)
 	case onExecutor:
 		return g.terminationOf(w.key)
 	case onSignal, onNotify:
-		if g.is(w.key, semaphoreSync) {
-			// Any one holder could give a permit back, and a thread's own permits explain nothing.
-			if r := g.takenBy(w.key); r != nil && !r.anyCanAct && (len(r.holders) > 1 || r.holders[0] != n) {
-				return r
-			}
-		}
-		if n.role == waiting || n.role == acting {
-			return g.poolAwaited(n)
-		}
+		return g.signalAwaited(n)
+	case onOutside:
+		return g.peerAwaited(n)
 	}
 	return nil
+}
+
+func (g *graph) signalAwaited(n *node) *resource {
+	if n.role != waiting && n.role != acting {
+		return nil
+	}
+	if r := g.itemAwaited(n); r != nil {
+		return r
+	}
+	if g.is(n.wait.key, semaphoreSync) {
+		// A thread's own permits explain nothing.
+		r := g.takenBy(n.wait.key)
+		if r != nil && (len(r.holders) > 1 || r.holders[0] != n) {
+			return r
+		}
+	}
+	return g.poolAwaited(n)
 }
 
 func (g *graph) heldByOne(key resourceKey, relation string, holder *vm.Thread, owned bool) *resource {

@@ -1,138 +1,144 @@
 package hang
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/heap"
 )
 
-// needsWaker holds for a thread that waits for something which nobody in particular owes it.
-func (d *diagnosis) needsWaker(n *node) bool {
-	w := &n.wait
+// wakers are the names of the methods that end a wait, or nil if any might.
+func (j *jdk) wakers(w *wait) []string {
 	switch {
-	case d.guilty[n] || n.role != waiting && n.role != acting:
-		return false
-	case n.on != nil:
-		if w.means != onThread && w.means != onExecutor || slices.ContainsFunc(n.on.holders, func(holder *node) bool { return holder.role != idle }) {
-			return false
-		}
-	case w.means != onNotify && w.means != onSignal && w.means != onFuture && w.means != onExecutor && w.means != onLock:
-		return false
+	case w.insideJDK:
+		return nil
+	case w.means == onNotify:
+		return []string{"notify", "notifyAll"}
+	case w.means == onExecutor:
+		return []string{"shutdown", "shutdownNow", "close"}
+	case j.is(w.subject, completable):
+		return []string{"complete", "completeExceptionally", "completeAsync", "completeOnTimeout", "orTimeout", "cancel", "obtrudeValue", "obtrudeException"}
+	case j.isTask(w.subject):
+		return []string{"run", "execute", "submit", "fork", "invoke", "start", "set", "setException", "cancel", "complete", "tryComplete"}
+	case j.is(w.subject, concurrent+"CountDownLatch"):
+		return []string{"countDown"}
+	case j.is(w.subject, concurrent+"Semaphore"):
+		return []string{"release"}
+	case j.is(w.subject, locks+"Condition"):
+		return []string{"signal", "signalAll"}
+	case j.is(w.subject, concurrent+"CyclicBarrier"):
+		return []string{"await", "reset"}
+	case j.is(w.subject, concurrent+"Phaser"):
+		return []string{"arrive", "arriveAndAwaitAdvance", "arriveAndDeregister", "forceTermination"}
+	case j.is(w.subject, concurrent+"Exchanger"):
+		return []string{"exchange"}
+	case j.is(w.subject, concurrent+"BlockingQueue") && takes(w.method):
+		return []string{"put", "offer", "add", "addAll", "transfer", "tryTransfer", "putFirst", "putLast", "offerFirst", "offerLast", "addFirst", "addLast", "push"}
+	case j.is(w.subject, concurrent+"BlockingQueue"):
+		return []string{"take", "poll", "remove", "drainTo", "clear", "removeIf", "removeAll", "takeFirst", "takeLast", "pollFirst", "pollLast", "pop"}
 	}
-	return d.standstill || w.means != onLock && d.matters(n) && (!w.isBrief() || n.polls()) && (!d.serving || n.Thread != d.main && !w.timed)
+	return nil
 }
 
-func (d *diagnosis) noWakerFindings() {
-	stuck := filter(d.all(), func(n *node) bool { return d.needsWaker(n) && !d.onlyIdles(n) })
-	if !d.standstill && stuck != nil {
-		stuck = d.outOfReach(stuck)
-	}
-	// A daemon that waits for work is a cause only if nothing else is.
-	if others := filter(stuck, func(n *node) bool { return d.matters(n) || !d.mainEnded() && !d.awaitsWork(n) }); others != nil || d.findings != nil || d.mainEnded() {
-		stuck = others
-	}
-	if i := slices.IndexFunc(stuck, func(n *node) bool { return n.Thread == d.main }); i >= 0 {
-		stuck = append(slices.Clone(stuck[i+1:]), stuck[:i+1]...) // it mostly waits for the others
-	}
-	for _, group := range groupBy(stuck, d.siteOf) {
-		n := group[0]
-		f := d.add(NoWaker, d.standstill, group)
-		ending := "no thread is left to wake"
-		if !d.standstill {
-			ending = "no thread that can still act seems able to wake"
-		}
-		f.Summary = fmt.Sprintf("%s %s, and %s %s.", subject(group, "waits", "wait"), d.goal(n), ending, plural(len(group), "it", "them"))
-		f.Notes = d.wakerNotes(n)
-		d.doubt(f)
-	}
+func takes(method string) bool {
+	return strings.HasPrefix(method, "take") || strings.HasPrefix(method, "poll")
 }
 
-// outOfReach leaves out the threads that one which can act might wake, be it through others.
-func (d *diagnosis) outOfReach(stuck []*node) []*node {
-	r, candidates := d.newReach(), setOf(stuck)
-	var asleep []*node
-	for _, n := range d.all() {
-		if n.role.canAct() && !candidates[n] {
-			r.addThread(n)
-		} else if n.role != service {
-			asleep = append(asleep, n)
-		}
+// canEnd reports whether what is within reach could end a wait.
+func (r *reach) canEnd(w *wait) bool {
+	r.finish()
+	if w.subject == heap.Null {
+		return r.calls["unpark"] != nil
 	}
-	awake := map[*node]bool{}
-	const rounds = 8
-	for range rounds {
-		woken := filter(asleep, func(n *node) bool {
-			if n.on != nil {
-				return !awake[n] && len(n.on.holders) > 0 && (awake[n.on.holders[0]] || n.on.holders[0].role.canAct() && !candidates[n.on.holders[0]])
-			}
-			return !awake[n] && r.canEnd(&n.wait)
-		})
-		for _, n := range woken {
-			awake[n] = true
-			r.addThread(n)
-		}
-	}
-	return filter(stuck, func(n *node) bool { return !awake[n] })
-}
-
-func (d *diagnosis) wakerNotes(n *node) (notes []string) {
-	w := &n.wait
-	wakers := d.wakers(w)
-	last, known := d.signals.last(w.key)
-	switch hasGaps := slices.ContainsFunc(wakers, func(name string) bool { return d.signals.retired[name] }); {
-	case hasGaps:
-	case known:
-		note := fmt.Sprintf("It was last signalled by %s at %v", ThreadName(last.thread), d.place(last.at, 0))
-		if last.thread.State() == vm.Ended {
-			note += ", and that thread has ended"
-		}
-		notes = append(notes, note+".")
-	case d.signals.count < signalsKept && n.runsProgram() && len(wakers) > 0 && slices.Contains([]string{"notify", "signal", "countDown"}, wakers[0]) &&
-		(w.means != onNotify || len(n.library) <= 3):
-		notes = append(notes, "The program has never signalled it.")
-	}
-	if w.means == onExecutor && n.on != nil {
-		notes = append(notes, "Its workers are idle, but nothing has shut it down.")
-	}
-	if w.means == onFuture {
-		notes = append(notes, "No thread is computing it, and no executor with a worker has its task in the queue.")
-	}
-	if l, ok := programLoop(n); ok && (w.means == onNotify || d.is(w.subject, locks+"Condition")) && l.depth == len(n.library) {
-		d.loops[n] = l
-	}
-	return notes
-}
-
-func (d *diagnosis) mainEnded() bool { return d.main.State() == vm.Ended }
-
-// awaitsWork holds for a hand-made worker: it takes from a queue, in a loop.
-func (d *diagnosis) awaitsWork(n *node) bool {
-	if !d.is(n.wait.subject, concurrent+"BlockingQueue") || !takes(n.wait.method) || len(d.holds(n)) > 0 {
+	if !r.contains(w.subject) {
 		return false
 	}
-	_, inLoop := programLoop(n)
-	return inLoop
+	if r.wakers(w) == nil {
+		return true
+	}
+	// A task of a completion service feeds that service's queue without any code of the program's.
+	feedsQueue := r.is(w.subject, concurrent+"BlockingQueue") && r.classes[r.Boot.Loaded(completionService+"$QueueingFuture")]
+	return feedsQueue || r.hasWakingCall(w, func(site) bool { return true })
 }
 
-func (d *diagnosis) onlyIdles(n *node) bool {
-	return d.mainEnded() && d.held[n] == nil && n.wait.means == onSignal && d.awaitsWork(n)
+// ownCodeCanEnd reports whether a call in the user's own code could end a wait.
+func (r *reach) ownCodeCanEnd(w *wait) bool {
+	r.finish()
+	return r.hasWakingCall(w, func(call site) bool { return r.own.Class(call.Method.Class) })
 }
 
-func (d *diagnosis) idleFindings() {
-	if !d.mainEnded() || d.serving {
-		return
+func (r *reach) hasWakingCall(w *wait, counts func(site) bool) bool {
+	wakes := func(call site) bool { return counts(call) && r.mayBeCalledOn(call, w) }
+	return slices.ContainsFunc(r.wakers(w), func(name string) bool { return slices.ContainsFunc(r.calls[name], wakes) })
+}
+
+// mayBeCalledOn is false if a call's receiver is plainly another object than the awaited one.
+func (r *reach) mayBeCalledOn(call site, w *wait) bool {
+	// A future is also completed through the stages before it, and an executor is shut down through a wrapper.
+	if w.means == onFuture || w.means == onExecutor || call.Instr().Op == bytecode.Invokedynamic {
+		return true
 	}
-	keepers := filter(d.all(), func(n *node) bool { return !n.Daemon })
-	resting := filter(keepers, func(n *node) bool {
-		return !d.guilty[n] && (n.role == idle || n.role == lingering || n.role == scheduled || d.onlyIdles(n))
-	})
-	if resting == nil || len(resting) < len(keepers) && (!d.standstill || d.findings != nil) {
-		return
+	if !call.IsVirtualCall() {
+		return call.Instr().Op == bytecode.Invokespecial || call.Member().Class == "java/util/Collections"
 	}
-	f := d.add(IdleThreads, d.standstill, resting)
-	f.Summary = fmt.Sprintf("The main thread has ended, but %s, so the program cannot exit.",
-		subject(resting, "is idle and is not a daemon", "are idle and are not daemons"))
-	f.Notes = append(f.Notes, "Shut down each executor, cancel each Timer and stop each worker, or make their threads daemons.")
-	d.doubt(f)
+	class := r.ClassOf(w.subject)
+	if named := call.Class(); named == nil || !class.IsSubtypeOf(named) {
+		return false
+	}
+	source, known := call.Operand(0)
+	if !known {
+		return true
+	}
+	in := source.Instr()
+	switch {
+	case in.Op == bytecode.Aload && in.A == 0 && !call.Method.IsStatic():
+		return class.IsSubtypeOf(call.Method.Class)
+	case code.IsFieldRead(in.Op):
+		return r.mayHold(source.Field(), w.subject)
+	}
+	return true
+}
+
+// mayHold reports whether a field has an object in it, or may come to have it.
+func (r *reach) mayHold(field *vm.Field, object heap.Ref) bool {
+	switch {
+	case field == nil || field.Class.IsJDK() || r.written[field.Name] || r.lostFields[field]:
+		return true
+	case field.IsStatic():
+		return field.Get(heap.Null).Ref() == object
+	}
+	for class, instances := range r.instances {
+		if class.IsSubtypeOf(field.Class) && slices.ContainsFunc(instances, func(o heap.Ref) bool { return field.Get(o).Ref() == object }) {
+			return true
+		}
+	}
+	return len(r.objects) >= maxReach
+}
+
+// canBreak reports whether what is within reach could end a loop that only another thread can end.
+func (r *reach) canBreak(l loop) bool {
+	r.finish()
+	exit := l.Exit()
+	if exit.Atomic && r.setsAtomic || slices.ContainsFunc(exit.Flags, func(flag site) bool { return r.written[flag.Member().Name] }) {
+		return true
+	}
+	interrupts := func(call site) bool {
+		target, _ := call.Operand(0)
+		return r.own.Class(call.Method.Class) && (target.Method == nil || !target.Calls("currentThread"))
+	}
+	return slices.ContainsFunc(filter(slices.Concat(r.calls["interrupt"], r.calls["shutdownNow"]), site.IsCall), interrupts)
+}
+
+// usesSockets reports whether what is within reach could send something to a thread that waits for input.
+func (r *reach) usesSockets() bool {
+	r.finish()
+	for class := range r.classes {
+		if strings.HasPrefix(class.Name, "sun/nio/ch/") && strings.Contains(class.Name, "Socket") || strings.HasPrefix(class.Name, "jdk/internal/net/http/") {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"connect", "openConnection", "openStream", "getOutputStream"}, func(name string) bool { return r.calls[name] != nil })
 }

@@ -7,9 +7,9 @@ package hang
 
 import (
 	"slices"
-	"strings"
 	"time"
 
+	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
@@ -39,15 +39,21 @@ type Options struct {
 
 // A Watcher follows one machine. Its methods belong to the machine's goroutine.
 type Watcher struct {
-	*jdk
-	options      Options          `snapshot:"-"`
-	main         *vm.Thread       // nil until the JDK has booted
-	home         string           // what the names of the user's classes begin with
-	threadEvents *vm.Subscription `snapshot:"-"` // nil until the JDK has booted
-	signals      signals
-	departed     departed
-	profile      profile
-	openings     map[site][]opening `snapshot:"shallow"`
+	*recorder
+	options        Options          `snapshot:"-"`
+	main           *vm.Thread       // nil until the JDK has booted
+	threadEvents   *vm.Subscription `snapshot:"-"` // likewise
+	underBuildTool bool
+
+	signals  signals
+	permits  permits
+	failures failures
+	departed departed
+	profile  profile
+
+	// These keep what has been read from the code.
+	openings   map[site][]opening `snapshot:"shallow"`
+	borrowings map[site][]site    `snapshot:"shallow"`
 
 	blocked   []*vm.Thread // on a lock, since the last look
 	anyEnded  bool         // since the last look at all threads
@@ -64,9 +70,16 @@ type Watcher struct {
 
 // Watch starts to follow a machine that has not run yet.
 func Watch(m *vm.Machine, options Options) *Watcher {
-	w := &Watcher{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, options: options, openings: map[site][]opening{}, reported: map[*vm.Thread]bool{}}
-	w.signals = signals{jdk: w.jdk, probes: map[site]*signalProbe{}, retired: map[string]bool{}}
-	w.signals.subscription = m.Subscribe(vm.Listener{ClassLoaded: w.signals.watch, Instruction: w.signals.probed, MainClass: w.Begin})
+	r := &recorder{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, clock: &clock{machine: m}, handlers: map[site]func(*vm.Thread, vm.Frame){}}
+	w := &Watcher{
+		recorder: r, options: options,
+		signals:  signals{recorder: r, allowances: map[site]allowance{}, retired: map[string]bool{}},
+		permits:  permits{recorder: r},
+		failures: failures{recorder: r},
+		profile:  profile{jdk: r.jdk, clock: r.clock, tracks: map[*vm.Thread]*track{}},
+		openings: map[site][]opening{}, borrowings: map[site][]site{}, reported: map[*vm.Thread]bool{},
+	}
+	r.subscription = m.Subscribe(vm.Listener{ClassLoaded: w.classLoaded, Instruction: r.probed, MainClass: w.Begin})
 	m.Keep(w)
 	return w
 }
@@ -74,21 +87,28 @@ func Watch(m *vm.Machine, options Options) *Watcher {
 // WatchLoadedClasses catches up with a machine that had run before Watch.
 func (w *Watcher) WatchLoadedClasses() {
 	for _, c := range w.Classes() {
-		w.signals.watch(c)
+		w.classLoaded(c)
 	}
+}
+
+func (w *Watcher) classLoaded(class *vm.Class) {
+	w.signals.watch(class)
+	w.permits.watch(class)
+	w.failures.watch(class)
 }
 
 // Begin starts to follow threads, once the JDK has booted. Only a watcher that has missed the
 // loading of the main class needs this call.
 func (w *Watcher) Begin(main *vm.Class) {
-	const organisation = 2 // com/acme
-	parts := strings.SplitAfter(main.Name, "/")
 	w.main = w.Current()
-	w.home = strings.Join(parts[:min(organisation, len(parts)-1)], "")
+	w.own = code.NewOwn(w.Machine, main)
+	w.underBuildTool = code.IsBuildTool(main)
 	if w.threadEvents == nil {
-		w.threadEvents = w.Subscribe(vm.Listener{TurnEnded: w.turnEnded, Idle: w.idle, Notified: w.signals.record, ThreadEnding: w.threadEnding})
+		w.threadEvents = w.Subscribe(vm.Listener{
+			TurnEnded: w.turnEnded, Idle: w.idle, Notified: w.signals.record, ThreadEnding: w.threadEnding, Stopped: w.clock.stop,
+		})
 	}
-	w.profile.resume()
+	w.clock.resume()
 }
 
 // SetOptions gives the watcher to another owner.
@@ -96,7 +116,7 @@ func (w *Watcher) SetOptions(options Options) { w.options = options }
 
 // Cancel ends the watching.
 func (w *Watcher) Cancel() {
-	w.signals.subscription.Cancel()
+	w.subscription.Cancel()
 	if w.threadEvents != nil {
 		w.threadEvents.Cancel()
 	}
@@ -105,8 +125,9 @@ func (w *Watcher) Cancel() {
 // Resume says that the machine is about to run again after a stop. A program that is at a standstill
 // is then reported again.
 func (w *Watcher) Resume() {
-	w.changed, w.credit = true, max(w.credit, 0)
-	w.profile.resume()
+	w.changed = true
+	w.credit = max(w.credit, 0)
+	w.clock.resume()
 }
 
 func (w *Watcher) threadEnding(t *vm.Thread) {
@@ -124,14 +145,16 @@ func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
 		return
 	}
 	if t.State() != vm.Runnable {
-		if w.changed = true; w.mayBeLockedOut(t) {
+		w.changed = true
+		if w.mayBeLockedOut(t) {
 			w.blocked = append(w.blocked, t)
 		}
 	}
 	w.turns++
 	w.credit += ticks
 	if w.grace > 0 {
-		if w.grace -= ticks; w.grace <= 0 {
+		w.grace -= ticks
+		if w.grace <= 0 {
 			w.report(w.newGraph())
 		}
 	} else if w.credit >= graceTicks/4 {
@@ -154,8 +177,11 @@ func (w *Watcher) mayBeLockedOut(t *vm.Thread) bool {
 // lookForCycles looks for the hangs that are certain whatever other threads do.
 func (w *Watcher) lookForCycles(free bool) {
 	starts := w.blocked
-	if sweep := int64(w.ThreadCount()) * switchTicks; w.anyEnded && (free || w.credit >= sweep) {
-		starts, w.anyEnded, w.credit = w.Threads(), false, 0
+	sweep := int64(w.ThreadCount()) * switchTicks
+	if w.anyEnded && (free || w.credit >= sweep) {
+		starts = w.Threads()
+		w.anyEnded = false
+		w.credit = 0
 	}
 	if len(starts) == 0 {
 		return
@@ -185,7 +211,8 @@ func (w *Watcher) ownerRuns(t *vm.Thread) bool {
 	var owner *vm.Thread
 	switch t.Wait.Kind {
 	case vm.WaitMonitor:
-		if owner = w.MonitorOwner(t.Wait.Object); owner == nil {
+		owner = w.MonitorOwner(t.Wait.Object)
+		if owner == nil {
 			return true
 		}
 	case vm.WaitPark:
@@ -214,7 +241,7 @@ func (g *graph) stuckForGood(starts []*node) (stuck []*node) {
 
 func (w *Watcher) idle() {
 	const few = 100
-	w.profile.rest()
+	w.clock.rest(true)
 	if w.options.OnHang == nil || !w.changed && !w.anyEnded && w.grace <= 0 {
 		return
 	}
@@ -223,7 +250,8 @@ func (w *Watcher) idle() {
 	} else {
 		w.credit += lookTicks // idling costs more than that in real time, and nothing on a virtual clock
 	}
-	if w.overdue = false; (w.changed || w.anyEnded) && !w.delayed {
+	w.overdue = false
+	if (w.changed || w.anyEnded) && !w.delayed {
 		w.delay()
 	}
 }
@@ -235,7 +263,8 @@ func (w *Watcher) delay() {
 	time.AfterFunc(idleDelay+time.Duration(max(-w.credit, 0)/lookTicks)*time.Microsecond, func() {
 		w.Post(func() {
 			// Real time may decide nothing in a seeded run that is still moving.
-			w.delayed, w.overdue = false, w.Program.Seed == nil || w.turns == turns
+			w.delayed = false
+			w.overdue = w.Program.Seed == nil || w.turns == turns
 		})
 	})
 }
@@ -255,7 +284,8 @@ func (w *Watcher) lookWhileIdle(free bool) {
 }
 
 func (w *Watcher) report(g *graph) {
-	w.grace, w.reporting = 0, g
+	w.grace = 0
+	w.reporting = g
 	defer func() { w.reporting = nil }()
 	for _, n := range g.stuckForGood(filter(g.all(), func(n *node) bool { return n.wait.uninterruptible })) {
 		w.reported[n.Thread] = true
