@@ -38,7 +38,28 @@ static class Heavy extends Node {
 	Heavy(int value, Node link) { super(value, link); }
 	public int weight() { return 2 * value + link.value; }
 }
+static final class Light extends Node {
+	boolean seen; byte small; char letter;
+	Light(int value, Node link) { super(value, link); }
+	public int weight() { seen = !seen; small += value; letter -= value; return (seen ? small : letter); }
+}
+static class Plain extends Node { Plain(int value, Node link) { super(value, link); } }
+static class Odd extends Heavy {
+	Odd(int value, Node link) { super(value, link); }
+	public int weight() { return value > 0 ? -value : super.weight(); }
+}
+static final class Cursor {
+	final int[] elements; int next;
+	Cursor(int[] elements) { this.elements = elements; }
+	boolean hasNext() { return next < elements.length; }
+	int take() { return elements[next++]; }
+}
+static boolean isSmall(int v) { return v >= 0 && v < 7; }
+static boolean isEither(int v, Node n) { return isSmall(v) || n instanceof Heavy; }
+static Node orNull(Node n, int v) { return isSmall(v) ? new Plain(v, n) : null; }
 Node nodeField = new Node(1, null); Node[] nodes = {nodeField, new Heavy(2, nodeField), null, nodeField};
+Node[] crowd = {nodeField, nodes[1], new Light(3, null), new Plain(4, nodeField), new Odd(-5, nodeField), new Light(6, null)};
+Object[] heavies = new Heavy[2]; Object thing = intArray;
 static Node elsewhere(Node node, int depth) { return depth > 0 ? elsewhere(node, depth - 1) : new Node(depth, node); }
 Node through(Node a, Node b) { Node c = elsewhere(a, 2); c.value += b.value; return c; }
 void seeArrays() {
@@ -110,9 +131,11 @@ func (g generator) node(depth int) string {
 		return g.pick("node0", "node1", "node1", "nodeField")
 	}
 	inner := func() string { return g.node(depth - 1) }
-	switch g.IntN(9) {
+	switch g.IntN(10) {
+	case 7:
+		return fmt.Sprintf("crowd[(int0 & 15) %% %d]", 2+g.IntN(5))
 	case 0, 1:
-		return fmt.Sprintf("new %s(%s, %s)", g.pick("Node", "Heavy"), g.expression("int", depth-1), inner())
+		return fmt.Sprintf("((Node) new %s(%s, %s))", g.pick("Node", "Heavy", "Light"), g.expression("int", depth-1), inner())
 	case 2:
 		return fmt.Sprintf("%s.grown(%s)", inner(), g.expression("int", depth-1))
 	case 3:
@@ -120,9 +143,9 @@ func (g generator) node(depth int) string {
 	case 4:
 		return fmt.Sprintf("(%s = %s)", g.pick("node0", "node1", "nodeField", "nodes[int1 & 3]", "node1.link"), inner())
 	case 5:
-		return fmt.Sprintf("(%s instanceof Heavy ? %s : %s)", inner(), inner(), inner())
+		return fmt.Sprintf("(%s instanceof %s ? %s : %s)", inner(), g.pick("Heavy", "Light", "Weighty"), inner(), inner())
 	case 6:
-		return g.pick("nodes[int0 & 3]", "node1.link", "((Heavy) nodes[int2 & 1])")
+		return g.pick("nodes[int0 & 3]", "node1.link", "((Node) (Heavy) nodes[int2 & 1])", "((Node) (heavies[int0 & 1] = nodes[int2 & 1]))")
 	}
 	return inner()
 }
@@ -153,9 +176,43 @@ func (g generator) arrayLoop() string {
 		g.pick("0", "1", "7"), g.pick("<", "<", "<=", "!="), body)
 }
 
+// countedLoop has invariants to hoist and bounds to check ahead, and stores, casts and rare calls that
+// must keep some of them in the loop. Some of its arguments make it fail halfway, or run no round.
+func (g generator) countedLoop(depth int) string {
+	index := func() string {
+		return g.pick("k", "k", "k + 1", "k - 1", "k + int1", "k - int1", "int1 + k - 3", "3", "int0 & 63")
+	}
+	work := func() string {
+		switch g.IntN(8) {
+		case 0:
+			return fmt.Sprintf("%s = %s;", g.pick("node0.value", "node1.value", "nodeField.value", "intField", "next.intField", "intStatic"), g.pick("k", "t", "t + 1"))
+		case 1:
+			return "t += " + g.pick("node0.value", "node1.value", "node1.link.value", "other.intField", "intField", "intStatic", "node1.weight()", "crowd[(k & 63) % 3].weight()") + ";"
+		case 2:
+			return fmt.Sprintf("%s[%s] += t;", g.pick("intArray", "longArray", "floatArray", "byteArray", "charArray"), index())
+		case 3:
+			return fmt.Sprintf("t = t * 3 + (int) %s[%s];", g.pick("intArray", "longArray", "floatArray", "BYTES", "shortArray"), index())
+		case 4:
+			return g.pick("t = Math.max(t, k * 5 % 7);", "t ^= (k & 1) == 0 ? int0 : k;", "t = Integer.rotateLeft(t, 5) + k;", "t += (int) Long.rotateRight(long0 + t, 17);")
+		case 5:
+			return g.pick("if (k == 9) node0 = through(node0, nodeField);", "if (t == int0) break;", "if ((k & 3) == 1) continue;", "node0 = new Plain(k, node0);", "if (double0 < k) t++;")
+		case 6:
+			return g.pick("thing = int0 > 1 ? node0 : intArray;", "if (thing instanceof Node n) t += n.link.value;", "if (thing instanceof int[] a) t += a[k];", "if (other != null) t += other.next.intField;")
+		}
+		return g.pick("if (c.hasNext()) t += c.take();", "for (Cursor d = new Cursor(intArray); d.hasNext() && d.next < 5; ) t += d.take();", "for (int n = 0; n < 6; n++) t += intArray[n + k] * intField;")
+	}
+	body := work() + work() + work()
+	if g.IntN(3) == 0 {
+		body += g.statement(0)
+	}
+	head := g.pick("k = 5; k < 35; k++", "k = 5; k <= 30 + int0 % 16; k += 2", "k = int0 % 8; k < intArray.length - 5; k++", "k = 38; k >= 5; k--",
+		"k = 39 + int0 % 8; k > 4; k -= 3", "k = 5; k < (int0 & 63); k++", "k = 6; int0 > k && k < 60 && k > 0; k += 1 << 30")
+	return fmt.Sprintf("{ int k = 0, t = %d; Cursor c = new Cursor(intArray); try { for (%s) { %s } } finally { see(t); see(k); see(c.next); } }", depth, head, body)
+}
+
 func (g generator) statement(depth int) string {
 	inner := func() string { return g.statement(depth-1) + g.statement(depth-1) }
-	choice := g.IntN(12)
+	choice := g.IntN(16)
 	switch {
 	case depth == 0 || choice < 3:
 		return fmt.Sprintf("see(%s);\n", g.expression(g.pick(wideTypes...), 4))
@@ -164,6 +221,8 @@ func (g generator) statement(depth int) string {
 		return fmt.Sprintf("%s %s %s;\n", g.variable(t, 1), g.pick("+=", "-="), g.expression(t, 3))
 	case choice == 5:
 		return fmt.Sprintf("if (%s) { %s } else { %s }", g.condition(2), inner(), inner())
+	case choice > 11:
+		return g.countedLoop(depth)
 	case choice > 8:
 		return g.arrayLoop()
 	case choice == 8:
@@ -180,6 +239,9 @@ func (g generator) statement(depth int) string {
 }
 
 func (g generator) condition(depth int) string {
+	if g.IntN(4) == 0 {
+		return fmt.Sprintf(g.pick("isSmall(%s)", "!isEither(%s, node1)", "orNull(node0, %s) != null", "Integer.compare(%s, int1) > 0"), g.expression("int", depth))
+	}
 	t := g.pick(wideTypes...)
 	return fmt.Sprintf("%s(%s %s %s)", g.pick("", "!"), g.expression(t, depth), g.pick("==", "!=", "<", "<=", ">", ">="), g.expression(t, depth))
 }

@@ -106,7 +106,7 @@ func (c *Compiler) build(m *vm.Method, why string) *Region {
 	t.Reset(uintptr(c.cache.Next()))
 	var region *Region
 	if !m.IsNative() {
-		region = t.Translate(m, c.talliesOf(m))
+		region = t.Translate(m, c.profileOf(m))
 	} else if nativebody.Assemble(&t.Assembler, &c.cache.Stubs, c.machine, m) {
 		region = &Region{}
 	}
@@ -170,7 +170,9 @@ func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot)
 		c.noteUnresolved(c.context.Frame.Header())
 		return interp.Slow
 	case masm.VeryHotExit:
-		c.noteHot(c.context.Frame.Header())
+		header := c.context.Frame.Header()
+		m := c.machine.Method(header.Method &^ interp.Compiled)
+		c.noteHot(m, indexOf(m, header))
 		return interp.Ticked
 	case masm.DeoptimizedExit:
 		return c.deoptimize()

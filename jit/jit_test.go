@@ -199,7 +199,7 @@ func BenchmarkTranslate(b *testing.B) {
 	for b.Loop() {
 		for _, r := range regions {
 			s.translator.Reset(uintptr(r.Start))
-			bytecodes += len(s.translator.Translate(r.Method, s.talliesOf(r.Method)).Places)
+			bytecodes += len(s.translator.Translate(r.Method, s.profileOf(r.Method)).Places)
 		}
 	}
 	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(bytecodes), "ns/bytecode")

@@ -38,6 +38,7 @@ type job struct {
 	isCalled   bool // its entry is the method's, so it needs a prologue
 	graph      *graph.Graph
 	stubs      masm.Stubs
+	forStepper bool
 	checksForm bool
 	traps      *lower.Traps
 
@@ -48,14 +49,18 @@ type job struct {
 }
 
 // newJob builds the graph. It returns nil if the method is too large.
-func (c *Compiler) newJob(m *vm.Method, index int, marked bool) *job {
-	g := graph.Build(c.machine, profileReader{c}, m, index, marked || c.traps != nil && c.traps.AtBytecodes)
+func (c *Compiler) newJob(m *vm.Method, index int, forStepper bool) *job {
+	g := graph.Build(c.machine, m, index, graph.Options{
+		History:  graphHistory{c},
+		Marked:   forStepper || c.traps != nil && c.traps.AtBytecodes,
+		Cautious: forStepper || c.historyOf(m).attempts >= boldAttempts,
+	})
 	if g == nil {
 		return nil
 	}
 	return &job{
 		method: m, entry: index, isCalled: index == m.FirstIndex(), graph: g, stubs: c.cache.Stubs,
-		checksForm: c.isEager(), traps: c.traps, done: make(chan struct{}),
+		forStepper: forStepper, checksForm: c.isEager(), traps: c.traps, done: make(chan struct{}),
 	}
 }
 
@@ -70,7 +75,7 @@ func (j *job) run() {
 	}()
 	j.failure = j.graph.Optimize(j.checksForm)
 	if j.failure == nil {
-		j.graph.Allocate(lower.Allocatable())
+		j.graph.Allocate(lower.Allocatable(j.forStepper))
 		j.result = lower.Emit(&j.code, j.graph, j.entry, j.isCalled, &j.stubs, j.traps)
 	}
 }

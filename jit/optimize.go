@@ -24,6 +24,8 @@ const (
 	eagerAfter = 60
 	// patience is how often a wrong guess may cost an exit before the method is compiled without it.
 	patience = 64
+	// boldAttempts is how many compilations of a method may leave out the paths that it has not taken.
+	boldAttempts = 8
 	// mostAttempts ends the optimising of a method that keeps changing its ways.
 	mostAttempts = 16
 	// largestFrame bounds the frames and spill slots of one region.
@@ -32,12 +34,11 @@ const (
 
 // history is what the optimiser knows of a method.
 type history struct {
-	tallies      memory.Offset
-	optimized    map[int]*Region // by the index of the entry
-	mispredicted map[int]bool
-	attempts     int
-	veryHot      bool      // some optimised region has held its code
-	dependents   []*Region // the optimised regions that hold its code
+	profile    *profile.Method
+	optimized  map[int]*Region // by the index of the entry
+	attempts   int
+	veryHot    bool      // some optimised region has held its code
+	dependents []*Region // the optimised regions that hold its code
 }
 
 func (c *Compiler) historyOf(m *vm.Method) *history {
@@ -58,59 +59,65 @@ func (c *Compiler) threshold() int32 {
 	return optimizeAfter
 }
 
-// talliesOf is where the tally of m's instruction 0 is. They outlast m's regions.
-func (c *Compiler) talliesOf(m *vm.Method) memory.Offset {
+// profileOf makes the profile of a method if it has none. It outlasts the method's regions.
+func (c *Compiler) profileOf(m *vm.Method) *profile.Method {
 	h := c.historyOf(m)
-	if h.tallies == 0 {
-		h.tallies = profile.New(c.machine.Space, m, c.threshold())
+	if h.profile == nil {
+		h.profile = profile.New(c.machine.Space, m.Decoded(), c.threshold())
 	}
-	return h.tallies
+	return h.profile
 }
 
-func (c *Compiler) tally(m *vm.Method, index int) *profile.Tally {
-	return memory.At[profile.Tally](c.machine.Space.Addr(c.talliesOf(m)).Plus(int32(index) * profile.TallyBytes))
-}
-
-// recount sets the count that leads to the region that starts at an index.
+// recount sets the countdown that leads to the region that starts at an index.
 func (c *Compiler) recount(m *vm.Method, index int, count int32) {
+	p := c.profileOf(m)
 	if index == m.FirstIndex() {
-		c.tally(m, profile.EntryTally).Count = count
+		*p.Calls() = count
 	}
-	if index >= 0 {
-		c.tally(m, index).Count = count
+	if loop := p.Target(index); loop != nil {
+		loop.Countdown = count
 	}
 }
 
-// profileReader is the Compiler as a graph.Profile.
-type profileReader struct{ *Compiler }
+// graphHistory is the Compiler as a graph.History.
+type graphHistory struct{ *Compiler }
 
-func (p profileReader) Receiver(m *vm.Method, index int) *vm.Class {
-	if p.historyOf(m).tallies == 0 {
-		return nil
-	}
-	if seen := p.tally(m, index); seen.Any == seen.All {
-		return p.machine.ClassAt(seen.Any)
-	}
-	return nil
-}
+func (g graphHistory) Profile(m *vm.Method) *profile.Method { return g.historyOf(m).profile }
 
-func (p profileReader) Mispredicted(m *vm.Method, index int) bool {
-	return p.historyOf(m).mispredicted[index]
+func (g graphHistory) OptimizedSize(m *vm.Method) int {
+	if region := g.historyOf(m).optimized[m.FirstIndex()]; region != nil {
+		return region.Optimized.Size
+	}
+	return 0
 }
 
 func indexOf(m *vm.Method, header *interp.Header) int {
 	return int(int32(header.PC-m.PC(0)) / interp.InstrBytes)
 }
 
-// noteHot optimises from the instruction at which a count has run out.
-func (c *Compiler) noteHot(header *interp.Header) {
-	m := c.machine.Method(header.Method &^ interp.Compiled)
-	index := indexOf(m, header)
-	if c.historyOf(m).optimized[index] != nil {
+// noteHot optimises from the instruction at which a countdown has run out.
+func (c *Compiler) noteHot(m *vm.Method, index int) {
+	h, first := c.historyOf(m), m.FirstIndex()
+	switch {
+	case h.optimized[index] != nil:
 		c.recount(m, index, 0)
-	} else if !c.optimize(m, index) {
+	case index != first && h.optimized[first] == nil && c.isCalledOften(m) && c.optimize(m, first):
+		// Entering code at a loop takes a detour through Go, so it is better that calls enter it.
+		// The loop asks for the result, and gets code of its own only if it stays hot afterwards.
+		if h.optimized[first] == nil {
+			c.recount(m, index, askAgainAfter)
+		} else {
+			c.recount(m, index, c.threshold())
+		}
+	case !c.optimize(m, index):
 		c.recount(m, index, math.MaxInt32)
 	}
+}
+
+// isCalledOften reports whether the one-pass code of a method that has a hot loop has had more than a few calls.
+func (c *Compiler) isCalledOften(m *vm.Method) bool {
+	const few = 8
+	return *c.profileOf(m).Calls() < c.threshold()-few
 }
 
 // install puts the region of a job to use, if there is room for it.

@@ -46,7 +46,7 @@ func (b *builder) root(handle int32) slot {
 		return holding(constant(b, 0))
 	}
 	s := holding(b.fixed(ssa.InSpace, nil, handle))
-	s.facts = facts{class: b.machine.ClassOf(object), likely: object, nonNull: true}
+	s.facts = facts{class: b.machine.ClassOf(object), likely: object, isRoot: true, nonNull: true}
 	return s
 }
 
@@ -98,7 +98,8 @@ func (b *builder) arithmetic(op interp.Op) {
 		o.Op = ssa.Convert
 		o.Type = conversions[op-interp.IntToLong]
 	case op <= interp.IntToShort:
-		o.Op, o.Width = ssa.Narrow, ssa.Width(op-interp.IntToByte)
+		b.result(holding(b.narrow(x, ssa.Width(op-interp.IntToByte))))
+		return
 	default:
 		o, unary = ssa.Operation{Op: ssa.Compare, Type: ssa.Int, Aux: int64(b.instr.A)}, false
 	}

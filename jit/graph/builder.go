@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
@@ -9,39 +10,53 @@ import (
 
 // scope is the method being compiled, or one place where another is inlined.
 type scope struct {
+	*outline
 	method  *vm.Method
+	profile *profile.Method
 	base    int32
 	caller  *Position
 	level   int
-	starts  []*span
+	lowest  int // a backward jump to before this instruction leaves the code
 	returns []arrival
+
+	key               *scopeKey
+	outerLoops, loops []*loop // those around the call, and its own that have been entered
 }
 
 // cursor is where in the bytecode the builder is.
 type cursor struct {
 	scope *scope
+	span  *span
 	index int
 	instr *interp.Instr
 	pos   ssa.Pos
-	depth int // of loops
+	loops []*loop // around the span
+}
+
+// attempts is what one attempt to build a graph hands on to the next.
+type attempts struct {
+	root          scopeKey
+	effects       map[loopKey]*effects
+	sizes         map[*vm.Method]int // of outlines
+	isLastAttempt bool               // which assumes the worst of every loop
 }
 
 type builder struct {
 	*Graph
+	*attempts
+	Options
 	cursor
 	state
 	block   *ssa.Block // nil where no path leads
 	machine *vm.Machine
-	profile Profile
-	marked  bool
 	origin  int32 // the offset of slot 0
-	size    int   // instructions inlined so far
+	stale   bool  // some loop does more than has been assumed
 }
 
 // start sets up the entry, where the frame has everything.
 func (b *builder) start(m *vm.Method, index int) {
 	b.scope = &scope{method: m}
-	b.resume(arrival{block: b.newBlock()})
+	b.resume(arrival{b.Start(), state{frequency: 1}})
 	locals, stack := m.Flow().At(max(index, 0))
 	b.cut(b.number(m.Layout.Operand(len(stack))))
 	for i, kind := range append(locals[:len(locals):len(locals)], stack...) {
@@ -51,6 +66,7 @@ func (b *builder) start(m *vm.Method, index int) {
 		b.slots[0] = slot{typ: ssa.Int, stored: true}
 	}
 	if !m.IsStatic() && !writesLocal(m.Decoded(), 0) {
+		b.slots[0].facts = instanceFacts(m.Class)
 		b.slots[0].nonNull = true
 	}
 	if index >= 0 && m.FirstIndex() < 0 && m.Instr(-1).Real == interp.LockMethod {
@@ -82,92 +98,119 @@ func (b *builder) slotsAt(index int) int {
 }
 
 func (b *builder) moveTo(index int) {
-	b.index, b.instr, b.pos = index, b.scope.method.Instr(index), b.position(index)
+	b.index = index
+	b.instr = b.scope.method.Instr(index)
+	b.pos = b.position(index)
 }
 
 // parse translates a method from an instruction on. The current path leads there.
 func (b *builder) parse(s *scope, entry int) {
 	outer := b.cursor
+	s.outline = b.newOutline(s.method, max(entry, 0), s.lowest)
+	s.findLoops(s.method.Decoded())
+	s.profile = b.History.Profile(s.method)
+	s.outerLoops = b.loops
 	b.scope = s
+	b.Bytecodes += s.size
 	b.FrameBytes = max(b.FrameBytes, s.method.Record().FrameBytes-s.base)
-	b.moveTo(entry)
 	if entry < 0 {
+		b.moveTo(entry)
 		b.translate()
 	}
-	order, starts := outline(s.method.Decoded(), max(entry, 0))
-	s.starts = starts
 	if b.block != nil {
-		order[0].arrivals = []arrival{b.suspend()}
+		s.order[0].arrivals = []arrival{b.suspend()}
 	}
-	for _, span := range order {
+	for _, span := range s.order {
 		span.passed = true
-		if len(span.arrivals) == 0 {
-			continue
-		}
-		b.depth = outer.depth + span.depth
-		b.moveTo(span.first)
-		b.join(span.arrivals, b.slotsAt(span.first))
-		span.arrivals = nil
-		if span.loop != nil {
-			b.enterLoop(span)
-		}
-		b.block.LoopDepth = max(b.block.LoopDepth, b.depth)
-		for index := span.first; index <= span.last && b.block != nil; index++ {
-			if index != span.first {
-				b.moveTo(index)
-			}
-			b.translate()
-		}
-		if b.block != nil {
-			b.jump(span.last+1, false)
+		if len(span.arrivals) > 0 {
+			b.parseSpan(span)
 		}
 	}
 	b.cursor = outer
 }
 
-// jump ends the current path at an instruction.
-func (b *builder) jump(target int, taken bool) {
-	b.cut(b.slotsAt(target))
-	b.block.Pos = b.pos
-	if taken && target <= b.index {
-		b.tick(b.exitAt(target, OutOfTicks), 0)
-	}
-	span := b.scope.starts[target]
-	switch {
-	case span.loop != nil && span.loop.head != nil:
-		b.closeLoop(span.loop)
-	case span.passed:
-		// The only other way into this loop was found dead, so its head has been passed over.
-		b.leave(b.exitAt(target, OutOfTicks))
-	default:
-		span.arrivals = append(span.arrivals, b.suspend())
+func (b *builder) parseSpan(s *span) {
+	b.span = s
+	b.moveTo(s.first)
+	groups := b.groupArrivals(s)
+	s.arrivals = nil
+	for _, paths := range groups {
+		b.join(paths, b.slotsAt(s.first))
+		if s.loop != nil {
+			b.enterLoop(s)
+		}
+		b.loops = b.loopsAround(s)
+		for index := s.first; index <= s.last && b.block != nil; index++ {
+			if index != s.first {
+				b.moveTo(index)
+			}
+			b.translate()
+		}
+		if b.block != nil {
+			b.jump(s.last + 1)
+		}
 	}
 }
 
-func (b *builder) leave(exit *ssa.Exit) {
-	b.Place(b.block)
-	b.block.Ending = ssa.Leave
-	b.block.Exit = exit
+// jump ends the current path by going on to an instruction that starts a span.
+func (b *builder) jump(target int) {
+	b.cut(b.slotsAt(target))
 	b.block.Pos = b.pos
+	isBackward := target <= b.index
+	if b.span.probabilityOf(target) == 0 {
+		b.leave(b.exitAlong(target))
+		return
+	}
+	if isBackward {
+		b.tick(b.exitAt(target, OutOfTicks), 0)
+	}
+	to := b.scope.starts[target]
+	switch {
+	case to.loop != nil && to.loop.head != nil:
+		b.closeLoop(to.loop)
+	case to.passed:
+		// The only other way into this loop was found dead, so its head has been passed over.
+		b.leave(b.exitAt(target, OutOfTicks))
+	default:
+		to.arrivals = append(to.arrivals, b.suspend())
+	}
+}
+
+// exitAlong describes leaving by an edge that is not in the outline.
+func (b *builder) exitAlong(target int) *ssa.Exit {
+	reason, isBackward := Unreached, target <= b.index
+	if isBackward && target < b.scope.lowest {
+		reason = OuterLoop
+	}
+	exit := b.exitAt(target, reason)
+	exit.Cause = int32(b.index)
+	if isBackward {
+		exit.Refund = -1
+	}
+	return exit
+}
+
+func (b *builder) leave(exit *ssa.Exit) {
+	b.block.Control = ssa.Control{Ending: ssa.Leave, Pos: b.pos, Exit: exit}
 	b.suspend()
 }
 
 func (b *builder) translate() {
 	b.cut(b.slotsAt(b.index))
-	if b.marked {
+	if b.Marked {
 		b.checked(ssa.Operation{Op: ssa.Mark}, OutOfTicks)
 	}
-	dressed := b.instr.Op
-	if dressed == interp.Probe {
+	prefix := b.instr.Op
+	if prefix == interp.Probe {
 		var precondition *vm.Precondition
-		precondition, dressed = b.scope.method.NarrowedProbe(b.index)
+		precondition, prefix = b.scope.method.NarrowedProbe(b.index)
 		if precondition == nil {
 			b.leave(b.exit(Probed))
 			return
 		}
 		b.leaveIf(precondition)
 	}
-	if dressed == interp.SwitchPoint {
+	if prefix == interp.SwitchPoint {
 		b.tick(b.exit(AtSwitchPoint), 0)
 	}
 	op := b.instr.Real

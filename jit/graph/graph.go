@@ -12,6 +12,7 @@ package graph
 import (
 	"fmt"
 
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
@@ -34,6 +35,13 @@ const (
 	Probed
 	Unresolved   // or of a class that was not yet initialised
 	Mispredicted // the instruction did what it had not done before
+	NewClass     // the class of the instruction's first operand is not in its profile
+
+	// Like OutOfTicks, these are at an instruction that has not been charged or begun.
+	Unreached    // the branch that is the exit's Cause has never led there before
+	OuterLoop    // the head of a loop around the one at which the code starts
+	HoistedCheck // the head of a loop, one of whose invariant checks has failed
+	HoistedRange // the head of a loop, one of whose indexes may be out of bounds
 )
 
 // Position is an instruction of a frame.
@@ -44,12 +52,21 @@ type Position struct {
 	Caller *Position // nil in the outermost frame
 }
 
-// Profile is what the builder is told of the past.
-type Profile interface {
-	// Receiver is the one class that a call has seen, or nil.
-	Receiver(m *vm.Method, index int) *vm.Class
-	// Mispredicted reports whether a guess about the instruction has failed.
-	Mispredicted(m *vm.Method, index int) bool
+// History is what the builder is told of the past.
+type History interface {
+	// Profile may be nil.
+	Profile(m *vm.Method) *profile.Method
+	// OptimizedSize is the Bytecodes of the optimised code that calls of a method enter, or zero.
+	OptimizedSize(m *vm.Method) int
+}
+
+// Options says how to build a graph.
+type Options struct {
+	History History
+	// Marked starts each bytecode with an ssa.Mark.
+	Marked bool
+	// Cautious follows every branch, and hoists nothing out of loops.
+	Cautious bool
 }
 
 // Refusal says why a call was not inlined.
@@ -66,20 +83,44 @@ type Graph struct {
 	Inlined    []*vm.Method
 	Refusals   []Refusal
 	// Classes has a copy of each record that a value names, since the real one may change meanwhile.
-	Classes map[int64]interp.Class
+	Classes map[int64]Class
+	// Bytecodes is how many have been translated.
+	Bytecodes int
 }
 
-// Build starts at an instruction of m. If marked, each bytecode starts with an ssa.Mark. It returns
-// nil if the method or its frame is too large. Nothing that is done with the graph later reads the machine.
-func Build(machine *vm.Machine, profile Profile, m *vm.Method, index int, marked bool) *Graph {
-	const longest = 5000 // instructions; exits cost their number times the slots that they save
-	if m.Record().FrameBytes > MaxFrameBytes || len(m.Decoded().Instrs) > longest {
+// Class is what lowering needs to know of a class.
+type Class struct {
+	interp.Class
+	HasNoSubtypes bool
+}
+
+// longestMethod is in instructions. Exits cost their number times the slots that they save.
+const longestMethod = 5000
+
+// Build starts at an instruction of m. It returns nil if the method or its frame is too large. Nothing
+// that is done with the graph later reads the machine.
+//
+// Code that starts at a loop leaves when it comes back to the head of one that lies around it. That
+// loop is then compiled from its own head, where the two nest as they should.
+func Build(machine *vm.Machine, m *vm.Method, index int, options Options) *Graph {
+	const mostAttempts = 4
+	if m.Record().FrameBytes > MaxFrameBytes || len(m.Decoded().Instrs) > longestMethod {
 		return nil
 	}
-	b := &builder{Graph: &Graph{Classes: map[int64]interp.Class{}}, machine: machine, profile: profile, marked: marked, origin: m.Record().ArgBytes}
-	b.start(m, index)
-	b.parse(&scope{method: m}, index)
-	return b.Graph
+	shared := &attempts{effects: map[loopKey]*effects{}, sizes: map[*vm.Method]int{}}
+	for attempt := 1; ; attempt++ {
+		shared.isLastAttempt = attempt == mostAttempts
+		b := &builder{Graph: &Graph{Classes: map[int64]Class{}}, attempts: shared, Options: options, machine: machine, origin: m.Record().ArgBytes}
+		root := &scope{method: m, key: &shared.root}
+		if !options.Cautious {
+			root.lowest = index
+		}
+		b.start(m, index)
+		b.parse(root, index)
+		if !b.stale {
+			return b.Graph
+		}
+	}
 }
 
 // Describe names a position for a listing.

@@ -11,11 +11,35 @@ import (
 )
 
 // intrinsic does the work of a native method in line. Only native methods are treated so, and they
-// charge no tick in any tier.
-func (b *builder) intrinsic(m *vm.Method) bool {
+// charge no tick in any tier. It returns the paths that have the result, or nil if it has done nothing.
+func (b *builder) intrinsic(c call, m *vm.Method) []arrival {
 	if m.Class.Loader != b.machine.Boot || m.HasProbes() || m.IsObserved() {
-		return false
+		return nil
 	}
+	if m.Name == "hashCode" && m.Class.Super == nil {
+		b.depend(m)
+		return b.identityHash(c, m)
+	}
+	if !b.plainIntrinsic(m) {
+		return nil
+	}
+	b.depend(m)
+	return []arrival{b.suspend()}
+}
+
+// identityHash calls the native method only for an object that has no hash yet.
+func (b *builder) identityHash(c call, m *vm.Method) []arrival {
+	const usually = 0.95
+	hash := b.binary(ssa.And, b.fixed(ssa.InObject, b.operand(0).value, heap.HashOffset), constant(b, heap.UsedMark-1))
+	unhashed := b.split(ssa.Test{Cond: ssa.NotEqual}, hash, constant(b, 0), usually)
+	b.result(holding(hash))
+	hashed := b.suspend()
+	b.resume(unhashed)
+	return []arrival{hashed, b.callOut(c, constant(b, m.Offset))}
+}
+
+// plainIntrinsic is for those that need no path of their own. It reports whether m is one.
+func (b *builder) plainIntrinsic(m *vm.Method) bool {
 	unary := func(op ssa.Op) {
 		b.result(holding(b.compute(ssa.Operation{Op: op, Type: typeOf(classfile.ResultOf(m.Descriptor))}, b.operand(0).value, nil)))
 	}
@@ -47,7 +71,6 @@ func (b *builder) intrinsic(m *vm.Method) bool {
 			return false
 		}
 	}
-	b.depend(m)
 	return true
 }
 
@@ -83,18 +106,20 @@ func (b *builder) unsafe(m *vm.Method) bool {
 		holder, at := b.operand(object), b.operand(offset).value
 		b.checkNull(&holder, Mispredicted)
 		b.guard(ssa.Equal, b.compute(ssa.Operation{Op: ssa.Ushr, Type: ssa.Long}, at, constant(b, farthestShift)), b.Constant(ssa.Long, 0), Mispredicted)
-		if verb != "get" && typeName == "Reference" {
-			width = ssa.Barriered
-		}
+		isReference := typeName == "Reference"
 		switch verb {
 		case "get":
-			b.result(b.read(access(ssa.Load, typeOf(classfile.ResultOf(m.Descriptor)), ssa.Anywhere, width, 0), holder.value, at, facts{}))
+			b.result(b.read(loadOf(typeOf(classfile.ResultOf(m.Descriptor)), ssa.Anywhere, width, 0, ssa.AnyAlias), holder.value, at, facts{}))
 		case "put":
-			b.write(access(ssa.Store, ssa.Void, ssa.Anywhere, width, 0), holder.value, at, b.operand(value))
+			b.write(loadOf(b.operand(value).typ, ssa.Anywhere, width, 0, ssa.AnyAlias), holder.value, at, b.operand(value), isReference)
 		default:
-			expected, o := b.operand(value).value, access(ssa.Exchange, ssa.Int, ssa.Anywhere, width, 0)
+			if isReference {
+				width = ssa.Barriered
+			}
+			expected := b.operand(value).value
+			o := ssa.Operation{Op: ssa.Exchange, Type: ssa.Int, Place: ssa.Anywhere, Width: width, Alias: ssa.AnyAlias}
 			b.result(holding(b.emit(o, holder.value, at, expected, b.operand(value+slotsOf(expected.Type)).value)))
-			b.clobber(o)
+			b.clobber(o, holder.value, at)
 		}
 		return true
 	}

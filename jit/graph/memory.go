@@ -4,22 +4,10 @@ import (
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
-	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
-
-// putWidths follows the order of PutBool to PutRef, and likewise of PutStaticBool.
-var putWidths = [...]ssa.Width{ssa.Byte, ssa.Byte, ssa.Short, ssa.Word32, ssa.Word64, ssa.Word32}
-
-func (b *builder) class(record int32) *vm.Class { return b.machine.ClassAt(memory.Offset(record)) }
-
-// naming is an operation whose Aux is a class.
-func (b *builder) naming(op ssa.Op, t ssa.Type, class *vm.Class) ssa.Operation {
-	b.Classes[int64(class.Offset)] = *class.Record()
-	return ssa.Operation{Op: op, Type: t, Aux: int64(class.Offset)}
-}
 
 // checkInitialized is for code that runs inside a class's initialiser.
 func (b *builder) checkInitialized(c *vm.Class) {
@@ -37,48 +25,84 @@ func (b *builder) peek(object heap.Ref, offset int32) facts {
 	return facts{likely: *heap.Field[heap.Ref](b.machine.Heap, object, uint32(offset))}
 }
 
+func widthOfField(descriptor string) ssa.Width {
+	switch descriptor[0] {
+	case 'Z', 'B':
+		return ssa.Byte
+	case 'C':
+		return ssa.Char
+	case 'S':
+		return ssa.Short
+	}
+	return widthOf(typeOf(descriptor))
+}
+
+// fieldLoad reads a field. The class that declares it is its Alias.
+func fieldLoad(class memory.Offset, descriptor string, offset int32, isStatic bool) ssa.Operation {
+	place := ssa.InObject
+	if isStatic {
+		place = ssa.InSpace
+	}
+	return loadOf(typeOf(descriptor), place, widthOfField(descriptor), offset, ssa.Alias(class))
+}
+
+func loadOfField(f *vm.Field) ssa.Operation {
+	return fieldLoad(f.Class.Offset, f.Descriptor, int32(f.Offset), f.IsStatic())
+}
+
 func (b *builder) field(op interp.Op) {
-	in, ref := b.instr, b.scope.method.File.Pool.Member(b.bytecode().Index())
-	typ, isReference := typeOf(ref.Descriptor), bytecode.KindOf(ref.Descriptor) == bytecode.Reference
+	in, ref := b.instr, b.scope.method.Class.File.Pool.Member(b.bytecode().Index())
+	class, load := b.class(in.B), fieldLoad(memory.Offset(in.B), ref.Descriptor, in.A, op >= interp.GetStaticByte)
+	isReference := bytecode.KindOf(ref.Descriptor) == bytecode.Reference
+	stored := func(n int) slot {
+		if ref.Descriptor == "Z" {
+			return holding(b.lowestBit(b.operand(n).value))
+		}
+		return b.operand(n)
+	}
 	switch {
 	case op <= interp.Get64:
 		object, known := b.operand(0), facts{}
 		b.checkNull(&object, Rare)
-		if isReference && object.likely != heap.Null && b.machine.ClassOf(object.likely).IsSubtypeOf(b.class(in.B)) {
+		if isReference && object.likely != heap.Null && b.machine.ClassOf(object.likely).IsSubtypeOf(class) {
 			known = b.peek(object.likely, in.A)
 		}
-		b.result(b.read(access(ssa.Load, typ, ssa.InObject, ssa.Width(op-interp.GetByte), in.A), object.value, nil, known))
+		known.class = b.exactClassOf(ref.Descriptor)
+		b.result(b.read(load, object.value, nil, known))
 	case op <= interp.PutRef:
-		object, value := b.operand(0), b.operand(1)
+		object, value := b.operand(0), stored(1)
 		b.checkNull(&object, Rare)
-		width := putWidths[op-interp.PutBool]
-		if op == interp.PutRef {
-			width = referenceWidth(object, value)
-		} else if op == interp.PutBool {
-			value = holding(b.lowestBit(value.value))
-		}
-		b.write(access(ssa.Store, ssa.Void, ssa.InObject, width, in.A), object.value, nil, value)
+		b.write(load, object.value, nil, value, isReference && needsBarrier(object, value) && b.isFirstMark(object))
 	case op <= interp.GetStatic64:
-		b.getStatic(b.class(in.B).FindField(ref.Name, ref.Descriptor), ssa.Width(op-interp.GetStaticByte))
+		b.getStatic(class.FindField(ref.Name, ref.Descriptor))
 	default:
-		value := b.operand(0)
-		b.checkInitialized(b.class(in.B))
-		if op == interp.PutStaticBool {
-			value = holding(b.lowestBit(value.value))
-		}
-		b.write(access(ssa.Store, ssa.Void, ssa.InSpace, putWidths[op-interp.PutStaticBool], in.A), nil, nil, value)
+		b.checkInitialized(class)
+		b.write(load, nil, nil, stored(0), false)
 	}
 }
 
-// referenceWidth leaves the barrier out where no old object can come to point at a young one.
-func referenceWidth(object, value slot) ssa.Width {
-	if object.young || value.value.Op == ssa.Const {
-		return ssa.Word32
+// exactClassOf is the only class that a field of some type can refer to, if that is plain from its name.
+func (b *builder) exactClassOf(descriptor string) *vm.Class {
+	if descriptor == "Ljava/lang/String;" {
+		return b.machine.BootClass("java/lang/String")
 	}
-	return ssa.Barriered
+	return nil
 }
 
-func (b *builder) getStatic(f *vm.Field, width ssa.Width) {
+// needsBarrier reports whether a store may make an old object point at a young one.
+func needsBarrier(object, value slot) bool { return !object.young && value.value.Op != ssa.Const }
+
+// isFirstMark reports whether the card of an instance has yet to be marked since the latest call.
+func (b *builder) isFirstMark(object slot) bool {
+	mark := ssa.Operation{Op: ssa.Store, Width: ssa.Barriered}
+	_, done := b.recall(mark, object.value, nil)
+	if !done {
+		b.remember(mark, object.value, nil, slot{})
+	}
+	return !done
+}
+
+func (b *builder) getStatic(f *vm.Field) {
 	b.checkInitialized(f.Class)
 	// System.setOut and its like change final fields.
 	isConstant := f.IsSetOnce() && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"
@@ -88,43 +112,51 @@ func (b *builder) getStatic(f *vm.Field, width ssa.Width) {
 	case isConstant:
 		b.result(holding(b.Constant(typeOf(f.Descriptor), f.Get(heap.Null).Long())))
 	default:
-		b.result(b.read(access(ssa.Load, typeOf(f.Descriptor), ssa.InSpace, width, b.instr.A), nil, nil, facts{}))
+		b.result(b.read(loadOfField(f), nil, nil, facts{}))
 	}
 }
 
 func (b *builder) lengthOf(array slot) *ssa.Value {
+	if array.isRoot && array.class.IsArray() {
+		return constant(b, b.machine.Heap.Length(array.likely))
+	}
 	return b.fixed(ssa.InObject, array.value, heap.LengthOffset)
 }
 
+// elementTypes follows the order of Iaload to Saload, and of Iastore to Sastore.
+const elementTypes = "IJFDLBCS"
+
+// elementLoad reads an array. The position of its type in elementTypes, from 1, is its Alias.
+func elementLoad(kind bytecode.Op) ssa.Operation {
+	descriptor := elementTypes[kind : kind+1]
+	return loadOf(typeOf(descriptor), ssa.InArray, widthOfField(descriptor), 0, ssa.Alias(kind)+1)
+}
+
 func (b *builder) array(op interp.Op) {
-	array := b.operand(0)
+	array, code := b.operand(0), b.bytecode().Op
 	b.checkNull(&array, Rare)
 	if op == interp.ArrayLength {
 		b.result(holding(b.lengthOf(array)))
 		return
 	}
 	index := b.operand(1).value
-	b.guard(ssa.Below, index, b.lengthOf(array), Rare)
+	b.checkBounds(index, b.lengthOf(array))
 	if op <= interp.Load64 {
-		code, known := b.bytecode().Op, facts{}
-		typ := [...]ssa.Type{ssa.Int, ssa.Long, ssa.Float, ssa.Double, ssa.Int, ssa.Int, ssa.Int, ssa.Int}[code-bytecode.Iaload]
+		var known facts
 		if code == bytecode.Aaload && index.Op == ssa.Const && b.isLikelyElement(array.likely, index.Aux) {
 			known = b.peek(array.likely, heap.ElementsOffset+4*int32(index.Aux))
 		}
-		b.result(b.read(access(ssa.Load, typ, ssa.InArray, ssa.Width(op-interp.LoadByte), 0), array.value, index, known))
+		b.result(b.read(elementLoad(code-bytecode.Iaload), array.value, index, known))
 		return
 	}
-	value, width := b.operand(2), putWidths[op-interp.StoreByte+1]
+	value := b.operand(2)
 	switch {
 	case op == interp.StoreRef:
-		width = referenceWidth(array, value)
-		if value.value.Op != ssa.Const && !accepts(array.class, value.class) {
-			b.checked(ssa.Operation{Op: ssa.CheckStore}, Rare, value.value, array.value)
-		}
+		b.checkStore(array, value)
 	case op == interp.StoreByte && b.lowestBit(value.value) != value.value:
 		value = holding(b.narrowForBooleans(array, value.value))
 	}
-	b.write(access(ssa.Store, ssa.Void, ssa.InArray, width, 0), array.value, index, value)
+	b.write(elementLoad(code-bytecode.Iastore), array.value, index, value, op == interp.StoreRef && needsBarrier(array, value))
 }
 
 // narrowForBooleans keeps only the lowest bit of a value if the array is a boolean[]. Until that has
@@ -135,7 +167,7 @@ func (b *builder) narrowForBooleans(array slot, value *ssa.Value) *ssa.Value {
 		b.guard(ssa.NotEqual, class, booleans, Mispredicted)
 		return value
 	}
-	isOther := b.compute(ssa.Operation{Op: ssa.Relation, Type: ssa.Int, Cond: ssa.NotEqual}, class, booleans)
+	isOther := b.compute(ssa.Operation{Op: ssa.Relation, Type: ssa.Int, Test: ssa.Test{Cond: ssa.NotEqual}}, class, booleans)
 	mask := b.binary(ssa.Or, b.compute(ssa.Operation{Op: ssa.Neg, Type: ssa.Int}, isOther, nil), constant(b, 1))
 	return b.binary(ssa.And, value, mask)
 }
@@ -145,34 +177,23 @@ func (b *builder) isLikelyElement(array heap.Ref, index int64) bool {
 		index >= 0 && index < int64(min(b.machine.Heap.Length(array), 1<<20))
 }
 
-// accepts reports whether an array of one class is known to take an element of another. Null
-// may have been cast to any class, so on a path that is never taken the first may be no array.
-func accepts(array, element *vm.Class) bool {
-	return array != nil && array.IsArray() && (array.Element.Super == nil || element != nil && element.IsSubtypeOf(array.Element))
-}
-
 func (b *builder) object(op interp.Op) {
 	in := b.instr
 	switch op {
 	case interp.New:
 		b.checkInitialized(b.class(in.A))
-		b.result(b.allocate())
+		object := b.allocate()
+		b.noteZeroFields(object)
+		b.result(object)
 	case interp.NewArray:
 		length := b.operand(0).value
 		array := b.allocate(length)
-		b.remember(expression{Operation: access(ssa.Load, ssa.Int, ssa.InObject, ssa.Word32, heap.LengthOffset), x: array.value, result: holding(length)})
+		b.remember(loadOf(ssa.Int, ssa.InObject, ssa.Word32, heap.LengthOffset, ssa.Immutable), array.value, nil, holding(length))
 		b.result(array)
 	case interp.CheckCast:
-		object, o := b.operand(0), b.naming(ssa.CheckCast, ssa.Void, b.class(in.A))
-		if _, done := b.recall(o, object.value, nil); !done && (object.class == nil || !object.class.IsSubtypeOf(b.class(in.A))) {
-			b.checked(o, Rare, object.value)
-			b.remember(expression{Operation: o, x: object.value})
-		}
-		if class := b.class(in.A); class.Flags.Has(classfile.Final) && !class.IsArray() {
-			b.refine(&object, func(f *facts) { f.class = class })
-		}
+		b.checkCast(b.class(in.A))
 	case interp.InstanceOf:
-		b.result(holding(b.instanceOf(b.operand(0), b.class(in.A))))
+		b.testInstance(b.class(in.A))
 	case interp.LockMethod:
 		var object slot
 		if in.A != 0 {
@@ -195,12 +216,18 @@ func (b *builder) allocate(length ...*ssa.Value) slot {
 	return s
 }
 
-func (b *builder) instanceOf(object slot, class *vm.Class) *ssa.Value {
-	switch {
-	case object.value.Op == ssa.Const || object.class != nil && !object.class.IsSubtypeOf(class):
-		return constant(b, 0)
-	case object.class != nil && object.nonNull:
-		return constant(b, 1)
+// noteZeroFields remembers the fields of a small new object, so that none need be loaded while no
+// call has had the object. The machine stepper cannot allow that, since its user may change them.
+func (b *builder) noteZeroFields(object slot) {
+	const largest = 64 // bytes
+	if object.class.Record().Size > largest || b.Cautious {
+		return
 	}
-	return b.checked(b.naming(ssa.InstanceOf, ssa.Int, class), Rare, object.value)
+	for class := object.class; class != nil; class = class.Super {
+		for i := range class.Fields {
+			if f := &class.Fields[i]; !f.IsStatic() {
+				b.remember(loadOfField(f), object.value, nil, holding(b.Constant(typeOf(f.Descriptor), 0)))
+			}
+		}
+	}
 }

@@ -10,9 +10,6 @@ var (
 		vm.Sum: ssa.Add, vm.Difference: ssa.Sub, vm.Product: ssa.Mul, vm.Quotient: ssa.Div, vm.Remainder: ssa.Rem,
 		vm.BitAnd: ssa.And, vm.BitOr: ssa.Or, vm.BitXor: ssa.Xor, vm.Widened: ssa.Convert,
 	}
-	fieldWidths = map[byte]ssa.Width{
-		'Z': ssa.Byte, 'B': ssa.Byte, 'C': ssa.Char, 'S': ssa.Short, 'I': ssa.Word32, 'L': ssa.Word32, '[': ssa.Word32, 'J': ssa.Word64,
-	}
 )
 
 // leaveIf compiles a probe's precondition in.
@@ -50,14 +47,12 @@ func (b *builder) valueOf(p *vm.Precondition) slot {
 		b.guard(ssa.NotEqual, constant(b, 0), constant(b, 0), Probed) // this path has no such value
 		return holding(b.Constant(typ, 0))
 	case p.Op == vm.OfField:
-		place := ssa.InSpace
 		if p.X != nil {
 			b.checkNull(&x, Probed)
-			place = ssa.InObject
 		}
-		return b.read(access(ssa.Load, typ, place, fieldWidths[p.Field.Descriptor[0]], int32(p.Field.Offset)), x.value, nil, facts{})
+		return b.read(loadOfField(p.Field), x.value, nil, facts{})
 	case p.Op <= vm.IsLessEqual:
-		return holding(b.compute(ssa.Operation{Op: ssa.Relation, Type: typ, Cond: ssa.Cond(p.Op)}, x.value, y.value))
+		return holding(b.compute(ssa.Operation{Op: ssa.Relation, Type: typ, Test: ssa.Test{Cond: ssa.Cond(p.Op)}}, x.value, y.value))
 	case p.Op == vm.Quotient || p.Op == vm.Remainder:
 		b.guard(ssa.NotEqual, y.value, b.Constant(typ, 0), Probed)
 	}

@@ -13,9 +13,28 @@ import (
 // facts are what is known of a reference on the current path.
 type facts struct {
 	class   *vm.Class // exactly, unless it is null
-	likely  heap.Ref  // the object that it would be if the code ran now; only ever a guess
+	bound   *vm.Class // to which it can be assigned
+	likely  heap.Ref  // the object that it would be if the code ran now; only a guess, unless isRoot
+	isRoot  bool      // it comes from a handle that never changes
 	nonNull bool
 	young   bool // allocated here, with no chance of a collection since
+}
+
+// meet is what two paths both know.
+func (f facts) meet(other facts) facts {
+	if f.class != other.class {
+		f.class = nil
+	}
+	if f.bound != other.bound {
+		f.bound = nil
+	}
+	if f.likely != other.likely {
+		f.likely = heap.Null
+	}
+	f.isRoot = f.isRoot && other.isRoot && f.likely != heap.Null && f.class != nil
+	f.nonNull = f.nonNull && other.nonNull
+	f.young = f.young && other.young
+	return f
 }
 
 // slot is a place in the frames, or a value on its way to one.
@@ -28,24 +47,15 @@ type slot struct {
 
 func holding(v *ssa.Value) slot { return slot{value: v, typ: v.Type} }
 
-// expression is an operation that has been done on the current path, with its result.
-type expression struct {
-	ssa.Operation
-	x, y    *ssa.Value
-	result  slot
-	mutable bool // a store may change it
-}
-
-// remembered limits the expressions of a state, which are searched one by one.
-const remembered = 48
-
 // state is what holds at one point of the code. Slots run from the outermost frame's first argument.
 type state struct {
 	slots []slot
-	known []expression
+	known []*expression
+	// frequency estimates how often this point is reached for each entry into the code.
+	frequency float32
 }
 
-func (s state) clone() state { return state{slices.Clone(s.slots), slices.Clone(s.known)} }
+func (s state) clone() state { return state{slices.Clone(s.slots), slices.Clone(s.known), s.frequency} }
 
 func typeOfKind(kind bytecode.Kind) ssa.Type {
 	return [...]ssa.Type{
@@ -125,14 +135,19 @@ func (b *builder) result(s slot) {
 // refine adds to what is known of a value.
 func (b *builder) refine(s *slot, add func(*facts)) {
 	add(&s.facts)
+	if s.value.Op == ssa.Const {
+		return // null, which is also the int zero, on a path that is never taken
+	}
 	for i := range b.slots {
 		if b.slots[i].value == s.value {
 			add(&b.slots[i].facts)
 		}
 	}
-	for i := range b.known {
-		if b.known[i].result.value == s.value {
-			add(&b.known[i].result.facts)
+	for i, e := range b.known {
+		if e.result.value == s.value {
+			refined := *e
+			add(&refined.result.facts)
+			b.known[i] = &refined
 		}
 	}
 }
@@ -149,7 +164,7 @@ func (b *builder) forget() {
 	}
 }
 
-// exit describes leaving before the instruction at an index of the current frame.
+// exitAt describes leaving before the instruction at an index of the current frame.
 func (b *builder) exitAt(index int, reason Reason) *ssa.Exit {
 	exit := &ssa.Exit{Pos: b.pos, Reason: uint8(reason)}
 	if index != b.index {

@@ -142,6 +142,7 @@ type ShiftOp uint8
 
 // Their values are those of the encoding.
 const (
+	Rol ShiftOp = 0
 	Shl ShiftOp = 4
 	Shr ShiftOp = 5
 	Sar ShiftOp = 7
@@ -217,6 +218,12 @@ func (a *Assembler) JumpIf(c Cond, to Label) {
 
 // JumpVia jumps to the address that an operand holds.
 func (a *Assembler) JumpVia(address Operand) { a.encode(0xFF, 4, address) }
+
+// Call is call to.
+func (a *Assembler) Call(to Label) {
+	a.bytes(0xE8)
+	a.relative(to)
+}
 
 // CallVia calls the address that an operand holds.
 func (a *Assembler) CallVia(address Operand) { a.encode(0xFF, 2, address) }

@@ -22,6 +22,7 @@ type Exit struct {
 	Position *graph.Position `snapshot:"shallow"`
 	Saves    []Save          `snapshot:"shallow"`
 	Refund   int32
+	Cause    int32 // of an Unreached exit: the index of the branch
 	Taken    int32
 	Reason   graph.Reason
 }
@@ -79,7 +80,7 @@ func (c *Cache) Take(exit *Exit, registers *masm.RegisterFile) interp.Exit {
 	c.context.Frame += interp.Frame(exit.Position.Base)
 	c.context.Ticks += int64(exit.Refund)
 	switch exit.Reason {
-	case graph.OutOfTicks:
+	case graph.OutOfTicks, graph.Unreached, graph.OuterLoop, graph.HoistedCheck, graph.HoistedRange:
 		return interp.Ticked
 	case graph.AtSwitchPoint:
 		if c.context.Ticks < 0 {
@@ -87,7 +88,7 @@ func (c *Cache) Take(exit *Exit, registers *masm.RegisterFile) interp.Exit {
 		}
 	case graph.Probed:
 		return interp.Probed
-	case graph.Unresolved, graph.Mispredicted, graph.Rare:
+	case graph.Unresolved, graph.Mispredicted, graph.NewClass, graph.Rare:
 	}
 	return interp.Slow
 }

@@ -181,6 +181,7 @@ type Optimized struct {
 	Origins    [amd64.Data][]Origin `snapshot:"shallow"` // of the hot and the cold section, by offset
 	Exits      []Exit               // until no frame can be in the region any more
 	Marks      map[uint32]Exit      `snapshot:"shallow"` // by offset, how to leave before the bytecode that starts there
+	Size       int                  // of its graph, in bytecodes
 	Invalid    bool
 }
 

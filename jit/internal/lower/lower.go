@@ -3,9 +3,8 @@
 // It is not offered as API.
 package lower
 
-// RAX, RCX, RDX, R11, XMM0 and XMM1 are
-// scratch: they take the operands that are constants or spilled, and hold nothing from one value to
-// the next.
+// RAX, RCX, RDX, XMM0 and XMM1 are scratch: they take the operands that are constants or spilled,
+// and hold nothing from one value to the next.
 
 import (
 	"slices"
@@ -19,25 +18,44 @@ import (
 	"example.com/vmdbg/vm/interp"
 )
 
-// Allocatable lists the registers that values may live in.
-func Allocatable() (registers ssa.Registers) {
-	for _, r := range []amd64.Reg{amd64.RBX, amd64.RSI, amd64.RDI, amd64.R8, amd64.R9, amd64.R10, amd64.R12, amd64.R13} {
-		registers.General = append(registers.General, int32(r))
+// Allocatable lists the registers that values may live in. Code for the machine stepper leaves it RBP.
+func Allocatable(forStepper bool) ssa.Registers {
+	registers := ssa.Registers{Clobbered: clobbered}
+	for _, r := range []amd64.Reg{amd64.RBX, amd64.RSI, amd64.RDI, amd64.RBP, amd64.R8, amd64.R9, amd64.R10, r11, amd64.R12, amd64.R13} {
+		if r != amd64.RBP || !forStepper {
+			registers.General = append(registers.General, uint8(r))
+		}
 	}
 	for r := amd64.X2; r < amd64.RegCount; r++ {
-		registers.Vector = append(registers.Vector, int32(r))
+		registers.Vector = append(registers.Vector, uint8(r))
 	}
 	return registers
+}
+
+// clobbered has a bit for R11 if the code of a value needs a fourth scratch register.
+func clobbered(v *ssa.Value) uint32 {
+	switch v.Op {
+	case ssa.Lookup, ssa.InstanceOf, ssa.CheckCast, ssa.CheckStore, ssa.Exchange, ssa.Search, ssa.Recode, ssa.Hash:
+		return 1 << r11
+	case ssa.Div, ssa.Rem:
+		if !v.Type.IsFloat() {
+			return 1 << r11
+		}
+	default:
+	}
+	return 0
 }
 
 type emitter struct {
 	*amd64.Assembler
 	*codecache.Optimized
-	graph    *graph.Graph
-	stubs    *masm.Stubs
-	traps    *Traps
-	labels   amd64.Label // by block ID
-	exitPath amd64.Label // with the number of the exit in EAX
+	graph        *graph.Graph
+	stubs        *masm.Stubs
+	traps        *Traps
+	current      *ssa.Block   // whose code is being made
+	destinations []*ssa.Block // by block ID
+	labels       amd64.Label  // by block ID
+	exitPath     amd64.Label  // with the number of the exit in EAX
 }
 
 // Emit assembles for the start of the code cache, from where the code is moved later.
@@ -46,7 +64,7 @@ func Emit(a *amd64.Assembler, g *graph.Graph, entry int, isCalled bool, stubs *m
 	a.Reset(uintptr(stubs.Door))
 	e := &emitter{Assembler: a, graph: g, stubs: stubs, traps: traps, labels: a.NewLabels(len(g.Blocks) + 1)}
 	e.Optimized = &codecache.Optimized{
-		Entry: entry, FrameBytes: g.FrameBytes + int32(g.SpillSlots)*interp.SlotBytes, Inlined: g.Inlined, Refusals: g.Refusals,
+		Entry: entry, FrameBytes: g.FrameBytes + int32(g.SpillSlots)*interp.SlotBytes, Inlined: g.Inlined, Refusals: g.Refusals, Size: g.Bytecodes,
 	}
 	start := a.Here()
 	a.Switch(amd64.Cold)
@@ -58,6 +76,7 @@ func Emit(a *amd64.Assembler, g *graph.Graph, entry int, isCalled bool, stubs *m
 		masm.EnterFrame(a, e.stubs, e.FrameBytes)
 	}
 	e.Body = uint32(a.Len(amd64.Hot))
+	e.findDestinations()
 	blocks := slices.DeleteFunc(slices.Clone(g.Blocks), func(b *ssa.Block) bool { return e.destination(b) != b })
 	for i, b := range blocks {
 		var next *ssa.Block
@@ -69,21 +88,9 @@ func Emit(a *amd64.Assembler, g *graph.Graph, entry int, isCalled bool, stubs *m
 	return e.Optimized
 }
 
-// destination passes over the blocks that would be nothing but a jump forward.
-func (e *emitter) destination(b *ssa.Block) *ssa.Block {
-	for len(b.Preds) > 0 && b.Ending == ssa.Jump && !slices.ContainsFunc(b.Values, e.hasCode) && !b.IsLoopHead && len(e.phiMoves(b)) == 0 {
-		b = b.Succs[0]
-	}
-	return b
-}
-
-func (e *emitter) hasCode(v *ssa.Value) bool { return v.Op != ssa.Mark || e.traps != nil }
-
-func (e *emitter) label(b *ssa.Block) amd64.Label { return e.labels + amd64.Label(e.destination(b).ID) }
-
 func (e *emitter) at(pos ssa.Pos) {
 	for section, origins := range e.Origins {
-		next := codecache.Origin{uint32(e.Len(amd64.Section(section))), e.graph.Positions[pos]}
+		next := codecache.Origin{Offset: uint32(e.Len(amd64.Section(section))), Position: e.graph.Positions[pos]}
 		if last := len(origins) - 1; last >= 0 && origins[last].Offset == next.Offset {
 			origins[last] = next
 		} else if last < 0 || origins[last].Position != next.Position {
@@ -92,62 +99,12 @@ func (e *emitter) at(pos ssa.Pos) {
 	}
 }
 
-func (e *emitter) block(b, next *ssa.Block) {
-	delete(e.Marks, uint32(e.Len(amd64.Hot))) // it is not true of the other ways here
-	if b.IsLoopHead {
-		e.Align(16)
-	}
-	e.Bind(e.label(b))
-	for i, v := range b.Values {
-		e.at(v.Pos)
-		if v.Op == ssa.Tick && i == len(b.Values)-1 && b.Ending == ssa.Jump && len(e.phiMoves(b)) == 0 && e.destination(b.Succs[0]) != next && e.traps == nil {
-			e.ArithImm(amd64.Sub, qword, amd64.Direct(masm.TicksReg), int32(v.Aux))
-			e.JumpIf(amd64.GreaterEqual, e.label(b.Succs[0])) // one branch closes the loop
-			e.leave(v.Exit)
-			return
-		}
-		e.value(v)
-	}
-	e.at(b.Pos)
-	goTo := func(to *ssa.Block) {
-		if e.destination(to) != next {
-			e.Jump(e.label(to))
-		}
-	}
-	switch b.Ending {
-	case ssa.Jump:
-		e.moveAll(e.phiMoves(b))
-		goTo(b.Succs[0])
-	case ssa.Branch:
-		yes, no := b.Succs[0], b.Succs[1]
-		cond := e.relate(b.Cond, b.Args[0], b.Args[1])
-		if b.Args[0].Type.IsFloat() {
-			e.JumpIf(amd64.Unordered, e.label(b.Succs[1-int(interp.BoolSlot(b.IfNaN))]))
-		}
-		if e.destination(yes) == next {
-			yes, no, cond = no, yes, cond.Not()
-		}
-		e.JumpIf(cond, e.label(yes))
-		goTo(no)
-	case ssa.Switch:
-		s := masm.CaseSelector{Assembler: e.Assembler, Key: e.inRegister(b.Args[0], rdx), Edge: func(i int) amd64.Label { return e.label(b.Succs[i]) }}
-		s.Choose(b.Keys, b.Cases, e.label(b.Succs[0]))
-	case ssa.Return:
-		for _, result := range b.Args {
-			e.move(codecache.Location(rax), result)
-		}
-		e.Ret()
-	case ssa.Leave:
-		e.leave(b.Exit)
-	}
-}
-
 func (e *emitter) describe(x *ssa.Exit) codecache.Exit {
 	saves := make([]codecache.Save, len(x.Saves))
 	for i, s := range x.Saves {
-		saves[i] = codecache.Save{Offset: s.Offset, From: e.locate(s.Value), Constant: interp.Slot(s.Value.Aux)}
+		saves[i] = codecache.Save{Offset: s.Offset, From: e.locateAtExit(s.Value), Constant: interp.Slot(s.Value.Aux)}
 	}
-	return codecache.Exit{Position: e.graph.Positions[x.Pos], Saves: saves, Refund: x.Refund, Reason: graph.Reason(x.Reason)}
+	return codecache.Exit{Position: e.graph.Positions[x.Pos], Saves: saves, Refund: x.Refund, Cause: x.Cause, Reason: graph.Reason(x.Reason)}
 }
 
 // leave takes an exit.
@@ -163,7 +120,10 @@ func (e *emitter) exitOf(v *ssa.Value) amd64.Label {
 	label := e.Here()
 	e.leave(v.Exit)
 	e.Switch(amd64.Hot)
-	e.traps.set(e.Assembler, label)
+	// The exit of a branch goes on at one of its targets, so it is right only if the branch goes there.
+	if reason := graph.Reason(v.Exit.Reason); reason != graph.Unreached && reason != graph.OuterLoop {
+		e.traps.set(e.Assembler, label)
+	}
 	return label
 }
 
@@ -203,7 +163,11 @@ func (e *emitter) call(v *ssa.Value) {
 	e.move(codecache.Location(rax), v.Args[0])
 	lastArgument := -int32(v.Aux) - interp.SlotBytes
 	e.ArithImm(amd64.Sub, qword, amd64.Direct(masm.FrameReg), lastArgument)
-	e.CallVia(masm.InRecord(rax, masm.MethodEntry))
+	if method, ok := immediate(v.Args[0]); ok {
+		e.CallVia(masm.InSpace(method + masm.MethodEntry))
+	} else {
+		e.CallVia(masm.InRecord(rax, masm.MethodEntry))
+	}
 	e.noteCall(v)
 	e.ArithImm(amd64.Add, qword, amd64.Direct(masm.FrameReg), lastArgument)
 	if v.Type != ssa.Void {

@@ -6,9 +6,10 @@ import (
 	"example.com/vmdbg/jit/internal/masm"
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/memory"
 )
 
-func (e *emitter) memory(v *ssa.Value) {
+func (e *emitter) access(v *ssa.Value) {
 	switch v.Op {
 	case ssa.Load:
 		from, r := e.address(v), e.target(v, nil)
@@ -53,7 +54,8 @@ func (e *emitter) memory(v *ssa.Value) {
 	}
 }
 
-// address is the place of a Load, Store or Exchange. It may depend on RDX and R11.
+// address is the place of a Load, Store or Exchange. It may depend on RDX and RAX, or for
+// an Exchange on RDX and R11.
 func (e *emitter) address(v *ssa.Value) amd64.Operand {
 	offset, scale := int32(v.Aux), amd64.Byte
 	switch v.Place {
@@ -74,7 +76,11 @@ func (e *emitter) address(v *ssa.Value) amd64.Operand {
 		return masm.InObject(object, offset+index<<scale)
 	}
 	e.Lea(qword, rdx, masm.InObject(object, 0))
-	return amd64.Indexed(rdx, e.inRegister(v.Args[1], r11), scale, offset)
+	scratch := rax
+	if v.Op == ssa.Exchange {
+		scratch = r11
+	}
+	return amd64.Indexed(rdx, e.inRegister(v.Args[1], scratch), scale, offset)
 }
 
 func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
@@ -86,7 +92,13 @@ func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
 	} else {
 		e.Store(size, to, r)
 	}
-	if v.Width == ssa.Barriered {
+	switch {
+	case v.Width != ssa.Barriered:
+	case v.Place == ssa.InObject: // any card of an instance will do
+		e.move(codecache.Location(rax), v.Args[0])
+		e.ShiftImm(amd64.Shr, dword, rax, heap.CardShift-heap.RefShift)
+		e.StoreImm(amd64.Byte, masm.InRecord(rax, int32(memory.CardsStart)), 1)
+	default:
 		e.Lea(qword, rax, to)
 		e.Arith(amd64.Sub, qword, rax, amd64.Direct(masm.SpaceReg))
 		masm.MarkCard(e.Assembler, rax)
@@ -100,7 +112,7 @@ func (e *emitter) allocate(v *ssa.Value) {
 	var length amd64.Reg
 	e.Load(qword, rdx, masm.InSpace(masm.CursorTop))
 	if class.IsArray() {
-		length = e.inRegister(v.Args[0], r11)
+		length = e.inRegister(v.Args[0], rcx)
 		e.Lea(qword, rax, amd64.Scaled(length, amd64.Size(class.ElementShift), heap.ElementsOffset+roundUp))
 		e.ShiftImm(amd64.Shr, qword, rax, heap.RefShift)
 		e.Arith(amd64.Add, qword, rax, amd64.Direct(rdx))
@@ -123,14 +135,19 @@ func (e *emitter) testType(v *ssa.Value) {
 	}
 	e.Test(dword, object)
 	e.JumpIf(amd64.Equal, null)
-	e.Load(dword, rax, masm.InObject(object, heap.ShapeOffset))
 	if v.Op == ssa.CheckStore {
+		e.Load(dword, rax, masm.InObject(object, heap.ShapeOffset))
 		e.Load(dword, r11, masm.InObject(e.inRegister(v.Args[1], r11), heap.ShapeOffset))
 		e.Load(dword, r11, masm.InRecord(r11, masm.ClassElement))
 		masm.CheckSubtype(e.Assembler, null, exit)
 		return
 	}
-	masm.TestClass(e.Assembler, int32(v.Aux), e.graph.Classes[v.Aux].DisplayOffset, func() amd64.Label { return exit })
+	if class := e.graph.Classes[v.Aux]; class.HasNoSubtypes {
+		e.ArithImm(amd64.Cmp, dword, masm.InObject(object, heap.ShapeOffset), int32(v.Aux))
+	} else {
+		e.Load(dword, rax, masm.InObject(object, heap.ShapeOffset))
+		masm.TestClass(e.Assembler, int32(v.Aux), class.DisplayOffset, func() amd64.Label { return exit })
+	}
 	if v.Op == ssa.CheckCast {
 		e.JumpIf(amd64.NotEqual, exit)
 		e.Bind(null)

@@ -18,14 +18,37 @@ func sizeOf(v *ssa.Value) amd64.Size {
 	return dword
 }
 
-func (e *emitter) locate(v *ssa.Value) codecache.Location {
+// locate is where the code of the current block finds a value, or puts one that it defines.
+func (e *emitter) locate(v *ssa.Value) codecache.Location { return e.locateIn(v, e.current) }
+
+func (e *emitter) locateIn(v *ssa.Value, b *ssa.Block) codecache.Location {
 	switch {
 	case v.Op == ssa.Const:
 		return codecache.Unplaced
-	case v.Home.Spilled:
-		return codecache.Location(-e.graph.FrameBytes - (v.Home.Index+1)*interp.SlotBytes)
+	case v.IsInRegister(b):
+		return codecache.Location(v.Home.Register)
 	}
-	return codecache.Location(v.Home.Index)
+	return e.slotOf(v)
+}
+
+func (e *emitter) locateAtExit(v *ssa.Value) codecache.Location {
+	if v.Home.HasSlot {
+		return e.slotOf(v)
+	}
+	return e.locate(v)
+}
+
+func (e *emitter) slotOf(v *ssa.Value) codecache.Location {
+	return codecache.Location(-e.graph.FrameBytes - (v.Home.Slot+1)*interp.SlotBytes)
+}
+
+func isSplit(v *ssa.Value) bool { return v.Home.HasRegister && v.Home.HasSlot }
+
+// storeIfSplit comes right after a value has been defined.
+func (e *emitter) storeIfSplit(v *ssa.Value) {
+	if isSplit(v) {
+		e.transfer(sizeOf(v), e.slotOf(v), codecache.Location(v.Home.Register))
+	}
 }
 
 // transfer copies bits between any two locations. It may use RCX.
@@ -71,10 +94,14 @@ func (e *emitter) move(to codecache.Location, v *ssa.Value) {
 	}
 }
 
+func (e *emitter) isInRegister(v *ssa.Value) bool {
+	return v.Op != ssa.Const && v.IsInRegister(e.current)
+}
+
 // inRegister returns the register that has a value: its own, or else scratch.
 func (e *emitter) inRegister(v *ssa.Value, scratch amd64.Reg) amd64.Reg {
-	if l := e.locate(v); l != codecache.Unplaced && !l.IsSpill() {
-		return amd64.Reg(l)
+	if e.isInRegister(v) {
+		return amd64.Reg(v.Home.Register)
 	}
 	e.move(codecache.Location(scratch), v)
 	return scratch
@@ -119,7 +146,7 @@ func (e *emitter) phiMoves(b *ssa.Block) (moves []phiMove) {
 	succ := b.Succs[0]
 	for _, phi := range succ.Phis {
 		arg := phi.Args[slices.Index(succ.Preds, b)]
-		if to, from := e.locate(phi), e.locate(arg); to != from {
+		if to, from := e.locateIn(phi, succ), e.locateIn(arg, b); to != from {
 			moves = append(moves, phiMove{to, from, arg})
 		}
 	}

@@ -9,9 +9,12 @@ import (
 
 func (e *emitter) value(v *ssa.Value) {
 	switch {
+	case v.Folded:
 	case v.Op == ssa.Guard:
 		exit := e.exitOf(v)
-		e.JumpIf(e.relate(v.Cond, v.Args[0], v.Args[1]).Not(), exit)
+		e.jumpIf(v.Not(), v.Args[0], v.Args[1], exit)
+	case v.Op == ssa.Select:
+		e.selectValue(v)
 	case v.Op == ssa.Tick:
 		e.tick(v)
 	case v.Op == ssa.Mark:
@@ -22,8 +25,8 @@ func (e *emitter) value(v *ssa.Value) {
 		e.bulk(v)
 	case v.Op == ssa.Call:
 		e.call(v)
-	case v.Op > ssa.Compare:
-		e.memory(v)
+	case v.Op >= ssa.Load:
+		e.access(v)
 	case v.Op >= ssa.Convert:
 		e.convert(v)
 	case v.Type.IsFloat():
@@ -34,36 +37,12 @@ func (e *emitter) value(v *ssa.Value) {
 }
 
 var (
-	integerConds = [...]amd64.Cond{
-		amd64.Equal, amd64.NotEqual, amd64.Less, amd64.GreaterEqual, amd64.Greater, amd64.LessEqual, amd64.Below, amd64.AboveEqual,
-	}
-	floatConds = [...]amd64.Cond{amd64.Equal, amd64.NotEqual, amd64.Below, amd64.AboveEqual, amd64.Above, amd64.BelowEqual}
-
 	arithOps  = [...]amd64.ArithOp{ssa.Add: amd64.Add, ssa.Sub: amd64.Sub, ssa.And: amd64.And, ssa.Or: amd64.Or, ssa.Xor: amd64.Xor}
-	shiftOps  = [...]amd64.ShiftOp{ssa.Shl: amd64.Shl, ssa.Shr: amd64.Sar, ssa.Ushr: amd64.Shr}
+	shiftOps  = [...]amd64.ShiftOp{ssa.Shl: amd64.Shl, ssa.Shr: amd64.Sar, ssa.Ushr: amd64.Shr, ssa.Rotate: amd64.Rol}
 	vectorOps = [...]amd64.FloatOp{
 		ssa.Add: amd64.AddFloat, ssa.Sub: amd64.SubFloat, ssa.Mul: amd64.MulFloat, ssa.Div: amd64.DivFloat, ssa.Sqrt: amd64.SqrtFloat,
 	}
 )
-
-// relate compares two values, and returns the condition that stands for a relation between them.
-func (e *emitter) relate(c ssa.Cond, x, y *ssa.Value) amd64.Cond {
-	size := sizeOf(x)
-	if x.Type.IsFloat() {
-		e.CompareFloat(size, e.inRegister(x, amd64.X0), e.source(y, amd64.X1))
-		return floatConds[c]
-	}
-	k, ok := immediate(y)
-	switch {
-	case ok && k == 0 && !x.Home.Spilled:
-		e.Test(size, e.inRegister(x, rax))
-	case ok:
-		e.ArithImm(amd64.Cmp, size, e.source(x, rax), k)
-	default:
-		e.Arith(amd64.Cmp, size, e.inRegister(x, rax), e.source(y, rcx))
-	}
-	return integerConds[c]
-}
 
 // operandsOf puts first the operand that is already where the result goes, if the order is free.
 func (e *emitter) operandsOf(v *ssa.Value) (x, y *ssa.Value) {
@@ -96,9 +75,11 @@ func (e *emitter) integer(v *ssa.Value) {
 		e.MulImm(size, r, e.source(x, rax), k)
 	case v.Op == ssa.Add && isImmediate && e.locate(x) != codecache.Location(r):
 		e.Lea(size, r, amd64.At(e.inRegister(x, rax), k))
+	case v.Op == ssa.Add && e.isInRegister(x) && e.isInRegister(y) && e.locate(x) != codecache.Location(r):
+		e.Lea(size, r, amd64.Indexed(e.inRegister(x, rax), e.inRegister(y, rcx), amd64.Byte, 0))
 	default:
 		e.move(codecache.Location(r), x)
-		isShift := v.Op >= ssa.Shl && v.Op <= ssa.Ushr
+		isShift := v.Op >= ssa.Shl && v.Op <= ssa.Ushr || v.Op == ssa.Rotate
 		switch {
 		case isShift && isImmediate:
 			e.ShiftImm(shiftOps[v.Op], size, r, uint8(k)&(size.Bits()-1))
@@ -182,20 +163,4 @@ func (e *emitter) convert(v *ssa.Value) {
 		e.Extend(amd64.ZeroDword, r, e.source(x, rax))
 	}
 	e.settle(v, r)
-}
-
-// sign works out a Compare, and returns the register that has it.
-func (e *emitter) sign(v *ssa.Value) amd64.Reg {
-	x, y := v.Args[0], v.Args[1]
-	greater, less := amd64.Greater, amd64.Less
-	if x.Type.IsFloat() {
-		// NaN compares as below. Where it should count as greater, the operands change places.
-		greater, less = amd64.Above, amd64.Below
-		if v.Aux > 0 {
-			x, y, greater, less = y, x, less, greater
-		}
-	}
-	e.relate(ssa.Equal, x, y)
-	masm.SignOfFlags(e.Assembler, rax, greater, less)
-	return rax
 }

@@ -26,7 +26,11 @@ func (e *emitter) bulk(v *ssa.Value) {
 		}
 		e.settle(v, rax)
 	case ssa.Spend:
-		e.Arith(amd64.Sub, qword, masm.TicksReg, amd64.Direct(e.inRegister(v.Args[0], rax)))
+		if ticks, ok := immediate(v.Args[0]); ok {
+			e.ArithImm(amd64.Add, qword, amd64.Direct(masm.TicksReg), -ticks)
+		} else {
+			e.Arith(amd64.Sub, qword, masm.TicksReg, amd64.Direct(e.inRegister(v.Args[0], rax)))
+		}
 	case ssa.Search:
 		e.search(v, size)
 	case ssa.Fill:

@@ -17,7 +17,6 @@ import (
 // The registers with a fixed role. The scratch ones hold nothing from one bytecode to the next.
 const (
 	FrameReg = amd64.RSP // the interp.Frame
-	GoStack  = amd64.RBP // where Go's stack pointer stood
 	TicksReg = amd64.R14 // Context.Ticks
 	SpaceReg = amd64.R15 // the base of the memory.Space
 

@@ -2,6 +2,7 @@ package masm
 
 import (
 	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -10,37 +11,43 @@ import (
 // sees it as interp.Slow.
 const UnresolvedExit interp.Exit = 0x80
 
-// veryHot is the exit at an instruction whose count has run out, and deoptimized any exit from
+// VeryHotExit is the exit at an instruction whose count has run out, and DeoptimizedExit any exit from
 // optimised code.
 const (
 	VeryHotExit interp.Exit = UnresolvedExit + 1 + iota
 	DeoptimizedExit
 )
 
-// Stubs are the only ways between Go and machine code.
+// Stubs are the code that all regions share. They include the only ways between Go and machine code.
 type Stubs struct {
-	Door       memory.Addr // from enter: RCX is where to go on, RDX the frame
+	Door       memory.Addr // from Enter: RCX is where to go on, RDX the frame
 	CallGo     memory.Addr // leaves with interp.Calling: EAX is the callee
 	ReturnToGo memory.Addr // leaves with interp.Returning
 	LeaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
 	LogCall    memory.Addr // the Entry of a method whose calls are logged
 	Exit       memory.Addr // from optimised code: EAX is the number of the exit, RDX the region
 
-	Registers memory.Offset // a registerFile
+	// These are for CallStub.
+	CountClass memory.Addr // is profile.Classes.Add for the class in EAX and the record in ECX, which it spoils
+
+	GoStack   memory.Offset // keeps Go's stack pointer while machine code runs
+	Registers memory.Offset // a RegisterFile
 }
 
+// AssembleStubs assembles all stubs, to run at origin.
 func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) (s Stubs) {
 	a.Reset(uintptr(origin))
+	s.GoStack = space.NewRecord(memory.SizeOf[memory.Addr]())
 	here := func() memory.Addr { return origin + memory.Addr(a.Len(amd64.Hot)) }
 	leave := func() {
 		a.Store(qword, InSpace(contextFrame), FrameReg)
 		a.Store(qword, InSpace(contextTicks), TicksReg)
-		a.Move(qword, FrameReg, GoStack)
+		a.Load(qword, FrameReg, InSpace(int32(s.GoStack)))
 		a.Ret()
 	}
 
 	s.Door = here()
-	a.Move(qword, GoStack, FrameReg)
+	a.Store(qword, InSpace(int32(s.GoStack)), FrameReg)
 	a.Move(qword, FrameReg, rdx)
 	a.Load(qword, TicksReg, InSpace(contextTicks))
 	a.JumpVia(amd64.Direct(rcx))
@@ -74,6 +81,9 @@ func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) 
 
 	s.LogCall = here()
 	assembleLogStub(a, s.CallGo)
+
+	s.CountClass = here()
+	assembleCountClass(a)
 	return s
 }
 
@@ -82,6 +92,8 @@ func (s *Stubs) Name(address memory.Addr) string {
 	switch address {
 	case s.CallGo:
 		return "call_in_vm"
+	case s.CountClass:
+		return "count_class"
 	case s.Exit:
 		return "deoptimize"
 	case s.LeaveAt:
@@ -92,3 +104,29 @@ func (s *Stubs) Name(address memory.Addr) string {
 
 // RegisterFile is where optimised code leaves its registers at an exit.
 type RegisterFile [amd64.RegCount]interp.Slot
+
+// CallStub calls a stub that comes back. The frame's slots lie below the stack pointer, so that is
+// moved past them meanwhile. Every stack has room for the return address beyond its limit.
+func CallStub(a *amd64.Assembler, stub memory.Addr, frameBytes int32) {
+	a.Lea(qword, FrameReg, InFrame(-frameBytes))
+	a.Call(a.External(uintptr(stub)))
+	a.Lea(qword, FrameReg, InFrame(frameBytes))
+}
+
+func assembleCountClass(a *amd64.Assembler) {
+	class, found := InRecord(rcx, profile.ClassOffset), a.NewLabel()
+	claim := a.NewLabel()
+	for range profile.Rows {
+		a.Arith(amd64.Cmp, dword, rax, class)
+		a.JumpIf(amd64.Equal, found)
+		a.ArithImm(amd64.Cmp, dword, class, 0)
+		a.JumpIf(amd64.Equal, claim)
+		a.ArithImm(amd64.Add, dword, amd64.Direct(rcx), profile.RowBytes)
+	}
+	a.Bind(found)
+	a.ArithImm(amd64.Add, dword, InRecord(rcx, profile.CountOffset), 1)
+	a.Ret()
+	a.Bind(claim)
+	a.Store(dword, class, rax)
+	a.Jump(found)
+}

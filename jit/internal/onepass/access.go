@@ -204,6 +204,8 @@ func (t *Translator) storeReference(array amd64.Reg) {
 	}
 	object := t.fetchIndex(t.at + 2)
 	t.checkBounds(array)
+	t.Load(dword, rax, masm.InObject(array, heap.ShapeOffset))
+	t.countClass()
 	slow, fits := t.slow(), t.NewLabel()
 	t.Test(dword, object)
 	t.JumpIf(amd64.Equal, fits)

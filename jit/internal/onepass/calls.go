@@ -33,13 +33,13 @@ func (t *Translator) invoke(op interp.Op) {
 		t.LoadImm(rax, int64(in.A))
 	case interp.InvokeVirtual:
 		t.Load(dword, rax, masm.InObject(receiver, heap.ShapeOffset))
-		t.noteReceiver()
+		t.countClass()
 		t.Load(dword, rax, masm.InRecord(rax, in.B))
 		t.Test(dword, rax)
 		t.JumpIf(amd64.Equal, t.slow())
 	case interp.InvokeInterface:
 		t.Load(dword, rax, masm.InObject(receiver, heap.ShapeOffset))
-		t.noteReceiver()
+		t.countClass()
 		t.Load(dword, rax, masm.Lookup(&t.Assembler, in.A, t.slow()))
 	case interp.InvokeLinked:
 		calleeFrame = in.Slot - memory.At[interp.Method](t.space.Addr(memory.Offset(in.A))).ArgBytes

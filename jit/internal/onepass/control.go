@@ -15,10 +15,12 @@ func (t *Translator) control(op interp.Op) {
 	switch {
 	case op <= interp.IfLe:
 		t.settleBelow(t.at)
+		t.count(t.index, profile.ExecutedOffset)
 		t.Test(dword, t.fetch(t.at, generalRegs, dword))
 		t.branch(conditions[op-interp.IfEq])
 	case op <= interp.IfCmpLe:
 		t.settleBelow(t.at)
+		t.count(t.index, profile.ExecutedOffset)
 		t.compare(dword)
 		t.branch(conditions[op-interp.IfCmpEq])
 	case op == interp.Goto:
@@ -47,7 +49,7 @@ func (t *Translator) jump(target int) {
 	t.ArithImm(amd64.Sub, qword, amd64.Direct(masm.TicksReg), 1)
 	outOfTicks := t.NewLabel()
 	t.JumpIf(amd64.Less, outOfTicks)
-	t.ArithImm(amd64.Sub, dword, t.tally(target, profile.TallyCount), 1)
+	t.countDown(t.profile.TargetPlace(target))
 	t.JumpIf(amd64.GreaterEqual, label)
 	t.leave(masm.VeryHotExit, target)
 	t.Bind(outOfTicks)
@@ -67,16 +69,19 @@ func (t *Translator) edge(target int) amd64.Label {
 }
 
 // branch drops the operands that have been compared, and goes to the target if cond holds.
-func (t *Translator) branch(cond amd64.Cond) {
+func (t *Translator) branch(cond amd64.Cond) { t.branchPast(cond, t.NewLabel()) }
+
+// branchPast is branch, and binds a label where the code goes on if the branch is not taken.
+func (t *Translator) branchPast(cond amd64.Cond, notTaken amd64.Label) {
 	t.resize(t.at)
 	if t.target() > t.index {
 		t.JumpIf(cond, t.edge(t.target()))
-		return
+	} else {
+		t.JumpIf(cond.Not(), notTaken)
+		t.jump(t.target())
 	}
-	notTaken := t.NewLabel()
-	t.JumpIf(cond.Not(), notTaken)
-	t.jump(t.target())
 	t.Bind(notTaken)
+	t.count(t.index, profile.NotTakenOffset)
 }
 
 // compare sets the flags from two integer operands.
@@ -97,6 +102,7 @@ func (t *Translator) fuse() (amd64.Cond, bool) {
 		return 0, false
 	}
 	t.settleBelow(t.at)
+	t.count(t.index+1, profile.ExecutedOffset)
 	return conditions[next-interp.IfEq], true
 }
 
@@ -146,7 +152,6 @@ func (t *Translator) compareFloats(size amd64.Size) {
 	default:
 		notTaken := t.NewLabel()
 		t.JumpIf(amd64.Unordered, notTaken)
-		t.branch(cond)
-		t.Bind(notTaken)
+		t.branchPast(cond, notTaken)
 	}
 }

@@ -68,7 +68,7 @@ func (t *Translator) skipNull(object amd64.Reg) amd64.Label {
 	null := t.NewLabel()
 	if !t.regs[object].nonNull {
 		t.Test(dword, object)
-		t.JumpIf(amd64.Equal, null)
+		t.JumpIf(amd64.Equal, t.countingNull(null))
 	}
 	return null
 }
@@ -95,5 +95,6 @@ func (t *Translator) instanceOf() {
 // testSubtype sets Equal if object, which is not null, is an instance of the instruction's class.
 func (t *Translator) testSubtype(object amd64.Reg) {
 	t.Load(dword, rax, masm.InObject(object, heap.ShapeOffset))
+	t.countClass()
 	masm.TestClass(&t.Assembler, t.in.A, t.class(t.in.A).DisplayOffset, t.slow)
 }

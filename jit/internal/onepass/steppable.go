@@ -3,17 +3,18 @@ package onepass
 import (
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/codecache"
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/interp"
-	"example.com/vmdbg/vm/memory"
 )
 
 // TranslateSteppable is Translate for the machine stepper. It ignores probes, makes entry points where
 // wantsEntry asks for them, and gives each bytecode a side exit. It also returns the offset of each side
 // exit in the data section.
-func (t *Translator) TranslateSteppable(m *vm.Method, tallies memory.Offset, wantsEntry func(index int) bool) (*codecache.Region, map[int]int) {
+func (t *Translator) TranslateSteppable(m *vm.Method, p *profile.Method, wantsEntry func(index int) bool) (*codecache.Region, map[int]int) {
 	exits := map[int]int{}
-	t.begin(m, tallies)
+	t.begin(m, p)
+	t.isSteppable = true
 	for index := range t.code.Instrs {
 		if wantsEntry(index) {
 			t.region.Place(index).Flags |= codecache.IsTarget

@@ -32,14 +32,15 @@ type Translator struct {
 	space *memory.Space
 	stubs *masm.Stubs
 
-	method     *vm.Method
-	code       *bytecode.Code
-	tallies    memory.Offset
-	region     *codecache.Region
-	calls      []codecache.Call
-	labels     amd64.Label // of instruction 0, with the others after it
-	leaveSlow  amd64.Label // with the PC in EAX
-	leaveOther amd64.Label // and the exit in ECX
+	method      *vm.Method
+	code        *bytecode.Code
+	profile     *profile.Method
+	isSteppable bool
+	region      *codecache.Region
+	calls       []codecache.Call
+	labels      amd64.Label // of instruction 0, with the others after it
+	leaveSlow   amd64.Label // with the PC in EAX
+	leaveOther  amd64.Label // and the exit in ECX
 
 	index     int
 	in        *interp.Instr
@@ -54,9 +55,9 @@ func New(space *memory.Space, stubs *masm.Stubs) *Translator {
 	return &Translator{space: space, stubs: stubs}
 }
 
-// Translate assembles a method, whose code keeps its profile in tallies. Call Reset first.
-func (t *Translator) Translate(m *vm.Method, tallies memory.Offset) *codecache.Region {
-	t.begin(m, tallies)
+// Translate assembles a method, whose code keeps the given profile. Call Reset first.
+func (t *Translator) Translate(m *vm.Method, p *profile.Method) *codecache.Region {
+	t.begin(m, p)
 	t.prologue()
 	t.eachInstruction(t.instruction)
 	return t.region
@@ -79,8 +80,9 @@ func (t *Translator) eachInstruction(translate func()) {
 	t.region.Calls = slices.Clone(t.calls)
 }
 
-func (t *Translator) begin(m *vm.Method, tallies memory.Offset) {
-	t.tallies = tallies
+func (t *Translator) begin(m *vm.Method, p *profile.Method) {
+	t.profile = p
+	t.isSteppable = false
 	t.method, t.code, t.calls = m, m.Decoded(), t.calls[:0]
 	first, count := m.FirstIndex(), len(t.code.Instrs)
 	t.region = &codecache.Region{First: first, Places: make([]codecache.Place, count-first)}
@@ -125,18 +127,8 @@ func (t *Translator) prologue() {
 	t.leave(masm.VeryHotExit, t.region.First)
 
 	t.Switch(amd64.Hot)
-	t.ArithImm(amd64.Sub, dword, t.tally(profile.EntryTally, profile.TallyCount), 1)
+	t.countDown(t.profile.Entry)
 	t.JumpIf(amd64.Less, counted)
-}
-
-func (t *Translator) tally(index int, field int32) amd64.Operand {
-	return masm.InSpace(int32(t.tallies) + int32(index)*profile.TallyBytes + field)
-}
-
-// noteReceiver records the class in EAX.
-func (t *Translator) noteReceiver() {
-	t.ArithTo(amd64.Or, dword, t.tally(t.index, profile.TallyAny), rax)
-	t.ArithTo(amd64.And, dword, t.tally(t.index, profile.TallyAll), rax)
 }
 
 // mark notes that the code of the current instruction starts here.
@@ -162,6 +154,7 @@ func (t *Translator) arrive() {
 		t.Bind(t.labels + amd64.Label(t.index))
 	}
 	t.mark()
+	t.countArrival()
 	if joins || t.returned {
 		place.Flags |= codecache.IsEntry
 	}

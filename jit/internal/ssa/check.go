@@ -2,19 +2,18 @@ package ssa
 
 import (
 	"fmt"
-	"math/big"
 	"slices"
 )
 
 // Check verifies the edges and the types of phis, and that every value is available where it is
 // used: defined on all paths to there, with no call since.
 func (f *Func) Check() error {
-	atEnd := make([]*big.Int, len(f.Blocks)+1) // nil: not yet reached, so anything
+	atEnd := make([]bitSet, len(f.Blocks)+1) // nil: not yet reached, so anything
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
-			available, _ := b.follow(atEnd)
-			if atEnd[b.ID] == nil || atEnd[b.ID].Cmp(available) != 0 {
+			available, _ := b.follow(atEnd, f.Size())
+			if atEnd[b.ID] == nil || !slices.Equal(atEnd[b.ID], available) {
 				atEnd[b.ID] = available
 				changed = true
 			}
@@ -24,28 +23,30 @@ func (f *Func) Check() error {
 		if err := b.checkShape(atEnd); err != nil {
 			return fmt.Errorf("b%d: %w", b.ID, err)
 		}
-		if _, missing := b.follow(atEnd); missing != nil {
+		if _, missing := b.follow(atEnd, f.Size()); missing != nil {
 			return fmt.Errorf("b%d: %s is used where it is not available", b.ID, missing)
 		}
 	}
 	return nil
 }
 
-func isAvailable(set *big.Int, v *Value) bool {
-	return v.Op == Const || v.Type != Void && set.Bit(int(v.ID)) == 1
+func isAvailable(set bitSet, v *Value) bool {
+	return v.Op == Const || v.Type != Void && set.has(v.ID)
 }
 
 // follow returns the values that are available at the end of the block, and one that it lacks.
-func (b *Block) follow(atEnd []*big.Int) (available *big.Int, missing *Value) {
+func (b *Block) follow(atEnd []bitSet, values int) (available bitSet, missing *Value) {
 	for _, pred := range b.Preds {
 		if set := atEnd[pred.ID]; set != nil && available == nil {
-			available = new(big.Int).Set(set)
+			available = slices.Clone(set)
 		} else if set != nil {
-			available.And(available, set)
+			for i, word := range set {
+				available[i] &= word
+			}
 		}
 	}
 	if available == nil {
-		available = new(big.Int)
+		available = newBitSet(values)
 	}
 	use := func(use **Value, _ bool) {
 		if !isAvailable(available, *use) {
@@ -53,20 +54,20 @@ func (b *Block) follow(atEnd []*big.Int) (available *big.Int, missing *Value) {
 		}
 	}
 	for _, phi := range b.Phis {
-		available.SetBit(available, int(phi.ID), 1)
+		available.add(phi.ID)
 	}
 	for _, v := range b.Values {
 		eachUse(v.Args, v.Exit, use)
 		if v.Op == Call {
-			available.SetInt64(0)
+			clear(available)
 		}
-		available.SetBit(available, int(v.ID), 1)
+		available.add(v.ID)
 	}
 	eachUse(b.Args, b.Exit, use)
 	return available, missing
 }
 
-func (b *Block) checkShape(atEnd []*big.Int) error {
+func (b *Block) checkShape(atEnd []bitSet) error {
 	if want := [...]int{Jump: 1, Branch: 2, Switch: max(len(b.Succs), 1), Return: 0, Leave: 0}[b.Ending]; len(b.Succs) != want {
 		return fmt.Errorf("%d successors, not %d", len(b.Succs), want)
 	}

@@ -28,6 +28,9 @@ func (f *Func) Fold(o Operation, x, y *Value) (same *Value, _ Operation, _, _ *V
 	if x.Op == Const && o.Op.Commutes() {
 		x, y = y, x
 	}
+	if left, ok := rotation(o, x, y); ok {
+		return nil, Operation{Op: Rotate, Type: o.Type}, left.Args[0], left.Args[1]
+	}
 	if y == nil || y.Op != Const || o.Op == Compare {
 		return nil, o, x, y
 	}
@@ -43,6 +46,22 @@ func (f *Func) Fold(o Operation, x, y *Value) (same *Value, _ Operation, _, _ *V
 		o.Op, y = Shl, f.Constant(Int, int64(bits.TrailingZeros64(uint64(k))))
 	}
 	return nil, o, x, y
+}
+
+// rotation recognises x<<k | x>>>-k, and returns the left shift.
+func rotation(o Operation, left, right *Value) (*Value, bool) {
+	if o.Op != Or {
+		return nil, false
+	}
+	if right.Op == Shl {
+		left, right = right, left
+	}
+	width := int64(32)
+	if o.Type == Long {
+		width = 64
+	}
+	return left, left.Op == Shl && right.Op == Ushr && left.Args[0] == right.Args[0] &&
+		left.Args[1].Op == Const && right.Args[1].Op == Const && (left.Args[1].Aux+right.Args[1].Aux)%width == 0
 }
 
 // Commutes reports whether the order of the two arguments makes no difference.

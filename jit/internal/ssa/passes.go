@@ -5,36 +5,36 @@ import (
 	"slices"
 )
 
-// passes run in this order. Constant folding, value numbering and the removal of repeated checks
-// have been done as the values were made.
+// passes run in this order. Constant folding, value numbering, the forwarding of stores to loads and
+// the removal of repeated checks have been done as the values were made.
 var passes = []struct {
 	name string
 	run  func(*Func)
 }{
+	{"order", (*Func).sortBlocks},
 	{"phis", removeTrivialPhis},
-	{"blocks", joinBlocks}, // after phis, which a block with one predecessor then lacks
-	{"bounds", removeBoundsChecks},
-	{"ticks", mergeTicks},  // after blocks, since it works within one
-	{"vectors", vectorize}, // after bounds, which goes by the counters as they were
 	{"dead code", removeDeadCode},
+	{"blocks", joinBlocks}, // after phis, which a block with one predecessor then lacks
+	{"guards", makeGuards},
+	{"bounds", removeBoundsChecks},
+	{"selects", makeSelects}, // after bounds, which sees through phis
+	{"loops", optimizeLoops},
+	{"vectors", vectorize}, // after loops, which goes by the counters as they were
+	{"ticks", prepayTicks}, // after vectors, which counts the ticks of a round
+	{"more dead code", removeDeadCode},
+	{"operands", foldLoads},
+	{"layout", layOut}, // last, since the others need sorted blocks
 }
 
-// Optimize runs the passes. With check it verifies the form before and after each, and an error
-// names the pass to blame.
+// Optimize runs the passes. With check it verifies the form after each, and an error names the pass to blame.
 func (f *Func) Optimize(check bool) error {
-	last := "building"
 	for _, pass := range passes {
-		if check {
-			if err := f.Check(); err != nil {
-				return fmt.Errorf("after %s: %w", last, err)
-			}
-		}
 		pass.run(f)
-		last = pass.name
-	}
-	if check {
+		if !check {
+			continue
+		}
 		if err := f.Check(); err != nil {
-			return fmt.Errorf("after %s: %w", last, err)
+			return fmt.Errorf("after %s: %w", pass.name, err)
 		}
 	}
 	return nil
@@ -47,123 +47,51 @@ func (v *Value) resolved() *Value {
 	return v
 }
 
+func resolve(use **Value, _ bool) { *use = (*use).resolved() }
+
+// resolveAll makes every use of a value that has been replaced a use of its replacement.
+func (f *Func) resolveAll() { f.eachUse(resolve) }
+
+func (f *Func) eachUse(visit func(use **Value, byExit bool)) {
+	for _, b := range f.Blocks {
+		for _, phi := range b.Phis {
+			eachUse(phi.Args, nil, visit)
+		}
+		for _, v := range b.Values {
+			eachUse(v.Args, v.Exit, visit)
+		}
+		eachUse(b.Args, b.Exit, visit)
+	}
+}
+
 // removeTrivialPhis replaces each phi that can only ever be one other value.
 func removeTrivialPhis(f *Func) {
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
 			b.Phis = slices.DeleteFunc(b.Phis, func(phi *Value) bool {
-				var only *Value
-				for _, arg := range phi.Args {
-					arg = arg.resolved()
-					if arg != phi && arg != only {
-						if only != nil {
-							return false
-						}
-						only = arg
-					}
-				}
-				phi.replacement = only
-				changed = true
-				return true
+				phi.replacement = phi.onlyArgument()
+				changed = changed || phi.replacement != nil
+				return phi.replacement != nil
 			})
 		}
 	}
-	resolve := func(use **Value, _ bool) { *use = (*use).resolved() }
-	for _, b := range f.Blocks {
-		for _, phi := range b.Phis {
-			eachUse(phi.Args, nil, resolve)
-		}
-		for _, v := range b.Values {
-			eachUse(v.Args, v.Exit, resolve)
-		}
-		eachUse(b.Args, b.Exit, resolve)
-	}
+	f.resolveAll()
 }
 
-// joinBlocks appends to each block the successor that nothing else leads to.
-func joinBlocks(f *Func) {
-	for _, b := range f.Blocks {
-		for b.ID != 0 && b.Ending == Jump && len(b.Succs[0].Preds) == 1 {
-			next := b.Succs[0]
-			for _, v := range next.Values {
-				v.Block = b
-			}
-			for _, succ := range next.Succs {
-				succ.Preds[slices.Index(succ.Preds, next)] = b
-			}
-			joined := *next
-			joined.ID = b.ID
-			joined.Phis = b.Phis
-			joined.Preds = b.Preds
-			joined.IsLoopHead = b.IsLoopHead
-			joined.Values = append(b.Values, next.Values...)
-			joined.LoopDepth = b.LoopDepth //nolint:gocritic // b is replaced
-			*b, next.ID = joined, 0
+// onlyArgument is the one value, other than itself, that a phi can have, or nil.
+func (v *Value) onlyArgument() (only *Value) {
+	for _, arg := range v.Args {
+		arg = arg.resolved()
+		if arg == v || arg == only {
+			continue
 		}
-	}
-	f.Blocks = slices.DeleteFunc(f.Blocks, func(b *Block) bool { return b.ID == 0 })
-	for i, b := range f.Blocks {
-		b.ID = i + 1
-	}
-}
-
-// removeBoundsChecks drops the check of an index that a branch has found to be less than the
-// length, if it also counts up from zero or more.
-func removeBoundsChecks(f *Func) {
-	for _, b := range f.Blocks {
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool {
-			return v.Op == Guard && v.Bounded && isNatural(v.Args[0], nil)
-		})
-	}
-}
-
-// isNatural proves that v is not negative, by induction over the phis in assumed.
-func isNatural(v *Value, assumed []*Value) bool {
-	const deepest = 4
-	switch v.Op {
-	case Const:
-		return v.Aux >= 0
-	case Add:
-		return v.Bounded && isNatural(v.Args[0], assumed)
-	case And:
-		return v.Args[1].Op == Const && v.Args[1].Aux >= 0
-	case Phi:
-		if slices.Contains(assumed, v) {
-			return true
+		if only != nil {
+			return nil
 		}
-		return len(assumed) < deepest && !slices.ContainsFunc(v.Args, func(arg *Value) bool { return !isNatural(arg, append(assumed, v)) })
+		only = arg
 	}
-	return false
-}
-
-// mergeTicks charges the ticks of a block, up to its next call, at the first of them. An exit on
-// the way gives back those that it did not get to, so the count stays exact.
-func mergeTicks(f *Func) {
-	for _, b := range f.Blocks {
-		var next *Value
-		for i, v := range slices.Backward(b.Values) {
-			if v.Op == Call {
-				next = nil
-			}
-			if v.Op != Tick {
-				continue
-			}
-			if next != nil {
-				for _, between := range b.Values[i:] {
-					if between == next {
-						break
-					}
-					if between.Exit != nil {
-						between.Exit.Refund += int32(next.Aux)
-					}
-				}
-				v.Aux, next.Aux = v.Aux+next.Aux, 0
-			}
-			next = v
-		}
-		b.Values = slices.DeleteFunc(b.Values, func(v *Value) bool { return v.Op == Tick && v.Aux == 0 })
-	}
+	return only
 }
 
 func removeDeadCode(f *Func) {
@@ -192,5 +120,22 @@ func removeDeadCode(f *Func) {
 	for _, b := range f.Blocks {
 		b.Phis = slices.DeleteFunc(b.Phis, dead)
 		b.Values = slices.DeleteFunc(b.Values, dead)
+	}
+}
+
+// foldLoads marks each load that only the comparison right after it uses, as its memory operand.
+func foldLoads(f *Func) {
+	uses := make([]int32, f.values)
+	f.eachUse(func(use **Value, _ bool) { uses[(*use).ID]++ })
+	for _, b := range f.Blocks {
+		for i, v := range b.Values {
+			var compared []*Value
+			if i+1 < len(b.Values) && b.Values[i+1].Op == Guard {
+				compared = b.Values[i+1].Args
+			} else if i+1 == len(b.Values) && b.Ending == Branch {
+				compared = b.Args
+			}
+			v.Folded = v.Op == Load && v.Type == Int && v.Width == Word32 && v.Place < InArray && uses[v.ID] == 1 && slices.Contains(compared, v)
+		}
 	}
 }

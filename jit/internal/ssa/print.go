@@ -8,8 +8,8 @@ import (
 func name[T ~uint8](names string, i T) string { return strings.Fields(names)[i] }
 
 const (
-	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor sqrt convert narrow bits relation compare load lookup " +
-		"instanceof store exchange guard tick new checkcast checkstore lock unlock log mark call rounds spend search fill recode hash"
+	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor rotate sqrt convert narrow bits relation compare select load lookup " +
+		"instanceof store exchange guard tick new checkcast checkstore lock unlock log mark preheader call rounds spend search fill recode hash"
 	condNames = "== != < >= > <= <u >=u"
 )
 
@@ -26,7 +26,7 @@ func (v *Value) definition() string {
 		text = fmt.Sprintf("%s = %s.%s", v, text, name("void int long float double", v.Type))
 	}
 	switch v.Op {
-	case Guard, Relation, Search:
+	case Guard, Relation, Select, Search:
 		text += " " + name(condNames, v.Cond)
 	case Load, Store, Exchange:
 		text += " " + name("frame space record object array anywhere", v.Place)

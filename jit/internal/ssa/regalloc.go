@@ -1,179 +1,267 @@
 package ssa
 
-// Registers are allocated by linear scan. The blocks are numbered in the order of their code, and
-// each value gets one interval, from the first to the last point at which it is live. Intervals
-// are visited by their starts. When no register is free, the lightest of the competitors lives in
-// the frame for its whole life, which costs little on a processor with memory operands.
+// Registers are allocated by priority, over live ranges that have holes.
 //
-// A value weighs what its uses do, each by the depth of its loop. A use by an exit weighs nothing,
-// so a variable that is kept only for the debugger is the first to go.
+// A value has two ranges. Its core reaches from its definition to its important uses. Its whole
+// range also reaches the uses by exits and by rare blocks, which can as well read it from memory.
+// With every local kept for the debugger, the whole range is often much the longer.
 //
-// A value has one home, so only phis need moves. It prefers the register of a phi that it feeds or
-// is fed by, and then that of its first argument, which suits two-address instructions.
+//  1. A phi and its arguments form a bundle if their ranges allow it, and then need no moves.
+//  2. Bundles get registers for their cores, those with the most frequent uses for their length
+//     first. One that finds none lives in the frame, which costs little on a processor with memory
+//     operands.
+//  3. Each value keeps its register for its whole range if that is still free. Otherwise the range is
+//     split: the value is also stored in a spill slot where it is defined, for the other uses.
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
-// Home is where a value lives: a register of the client's, or a spill slot.
+// Home is where a value lives. It has a register, a spill slot or both.
 type Home struct {
-	Spilled bool
-	Index   int32
+	HasRegister, HasSlot bool
+	Register             uint8 // the client's number
+	Slot                 int32
 }
 
-// Registers lists what the allocator may use.
-type Registers struct{ General, Vector []int32 }
+// Registers is what the allocator may use.
+type Registers struct {
+	General, Vector []uint8
+	// Clobbered has a bit for each register that an operation needs as scratch. It may be nil.
+	Clobbered func(*Value) uint32
+}
 
-type interval struct {
-	value      *Value
-	start, end int
-	weight     int
-	relative   *Value // a phi that it feeds
-	users      []*Block
-	placed     bool
+func (v *Value) needsHome() bool { return v.Op != Const && v.Type != Void && !v.Folded }
+
+func (v *Value) isImportantIn(b *Block) bool {
+	const leastShare = 1.0 / 16
+	return b.Frequency >= leastShare*v.Block.Frequency
+}
+
+// IsInRegister reports whether the instructions of a block find the value in its register.
+func (v *Value) IsInRegister(b *Block) bool {
+	return v.Home.HasRegister && (!v.Home.HasSlot || v.isImportantIn(b))
+}
+
+type bundle struct {
+	values      []*Value
+	core, whole liveRange
+	weight      float32
+	priority    float32
+	relatives   []*Value // whose register would save a move
 }
 
 type allocator struct {
-	f          *Func
-	intervals  []interval // by value
-	first, end []int      // the points at which each block starts and ends
-	visited    []int32    // by block: the last value found live at its start, plus one
+	f             *Func
+	registers     Registers
+	numbering     numbering
+	cores, wholes []liveRange // by value
+	bundles       []*bundle   // by value
+	// By register: the points that have been given away, and those that whole ranges would like to keep.
+	taken, wanted [32]bitSet
 }
 
 // Allocate gives every value a Home.
 func (f *Func) Allocate(registers Registers) {
-	a := allocator{
-		f: f, intervals: make([]interval, f.values),
-		first: make([]int, len(f.Blocks)+1), end: make([]int, len(f.Blocks)+1), visited: make([]int32, len(f.Blocks)+1),
+	a := allocator{f: f, registers: registers, numbering: number(f), bundles: make([]*bundle, f.Size())}
+	a.cores = a.numbering.liveRanges(f, false)
+	a.wholes = a.numbering.liveRanges(f, true)
+	for _, r := range slices.Concat(registers.General, registers.Vector) {
+		a.taken[r] = newBitSet(a.numbering.points)
+		a.wanted[r] = newBitSet(a.numbering.points)
 	}
-	order := a.number()
-	a.measure()
-	slices.SortStableFunc(order, func(x, y *interval) int { return x.start - y.start })
-	var general, vector []*interval
-	for _, current := range order {
-		if current.value.Type.IsFloat() {
-			vector = a.place(current, vector, registers.Vector)
-		} else {
-			general = a.place(current, general, registers.General)
-		}
+	bundles := a.makeBundles()
+	a.weigh()
+	a.coalesce()
+	bundles = slices.DeleteFunc(bundles, func(b *bundle) bool { return len(b.values) == 0 })
+	for _, b := range bundles {
+		b.priority = b.weight / float32(b.core.length())
 	}
+	slices.SortStableFunc(bundles, func(x, y *bundle) int { return cmp.Compare(y.priority, x.priority) })
+	for _, b := range bundles {
+		a.giveRegister(b)
+	}
+	slices.SortStableFunc(bundles, func(x, y *bundle) int { return cmp.Compare(y.values[0].Block.Frequency, x.values[0].Block.Frequency) })
+	for _, b := range bundles {
+		a.extend(b)
+	}
+	a.giveSlots(bundles)
 }
 
-// number starts each interval. An operation reads its arguments at an even point and has its
-// result from the next, so the result may take the register of an argument that ends there.
-func (a *allocator) number() (order []*interval) {
-	point := 0
-	define := func(v *Value, at int) {
-		if v.Type != Void {
-			a.intervals[v.ID] = interval{value: v, start: at, end: at}
-			order = append(order, &a.intervals[v.ID])
+// makeBundles starts with one for each value, and reserves the registers that operations clobber.
+func (a *allocator) makeBundles() (all []*bundle) {
+	define := func(v *Value) {
+		if v.needsHome() {
+			a.bundles[v.ID] = &bundle{values: []*Value{v}, core: a.cores[v.ID], whole: a.wholes[v.ID], weight: v.Block.Frequency}
+			all = append(all, a.bundles[v.ID])
 		}
 	}
 	for _, b := range a.f.Blocks {
-		a.first[b.ID] = point
 		for _, phi := range b.Phis {
-			define(phi, point)
+			define(phi)
 		}
-		for _, v := range b.Values {
-			point += 2
-			define(v, point+1)
+		for i, v := range b.Values {
+			define(v)
+			if a.registers.Clobbered != nil {
+				at := a.numbering.at(b, i)
+				bitSet{uint64(a.registers.Clobbered(v))}.each(func(r int32) { a.taken[r].addRange(liveRange{{at, at + 1}}) })
+			}
 		}
-		point += 2
-		a.end[b.ID] = point
-		point += 2
 	}
-	return order
+	return all
 }
 
-func (a *allocator) measure() {
+// weigh adds up how often each value is used, and notes which values should share a register.
+func (a *allocator) weigh() {
+	use := func(v *Value, b *Block) {
+		if v.needsHome() && v.isImportantIn(b) {
+			a.bundles[v.ID].weight += b.Frequency
+		}
+	}
+	relate := func(x, y *Value) {
+		if x.needsHome() && y.needsHome() && x.Type.IsFloat() == y.Type.IsFloat() {
+			a.bundles[x.ID].relatives = append(a.bundles[x.ID].relatives, y)
+			a.bundles[y.ID].relatives = append(a.bundles[y.ID].relatives, x)
+		}
+	}
 	for _, b := range a.f.Blocks {
 		for _, phi := range b.Phis {
 			for i, arg := range phi.Args {
-				a.use(arg, b.Preds[i], a.end[b.Preds[i].ID], true)
-				a.intervals[arg.ID].relative = phi
-			}
-		}
-		point := a.first[b.ID]
-		visit := func(use **Value, byExit bool) {
-			if byExit {
-				a.use(*use, b, point+1, false) // the result must not overwrite it
-			} else {
-				a.use(*use, b, point, true)
+				use(arg, b.Preds[i])
+				relate(phi, arg)
 			}
 		}
 		for _, v := range b.Values {
-			point += 2
-			eachUse(v.Args, v.Exit, visit)
+			for _, arg := range v.Args {
+				use(arg, b)
+			}
+			if v.Op == Select {
+				relate(v, v.Args[3])
+			} else if v.Op < Convert { // most arithmetic instructions overwrite their first operand
+				relate(v, v.Args[0])
+			}
 		}
-		point += 2
-		eachUse(b.Args, b.Exit, visit)
-	}
-	// One value at a time, so that each visits a block only once.
-	for i := range a.intervals {
-		for _, b := range a.intervals[i].users {
-			a.liveAtStart(&a.intervals[i], b)
+		for _, arg := range b.Args {
+			use(arg, b)
 		}
 	}
 }
 
-func (a *allocator) use(v *Value, b *Block, point int, counts bool) {
-	if v.Op == Const {
+// coalesce joins the bundles of phis with those of their arguments, along the most frequent edges first.
+func (a *allocator) coalesce() {
+	type edge struct {
+		phi, arg  *Value
+		frequency float32
+	}
+	var edges []edge
+	for _, b := range a.f.Blocks {
+		for _, phi := range b.Phis {
+			for i, arg := range phi.Args {
+				if arg.needsHome() {
+					edges = append(edges, edge{phi, arg, b.Preds[i].Frequency})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(edges, func(x, y edge) int { return cmp.Compare(y.frequency, x.frequency) })
+	for _, e := range edges {
+		into, from := a.bundles[e.phi.ID], a.bundles[e.arg.ID]
+		whole, disjoint := into.whole.union(from.whole)
+		if !disjoint {
+			continue
+		}
+		into.whole = whole
+		into.core, _ = into.core.union(from.core)
+		into.weight += from.weight
+		into.relatives = append(into.relatives, from.relatives...)
+		into.values = append(into.values, from.values...)
+		for _, v := range from.values {
+			a.bundles[v.ID] = into
+		}
+		*from = bundle{}
+	}
+}
+
+func (a *allocator) giveRegister(b *bundle) {
+	registers := a.registers.General
+	if b.values[0].Type.IsFloat() {
+		registers = a.registers.Vector
+	}
+	var related uint32
+	for _, relative := range b.relatives {
+		if relative.Home.HasRegister {
+			related |= 1 << relative.Home.Register
+		}
+	}
+	// Each merit of a register saves more than all those after it.
+	const sparesOthers, fitsWhole, savesMove = 4, 2, 1
+	best, bestMerit := -1, -1
+	for _, r := range registers {
+		if a.taken[r].overlaps(b.core) {
+			continue
+		}
+		merit := 0
+		if !a.wanted[r].overlaps(b.core) {
+			merit += sparesOthers
+		}
+		if !a.taken[r].overlaps(b.whole) && !a.wanted[r].overlaps(b.whole) {
+			merit += fitsWhole
+		}
+		if related&(1<<r) != 0 {
+			merit += savesMove
+		}
+		if merit > bestMerit {
+			best, bestMerit = int(r), merit
+		}
+		if merit >= sparesOthers+fitsWhole && related>>r <= 1 {
+			break
+		}
+	}
+	if best < 0 {
 		return
 	}
-	in := &a.intervals[v.ID]
-	in.end = max(in.end, point)
-	if counts {
-		in.weight += 1 << (3 * min(b.LoopDepth, 5))
+	a.taken[best].addRange(b.core)
+	if bestMerit&fitsWhole != 0 {
+		a.wanted[best].addRange(b.whole)
 	}
-	if last := len(in.users) - 1; b != v.Block && (last < 0 || in.users[last] != b) {
-		in.users = append(in.users, b)
-	}
-}
-
-// liveAtStart follows a value back from a block to its definition.
-func (a *allocator) liveAtStart(in *interval, b *Block) {
-	if b == in.value.Block || a.visited[b.ID] == in.value.ID+1 {
-		return
-	}
-	a.visited[b.ID], in.start = in.value.ID+1, min(in.start, a.first[b.ID])
-	for _, pred := range b.Preds {
-		in.end = max(in.end, a.end[pred.ID])
-		a.liveAtStart(in, pred)
+	for _, v := range b.values {
+		v.Home = Home{HasRegister: true, Register: uint8(best)}
 	}
 }
 
-// place finds current a home, and returns the intervals that hold registers from there on.
-func (a *allocator) place(current *interval, active []*interval, registers []int32) []*interval {
-	active = slices.DeleteFunc(active, func(in *interval) bool { return in.end < current.start })
-	var taken uint64
-	for _, in := range active {
-		taken |= 1 << in.value.Home.Index
+// extend lets each value keep its register for its whole range if it can, and marks the others for slots.
+func (a *allocator) extend(b *bundle) {
+	for _, v := range b.values {
+		if !v.Home.HasRegister {
+			v.Home.HasSlot = true
+			continue
+		}
+		taken, kept := a.taken[v.Home.Register], a.wholes[v.ID]
+		taken.removeRange(a.cores[v.ID])
+		if taken.overlaps(kept) {
+			v.Home.HasSlot = true
+			kept = a.cores[v.ID]
+		}
+		taken.addRange(kept)
 	}
-	v := current.value
-	current.placed = true
-	for _, preferred := range append([]*Value{current.relative}, v.Args...) {
-		if preferred != nil && preferred != v && a.intervals[preferred.ID].placed && !preferred.Home.Spilled &&
-			preferred.Type.IsFloat() == v.Type.IsFloat() && taken&(1<<preferred.Home.Index) == 0 {
-			v.Home = preferred.Home
-			return append(active, current)
+}
+
+func (a *allocator) giveSlots(bundles []*bundle) {
+	var slots []bitSet
+	for _, b := range bundles {
+		if !slices.ContainsFunc(b.values, func(v *Value) bool { return v.Home.HasSlot }) {
+			continue
+		}
+		slot := slices.IndexFunc(slots, func(taken bitSet) bool { return !taken.overlaps(b.whole) })
+		if slot < 0 {
+			slot = len(slots)
+			slots = append(slots, newBitSet(a.numbering.points))
+		}
+		slots[slot].addRange(b.whole)
+		for _, v := range b.values {
+			v.Home.Slot = int32(slot)
 		}
 	}
-	for _, register := range registers {
-		if taken&(1<<register) == 0 {
-			v.Home = Home{Index: register}
-			return append(active, current)
-		}
-	}
-	lightest := current
-	for _, in := range active {
-		// By weight for each point covered, so that a short life is not put in memory.
-		if in.weight*(lightest.end-current.start+1) < lightest.weight*(in.end-current.start+1) {
-			lightest = in
-		}
-	}
-	if lightest != current {
-		v.Home = lightest.value.Home
-		active[slices.Index(active, lightest)] = current
-	}
-	lightest.value.Home = Home{Spilled: true, Index: int32(a.f.SpillSlots)}
-	a.f.SpillSlots++
-	return active
+	a.f.SpillSlots = len(slots)
 }

@@ -42,12 +42,14 @@ const (
 	And
 	Or
 	Xor
+	Rotate // left, by a constant
 	Sqrt
 	Convert  // from its argument's type, as Java does
 	Narrow   // an Int to Width
 	Bits     // the same bits in the other kind of register
 	Relation // 1 if Cond holds between two integers, else 0
 	Compare  // -1, 0 or 1; Aux for NaN
+	Select   // the third argument if Cond holds between the first two, else the fourth
 	Load     // from Place
 	Lookup   // in a class's cache, by a key
 	InstanceOf
@@ -60,18 +62,25 @@ const (
 	CheckStore // that the first argument may be an element of the second
 	Lock
 	Unlock
-	Log  // appends to the call log: the method in the first argument, with the second as receiver and its frame at Aux
-	Mark // does nothing, but its Exit could be taken
-	Call // its argument's method, whose frame is at offset Aux
+	Log       // appends to the call log: the method in the first argument, with the second as receiver and its frame at Aux
+	Mark      // does nothing, but its Exit could be taken
+	Preheader // comes last before a loop, and lends its Exit to the guards that are hoisted for the purpose Aux
+	Call      // its argument's method, whose frame is at offset Aux
 
 	// These do many rounds of a loop at once. From Spend on they take a count, and then each array
 	// with the index before the first element to use.
 	Rounds // the least of its arguments, without sign, and of the ticks left shifted right by Aux
-	Spend  // charges ticks that are known to be left
+	Spend  // charges ticks that are known to be left, or gives some back
 	Search // how many elements are Equal to another array's, NotEqual to a key, GreaterEqual zero or Less than Aux
 	Fill   // with its last argument
 	Recode // from a second array: bytes to chars or chars to bytes, where Width is that of the first
 	Hash   // goes on from its last argument, over bytes that have a sign if Aux is set
+)
+
+// The purposes of a Preheader.
+const (
+	ForInvariants int64 = iota
+	ForRanges
 )
 
 // Cond is a relation between two values.
@@ -91,6 +100,22 @@ const (
 
 // Not is the opposite relation.
 func (c Cond) Not() Cond { return c ^ 1 }
+
+// Swapped is the relation with its sides exchanged. Those without sign have none, and give a Cond
+// that is no relation.
+func (c Cond) Swapped() Cond {
+	const none = AboveEqual + 1
+	return [...]Cond{Equal, NotEqual, Greater, LessEqual, Less, GreaterEqual, none, none}[c]
+}
+
+// Test is a Cond, with what it means for floats.
+type Test struct {
+	Cond  Cond
+	IfNaN bool // it holds between floats that are unordered
+}
+
+// Not is the opposite test.
+func (t Test) Not() Test { return Test{t.Cond.Not(), !t.IfNaN} }
 
 // Place is how a Load, Store or Exchange finds its address.
 type Place uint8
@@ -121,16 +146,35 @@ const (
 // Shift is the logarithm of the width in bytes.
 func (w Width) Shift() uint8 { return [...]uint8{0, 1, 1, 2, 3, 2}[w] }
 
+// Alias is the client's number for a kind of memory, such as one class's fields or all int elements.
+// Accesses with a different Alias or Aux touch different places.
+type Alias int32
+
+// These have the same meaning for all clients.
+const (
+	Immutable Alias = 0  // is not written while the code runs
+	AnyAlias  Alias = -1 // may be anything that is not Immutable
+)
+
+// MayAlias reports whether two accesses may touch the same place.
+func (o Operation) MayAlias(other Operation) bool {
+	if o.Alias == Immutable || other.Alias == Immutable {
+		return false
+	}
+	return o.Alias == AnyAlias || other.Alias == AnyAlias || o.Alias == other.Alias && o.Aux == other.Aux && o.Place == other.Place
+}
+
 // Pos is the client's number for the place in the source that a Value or Exit comes from.
 type Pos int32
 
 // Operation is all that makes two values without effects the same, but for their arguments.
 type Operation struct {
-	Op    Op
-	Type  Type
-	Cond  Cond
+	Op   Op
+	Type Type
+	Test
 	Place Place
 	Width Width
+	Alias Alias
 	Aux   int64
 }
 
@@ -145,7 +189,9 @@ type Value struct {
 	// Bounded marks a Guard whose index is known to be less than its length, and an Add of one to a
 	// value that is known to be less than another.
 	Bounded bool
-	Home    Home
+	// Folded marks a Load that is left to the instruction after it, as a memory operand.
+	Folded bool
+	Home   Home
 
 	replacement *Value
 }
@@ -154,6 +200,7 @@ type Value struct {
 type Exit struct {
 	Pos    Pos
 	Reason uint8 // the client's
+	Cause  int32 // likewise
 	Saves  []Save
 	Refund int32 // ticks that were charged ahead
 }
@@ -181,20 +228,26 @@ type Block struct {
 	ID           int
 	Phis, Values []*Value
 	Preds, Succs []*Block
-	LoopDepth    int
-	IsLoopHead   bool
+	// Frequency estimates how often the block runs for each time that the entry does.
+	Frequency  float32
+	IsLoopHead bool
+	Control
 
+	dominator *Block
+}
+
+// Control is the end of a Block.
+type Control struct {
 	Ending Ending
 	Pos    Pos
 	Args   []*Value
-	Cond   Cond
-	IfNaN  bool // a Branch on floats: whether Cond holds when they are unordered
-	Keys   []int32
-	Cases  []int
-	Exit   *Exit
+	Test
+	Keys  []int32
+	Cases []int
+	Exit  *Exit
 }
 
-// Func is one compilation. Its blocks are in the order of their code, the entry first.
+// Func is one compilation. After the passes, its blocks are in the order of their code.
 type Func struct {
 	Blocks []*Block
 	// SpillSlots is how many slots the register allocator has used.
@@ -205,12 +258,10 @@ type Func struct {
 	slab      []Value
 }
 
-// Place appends a block to the order of the code, unless it has its place.
-func (f *Func) Place(b *Block) {
-	if b.ID == 0 {
-		f.Blocks = append(f.Blocks, b)
-		b.ID = len(f.Blocks)
-	}
+// Start makes the entry block. The other blocks are found from it when the passes begin.
+func (f *Func) Start() *Block {
+	f.Blocks = []*Block{{ID: 1, Frequency: 1}}
+	return f.Blocks[0]
 }
 
 // Connect adds an edge.

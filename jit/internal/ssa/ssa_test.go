@@ -26,8 +26,9 @@ func TestFoldingIsJavaArithmetic(t *testing.T) {
 }
 
 func oneBlock() (*Func, *Block) {
-	f, b := &Func{}, &Block{Ending: Return}
-	f.Place(b)
+	f := &Func{}
+	b := f.Start()
+	b.Ending = Return
 	return f, b
 }
 
@@ -35,7 +36,7 @@ func TestCheckRefusesAValueThatLivesAcrossACall(t *testing.T) {
 	f, b := oneBlock()
 	b.Args = []*Value{f.NewValue(b, Operation{Op: Load, Type: Int})}
 	f.NewValue(b, Operation{Op: Call}, f.Constant(Int, 8))
-	if err := f.Optimize(true); err == nil || !strings.Contains(err.Error(), "after building: b1: v0 is used where it is not available") {
+	if err := f.Optimize(true); err == nil || !strings.Contains(err.Error(), "after order: b1: v0 is used where it is not available") {
 		t.Fatal(err)
 	}
 }
@@ -63,7 +64,7 @@ func TestValuesThatAreLiveTogetherShareNoHome(t *testing.T) {
 			earlier := rapid.SampledFrom(values)
 			values = append(values, f.NewValue(b, Operation{Op: Add, Type: Int}, earlier.Draw(t, "x"), earlier.Draw(t, "y")))
 		}
-		f.Allocate(Registers{General: []int32{3, 6, 7}})
+		f.Allocate(Registers{General: []uint8{3, 6, 7}})
 		holds := map[Home]*Value{}
 		for _, v := range values {
 			for _, arg := range v.Args {

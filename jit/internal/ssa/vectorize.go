@@ -180,7 +180,8 @@ func (l *straightLoop) takeCondition(c Cond, x, y *Value) bool {
 	case x.Type != Int:
 		return false
 	case l.isFixed(x) && c < Below:
-		x, y, c = y, x, [...]Cond{Equal, NotEqual, Greater, LessEqual, Less, GreaterEqual}[c]
+		x, y = y, x
+		c = c.Swapped()
 	}
 	if !l.isCounter(x) || !l.isFixed(y) {
 		return l.takeSearch(c, x, y)
@@ -203,7 +204,7 @@ func (l *straightLoop) takeSearch(c Cond, x, y *Value) bool {
 	if !ok || l.search != nil {
 		return false
 	}
-	s := &bulk{Operation{Op: Search, Type: Int, Cond: c, Width: element.load.Width}, slices.Clone(element.load.Args)}
+	s := &bulk{Operation{Op: Search, Type: Int, Test: Test{Cond: c}, Width: element.load.Width}, slices.Clone(element.load.Args)}
 	isChar := s.Width == Char && y.Op == Const && y.Aux >= 0 && y.Aux <= math.MaxInt16
 	other, isLane := l.laneOf(y)
 	switch {

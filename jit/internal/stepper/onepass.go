@@ -25,7 +25,7 @@ type steppable struct {
 	sideExits    map[int]memory.Addr // by index; a branch that is fused with its comparison has none
 	instructions map[memory.Addr]*decoded
 
-	tallies    memory.Offset // its own, so that counting never makes it leave for the optimiser
+	profile    *profile.Method // its own, so that counting never makes it leave for the optimiser
 	entries    map[int]bool
 	everywhere bool // each instruction is an entry point
 	spent      int  // bytes, on all its regions
@@ -46,7 +46,7 @@ func (s *steppable) isStale(index int) bool {
 func (st *Stepper) regionFor(m *vm.Method, index int, single bool) *steppable {
 	s := st.methods[m]
 	if s == nil {
-		s = &steppable{entries: map[int]bool{}, tallies: profile.New(st.machine.Space, m, math.MaxInt32)}
+		s = &steppable{entries: map[int]bool{}, profile: profile.New(st.machine.Space, m.Decoded(), math.MaxInt32)}
 		st.methods[m] = s
 	}
 	switch {
@@ -72,7 +72,7 @@ func (st *Stepper) regionFor(m *vm.Method, index int, single bool) *steppable {
 func (st *Stepper) compile(s *steppable, m *vm.Method, entry int) bool {
 	t := st.translator
 	t.Reset(uintptr(st.cache.Next()))
-	region, exits := t.TranslateSteppable(m, s.tallies, func(index int) bool { return s.everywhere || s.entries[index] || index == entry })
+	region, exits := t.TranslateSteppable(m, s.profile, func(index int) bool { return s.everywhere || s.entries[index] || index == entry })
 	if !st.cache.Install(region, &t.Assembler) {
 		return false
 	}

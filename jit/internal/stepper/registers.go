@@ -10,12 +10,15 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
+// goStack holds Go's stack pointer during a step. The code that is stepped does not use it.
+const goStack = amd64.RBP
+
 // Register is a general register, a vector register or Flags.
 type Register uint8
 
 const (
 	// GoStack belongs to vmdbg, not to the program. Registers does not keep it.
-	GoStack = Register(masm.GoStack)
+	GoStack = Register(goStack)
 	// Flags comes after all that an instruction can name.
 	Flags = Register(amd64.X0) + 16
 )
@@ -86,12 +89,13 @@ func newProcessor(space *memory.Space, cache *codecache.Cache) (p processor, ok 
 	p.base = space.Base
 	p.load = cache.Next()
 	a.Reset(uintptr(p.load))
-	a.Move(qword, masm.GoStack, masm.FrameReg)
+	a.Move(qword, goStack, masm.FrameReg)
+	a.Store(qword, masm.InSpace(int32(cache.Stubs.GoStack)), goStack)
 	a.Store(qword, next, rcx)
 	a.LoadFlags(flags)
 	a.LoadFloatState(float)
 	for r := range amd64.X0 {
-		if r != masm.GoStack && r != masm.SpaceReg {
+		if r != goStack && r != masm.SpaceReg {
 			a.Load(qword, r, general(r))
 		}
 	}
@@ -99,11 +103,11 @@ func newProcessor(space *memory.Space, cache *codecache.Cache) (p processor, ok 
 
 	p.save = p.load + memory.Addr(a.Len(amd64.Hot))
 	for r := range amd64.X0 {
-		if r != masm.GoStack {
+		if r != goStack {
 			a.Store(qword, general(r), r)
 		}
 	}
-	a.Move(qword, masm.FrameReg, masm.GoStack)
+	a.Move(qword, masm.FrameReg, goStack)
 	a.StoreFlags(flags)
 	a.StoreFloatState(float)
 	a.Ret()
