@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	"example.com/vmdbg/jit/internal/lower"
+	"example.com/vmdbg/jit/internal/profile"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -38,6 +39,7 @@ var stresses = []struct {
 	{"seeded exits", true, func(r *trial) { r.trap(false) }},
 	{"allocations", true, (*trial).stressHeap},
 	{"bytecodes", false, func(r *trial) { r.trap(true) }},
+	{"false profiles", false, (*trial).falsifyProfiles},
 	{"probes", false, (*trial).probe},
 	{"machine steps", true, (*trial).stepMachineCode},
 }
@@ -206,6 +208,58 @@ func (r *trial) trap(atBytecodes bool) {
 		isNew := r.places > seen
 		seen = r.places
 		return isNew
+	}
+}
+
+// falsifyProfiles has the program's methods optimised again before each cycle, from profiles that
+// are partly made up. So the paths that are left out, and the classes that are guessed, are needed after all.
+func (r *trial) falsifyProfiles() {
+	const cycles = 12
+	r.machine.SetCompiler(stopping{r.Compiler})
+	r.stopped = func() {
+		r.places++
+		if r.random.IntN(256) == 0 {
+			r.collect()
+		}
+	}
+	cycle := 0
+	r.again = func(int) bool {
+		for _, region := range r.regionsOf("Random") {
+			if m := region.Method; region == r.RegionOf(m) && m.Name != "run" && m.Name != "wantsAnother" {
+				r.machine.Deoptimize(m)
+				r.machine.Compile(m)
+				r.historyOf(m).attempts = 0
+				r.recount(m, m.FirstIndex(), r.random.Int32N(8))
+				r.falsify(m)
+			}
+		}
+		cycle++
+		return cycle%cycles != 0
+	}
+}
+
+func (r *trial) falsify(m *vm.Method) {
+	const often = 1000
+	p := r.profileOf(m)
+	for index, in := range m.Decoded().Instrs {
+		if target := p.Target(index); target != nil {
+			*target = profile.Target{Countdown: r.random.Int32N(50), Arrivals: often * r.random.Uint32N(2)}
+		}
+		switch {
+		case p.SitePlace(index) == 0:
+		case in.Op.IsBranch():
+			notTaken := []uint32{0, often, 10, often - 10, 100, often - 100, 300, 500, 500, 700, often - 10, often - 50}
+			*p.Branch(index) = profile.Branch{Executed: often, NotTaken: notTaken[r.random.IntN(len(notTaken))]}
+		default:
+			seen := p.Classes(index)
+			rows := seen.Rows
+			*seen = profile.Classes{}
+			for _, row := range rows {
+				if row.Class != 0 && r.random.IntN(3) != 0 {
+					seen.Add(row.Class, often*(1+r.random.Uint32N(3)))
+				}
+			}
+		}
 	}
 }
 

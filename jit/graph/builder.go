@@ -184,6 +184,7 @@ func (b *builder) exitAlong(target int) *ssa.Exit {
 	}
 	exit := b.exitAt(target, reason)
 	exit.Cause = int32(b.index)
+	exit.FollowsBranch = true
 	if isBackward {
 		exit.Refund = -1
 	}

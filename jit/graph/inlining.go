@@ -54,7 +54,7 @@ func (b *builder) reachedSize(m *vm.Method) int {
 }
 
 func isGlue(m *vm.Method) bool {
-	return m.Hidden || m.Class.File.HasAnnotation(m.Annotations, "Ljdk/internal/vm/annotation/ForceInline;")
+	return m.Hidden || m.File.HasAnnotation(m.Annotations, "Ljdk/internal/vm/annotation/ForceInline;")
 }
 
 // whyNotInline is empty if a call of the current instruction, made with some frequency, is to be inlined.

@@ -51,7 +51,7 @@ func loadOfField(f *vm.Field) ssa.Operation {
 }
 
 func (b *builder) field(op interp.Op) {
-	in, ref := b.instr, b.scope.method.Class.File.Pool.Member(b.bytecode().Index())
+	in, ref := b.instr, b.scope.method.File.Pool.Member(b.bytecode().Index())
 	class, load := b.class(in.B), fieldLoad(memory.Offset(in.B), ref.Descriptor, in.A, op >= interp.GetStaticByte)
 	isReference := bytecode.KindOf(ref.Descriptor) == bytecode.Reference
 	stored := func(n int) slot {
@@ -225,7 +225,7 @@ func (b *builder) noteZeroFields(object slot) {
 	}
 	for class := object.class; class != nil; class = class.Super {
 		for i := range class.Fields {
-			if f := &class.Fields[i]; !f.IsStatic() {
+			if f := class.Fields[i]; !f.IsStatic() {
 				b.remember(loadOfField(f), object.value, nil, holding(b.Constant(typeOf(f.Descriptor), 0)))
 			}
 		}

@@ -120,8 +120,7 @@ func (e *emitter) exitOf(v *ssa.Value) amd64.Label {
 	label := e.Here()
 	e.leave(v.Exit)
 	e.Switch(amd64.Hot)
-	// The exit of a branch goes on at one of its targets, so it is right only if the branch goes there.
-	if reason := graph.Reason(v.Exit.Reason); reason != graph.Unreached && reason != graph.OuterLoop {
+	if !v.Exit.FollowsBranch {
 		e.traps.set(e.Assembler, label)
 	}
 	return label

@@ -7,7 +7,7 @@ import (
 )
 
 // Traps stress deoptimisation: optimised code takes each of its exits the first time that it comes
-// to it, needed or not. An exit is right whether or not its check has failed, so the program must not
+// to it, needed or not. The exit of a check is right whether or not that has failed, so the program must not
 // notice. They need -Xcomp, under which code is emitted on the machine's goroutine.
 type Traps struct {
 	Space       *memory.Space

@@ -41,6 +41,7 @@ func makeGuards(f *Func) {
 		guard := f.NewValue(b, Operation{Op: Guard, Test: test}, b.Args...)
 		guard.Pos = b.Pos
 		guard.Exit = b.Succs[side].Exit
+		guard.Exit.FollowsBranch = true
 		b.Succs = []*Block{b.Succs[1-side]}
 		b.Control = Control{Ending: Jump, Pos: b.Pos}
 	}

@@ -201,8 +201,11 @@ type Exit struct {
 	Pos    Pos
 	Reason uint8 // the client's
 	Cause  int32 // likewise
-	Saves  []Save
-	Refund int32 // ticks that were charged ahead
+	// FollowsBranch marks the exit of a Guard that was a branch. It goes on at one of that branch's
+	// targets, so unlike all others it would be wrong to take it when the Guard holds.
+	FollowsBranch bool
+	Saves         []Save
+	Refund        int32 // ticks that were charged ahead
 }
 
 // Save is a value that an Exit must put in the frame.
