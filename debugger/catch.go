@@ -53,6 +53,7 @@ func descendantsOf(name string) func(*vm.Class) bool {
 func (s *Session) StopAtUncaught(on bool) { s.passUncaught = !on }
 
 func (s *Session) armUncaught() {
+	s.armAssertions()
 	s.target.Add(&core.Request{
 		On: core.Thrown,
 		Accept: func(e *core.Event) bool {
@@ -119,4 +120,10 @@ func (j *throwJudge) passesOnReported(target *core.Target, e *core.Event) bool {
 		return j.reportedUncaught && m.RefField(e.Exception(), "cause") == reported
 	}
 	return e.Exception() == reported && e.Frame.Rethrows()
+}
+
+// isReported reports whether a throw is of the exception of the latest stop.
+func (j *throwJudge) isReported(target *core.Target, e *core.Event) bool {
+	reported, err := target.Object(core.ObjectID(j.reported))
+	return err == nil && reported == e.Exception()
 }

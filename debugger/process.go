@@ -28,6 +28,8 @@ type process struct {
 	history   *rewind.History
 	watcher   *hang.Watcher
 
+	loan *loan // nil unless the program is only borrowed
+
 	hung      bool // It was taken over at a hang, which is its first stop.
 	launched  bool // The main class is loaded. From here on, breakpoints are armed.
 	backwards bool // A search of history is under way, or the jump at its end.
@@ -83,8 +85,12 @@ func (s *Session) beginProcess() error {
 	return err
 }
 
-// takeOver begins a process with a run that has hung. Its Start stops at once.
+// takeOver begins a process with a run that has hung, or is on loan. Its Start stops at once.
 func (s *Session) takeOver(run *boot.Handover) {
+	if run.Loan != nil {
+		s.borrow(run)
+		return
+	}
 	run.Redirect(s.options.Stdout, s.options.Stderr)
 	run.History.Unfollow()
 	s.connect(&process{runtime: run.Runtime, inspector: run.Inspector, history: run.History, watcher: run.Watcher, launched: true, hung: true})
@@ -155,6 +161,9 @@ func (s *Session) forgetClasses() {
 func (s *Session) endProcess() error {
 	if s.process == nil {
 		return nil
+	}
+	if s.loan != nil {
+		return s.giveBack()
 	}
 	_ = s.CloseInput() // It may be closed already, or not be ours.
 	err := s.runtime.Close()

@@ -25,6 +25,9 @@ func (s *Session) Start(ctx context.Context) (*Stop, error) {
 
 // Restart starts the program again from the top, keeping breakpoints.
 func (s *Session) Restart(ctx context.Context) (*Stop, error) {
+	if s.loan != nil {
+		return nil, errBorrowed
+	}
 	if err := s.beginProcess(); err != nil {
 		return nil, err
 	}
@@ -45,6 +48,7 @@ func (s *Session) run(ctx context.Context) (*Stop, error) {
 		s.hung = false
 		s.stopAtHang()
 	}
+	s.stopOnArrival()
 	s.framePops.Resume()
 	s.reportEvents()
 	var err error
@@ -136,6 +140,7 @@ func (s *Session) stopped(stop *Stop) *Stop {
 		stop.Frame = s.describeTop(t)
 	}
 	s.explainStop(stop)
+	s.selectProjectFrame(stop)
 	s.recordDiagnosis(stop)
 	s.publish(Stopped, stop)
 	return stop

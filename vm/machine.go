@@ -143,7 +143,7 @@ func New(config Config) (*Machine, error) {
 	if program.Seed != nil {
 		m.plantSeed(*program.Seed, config.Strategy)
 	}
-	m.host.Attach(host.Connection{Journal: m.journal, Ticks: m.ticksUsed, Unrepeatable: m.Unrepeatable})
+	m.SetJournal(config.Journal)
 	m.scheduler.init()
 	m.newThread(false).next = bootStep(0)
 	return m, nil

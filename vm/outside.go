@@ -16,6 +16,13 @@ import (
 // Journal is the log of what the program has got from outside, or nil.
 func (m *Machine) Journal() *journal.Journal { return m.journal }
 
+// SetJournal begins to log in a new journal, or with nil ends that, between two runs. No checkpoint
+// may cross the change.
+func (m *Machine) SetJournal(j *journal.Journal) {
+	m.journal = j
+	m.host.Attach(host.Connection{Journal: j, Ticks: m.ticksUsed, Unrepeatable: m.Unrepeatable})
+}
+
 // Ledger says what the program has open. Unlike the Host, it may be asked by those who only watch.
 func (m *Machine) Ledger() *host.Ledger { return m.ledger }
 

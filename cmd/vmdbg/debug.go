@@ -42,14 +42,7 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 		f.commands = append(f.commands, lines...)
 		return err
 	})
-	flags.Func("history", "the memory `SIZE` that going backwards may take, such as 200m, or off (default 1g)", func(size string) (err error) {
-		f.history = 0
-		if !strings.EqualFold(size, "off") {
-			f.history, err = launch.ParseSize(size)
-		}
-		f.history = cmp.Or(f.history, -1)
-		return err
-	})
+	flags.Func("history", "the memory `SIZE` that going backwards may take, such as 200m, or off (default 1g)", setHistory(&f.history))
 	flags.Func("sourcepath", "also look for source in the folders and jars of `PATH`", func(path string) error {
 		for _, entry := range filepath.SplitList(path) {
 			if _, err := os.Stat(entry); err != nil && entry != "" {
@@ -59,6 +52,18 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+// setHistory reads a size, or off, which it stores as less than zero.
+func setHistory(budget *int64) func(string) error {
+	return func(size string) (err error) {
+		*budget = 0
+		if !strings.EqualFold(size, "off") {
+			*budget, err = launch.ParseSize(size)
+		}
+		*budget = cmp.Or(*budget, -1)
+		return err
+	}
 }
 
 func debugMain(f *debugFlags, args []string) int {
@@ -78,7 +83,7 @@ func (f *debugFlags) debug(program *debugger.Program) int {
 	case !f.attended():
 		defer host.VacateOutput()()
 		return f.printed(program, f.unattended)
-	case f.plain || os.Getenv("TERM") == "dumb":
+	case f.wantsPrompt():
 		return f.printed(program, f.prompted)
 	}
 	defer host.VacateOutput()()

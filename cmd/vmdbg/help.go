@@ -19,6 +19,12 @@ Take a java command and replace the word java. PROGRAM is a main class, -jar FIL
 -Xss, @argfile and the rest. -Xint never compiles, and -Xcomp compiles at the first call.
 `
 
+// These two flags are package launch's own.
+const (
+	jdkUsage  = "the `DIR` of the class library; else JAVA_HOME; else that of the java on PATH"
+	seedUsage = "thread schedule `N`, on a virtual clock with seeded entropy: the same run every time"
+)
+
 func printHelp(out io.Writer) {
 	var text strings.Builder
 	text.WriteString("vmdbg is a debugger for Java that contains its own JVM.\n\n")
@@ -33,14 +39,15 @@ func printFlags(out io.Writer, flags *flag.FlagSet) {
 	s, _ := findSubcommand(flags.Name())
 	fmt.Fprintf(&text, "vmdbg %s %s\n%s\n\n", s.name, s.usage, s.summary)
 	row := func(name, usage string) { fmt.Fprintf(&text, "  --%-18s %s\n", name, usage) }
-	if flags.Lookup("jdk") == nil {
-		row("jdk DIR", "the class library; else JAVA_HOME; else that of the java on PATH")
+	about := ""
+	if s.usage == programUsage {
+		about = programHelp
 	}
-	about := programHelp
-	if s.name == "replay" {
-		about = ""
-	} else {
-		row("seed N", "thread schedule N, on a virtual clock with seeded entropy: the same run every time")
+	if s.usage == programUsage || s.name == "demo" || s.name == "home" {
+		if flags.Lookup("jdk") == nil {
+			row("jdk DIR", strings.ReplaceAll(jdkUsage, "`", ""))
+		}
+		row("seed N", strings.ReplaceAll(seedUsage, "`", ""))
 	}
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
@@ -55,7 +62,7 @@ func helpMain(args []string) int {
 		if !ok {
 			return complain(exitUsage, fmt.Errorf("there is no subcommand %q; `vmdbg help` lists them", args[0]))
 		}
-		if s.usage == programUsage || s.name == "replay" {
+		if strings.Contains(s.usage, "[flags") && s.name != "demo" || s.name == "ps" {
 			return s.main([]string{"--help"})
 		}
 	}

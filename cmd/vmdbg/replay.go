@@ -13,13 +13,17 @@ import (
 )
 
 func defineRecord(flags *flag.FlagSet, path *string) {
-	flags.Func("record", "save the run in `FILE`, for replay", func(text string) error {
+	flags.Func("record", "save the run in `FILE`, for replay", setFileName(path))
+}
+
+func setFileName(path *string) func(string) error {
+	return func(text string) error {
 		*path = text
 		if text == "" {
 			return errors.New("it must name a file")
 		}
 		return nil
-	})
+	}
 }
 
 func replayMain(f *debugFlags, args []string) int {
@@ -29,16 +33,9 @@ func replayMain(f *debugFlags, args []string) int {
 	show := flags.Bool("show", false, "only show the recording's command, output and diagnosis")
 	interpret := flags.Bool("Xint", false, "never compile, whatever the recorded run did")
 	compile := flags.Bool("Xcomp", false, "compile at the first call, whatever the recorded run did")
-	var paths []string
-	for len(args) > 0 { // flags may follow the file too
-		if err := flags.Parse(args); err != nil {
-			return parseFailure(err, flags)
-		}
-		args = flags.Args()
-		if len(args) > 0 {
-			paths = append(paths, args[0])
-			args = args[1:]
-		}
+	paths, err := parseAmong(flags, args)
+	if err != nil {
+		return parseFailure(err, flags)
 	}
 	if len(paths) != 1 {
 		return complain(exitUsage, errors.New("replay takes one file, which --record has written"))

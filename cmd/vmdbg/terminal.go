@@ -21,11 +21,11 @@ func onATerminal() bool { return term.IsTerminal(os.Stdin.Fd()) && term.IsTermin
 
 // guarded makes the main of a subcommand that opens the debugger. On a terminal it runs under a guard,
 // from before it reads its arguments, since some can be read only once.
-func guarded(main func(*debugFlags, []string) int) func([]string) int {
+func guarded(orphans guard.Orphans, main func(*debugFlags, []string) int) func([]string) int {
 	return func(args []string) int {
 		var f debugFlags
 		if onATerminal() {
-			session, code, ended := guard.Split()
+			session, code, ended := guard.Split(orphans)
 			if ended {
 				return code
 			}
@@ -39,6 +39,8 @@ func guarded(main func(*debugFlags, []string) int) func([]string) int {
 func (f *debugFlags) attended() bool {
 	return !f.batch && !f.json && onATerminal()
 }
+
+func (f *debugFlags) wantsPrompt() bool { return f.plain || os.Getenv("TERM") == "dumb" }
 
 // parseWithProgress is ParseProgram, which takes a second or more when it has to run javac. A terminal
 // is told so meanwhile.
@@ -56,7 +58,7 @@ func (f *debugFlags) prompted(in *command.Interpreter, printer *command.Printer)
 	if f.promptHint != "" {
 		fmt.Println(f.promptHint)
 	}
-	return prompt.Run(in, printer, f.commands, f.session)
+	return prompt.Run(&prompt.Local{Interpreter: in, Printer: printer, Terminal: os.Stdout}, f.commands, f.session)
 }
 
 func (f *debugFlags) fullScreen(program *debugger.Program) int {

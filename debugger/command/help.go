@@ -24,10 +24,6 @@ func sessionCommands() []Command {
 		Name: "help", Aliases: []string{"?"}, Usage: "[COMMAND]",
 		Summary: "List the commands, or explain one",
 		run:     help, complete: commandNames,
-	}, {
-		Name: "quit", Aliases: []string{"q", "exit"},
-		Summary: "End the program and leave",
-		run:     func(_ context.Context, _ *Interpreter, args *arguments) (Result, error) { return Quit{}, args.end() },
 	}}
 }
 

@@ -59,6 +59,7 @@ type Interpreter struct {
 	commands map[string]*Command // by name and alias; never changed
 	repeat   string              // what an empty line does
 	scripts  []string            // those that are being run, one inside the other
+	attachment
 }
 
 // New returns an interpreter for a session.

@@ -32,12 +32,12 @@ func scriptCommands() []Command {
 }
 
 // fileName takes the rest of the line, which may be in quotes.
-func (a *arguments) fileName() (string, error) {
+func (in *Interpreter) fileName(a *arguments) (string, error) {
 	name := strings.Trim(a.rest(), `"'`)
 	if name == "" {
 		a.fail("name a file")
 	}
-	return name, a.end()
+	return in.userPath(name), a.end()
 }
 
 func commandFor(b debugger.Breakpoint) string {
@@ -50,7 +50,7 @@ func commandFor(b debugger.Breakpoint) string {
 }
 
 func save(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
-	path, err := args.fileName()
+	path, err := in.fileName(args)
 	if err != nil {
 		return nil, err
 	}
@@ -82,7 +82,7 @@ type ran struct {
 }
 
 func runScript(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {
-	path, err := args.fileName()
+	path, err := in.fileName(args)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func Table() []Command {
 		group("Values", valueCommands(), expressionCommands(), heapCommands()),
 		group("Code", codeCommands(), jitCommands(), machineCommands()),
 		group("Tracing", traceCommands()),
-		group("Session", scriptCommands(), sessionCommands()),
+		group("Session", scriptCommands(), sessionCommands(), leavingCommands()),
 	)
 }
 

@@ -62,16 +62,7 @@ func (r *Recording) Command() (words []string) {
 	if p.Seed != nil {
 		words = append(words, "--seed", strconv.FormatUint(*p.Seed, 10))
 	}
-	words = append(words, p.VMArguments...)
-	switch p.Mode {
-	case launch.Jar:
-		words = append(words, "-jar")
-	case launch.Module:
-		words = append(words, "-m")
-	default:
-		words = append(words, "-cp", p.ClassPath)
-	}
-	return append(append(words, p.Main), p.Args...)
+	return append(words, p.JavaArguments()...)
 }
 
 // Match finds the JDK for a replay, in jdkDir unless that is empty, and looks at the classes. Its

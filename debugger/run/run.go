@@ -3,6 +3,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -40,6 +41,7 @@ const (
 	Report OnHang = "report"
 	Debug  OnHang = "debug"
 	Wait   OnHang = "wait"
+	Attach OnHang = "attach"
 )
 
 func (o *OnHang) String() string { return string(*o) }
@@ -47,8 +49,8 @@ func (o *OnHang) String() string { return string(*o) }
 // Set reads the flag.
 func (o *OnHang) Set(word string) error {
 	*o = OnHang(word)
-	if *o != Report && *o != Debug && *o != Wait {
-		return fmt.Errorf("it must be %s, %s or %s", Report, Debug, Wait)
+	if *o != Report && *o != Debug && *o != Wait && *o != Attach {
+		return fmt.Errorf("it must be %s, %s, %s or %s", Report, Debug, Attach, Wait)
 	}
 	return nil
 }
@@ -75,87 +77,137 @@ type Options struct {
 	Summary func() command.Outcome
 	// Debugger takes over under OnHang Debug, and returns the exit code.
 	Debugger func(*debugger.Program) int
+
+	// Gate, unless nil, lets debuggers attach. With Suspend, the program waits at main for the first.
+	Gate    *Gate
+	Suspend bool
+	// History is the memory that the run's own history may take, from main on. It keeps none unless that is above zero.
+	History int64
+	// TestDebugger, unless nil, borrows the program at its first test method.
+	TestDebugger Debugger
 }
 
 // A run's methods belong to the machine's goroutine.
 type run struct {
 	Options
-	machine *vm.Machine
-	watcher *hang.Watcher
-	printer *command.Printer
-	stuck   bool // the machine was stopped for a hang
+	runtime  *boot.Runtime
+	machine  *vm.Machine
+	watcher  *hang.Watcher
+	watching hang.Options
+	history  *rewind.History // nil if none is kept
+	printer  *command.Printer
+	outputs  [2]redirectable // only under OnHang Debug
+	timeout  countdown
+	debugs   bool // The machine was stopped for a hang, which Options.Debugger is to get.
+	over     bool // The machine has ended, or is that debugger's.
+	lending
 }
 
 // Program runs a program and returns its exit code. It leaves the machine's memory to the end of
 // the process, which frees it faster.
 func Program(program *launch.Program, options Options) (int, error) {
-	// Reports are no output of the program's, so as text they go to standard error.
-	r := &run{Options: options, printer: command.NewPrinter(options.Stderr, options.Stderr, false)}
-	stdout, stderr := options.Stdout, options.Stderr
-	if options.JSON {
-		r.printer = command.NewPrinter(options.Stdout, options.Stderr, true)
-		stdout, stderr = r.printer.ProgramOutput()
+	r := &run{Options: options}
+	if r.Gate == nil {
+		r.Gate = NewGate()
 	}
-	var outputs [2]redirectable
-	var log *journal.Journal
-	if options.OnHang == Debug {
-		log = journal.New()
-		stdout, stderr = outputs[0].to(stdout), outputs[1].to(stderr)
-	}
-	runtime, err := boot.New(program, boot.Options{
-		Host:            host.Config{Stdin: options.Stdin, Stdout: stdout, Stderr: stderr, Env: options.Env, OwnsSignals: true, OnSignal: r.signalled, OwnedFiles: options.ownedFiles()},
-		StressCollector: options.StressCollector,
-		Journal:         log,
-		Record:          options.Record,
-		Warn:            func(text string) { fmt.Fprintln(options.Stderr, "vmdbg:", debugger.Escape(text)) },
-	})
-	if err != nil {
+	if err := r.boot(program); err != nil {
 		return 0, err
 	}
-	if runtime.Compiler != nil {
-		runtime.Compiler.Unhurried = true
+	r.watch(program)
+	err := r.runMachine()
+	if _, exited := r.machine.Exited(); r.debugs && !exited {
+		return r.debugHang(), nil
 	}
-	r.machine = runtime.Machine
-	for _, out := range options.Outputs {
+	return r.finish(err)
+}
+
+// boot makes the machine.
+func (r *run) boot(program *launch.Program) (err error) {
+	// Reports are no output of the program's, so as text they go to standard error.
+	r.printer = command.NewPrinter(r.Stderr, r.Stderr, false)
+	stdout, stderr := r.Stdout, r.Stderr
+	if r.JSON {
+		r.printer = command.NewPrinter(r.Stdout, r.Stderr, true)
+		stdout, stderr = r.printer.ProgramOutput()
+	}
+	if r.OnHang == Debug {
+		stdout, stderr = r.outputs[0].to(stdout), r.outputs[1].to(stderr)
+		r.History = cmp.Or(r.History, rewind.DefaultBudget)
+	}
+	var log *journal.Journal
+	if r.keepsHistory() {
+		log = journal.New()
+	}
+	r.runtime, err = boot.New(program, boot.Options{
+		Host: host.Config{
+			Stdin: r.Stdin, Stdout: stdout, Stderr: stderr, Env: r.Env,
+			OwnsSignals: true, OnSignal: r.signalled, OwnedFiles: r.ownedFiles(),
+		},
+		StressCollector: r.StressCollector,
+		Journal:         log,
+		Record:          r.Record,
+		Warn:            func(text string) { fmt.Fprintln(r.Stderr, "vmdbg:", debugger.Escape(text)) },
+	})
+	if err != nil {
+		return err
+	}
+	r.machine = r.runtime.Machine
+	if r.runtime.Compiler != nil {
+		r.runtime.Compiler.Unhurried = true
+	}
+	return nil
+}
+
+func (o *Options) keepsHistory() bool { return o.History > 0 }
+
+// watch connects all that follows the machine.
+func (r *run) watch(program *launch.Program) {
+	for _, out := range r.Outputs {
 		out.AwaitLaunch(r.machine)
 	}
-	if options.Attach != nil {
-		options.Attach(runtime.Machine, runtime.Compiler)
+	if r.Attach != nil {
+		r.Attach(r.machine, r.runtime.Compiler)
 	}
-	watching := hang.Options{Inspector: inspect.New(r.machine), Source: SourcesOf(program)}
-	if options.OnHang != Wait {
-		watching.OnHang = r.hung
+	r.watching = hang.Options{Inspector: inspect.New(r.machine), Source: SourcesOf(program)}
+	if r.OnHang != Wait {
+		r.watching.OnHang = r.hung
 	}
-	if options.Trace != nil {
-		options.Trace.Start(r.machine, runtime.Compiler, watching.Inspector)
+	if r.Trace != nil {
+		r.Trace.Start(r.machine, r.runtime.Compiler, r.watching.Inspector)
 	}
-	var history *rewind.History
-	if options.OnHang == Debug {
-		history = rewind.New(r.machine, watching.Inspector, rewind.DefaultBudget)
-		history.Follow()
+	if r.keepsHistory() || r.OnHang == Debug {
+		r.history = rewind.New(r.machine, r.watching.Inspector, r.History)
+		r.history.Follow()
 	}
-	r.watcher = hang.Watch(r.machine, watching)
-	err = r.runMachine()
-	if _, exited := r.machine.Exited(); r.stuck && !exited {
-		r.machine.Host().LeaveSignal(syscall.SIGINT) // it is the debugger's from here on
-		hung := boot.Hung(&boot.Handover{
-			Runtime: runtime, Inspector: watching.Inspector, Watcher: r.watcher, History: history,
-			Redirect: func(stdout, stderr io.Writer) { outputs[0].to(stdout); outputs[1].to(stderr) },
-		})
-		return options.Debugger((*debugger.Program)(hung)), nil
+	r.watcher = hang.Watch(r.machine, r.watching)
+	r.awaitDebuggers()
+}
+
+// debugHang gives a hung program to the debugger for good.
+func (r *run) debugHang() int {
+	r.machine.Host().LeaveSignal(syscall.SIGINT) // it is the debugger's from here on
+	handover := r.handover()
+	handover.Redirect = func(stdout, stderr io.Writer) {
+		r.outputs[0].to(stdout)
+		r.outputs[1].to(stderr)
 	}
-	if options.Trace != nil {
-		options.Trace.Finish()
+	return r.Debugger((*debugger.Program)(boot.HandedOver(handover)))
+}
+
+// finish completes the outputs of a program that has ended, perhaps with a failure of the machine's.
+func (r *run) finish(failure error) (int, error) {
+	if r.Trace != nil {
+		r.Trace.Finish()
 	}
-	runtime.FinishRecording()
-	runtime.JNI.FinalizeProcess()
-	runtime.JNI.Close()
+	r.runtime.FinishRecording()
+	r.runtime.JNI.FinalizeProcess()
+	r.runtime.JNI.Close()
 	code, _ := r.machine.Exited()
-	if options.Summary != nil {
-		r.printer.Print(options.Summary())
+	if r.Summary != nil {
+		r.printer.Print(r.Summary())
 	}
-	if !options.JSON || err != nil {
-		return code, err
+	if !r.JSON || failure != nil {
+		return code, failure
 	}
 	_ = r.printer.Close() // Err has it
 	r.printer.Print(command.Outcome{Result: command.Stopped{Stop: &debugger.Stop{Reason: debugger.ReasonExit, ExitCode: code}}})
@@ -183,77 +235,41 @@ func (o *Options) ownedFiles() []*os.File {
 // Recorded is the program that replays a run which Options.Record has saved. The recording must have been matched.
 func Recorded(r *recording.Recording) *debugger.Program { return (*debugger.Program)(boot.Recorded(r)) }
 
-// runMachine runs with the timeout and SIGQUIT in force.
+// runMachine runs to the program's end or to a hang that is to be debugged, with the timeout and SIGQUIT in force.
 func (r *run) runMachine() error {
-	var over atomic.Bool
-	defer over.Store(true)
-	later := func(work func()) {
-		r.machine.Post(func() {
-			if !over.Load() {
-				work()
-			}
-		})
-	}
-	if r.Timeout > 0 {
-		defer time.AfterFunc(r.Timeout, func() { later(r.timedOut) }).Stop()
-	}
+	defer func() { r.over = true }()
+	r.timeout = countdown{left: r.Timeout, expired: func() { r.later(r.timedOut) }}
+	r.timeout.resume()
+	defer r.timeout.pause()
 	quits := make(chan os.Signal, 1)
 	signal.Notify(quits, syscall.SIGQUIT)
 	defer close(quits)
 	defer signal.Stop(quits)
 	go func() {
 		for range quits {
-			later(func() { r.reportAll("the program goes on after this report") })
+			r.later(func() { r.reportAll("the program goes on after this report") })
 		}
 	}()
-	return r.machine.Run()
-}
-
-func (r *run) hung() {
-	findings := r.watcher.Diagnose(false)
-	switch {
-	case len(findings) == 0:
-	case r.OnHang == Debug:
-		r.stuck = true
-		r.machine.Stop()
-	default:
-		r.report("the program hangs", command.Hang{Findings: findings})
-		r.machine.Journal().Finish("the program hung")
-		r.machine.Halt(ExitHung)
+	for {
+		err := r.machine.Run()
+		if _, exited := r.machine.Exited(); exited || err != nil {
+			return err
+		}
+		if r.debugs {
+			r.Gate.close()
+			return nil
+		}
+		r.serveDebuggers()
 	}
 }
 
-func (r *run) timedOut() {
-	r.reportAll(fmt.Sprintf("the program has not ended after %v", r.Timeout))
-	r.machine.Journal().Finish(fmt.Sprintf("the program was stopped after %v", r.Timeout))
-	r.machine.Halt(ExitHung)
-}
-
-// signalled explains Ctrl-C, if anything looks stuck, before the program shuts down. Any goroutine may call it.
-func (r *run) signalled(sig host.Signal) {
-	if sig != syscall.SIGINT {
-		return
-	}
+// later has the machine's goroutine do some work, unless a debugger has the machine by then. Any goroutine may call it.
+func (r *run) later(work func()) {
 	r.machine.Post(func() {
-		if findings := r.watcher.Diagnose(true); len(findings) > 0 {
-			r.report("interrupted", command.Hang{Findings: findings})
+		if !r.over && !r.lent {
+			work()
 		}
 	})
-}
-
-func (r *run) reportAll(occasion string) {
-	r.report(occasion, command.Hang{Findings: r.watcher.Diagnose(true), Threads: r.watcher.Overview()})
-}
-
-func (r *run) report(occasion string, report command.Hang) {
-	recording.Diagnosed(r.machine.Journal(), report.Findings, report.Threads)
-	if r.Trace != nil {
-		r.Trace.Stream.Flush()
-	}
-	if !r.JSON {
-		fmt.Fprintf(r.Stderr, "\nvmdbg: %s\n\n", occasion)
-	}
-	r.printer.Print(command.Outcome{Result: report})
 }
 
 // SourcesOf looks for source only once a report asks for some.

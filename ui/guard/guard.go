@@ -37,16 +37,25 @@ const (
 // A Session is this process as its guard's child. The zero Session has no guard.
 type Session struct{ will *os.File }
 
+// Orphans says what becomes of the processes that a session leaves behind.
+type Orphans bool
+
+// A debugged program's children end with it. A build's may be daemons, which others use too.
+const (
+	EndOrphans   Orphans = false
+	LeaveOrphans Orphans = true
+)
+
 // Split returns twice. In the process that calls it first, it returns once the session has ended,
 // with ended set and the exit code. In the session it returns at once. Standard input must be a terminal.
 // Where no child can be started, this process is the session, without a guard.
-func Split() (s Session, code int, ended bool) {
+func Split(orphans Orphans) (s Session, code int, ended bool) {
 	if fd, err := strconv.Atoi(os.Getenv(willVariable)); err == nil {
 		_ = os.Unsetenv(willVariable) // the program must not see it
 		unix.CloseOnExec(fd)
 		return Session{os.NewFile(uintptr(fd), "will")}, 0, false
 	}
-	code, err := guard()
+	code, err := guard(orphans)
 	return Session{}, code, err == nil
 }
 
@@ -85,7 +94,7 @@ func (s Session) Bequeath(text string) (revoke func()) {
 }
 
 // guard runs the session. An error says that it could not be started.
-func guard() (code int, err error) {
+func guard(orphans Orphans) (code int, err error) {
 	original, err := terminalMode()
 	if err != nil {
 		return 0, err
@@ -116,7 +125,9 @@ func guard() (code int, err error) {
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) // orphans become this process's children
 	go relay(signals, cmd.Process)
 	status := await(cmd.Process.Pid, original)
-	endChildren(strangers)
+	if orphans == EndOrphans {
+		endChildren(strangers)
+	}
 
 	if inForeground() {
 		setTerminalMode(original)

@@ -13,8 +13,6 @@ import (
 
 	"github.com/go-delve/liner"
 
-	"example.com/vmdbg/debugger"
-	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/ui/guard"
 	"example.com/vmdbg/ui/internal/history"
 )
@@ -22,8 +20,7 @@ import (
 // A prompt holds the terminal in liner's mode only while a line is being edited. The rest of the time
 // it is as the shell left it, so that Ctrl-C is a signal and the program can read it.
 type prompt struct {
-	interpreter    *command.Interpreter
-	printer        *command.Printer
+	debugger       Debugger
 	session        guard.Session
 	editor         *liner.State
 	cooked, edited liner.ModeApplier
@@ -31,8 +28,8 @@ type prompt struct {
 
 // Run starts the session, if that has not been done, runs the given commands, and then those that the
 // user types on the process's terminal. It returns the exit code: 0, unless the program ended before main.
-func Run(in *command.Interpreter, printer *command.Printer, commands []string, session guard.Session) (code int, err error) {
-	p := &prompt{interpreter: in, printer: printer, session: session}
+func Run(d Debugger, commands []string, session guard.Session) (code int, err error) {
+	p := &prompt{debugger: d, session: session}
 	p.cooked, err = liner.TerminalMode()
 	if err != nil {
 		return 0, fmt.Errorf("cannot use the terminal: %w", err)
@@ -45,34 +42,28 @@ func Run(in *command.Interpreter, printer *command.Printer, commands []string, s
 	}
 	defer p.restoreOnSignal()()
 
-	if in.Session().Status().State == debugger.Starting {
-		first := p.do(in.Start)
-		if first.Err != nil {
-			return 1, nil
-		}
-		if stop := first.Result.(command.Stopped); stop.Reason == debugger.ReasonExit {
-			return stop.ExitCode, nil
-		}
+	first := p.do(d.Start)
+	if first.Over {
+		return first.ExitCode, nil
 	}
 	for _, line := range commands {
-		if quits(p.do(func(ctx context.Context) command.Outcome { return in.Execute(ctx, line) })) {
+		reply := p.do(func(ctx context.Context) Reply { return d.Execute(ctx, line) })
+		if reply.Over {
 			return 0, nil
 		}
 	}
 	return 0, p.converse()
 }
 
-func quits(o command.Outcome) bool { return o.Result == command.Quit{} }
-
 func (p *prompt) converse() error {
 	past := history.Open(history.DefaultPath())
 	for _, line := range past.Lines() {
 		p.editor.AppendHistory(line)
 	}
-	p.editor.SetCompleter(p.interpreter.Complete)
+	p.editor.SetCompleter(p.debugger.Complete)
 	p.editor.SetTabCompletionStyle(liner.TabPrints)
 	p.editor.SetCtrlZStop(true)
-	for p.printer.Err() == nil {
+	for {
 		if err := p.edited.ApplyMode(); err != nil {
 			return err
 		}
@@ -87,24 +78,19 @@ func (p *prompt) converse() error {
 			past.Add(line)
 			p.editor.AppendHistory(line)
 		}
-		if quits(p.do(func(ctx context.Context) command.Outcome { return p.interpreter.Interact(ctx, line) })) {
+		reply := p.do(func(ctx context.Context) Reply { return p.debugger.Interact(ctx, line) })
+		if reply.Over {
 			return nil
 		}
 	}
-	return p.printer.Err()
 }
 
-// do runs one command, which Ctrl-C interrupts, and prints its outcome.
-func (p *prompt) do(run func(context.Context) command.Outcome) command.Outcome {
+// do runs one command, which Ctrl-C interrupts.
+func (p *prompt) do(run func(context.Context) Reply) Reply {
 	ctx, stop := p.session.Interruptible()
 	defer stop()
 	_ = p.cooked.ApplyMode() // if the terminal is gone, the next prompt says so
-	o := run(ctx)
-	if ctx.Err() != nil {
-		fmt.Println() // after the terminal's ^C
-	}
-	p.printer.Print(o)
-	return o
+	return run(ctx)
 }
 
 // restoreOnSignal lets SIGTERM and SIGHUP end the process as usual, but on a restored terminal.

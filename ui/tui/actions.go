@@ -30,7 +30,7 @@ func (m *model) key(msg tea.KeyMsg) tea.Cmd {
 	m.notice = nil
 	b := bindingFor(msg.String())
 	switch {
-	case b.action == suspend:
+	case b.action == suspend && !m.remote:
 		return tea.Suspend
 	case b.action == redraw:
 		return tea.ClearScreen

@@ -20,6 +20,7 @@ import (
 // A model is the whole screen's state.
 type model struct {
 	screen      *Screen
+	remote      bool // Another process holds the terminal.
 	options     Options
 	interpreter *command.Interpreter
 	loader      *loader

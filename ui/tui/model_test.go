@@ -170,7 +170,7 @@ func TestAPanicEndsTheScreenWithItsMessage(t *testing.T) {
 		t.Errorf("ended with %v", d.err)
 	}
 	d.closing, d.err = false, nil
-	_, cmd := guarded{d.model}.Update(request(func(*model) { panic("on the screen") }))
+	_, cmd := guarded{m: d.model}.Update(request(func(*model) { panic("on the screen") }))
 	if cmd() != tea.Quit() || !strings.Contains(d.err.Error(), "on the screen") {
 		t.Errorf("ended with %v", d.err)
 	}

@@ -54,12 +54,8 @@ func (e *SignalError) Error() string { return e.Signal.String() }
 // Run starts the session, if that has not been done, and holds the process's terminal until the user
 // quits. However it ends, the terminal is as it was and the session is free for the caller to close.
 func (s *Screen) Run(in *command.Interpreter, options Options) error {
-	profile := termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile()
-	m := newModel(s, in, options, newTheme(profile, true), history.Open(history.DefaultPath()))
-	keys := &keyboard{File: os.Stdin}
-	program := tea.NewProgram(guarded{m}, tea.WithInput(keys), tea.WithAltScreen(), tea.WithMouseCellMotion(),
-		tea.WithoutSignalHandler(), tea.WithFPS(120))
-	keys.onBackground = func(dark bool) { program.Send(backgroundMsg{dark}) }
+	m := newModel(s, in, options, newTheme(Colors(), true), history.Open(history.DefaultPath()))
+	program := newProgram(m, os.Stdin, os.Stdout)
 
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, options.Guard.Interrupt(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
@@ -71,7 +67,7 @@ func (s *Screen) Run(in *command.Interpreter, options Options) error {
 		}
 	}()
 
-	revoke := options.Guard.Bequeath(leaveScreen)
+	revoke := options.Guard.Bequeath(LeaveScreen)
 	_, err := program.Run()
 	revoke()
 	if m.pause() {
@@ -87,9 +83,26 @@ func (s *Screen) Run(in *command.Interpreter, options Options) error {
 	return err
 }
 
-// leaveScreen undoes what bubbletea sets.
-const leaveScreen = ansi.ResetStyle + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeBracketedPaste +
-	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+// Colors is what this process's terminal can show.
+func Colors() termenv.Profile {
+	return termenv.NewOutput(os.Stdout, termenv.WithTTY(true)).EnvColorProfile()
+}
+
+func newProgram(m *model, in *os.File, out io.Writer) *tea.Program {
+	keys := &keyboard{File: in}
+	program := tea.NewProgram(guarded{m, out}, tea.WithInput(keys), tea.WithOutput(out), tea.WithAltScreen(), tea.WithMouseCellMotion(),
+		tea.WithoutSignalHandler(), tea.WithFPS(120))
+	keys.onBackground = func(dark bool) { program.Send(backgroundMsg{dark}) }
+	return program
+}
+
+// EnterScreen is what bubbletea sets, and LeaveScreen undoes it.
+const (
+	EnterScreen = ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr + ansi.SetModeBracketedPaste +
+		ansi.SetModeAltScreenSaveCursor + ansi.HideCursor
+	LeaveScreen = ansi.ResetStyle + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseExtSgr + ansi.ResetModeBracketedPaste +
+		ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+)
 
 var errStuck = errors.New("internal error: the program did not pause")
 
@@ -103,12 +116,15 @@ func (m *model) signalled(sig syscall.Signal) {
 
 // guarded turns a panic of the screen's own into an orderly end, so that it is reported on a
 // restored terminal. It draws in Update, from where it can quit.
-type guarded struct{ m *model }
+type guarded struct {
+	m   *model
+	out io.Writer
+}
 
 // Init runs once the terminal is in raw mode, where its answer is not echoed.
 func (g guarded) Init() tea.Cmd {
 	if g.m.theme.profile < termenv.ANSI {
-		fmt.Print(ansi.RequestBackgroundColor)
+		fmt.Fprint(g.out, ansi.RequestBackgroundColor)
 	}
 	return g.m.Init()
 }

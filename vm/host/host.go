@@ -41,6 +41,9 @@ type Config struct {
 	Stdout, Stderr io.Writer
 	// Env is the program's environment as NAME=value; nil means this process's.
 	Env []string
+	// Command, unless nil, is what this process seems to have been started with, so that a program
+	// that starts itself again gets a java.
+	Command []string
 	// OwnsSignals gives the program the signals sent to this process, once it
 	// catches them. Without it, the program sees only those from RaiseSignal.
 	OwnsSignals bool
@@ -67,6 +70,7 @@ type Host struct {
 	journal      *journal.Journal
 	unrepeatable func(reason string)
 	mapped       []*mappedFile
+	copies       [2]io.Writer // of standard output and standard error; see CopyOutput
 	mailbox
 }
 
@@ -87,8 +91,9 @@ type Connection struct {
 	Unrepeatable func(reason string)
 }
 
-// Attach comes before the program's first call.
+// Attach comes before the program's first call, and again whenever the journal changes.
 func (h *Host) Attach(c Connection) {
+	h.detachMappings()
 	h.journal = c.Journal
 	h.unrepeatable = c.Unrepeatable
 	if h.journal != nil {

@@ -52,6 +52,11 @@ func (h *Host) Map(fd FD, offset int64, length, protection, flags int) (address 
 			return err
 		},
 		func(c *journal.Coder) { address, content = codeValue(c, address), c.Bytes(content) })
+	if err == nil && h.journal == nil { // A journal may come later.
+		f.address = address
+		f.info, _ = h.direct.Stat(Opened(fd)) // it is open
+		h.mapped = append(h.mapped, f)
+	}
 	if err != nil || !h.logging() {
 		return address, err
 	}
@@ -78,6 +83,7 @@ func (f *mappedFile) whyWritable() string { return "the program has mapped " + f
 // Unmap removes the mapping that starts at address.
 func (h *Host) Unmap(address uintptr) error {
 	if h.journal == nil {
+		h.mapped = slices.DeleteFunc(h.mapped, func(f *mappedFile) bool { return f.address == address })
 		return h.direct.Unmap(address)
 	}
 	replayed := h.replaying()
@@ -110,6 +116,14 @@ func (h *Host) release(unwanted func(*mappedFile) bool) {
 	h.mapped = slices.DeleteFunc(h.mapped, func(f *mappedFile) bool { return unwanted(f) && h.direct.Unmap(f.address) == nil })
 }
 
+// detachMappings lets the program's mappings outlast a journal, and ends those kept only for its past.
+func (h *Host) detachMappings() {
+	h.release(func(f *mappedFile) bool { return f.dropped != 0 })
+	for _, f := range h.mapped {
+		f.made = 0
+	}
+}
+
 // forgetMappingsFrom undoes what was mapped and unmapped after an offset in the journal.
 func (h *Host) forgetMappingsFrom(offset int64) {
 	h.release(func(f *mappedFile) bool { return f.made > offset })
@@ -139,7 +153,7 @@ func (f *mappedFile) whyChanged() string { return "the mapped file " + f.path + 
 
 // Instability says why the mapped files may not be as they were at the last call, or is empty.
 func (h *Host) Instability() (reason string) {
-	if len(h.mapped) == 0 || h.isSealed() {
+	if len(h.mapped) == 0 || h.journal == nil || h.isSealed() {
 		return ""
 	}
 	for _, f := range h.mapped {

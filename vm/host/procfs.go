@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -84,6 +85,10 @@ func (h *direct) ProcessCommand(pid PID) (ProcessCommand, error) {
 		return ProcessCommand{}, err
 	}
 	command := ProcessCommand{User: info.UID}
+	if pid == h.PID() && h.config.Command != nil {
+		command.Args = slices.Clone(h.config.Command)
+		return command, nil
+	}
 	command.Executable, _ = h.ReadLink(dir + "/exe") // hidden for other users' processes
 	line, _ := h.ReadFile(dir + "/cmdline")
 	if len(line) > 0 {

@@ -3,6 +3,8 @@ package host
 // The journal holds the bytes that a program reads, but only a checksum of those that it writes.
 
 import (
+	"io"
+
 	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm/journal"
@@ -40,6 +42,20 @@ func (h *Host) took(fd FD, n int) {
 	a.position += int64(n)
 	if h.logging() && (a.Stream == standardIn || a.Kind == unix.S_IFSOCK || a.Kind == unix.S_IFIFO) {
 		h.journal.Effects().Consumed += int64(n)
+	}
+}
+
+// CopyOutput has what the program writes to its standard streams written to these too. Either may be nil.
+func (h *Host) CopyOutput(stdout, stderr io.Writer) { h.copies = [2]io.Writer{stdout, stderr} }
+
+// copyOutput comes after a write that has really happened.
+func (h *Host) copyOutput(fd FD, buffers [][]byte, n int) {
+	stream := h.ledger.find(fd).Stream
+	if stream <= standardIn {
+		return
+	}
+	if out := h.copies[stream-standardIn-1]; out != nil {
+		eachPart(buffers, n, func(b []byte) { _, _ = out.Write(b) }) // The program's own write has succeeded.
 	}
 }
 
@@ -119,8 +135,12 @@ func (h *Host) Write(fd FD, b []byte) (int, error) { return h.WriteVector(fd, []
 
 // WriteVector is Write from several buffers.
 func (h *Host) WriteVector(fd FD, buffers [][]byte) (int, error) {
+	replayed := h.replaying()
 	n, err := h.transfer(call{callWrite, "Write", looks, fd, ""}, buffers, (*journal.Coder).Same, func(d *direct) (int, error) { return d.WriteVector(fd, buffers) })
 	h.ledger.find(fd).position += int64(n)
+	if !replayed {
+		h.copyOutput(fd, buffers, n)
+	}
 	h.gave(fd, buffers, n)
 	return n, err
 }

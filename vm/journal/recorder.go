@@ -82,6 +82,9 @@ func (j *Journal) Flush() {
 // never goes back.
 func (j *Journal) Forget() { j.forgetful = true }
 
+// Remember ends Forget.
+func (j *Journal) Remember() { j.forgetful = false }
+
 // ClassRead adds the hash of a class file to the recording, if there is one.
 func (j *Journal) ClassRead(name string, file []byte) {
 	if j.Recording() && !j.replaying && !j.detouring {

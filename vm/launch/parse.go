@@ -29,10 +29,7 @@ func (e *ProgramError) Unwrap() error { return e.Err }
 // the Java options. Parse sets those in flags, which may be nil, and prints
 // nothing. It returns flag.ErrHelp for -h and --help.
 func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Program, error) {
-	p := &parser{Program: Program{Mode: Class}, flags: flags, positions: map[string]int{}, counts: map[string]int{}}
-	if p.flags == nil {
-		p.flags = &flag.FlagSet{}
-	}
+	p := newParser(flags)
 	if err := p.parse(args, getenv); err != nil {
 		return nil, err
 	}
@@ -48,6 +45,22 @@ func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Pro
 	p.set("sun.java.command", strings.Join(append([]string{p.Main}, p.Args...), " "))
 	p.set("sun.java.launcher", "SUN_STANDARD")
 	return &p.Program, nil
+}
+
+// CheckOptions is Parse for arguments that are all options, to which a program will be added later.
+func CheckOptions(args []string, flags *flag.FlagSet) error {
+	p := newParser(flags)
+	if err := p.parseOptions(&arguments{rest: args}); err != nil {
+		return err
+	}
+	if p.Main != "" || p.Mode != Class {
+		return errors.New("there may be only options here, and no program")
+	}
+	return nil
+}
+
+func newParser(flags *flag.FlagSet) *parser {
+	return &parser{Program: Program{Mode: Class}, flags: cmp.Or(flags, &flag.FlagSet{}), positions: map[string]int{}, counts: map[string]int{}}
 }
 
 type parser struct {

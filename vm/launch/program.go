@@ -82,6 +82,19 @@ type Assertion struct {
 	Package, Enabled bool
 }
 
+// JavaArguments are the words after java that would start the program.
+func (p *Program) JavaArguments() []string {
+	naming := []string{"-cp", p.ClassPath}
+	switch p.Mode {
+	case Jar:
+		naming = []string{"-jar"}
+	case Module:
+		naming = []string{"-m"}
+	default:
+	}
+	return slices.Concat(p.VMArguments, naming, []string{p.Main}, p.Args)
+}
+
 // Property returns the value that the command line gives to a system property.
 func (p *Program) Property(key string) (value string, ok bool) {
 	i := p.propertyIndex(key)

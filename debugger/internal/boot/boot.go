@@ -62,6 +62,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		}
 	}
 	options.Host.Seed = program.Seed
+	options.Host.Command = append([]string{jdk.Tool("java")}, program.JavaArguments()...)
 	outside := host.New(options.Host)
 	machine, err := vm.New(vm.Config{
 		Program:         program,

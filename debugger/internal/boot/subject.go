@@ -16,8 +16,10 @@ type Subject struct {
 // Launched is a program that runs from its start.
 func Launched(p *launch.Program) *Subject { return &Subject{launch: p} }
 
-// Hung is a run that a session takes over.
-func Hung(run *Handover) *Subject { return &Subject{launch: run.Runtime.Machine.Program, hung: run} }
+// HandedOver is a run that a session takes over.
+func HandedOver(run *Handover) *Subject {
+	return &Subject{launch: run.Runtime.Machine.Program, hung: run}
+}
 
 // Recorded is the replay of a recording that has been matched.
 func Recorded(r *recording.Recording) *Subject { return &Subject{launch: r.Local, replay: r} }

@@ -102,6 +102,19 @@ func (h *History) Begin() {
 	h.forgetChangesBefore(h.made)
 }
 
+// BeginLate is Begin for a program that is under way. The reason completes "History begins late, because".
+func (h *History) BeginLate(reason string) {
+	h.Begin()
+	h.origin = reason
+}
+
+// End frees all that the history holds. The machine must be in its present, and can run on.
+func (h *History) End() {
+	h.Begin()
+	h.begun = false
+	h.machine.Heap.SetTrail(nil)
+}
+
 // Unrepeatable must be told when the program does what a replay could not. History then begins again.
 func (h *History) Unrepeatable(reason string) {
 	if !h.begun || h.detouring {
