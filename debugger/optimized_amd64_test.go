@@ -136,7 +136,7 @@ func TestOptimizedCodeSaysWhereEachInstructionCameFrom(t *testing.T) {
 	product := code.Instructions[slices.IndexFunc(code.Instructions, func(in debugger.MachineInstruction) bool { return strings.HasPrefix(in.Text, "mulsd") })]
 	inner := code.InlinedCalls[product.InlinedCall-1]
 	outer := code.InlinedCalls[inner.Within-1]
-	d.equal(fmt.Sprintf("%s@%d in %s@%d in main@%d", product.Method.Name, product.BCI, outer.Method.Name, inner.BCI, outer.BCI), "weigh@31 in total@6 in main@12")
+	d.equal(fmt.Sprintf("%s@%d in %s@%d in main@%d", product.Method.Name, product.BCI, outer.Method.Name, inner.BCI, outer.BCI), "weigh@28 in total@6 in main@12")
 }
 
 func TestMachineStepsGoThroughInlinedFrames(t *testing.T) {

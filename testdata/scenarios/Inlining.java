@@ -11,7 +11,7 @@ public class Inlining {
     static synchronized long weigh(int grams) {
         long unused = 2L * grams;
         double factor = 1.5;
-        if (grams == 1000 || grams == 400_000) {
+        if (grams % 399_000 == 1000) {
             report(grams);
         }
         return (long) (grams * factor);
