@@ -39,20 +39,21 @@ func (s *Session) steer(t *vm.Thread, do func(*vm.Thread)) {
 // keepingHistory calls work, which evaluates x in scope. If x calls a method, that is undone in the
 // past and noted in the present. An assignment is always noted.
 func (s *Session) keepingHistory(ctx context.Context, scope *framescope.Scope, x *expr.Expr, work func()) {
-	if !x.Calls() && !x.Assigns() {
+	if !x.MayChange() {
 		work()
 		return
 	}
 	defer func() { scope.OnChange = nil }()
-	if !x.Assigns() && s.history.InPast() {
+	if s.history.InPast() && !x.Assigns(scope) {
 		s.detour(ctx, scope, work)
 		return
 	}
 	changed := false
+	declared := scope.Declared.Clone()
 	scope.OnChange = func() {
 		if !changed {
 			changed = true
-			s.change("an expression changed the program or called a method", s.evaluating(scope, x))
+			s.change("an expression changed the program or called a method", s.evaluating(scope, x, declared))
 		}
 	}
 	work()
@@ -78,8 +79,9 @@ func (s *Session) detour(ctx context.Context, scope *framescope.Scope, work func
 	}
 }
 
-// evaluating makes the function that evaluates x again, in the frame that a replay has in place of scope's.
-func (s *Session) evaluating(scope *framescope.Scope, x *expr.Expr) func() {
+// evaluating makes the function that evaluates x again, in the frame that a replay has in place of scope's,
+// and with the user's variables as they were.
+func (s *Session) evaluating(scope *framescope.Scope, x *expr.Expr, declared *expr.Variables) func() {
 	id := ThreadID(scope.Thread().ID)
 	height := scope.Frame.Height
 	watched := scope.Watched
@@ -89,6 +91,9 @@ func (s *Session) evaluating(scope *framescope.Scope, x *expr.Expr) func() {
 			return
 		}
 		frame, _ := core.FrameAt(t, height)
-		_, _ = x.Eval(context.Background(), s.scopeAt(t, frame, watched)) // It ends as it did the first time.
+		again := s.scopeAt(t, frame, watched)
+		again.Repeat(scope)
+		again.Declared = declared.Clone()
+		_, _ = x.Eval(context.Background(), again) // It ends as it did the first time.
 	}
 }

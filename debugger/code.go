@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"example.com/vmdbg/debugger/internal/inspect"
-	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 )
@@ -22,15 +21,12 @@ func (s *Session) Source(m Method) (Source, error) {
 	if d.class.SourceFile == "" {
 		return Source{}, fmt.Errorf("%w for %s: its class file names none", ErrNoSource, m.Class)
 	}
-	class := source.Class{Name: inspect.UTF8(d.class.Name), SourceFile: inspect.UTF8(d.class.SourceFile), Module: strings.Clone(s.catalog.Module(d.class.Name))}
-	if class.Module == "" {
-		class.Origin = s.catalog.Origin(d.class.Name)
-	}
-	file := s.sources.Find(class)
+	name := inspect.UTF8(d.class.SourceFile)
+	file := s.catalog.SourceOf(d.class)
 	if file == nil {
-		return Source{}, fmt.Errorf("%w for %s: %s was not found; name its folder or jar with --sourcepath", ErrNoSource, m.Class, class.SourceFile)
+		return Source{}, fmt.Errorf("%w for %s: %s was not found; name its folder or jar with --sourcepath", ErrNoSource, m.Class, name)
 	}
-	return Source{Name: class.SourceFile, Path: file.Path, Lines: file.Lines, Breakpoints: s.breakpoints.lineMarks(s.symbols, d.class)}, nil
+	return Source{Name: name, Path: file.Path, Lines: file.Lines, Breakpoints: s.breakpoints.lineMarks(s.symbols, d.class)}, nil
 }
 
 // Bytecode lists a method's instructions. A native or abstract method has none. The result is shared,

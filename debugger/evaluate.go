@@ -11,15 +11,39 @@ import (
 
 // Evaluate computes a Java expression in a frame. Only a call in it runs the program's code, and
 // the end of ctx abandons that. An error about one place in the expression has a caret under it.
-func (s *Session) Evaluate(ctx context.Context, id FrameID, expression string) (Value, error) {
-	x, err := expr.Parse(expression)
+func (s *Session) Evaluate(ctx context.Context, id FrameID, expression string) (value Value, err error) {
+	err = s.Examine(ctx, id, expression, func(v Value) { value = v })
+	return value, err
+}
+
+// Examine is Evaluate for a caller that wants the value's Children. In the past the objects that an
+// expression makes are undone, so they exist only while look runs.
+func (s *Session) Examine(ctx context.Context, id FrameID, expression string, look func(Value)) error {
+	x, scope, err := s.parseIn(id, expression)
 	if err != nil {
-		return Value{}, err
+		return err
 	}
-	if x.Calls() {
+	if x.HasEffects() {
 		s.shown = shownDisplays{}
 	}
-	return s.evaluateIn(ctx, id, x)
+	defer s.noticeExit()
+	s.keepingHistory(ctx, scope, x, func() {
+		var value Value
+		value, err = s.describeResult(x.Eval(ctx, scope))
+		if err == nil {
+			look(value)
+		}
+	})
+	return err
+}
+
+func (s *Session) parseIn(id FrameID, expression string) (*expr.Expr, *framescope.Scope, error) {
+	x, err := expr.Parse(expression)
+	if err != nil {
+		return nil, nil, err
+	}
+	scope, err := s.scopeOf(id)
+	return x, scope, err
 }
 
 // Assign carries out an assignment such as "total += 2" in a frame, and returns the new value.
@@ -45,11 +69,15 @@ func (s *Session) evaluateIn(ctx context.Context, id FrameID, x *expr.Expr) (Val
 	if err != nil {
 		return Value{}, err
 	}
-	value, err := s.evaluate(ctx, scope, x)
+	defer s.noticeExit()
+	return s.evaluate(ctx, scope, x)
+}
+
+// noticeExit follows an evaluation, since a call may end the program.
+func (s *Session) noticeExit() {
 	if code, exited := s.machine.Exited(); exited {
 		s.publish(Exited, &Stop{Reason: ReasonExit, ExitCode: code})
 	}
-	return value, err
 }
 
 func (s *Session) evaluate(ctx context.Context, scope *framescope.Scope, x *expr.Expr) (value Value, err error) {

@@ -27,6 +27,18 @@ func (m Method) String() string { return m.Class + "." + m.Name + m.Descriptor }
 // Short is the name without package and descriptor, such as HashMap.size.
 func (m Method) Short() string { return symbols.SimpleName(m.Class) + "." + m.Name }
 
+// Parameters is the list of the parameters' types as in source, without packages, such as (int, String).
+func (m Method) Parameters() string {
+	if !classfile.ValidMethodDescriptor(m.Descriptor) {
+		return m.Descriptor
+	}
+	types, _ := classfile.ParseMethodDescriptor(m.Descriptor)
+	for i, descriptor := range types {
+		types[i] = symbols.SimpleName(classfile.SourceName(descriptor))
+	}
+	return "(" + strings.Join(types, ", ") + ")"
+}
+
 // MarshalText spells the method as String does.
 func (m Method) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/core"
@@ -27,6 +28,7 @@ type process struct {
 	symbols   *symbols.Table
 	history   *rewind.History
 	watcher   *hang.Watcher
+	lambdas   expr.Lambdas
 
 	loan *loan // nil unless the program is only borrowed
 
@@ -80,6 +82,7 @@ func (s *Session) beginProcess() error {
 	s.input.Store(typed)
 	s.startTracer()
 	s.breakpoints.restart()
+	s.variables.ForgetObjects()
 	s.target.Add(&core.Request{On: core.MainClassLoaded, Accept: s.launch})
 	s.publish(Starting, nil)
 	return err
@@ -131,7 +134,7 @@ func (s *Session) renewView() {
 	names := newMethodNames(s.symbols)
 	s.view = view{
 		names:     names,
-		scopes:    framescope.NewMaker(s.target),
+		scopes:    framescope.NewMaker(s.target, &s.variables, &s.lambdas),
 		listings:  map[Method]listing{},
 		code:      newCompiledCode(s.runtime.Compiler, s.program.Execution, names),
 		framePops: stepping.NewFramePops(s.target, func() bool { return s.deliverPops }, s.reportFramePop),
@@ -153,7 +156,7 @@ func (s *Session) restored() {
 // forgetClasses drops what is cached about the machine's classes, after some have been undone or replaced.
 func (s *Session) forgetClasses() {
 	s.symbols.Forget()
-	s.scopes = framescope.NewMaker(s.target)
+	s.scopes = framescope.NewMaker(s.target, &s.variables, &s.lambdas)
 	clear(s.names.known)
 	clear(s.listings)
 }

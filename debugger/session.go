@@ -18,6 +18,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/internal/symbols"
@@ -67,11 +68,11 @@ type Session struct {
 	replay  *recording.Recording // nil for a live run
 	options Options
 	catalog *symbols.Catalog
-	sources *source.Finder
 
 	// These outlast a restart.
 	breakpoints  breakpointList
 	displays     displayList
+	variables    expr.Variables
 	deliverPops  bool
 	passUncaught bool
 	tracing      *tracing
@@ -90,10 +91,8 @@ func NewSession(p *Program, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{
-		program: program, replay: replay, options: options, catalog: catalog, deliverPops: true,
-		sources: source.NewFinder(slices.Concat(options.SourcePath, program.SourceDirs), program.JDK.Home),
-	}
+	catalog.Sources = source.NewFinder(slices.Concat(options.SourcePath, program.SourceDirs), program.JDK.Home)
+	s := &Session{program: program, replay: replay, options: options, catalog: catalog, deliverPops: true}
 	if hung != nil {
 		s.takeOver(hung)
 		return s, nil
@@ -115,7 +114,7 @@ func (s *Session) Close() error {
 	if s.process == nil {
 		return nil
 	}
-	return errors.Join(s.endProcess(), s.sources.Close(), s.catalog.Close())
+	return errors.Join(s.endProcess(), s.catalog.Sources.Close(), s.catalog.Close())
 }
 
 // alive returns ErrExited once the program has.

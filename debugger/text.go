@@ -55,6 +55,8 @@ func (v Value) String() string {
 		return quote(v.Text, `"`) + "…"
 	case v.Type == "java.lang.String" && (v.Object != 0 || v.made):
 		return quote(v.Text, `"`)
+	case v.caption != "":
+		return Escape(strings.TrimSpace(v.caption))
 	case v.Summary != "":
 		return Escape(v.Text + " " + v.Summary)
 	}

@@ -123,6 +123,8 @@ func (s *Session) log(template trigger.Template, scope *framescope.Scope) {
 		case err != nil:
 			message, _, _ := strings.Cut(err.Error(), "\n")
 			return "<" + message + ">"
+		case value.caption != "":
+			return strings.TrimSpace(value.caption)
 		case value.Summary != "":
 			return value.Text + " " + value.Summary
 		}

@@ -126,7 +126,8 @@ type Value struct {
 	Name string `json:"name,omitempty"` // of the local, field or element
 	Type string `json:"type"`           // as in Java source: int[], java.lang.String
 	Text string `json:"value"`          // a number, a string's own characters, null, or Cell#17
-	// Summary is a glimpse of an object's contents, such as {x: 1, y: 2}.
+	// Summary is a glimpse of an object's contents, such as {x: 1, y: 2}, or for the common values of
+	// the JDK what their toString would return.
 	Summary   string   `json:"summary,omitempty"`
 	Truncated bool     `json:"truncated,omitempty"` // Text is only the start of a long string
 	Object    ObjectID `json:"id,omitempty"`        // 0 for primitives and null
@@ -134,7 +135,8 @@ type Value struct {
 	// Used says whether the object has received a call. It is nil unless a trace of receivers knows.
 	Used *bool `json:"used,omitempty"`
 
-	made bool // a string that an expression has made, which is no object
+	made    bool   // a string that an expression has made, which is no object
+	caption string // of an exception: its Text and Summary, without naming its class twice
 }
 
 // Source is the text of a source file.

@@ -11,7 +11,10 @@ func (s *Session) value(v inspect.Variable) Value {
 	value.Text, value.Truncated = s.inspector.Text(v)
 	if object := v.Object(); object != heap.Null {
 		value.Object = ObjectID(s.target.ObjectIDOf(object))
-		value.Summary = s.inspector.Summary(object)
+		value.Summary = s.inspector.FullSummary(object)
+		if s.inspector.IsException(object) {
+			value.caption = value.Text + " " + s.inspector.Summary(object)
+		}
 		value.Children = s.inspector.Count(object)
 		value.Used = s.used(object)
 	}

@@ -79,7 +79,7 @@ func (s *Session) watchValue(b *breakpoint, x *expr.Expr) error {
 	if err != nil {
 		return err
 	}
-	if x.Calls() {
+	if x.HasEffects() {
 		return errors.New("a watched expression cannot have a call; print it, and watch the object by its number")
 	}
 	target, err := x.Target(context.Background(), scope)

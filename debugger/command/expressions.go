@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,14 +17,23 @@ const (
 	mostRows      = 10_000
 )
 
+var printOptions = []string{"--depth", "--start", "--max", "--tostring"}
+
 func expressionCommands() []Command {
 	return []Command{{
-		Name: "print", Aliases: []string{"p", "dump", "eval", "call"}, Usage: "[--depth N] [--start N] [--max N] EXPR",
+		Name: "print", Aliases: []string{"p", "dump", "eval", "call"}, Usage: "[/x] [--tostring] [--depth N] [--start N] [--max N] EXPR",
 		Summary: "Evaluate a Java expression in the selected frame",
 		Details: "`#17` is the object with that number, and `$0` the bottom of the operand stack. " +
 			"Only a call runs the program's code; it has a budget, and Ctrl-C abandons it. " +
-			"`--depth` unfolds that many levels of fields and elements, `--max` that many of each, and `--start` skips some of the first level.",
-		run: printValue, complete: expressionOr("--depth", "--start", "--max"),
+			"`--depth` unfolds that many levels of fields and elements, `--max` that many of each, and `--start` skips some of the first level. " +
+			"`--tostring` shows what the value's own `toString` returns, and undoes the call. " +
+			"`print/x` shows whole numbers in hexadecimal, `/o` in octal, `/t` in binary, `/d` in decimal and `/c` as characters.",
+		run: printValue, complete: expressionOr(printOptions...),
+	}, {
+		Name: "var", Usage: "NAME = EXPR",
+		Summary: "Declare a variable that lasts for the session",
+		Details: "Any expression can use it, and `set` changes it. `print long sum = 0` declares one with a type.",
+		run:     declare, complete: expressionOr(),
 	}, {
 		Name: "set", Aliases: []string{"set var", "set variable"}, Usage: "LVALUE = EXPR",
 		Summary: "Change a variable, a field, an element or an operand",
@@ -94,6 +104,7 @@ func listsChildren(v debugger.Value) bool {
 type unfolder struct {
 	session     *debugger.Session
 	limit, rows int
+	radix       radix
 	seen        map[debugger.ObjectID]bool
 }
 
@@ -106,7 +117,7 @@ func (u *unfolder) unfold(v *Branch, start, depth int) error {
 	children, err := u.session.Children(v.Object, start, min(u.limit, mostRows-u.rows))
 	u.rows, v.left = u.rows+len(children), v.Children-start-len(children)
 	for _, child := range children {
-		branch := Branch{Value: child}
+		branch := Branch{Value: u.radix.apply(child)}
 		if err == nil && listsChildren(child) {
 			err = u.unfold(&branch, 0, depth-1)
 		}
@@ -116,19 +127,41 @@ func (u *unfolder) unfold(v *Branch, start, depth int) error {
 }
 
 func (a *arguments) expression() (string, error) {
-	text := strings.TrimSuffix(a.rest(), ";")
+	text := strings.TrimSuffix(a.text, ";")
+	a.text = ""
 	if text == "" {
 		a.fail("the expression is missing")
 	}
 	return text, a.end()
 }
 
+// radix takes print's /x, if it is next.
+func (a *arguments) radix() radix {
+	if !strings.HasPrefix(a.text, "/") || strings.HasPrefix(a.text, "/*") {
+		return 0
+	}
+	word := a.word()
+	if len(word) != 2 || !strings.Contains(radixLetters, word[1:]) {
+		a.fail("%s is no format; choose from /x, /o, /t, /d and /c", word)
+		return 0
+	}
+	return radix(word[1])
+}
+
+// looksLikeOption tells --max 3 from --count, which is an expression.
+func looksLikeOption(text string) bool {
+	word, rest := cutWord(text)
+	hasOperand := rest != "" && !strings.ContainsAny(rest[:1], "+*/%<>=!&|^?") || strings.Contains(word, "=")
+	return strings.HasPrefix(word, "--") && hasOperand || slices.Contains(printOptions, word)
+}
+
 func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {
-	u := unfolder{session: in.session, limit: shownChildren, seen: map[debugger.ObjectID]bool{}}
+	u := unfolder{session: in.session, limit: shownChildren, radix: args.radix(), seen: map[debugger.ObjectID]bool{}}
 	depth := 1
 	start := 0
-	asked := strings.HasPrefix(args.text, "--")
-	for args.more() && strings.HasPrefix(args.text, "--") {
+	asked := looksLikeOption(args.text)
+	toString := false
+	for args.more() && looksLikeOption(args.text) {
 		switch {
 		case args.option("--depth"):
 			depth = args.integer("--depth", 0)
@@ -136,6 +169,8 @@ func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, 
 			start = args.integer("--start", 0)
 		case args.option("--max"):
 			u.limit = args.integer("--max", 1)
+		case args.take("--tostring") || args.take("--toString"):
+			toString = true
 		default:
 			args.reject()
 		}
@@ -144,16 +179,37 @@ func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, 
 	if err != nil {
 		return nil, err
 	}
+	if toString {
+		value, err := in.session.ToString(ctx, in.session.Selected(), text)
+		return Printed{Value: value}, err
+	}
+	return u.print(ctx, text, start, depth, asked)
+}
+
+// print evaluates an expression. Unless it was asked to, it unfolds only a value that its summary does not cover.
+func (u *unfolder) print(ctx context.Context, text string, start, depth int, asked bool) (Result, error) {
 	var root Branch
-	root.Value, err = in.session.Evaluate(ctx, in.session.Selected(), text)
-	if err != nil || !asked && !listsChildren(root.Value) {
-		return Printed{Value: root.Value}, err
+	var unfolding error
+	err := u.session.Examine(ctx, u.session.Selected(), text, func(value debugger.Value) {
+		root.Value = u.radix.apply(value)
+		if asked || listsChildren(value) {
+			unfolding = u.unfold(&root, start, depth)
+		}
+	})
+	nests := slices.ContainsFunc(root.Tree, func(b Branch) bool { return listsChildren(b.Value) })
+	if !asked && !nests && u.radix == 0 && !strings.Contains(root.Summary, "…") {
+		root.Tree = nil
+		root.left = 0
 	}
-	err = u.unfold(&root, start, depth)
-	if !asked && !strings.Contains(root.Summary, "…") && !slices.ContainsFunc(root.Tree, func(b Branch) bool { return listsChildren(b.Value) }) {
-		return Printed{Value: root.Value}, err // the summary has it all
+	return Printed{root.Value, root.Tree, root.left}, cmp.Or(err, unfolding)
+}
+
+func declare(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {
+	if !strings.Contains(args.text, "=") {
+		return nil, usagef("a variable needs a name and a value")
 	}
-	return Printed{root.Value, root.Tree, root.left}, err
+	args.text = "var " + args.text
+	return printValue(ctx, in, args)
 }
 
 func assign(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {

@@ -88,6 +88,9 @@ func (in *Interpreter) Start(ctx context.Context) Outcome {
 // lookup splits a line into its command, or nil, and the arguments.
 func (in *Interpreter) lookup(line string) (c *Command, args string) {
 	first, args := cutWord(line)
+	if name, format, found := strings.Cut(first, "/"); found { // as in print/x
+		first, args = name, "/"+format+" "+args
+	}
 	second, rest := cutWord(args)
 	if c := in.commands[strings.ToLower(first+" "+second)]; c != nil {
 		return c, rest

@@ -37,7 +37,7 @@ func Table() []Command {
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Hangs", hangCommands()),
-		group("Values", valueCommands(), expressionCommands(), heapCommands()),
+		group("Values", valueCommands(), expressionCommands(), typeCommands(), heapCommands()),
 		group("Code", codeCommands(), jitCommands(), machineCommands()),
 		group("Tracing", traceCommands()),
 		group("Session", scriptCommands(), sessionCommands(), leavingCommands()),

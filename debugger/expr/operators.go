@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"example.com/vmdbg/debugger/expr/internal/syntax"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm/interp"
 )
@@ -14,21 +15,22 @@ import (
 // maxText is the most chars that + makes.
 const maxText = 1 << 24
 
-func (e *evaluator) unary(n *node) value {
-	v := e.unbox(n.at, e.eval(n.args[0]))
+func (e *evaluator) unary(n *syntax.Node) value {
+	v := e.unbox(n.At, e.eval(n.Args[0]))
 	switch {
 	case v.typ == anyType:
 		return v
-	case n.text == "!" && v.typ == "Z":
+	case n.Text == "!" && v.typ == "Z":
 		v.slot = interp.BoolSlot(v.slot.Int() == 0)
 		return v
-	case n.text == "!" || !isNumeric(v.typ) || n.text == "~" && !isIntegral(v.typ):
-		fail(n.at, "%s does not apply to %s", n.text, spell(v.typ))
+	case n.Text == "!" || !isNumeric(v.typ) || n.Text == "~" && !isIntegral(v.typ):
+		syntax.Fail(n.At, "%s does not apply to %s", n.Text, spell(v.typ))
 	}
-	switch v = convert(v, promoted(v.typ, "I")); {
-	case n.text == "~":
+	v = convert(v, promoted(v.typ, "I"))
+	switch {
+	case n.Text == "~":
 		v.slot = ^v.slot
-	case n.text == "+":
+	case n.Text == "+":
 	case v.typ == "D":
 		v.slot = interp.DoubleSlot(-v.slot.Double())
 	case v.typ == "F":
@@ -39,21 +41,28 @@ func (e *evaluator) unary(n *node) value {
 	return v
 }
 
-func (e *evaluator) condition(n *node) value {
-	v := e.unbox(n.at, e.eval(n))
+func (e *evaluator) condition(n *syntax.Node) value { return e.truth(n.At, e.eval(n)) }
+
+func (e *evaluator) truth(at int, v value) value {
+	v = e.unbox(at, v)
 	if v.typ != "Z" && v.typ != anyType {
-		fail(n.at, "expected a boolean, not %s", spell(v.typ))
+		syntax.Fail(at, "expected a boolean, not %s", spell(v.typ))
 	}
 	return v
 }
 
-func (e *evaluator) logical(n *node) value {
-	left := e.condition(n.args[0])
-	decided := (left.slot.Int() != 0) == (n.text == "||")
-	if decided && e.proven && !left.unknown {
+func (e *evaluator) logical(n *syntax.Node) value {
+	left := e.condition(n.Args[0])
+	decided := (left.slot.Int() != 0) == (n.Text == "||")
+	if decided && !left.unknown && !e.hasPatterns {
+		if !e.proven { // This must leave no trace, since a replay may skip it.
+			met := len(e.objects)
+			e.branch(false, func() value { return e.condition(n.Args[1]) })
+			e.objects = e.objects[:met]
+		}
 		return left
 	}
-	right := e.branch(!left.unknown && !decided, func() value { return e.condition(n.args[1]) })
+	right := e.branch(!left.unknown && !decided, func() value { return e.condition(n.Args[1]) })
 	switch {
 	case left.unknown:
 		return unknown("Z")
@@ -63,12 +72,12 @@ func (e *evaluator) logical(n *node) value {
 	return right
 }
 
-// choice applies JLS 15.25.
-func (e *evaluator) choice(n *node) value {
-	test := e.condition(n.args[0])
+// conditional applies JLS 15.25. It evaluates the alternatives with eval.
+func (e *evaluator) conditional(n *syntax.Node, eval func(*syntax.Node) value) value {
+	test := e.condition(n.Args[0])
 	first := test.slot.Int() != 0
-	chosen := e.branch(!test.unknown && first, func() value { return e.eval(n.args[1]) })
-	other := e.branch(!test.unknown && !first, func() value { return e.eval(n.args[2]) })
+	chosen := e.branch(!test.unknown && first, func() value { return eval(n.Args[1]) })
+	other := e.branch(!test.unknown && !first, func() value { return eval(n.Args[2]) })
 	if !first {
 		chosen, other = other, chosen
 	}
@@ -82,7 +91,7 @@ func (e *evaluator) choice(n *node) value {
 		} else if a == "I" && holds(b, chosen) || a == "B" && b == "S" {
 			typ = b
 		}
-		chosen = convert(e.unbox(n.at, chosen), typ)
+		chosen = convert(e.unbox(n.At, chosen), typ)
 	case test.unknown:
 		return unknown(anyType)
 	}
@@ -100,7 +109,7 @@ func holds(typ string, v value) bool {
 func (e *evaluator) binary(at int, op string, a, b value) value {
 	switch {
 	case a.typ == "V" || b.typ == "V":
-		fail(at, "%s does not apply to void", op)
+		syntax.Fail(at, "%s does not apply to void", op)
 	case op == "+" && (e.isString(a) || e.isString(b)):
 		return e.concatenate(at, a, b)
 	case (op == "==" || op == "!=") && isReference(a.typ) && isReference(b.typ):
@@ -111,7 +120,8 @@ func (e *evaluator) binary(at int, op string, a, b value) value {
 	x, y := e.unbox(at, a), e.unbox(at, b)
 	compares := slices.Contains([]string{"==", "!=", "<", ">", "<=", ">="}, op)
 	var result value
-	switch shifts := strings.HasPrefix(op, "<<") || strings.HasPrefix(op, ">>"); {
+	shifts := strings.HasPrefix(op, "<<") || strings.HasPrefix(op, ">>")
+	switch {
 	case (x.typ == anyType || y.typ == anyType) && compares:
 		return unknown("Z")
 	case x.typ == anyType || y.typ == anyType:
@@ -121,17 +131,18 @@ func (e *evaluator) binary(at int, op string, a, b value) value {
 	case x.typ == "Z" && y.typ == "Z" && strings.Contains("&|^", op):
 		result = boolValue(integerOp(op, x.long(), y.long()) != 0)
 	case !isNumeric(x.typ) || !isNumeric(y.typ) || (shifts || strings.Contains("&|^", op)) && (!isIntegral(x.typ) || !isIntegral(y.typ)):
-		fail(at, "%s does not apply to %s and %s", op, spell(a.typ), spell(b.typ))
+		syntax.Fail(at, "%s does not apply to %s and %s", op, spell(a.typ), spell(b.typ))
 	case shifts:
 		result = shift(op, convert(x, promoted(x.typ, "I")), y.long())
 	default:
 		typ := promoted(x.typ, y.typ)
 		if isIntegral(typ) && (op == "/" || op == "%") && y.long() == 0 {
-			return e.fault(at, typ, "division by zero")
+			return e.fault(at, typ, "java/lang/ArithmeticException", "division by zero")
 		}
 		result = arithmetic(op, compares, convert(x, typ), convert(y, typ))
 	}
-	result.unknown, result.constant = x.unknown || y.unknown, x.constant && y.constant && result.typ == "I"
+	result.unknown = x.unknown || y.unknown
+	result.constant = x.constant && y.constant && result.typ == "I"
 	return result
 }
 
@@ -215,7 +226,8 @@ func commonOp[T int64 | float64](op string, x, y T) T {
 
 func shift(op string, x value, by int64) value {
 	n, unsigned := x.long(), uint64(x.long())
-	if by &= 63; x.typ == "I" {
+	by &= 63
+	if x.typ == "I" {
 		by, unsigned = by&31, uint64(uint32(n))
 	}
 	switch op {
@@ -236,9 +248,11 @@ func (e *evaluator) concatenate(at int, a, b value) value {
 	left := e.stringOf(at, a)
 	right := e.stringOf(at, b)
 	if len(left)+len(right) > maxText {
-		fail(at, "the string would be longer than the limit of %d chars", maxText)
+		syntax.Fail(at, "the string would be longer than the limit of %d chars", maxText)
 	}
-	return textValue(slices.Concat(left, right))
+	joined := textValue(slices.Concat(left, right))
+	joined.constant = a.constant && b.constant
+	return joined
 }
 
 // stringOf is String.valueOf. It runs Java only for an object that is neither a string nor a box.
@@ -249,44 +263,15 @@ func (e *evaluator) stringOf(at int, v value) []uint16 {
 	if c := e.classOf(v); c != nil && !e.isString(v) {
 		v = e.invoke(at, c.FindMethod("toString", "()"+stringType), true, []value{v})
 	}
-	text := "null"
 	if chars, isString := e.chars(v); isString {
 		return chars
-	} else if v.typ == "C" {
+	}
+	if v.typ == "C" {
 		return []uint16{uint16(v.slot)}
-	} else if isPrimitive(v.typ) {
+	}
+	text := "null"
+	if isPrimitive(v.typ) {
 		text = inspect.Primitive(v.typ[0], v.slot)
 	}
 	return utf16.Encode([]rune(text))
-}
-
-func (e *evaluator) cast(n *node) value {
-	to, v := e.resolveType(n), e.eval(n.args[0])
-	if isPrimitive(to) {
-		v = e.unbox(n.at, v)
-	}
-	switch {
-	case v.typ == anyType:
-		return unknown(to)
-	case v.typ == to && isPrimitive(to), isNumeric(v.typ) && isNumeric(to):
-		return convert(v, to)
-	case isPrimitive(v.typ) && e.fits(v, to, true):
-		v = e.box(v)
-	case !isReference(v.typ) || isPrimitive(to):
-		fail(n.at, "%s cannot be cast to %s", spell(v.typ), spell(to))
-	case e.classOf(v) != nil && !e.isInstance(v, to):
-		return e.fault(n.at, to, "%s cannot be cast to %s", spell(e.exact(v).typ), spell(to))
-	}
-	v.typ = to
-	return v
-}
-
-func (e *evaluator) instanceOf(n *node) value {
-	v, typ := e.eval(n.args[0]), e.resolveType(n)
-	if v.typ != anyType && !isReference(v.typ) || !isReference(typ) {
-		fail(n.at, "instanceof does not apply to %s and %s", spell(v.typ), spell(typ))
-	}
-	result := boolValue(e.isInstance(v, typ))
-	result.unknown = v.unknown
-	return result
 }

@@ -2,8 +2,10 @@ package expr
 
 import (
 	"math"
+	"path"
 	"strings"
 
+	"example.com/vmdbg/debugger/expr/internal/syntax"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
@@ -13,15 +15,12 @@ import (
 
 // Types are field descriptors, with these besides.
 const (
-	anyType    = "" // of an unknown value that may turn out to be anything
-	nullType   = "null"
-	stringType = "Ljava/lang/String;"
-	objectType = "Ljava/lang/Object;"
+	anyType      = "" // of an unknown value that may turn out to be anything
+	nullType     = syntax.NullType
+	functionType = "a lambda" // or a method reference, until it is given to an interface
+	stringType   = syntax.StringType
+	objectType   = "Ljava/lang/Object;"
 )
-
-var primitives = map[string]string{
-	"boolean": "Z", "byte": "B", "char": "C", "short": "S", "int": "I", "long": "J", "float": "F", "double": "D",
-}
 
 // A value has the type that Java's compiler would give it.
 type value struct {
@@ -29,13 +28,25 @@ type value struct {
 	// slot is a primitive, or an object's place in evaluator.objects, counted from 1; 0 is null.
 	slot interp.Slot
 	// text is a string that is not in the heap, so that looking allocates nothing there.
-	text     []uint16
-	isText   bool
-	constant bool // an int or narrower that may be assigned to any type that holds it
-	unknown  bool // in a rehearsal: there is only the type
+	text   []uint16
+	isText bool
+	// constant marks an int or narrower that may be assigned to any type that holds it, or a string that is interned.
+	constant bool
+	erased   bool      // a null whose declared type is lost, so that it fits any
+	function *function // for functionType
+	unknown  bool      // in a rehearsal: there is only the type
 }
 
 func textValue(chars []uint16) value { return value{typ: stringType, text: chars, isText: true} }
+
+func literalValue(c syntax.Constant) value {
+	isText := c.Type == stringType
+	return value{typ: c.Type, slot: c.Slot, text: c.Chars, isText: isText, constant: isText || widens(c.Type, "I")}
+}
+
+func intValue(n int) value { return value{typ: "I", slot: interp.IntSlot(int32(n))} }
+
+func voidValue() value { return value{typ: "V"} }
 
 func boolValue(b bool) value { return value{typ: "Z", slot: interp.BoolSlot(b)} }
 
@@ -43,7 +54,7 @@ func unknown(typ string) value { return value{typ: typ, unknown: true} }
 
 func isPrimitive(typ string) bool { return len(typ) == 1 && typ != "V" }
 
-func isReference(typ string) bool { return len(typ) > 1 }
+func isReference(typ string) bool { return len(typ) > 1 && typ != functionType }
 
 func isNumeric(typ string) bool { return isPrimitive(typ) && typ != "Z" }
 
@@ -60,7 +71,7 @@ func classOfType(typ string) string {
 
 // spell is a type as a message names it.
 func spell(typ string) string {
-	if typ == nullType || typ == anyType {
+	if typ == nullType || typ == anyType || typ == functionType {
 		return typ
 	}
 	name := inspect.UTF8(classfile.SourceName(typ))
@@ -70,9 +81,9 @@ func spell(typ string) string {
 // unboxedType is the primitive type that a box holds, or "".
 func unboxedType(typ string) string {
 	if strings.HasPrefix(typ, "Ljava/lang/") {
-		for _, primitive := range primitives {
-			if vm.BoxClass(primitive[0]) == classOfType(typ) {
-				return primitive
+		for _, primitive := range []byte("ZBCSIJFD") {
+			if vm.BoxClass(primitive) == classOfType(typ) {
+				return string(primitive)
 			}
 		}
 	}
@@ -128,7 +139,8 @@ func convert(v value, to string) value {
 	case "D":
 		result.slot = interp.DoubleSlot(v.double())
 	case "F":
-		if result.slot = interp.FloatSlot(float32(n)); v.typ == "D" {
+		result.slot = interp.FloatSlot(float32(n))
+		if v.typ == "D" {
 			result.slot = interp.FloatSlot(float32(v.double()))
 		}
 	case "J":
@@ -178,6 +190,7 @@ func (e *evaluator) exact(v value) value {
 	if c := e.classOf(v); c != nil {
 		v.typ = c.Descriptor()
 	}
+	v.erased = v.isNull()
 	return v
 }
 
@@ -203,8 +216,10 @@ func (e *evaluator) classOf(v value) *vm.Class {
 // stored is a value as the program holds it.
 func (e *evaluator) stored(v value) interp.Slot {
 	switch {
-	case v.isText:
+	case v.isText && v.constant:
 		return vm.RefSlot(e.machine.InternName(classfile.EncodeString(v.text)))
+	case v.isText:
+		return vm.RefSlot(e.machine.NewStringOfChars(v.text))
 	case isReference(v.typ):
 		return vm.RefSlot(e.object(v))
 	}
@@ -228,11 +243,14 @@ func (e *evaluator) unbox(at int, v value) value {
 			return value{typ: string(typ), slot: slot}
 		}
 	}
-	switch typ := unboxedType(v.typ); {
+	typ := unboxedType(v.typ)
+	switch {
 	case typ != "" && v.unknown:
 		return unknown(typ)
 	case typ != "":
-		return e.fault(at, typ, "the %s is null", spell(v.typ))
+		return e.fault(at, typ, nullPointer, "the %s is null", spell(v.typ))
+	case v.erased && v.typ == objectType:
+		return e.fault(at, anyType, nullPointer, "the value is null")
 	case v.typ == objectType && (v.unknown || e.guarded > 0):
 		return unknown(anyType)
 	}
@@ -248,78 +266,27 @@ func (e *evaluator) box(v value) value {
 		name := map[bool]string{true: "TRUE", false: "FALSE"}[v.slot.Int() != 0]
 		return e.load(typ, e.machine.Static("java/lang/Boolean", name).Get(heap.Null))
 	}
+	if shared := e.cachedBox(v); shared != heap.Null {
+		return e.load(typ, vm.RefSlot(shared))
+	}
+	e.scope.Changing()
 	return e.load(typ, vm.RefSlot(e.machine.Box(v.typ[0], v.slot)))
 }
 
-// isSubtype compares reference types by name, so it loads no class.
-func (e *evaluator) isSubtype(from, to string) bool {
-	switch {
-	case from == to || from == nullType && isReference(to):
-		return true
-	case !isReference(from) || !isReference(to) || to == nullType:
-		return false
-	case to == objectType:
-		return true
-	case from[0] == '[' && to[0] == '[':
-		return e.isSubtype(from[1:], to[1:])
-	case from[0] == '[':
-		return to == "Ljava/lang/Cloneable;" || to == "Ljava/io/Serializable;"
+// cachedBox is the one box that valueOf returns for a small number, or null.
+func (e *evaluator) cachedBox(v value) heap.Ref {
+	box := vm.BoxClass(v.typ[0])
+	holder := e.machine.Boot.Loaded(box + "$" + path.Base(box) + "Cache")
+	if holder == nil || holder.State != vm.Initialized {
+		return heap.Null
 	}
-	for c := range Supertypes(classOfType(from), e.scope.ClassFile) {
-		if c.Name == classOfType(to) {
-			return true
-		}
+	cache := e.machine.Elements(holder.FindField("cache", "").Get(heap.Null).Ref())
+	index := v.long()
+	if v.typ != "C" {
+		index -= math.MinInt8
 	}
-	return false
-}
-
-// isInstance is instanceof.
-func (e *evaluator) isInstance(v value, typ string) bool {
-	c := e.classOf(v)
-	if c != nil && typ[0] == 'L' {
-		return supertype(c, classOfType(typ)) != nil
+	if index < 0 || index >= int64(len(cache)) {
+		return heap.Null
 	}
-	return c != nil && e.isSubtype(c.Descriptor(), typ)
-}
-
-// supertype finds a class or one of its supertypes by name.
-func supertype(c *vm.Class, name string) *vm.Class {
-	for ; c != nil && c.Name != name; c = c.Super {
-		for _, i := range c.Interfaces {
-			if found := supertype(i, name); found != nil {
-				return found
-			}
-		}
-	}
-	return c
-}
-
-// fits reports whether a value may be passed as a type, strictly or with boxing (JLS 5.3).
-func (e *evaluator) fits(v value, to string, boxing bool) bool {
-	switch {
-	case v.typ == anyType || to == anyType:
-		return true
-	case v.typ == "V":
-		return false
-	case isPrimitive(v.typ) && isPrimitive(to):
-		return widens(v.typ, to)
-	case isPrimitive(v.typ):
-		return boxing && e.isSubtype(classfile.ClassDescriptor(vm.BoxClass(v.typ[0])), to)
-	case isPrimitive(to):
-		return boxing && unboxedType(v.typ) != "" && widens(unboxedType(v.typ), to)
-	}
-	return e.isSubtype(v.typ, to) || e.classOf(v) != nil && e.classOf(v).Descriptor() == v.typ && e.isInstance(v, to)
-}
-
-// coerce converts a value that fits a type.
-func (e *evaluator) coerce(at int, v value, to string) value {
-	switch {
-	case v.typ == anyType || to == anyType:
-		return unknown(to)
-	case isPrimitive(to):
-		return convert(e.unbox(at, v), to)
-	case isPrimitive(v.typ):
-		return e.box(v)
-	}
-	return v
+	return cache[index]
 }

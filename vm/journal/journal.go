@@ -157,7 +157,7 @@ func (j *Journal) DropBefore(c Cursor) {
 // Detour runs work without reading or writing entries. In it the clocks run, files can be read and
 // the standard streams written; all else is refused. The caller rolls the machine back afterwards.
 func (j *Journal) Detour(work func()) {
-	if j.detouring {
+	if j == nil || j.detouring {
 		work()
 		return
 	}

@@ -3,6 +3,7 @@
 package framescope
 
 import (
+	"errors"
 	"strconv"
 	"strings"
 
@@ -21,12 +22,14 @@ import (
 // breakpoint's condition asks for them again at each hit.
 type Maker struct {
 	target    *core.Target
+	declared  *expr.Variables
+	lambdas   *expr.Lambdas
 	variables map[core.Site][]classfile.Variable
 }
 
 // NewMaker returns a Maker, which is of no use after the restore of a checkpoint.
-func NewMaker(target *core.Target) *Maker {
-	return &Maker{target: target, variables: map[core.Site][]classfile.Variable{}}
+func NewMaker(target *core.Target, declared *expr.Variables, lambdas *expr.Lambdas) *Maker {
+	return &Maker{target: target, declared: declared, lambdas: lambdas, variables: map[core.Site][]classfile.Variable{}}
 }
 
 // A Scope is a frame as an expression sees it. It implements expr.Scope.
@@ -37,13 +40,21 @@ type Scope struct {
 	Watched watch.Point
 	// OnChange, unless nil, is called before an expression changes the program or calls a method.
 	OnChange func()
+	// Declared are the variables that the user has declared.
+	Declared *expr.Variables
 
 	*Maker
 	thread *vm.Thread
+	// found lists the objects that numbers have stood for, or Null where there was none. While an
+	// evaluation is repeated, it holds those that are still to come.
+	found   []heap.Ref
+	repeats bool
 }
 
 // Scope returns the scope of a frame.
-func (m *Maker) Scope(t *vm.Thread, f vm.Frame) *Scope { return &Scope{Maker: m, thread: t, Frame: f} }
+func (m *Maker) Scope(t *vm.Thread, f vm.Frame) *Scope {
+	return &Scope{Maker: m, Declared: m.declared, thread: t, Frame: f}
+}
 
 // Changing passes the evaluator's warning on to OnChange.
 func (sc *Scope) Changing() {
@@ -89,7 +100,7 @@ func (sc *Scope) Variable(name string) (expr.Variable, bool) {
 			continue
 		}
 		found := expr.Variable{
-			Descriptor: v.Descriptor, Slot: *sc.Frame.Local(v.Slot),
+			Descriptor: v.Descriptor, Signature: v.Signature, Slot: *sc.Frame.Local(v.Slot),
 			Erased: strings.HasPrefix(v.Signature, "T"), Guessed: v.Length == 0 && v.Descriptor == bytecode.Reference.Descriptor(),
 		}
 		if name != "this" {
@@ -166,9 +177,50 @@ func (sc *Scope) ClassFile(class string) *classfile.Class {
 }
 
 // ResolveClass is the internal name of the class that a name means in the frame's source, or "".
-func (sc *Scope) ResolveClass(name string) string {
+func (sc *Scope) ResolveClass(name string) (string, error) {
 	return sc.target.Symbols.ResolveClass(sc.Class(), name)
 }
+
+// StaticImports lists the classes from which the frame's source may import a member.
+func (sc *Scope) StaticImports(member string) []string {
+	return sc.target.Symbols.StaticImports(sc.Class(), member)
+}
+
+// Repeat makes the scope that of a replay of what was evaluated in another. Objects may not have their
+// numbers back during a replay, but they are where they were the first time.
+func (sc *Scope) Repeat(first *Scope) {
+	sc.found = first.found
+	sc.repeats = true
+}
+
+// Object finds an object by its number.
+func (sc *Scope) Object(number int) (heap.Ref, error) {
+	if !sc.repeats {
+		object, err := sc.target.Inspector.Object(number)
+		sc.found = append(sc.found, object)
+		return object, err
+	}
+	if len(sc.found) == 0 || sc.found[0] == heap.Null {
+		return heap.Null, errors.New("there was no such object")
+	}
+	object := sc.found[0]
+	sc.found = sc.found[1:]
+	return object, nil
+}
+
+// Number gives an object a number. A replay shows the user nothing, so there any number will do.
+func (sc *Scope) Number(object heap.Ref) int {
+	if sc.repeats {
+		return -1
+	}
+	return sc.target.Inspector.ID(object)
+}
+
+// Variables returns Declared.
+func (sc *Scope) Variables() *expr.Variables { return sc.Declared }
+
+// Lambdas are those that expressions have made on the machine.
+func (sc *Scope) Lambdas() *expr.Lambdas { return sc.lambdas }
 
 // Machine is the machine that the frame belongs to.
 func (sc *Scope) Machine() *vm.Machine { return sc.target.Machine }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 	"unicode/utf16"
 
 	"example.com/vmdbg/vm"
@@ -148,9 +149,9 @@ func (in *Inspector) Element(array heap.Ref, i int) Variable {
 	return Variable{Descriptor: descriptor, Slot: vm.Load(in.ElementAddr(array, i), descriptor[0])}
 }
 
-// shownFields leaves out the workings of strings and of the collections that the tables know.
+// shownFields leaves out the workings of strings, of the lambdas that users type, and of the collections that the tables know.
 func shownFields(c *vm.Class, isCollection bool) []*vm.Field {
-	if isString(c) {
+	if isString(c) || strings.HasSuffix(c.Name, "$$Lambda") {
 		return nil
 	}
 	return slices.DeleteFunc(instanceFields(c), func(f *vm.Field) bool { return isCollection && isLibrary(f.Class) })

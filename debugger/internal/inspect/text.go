@@ -154,7 +154,7 @@ func (in *Inspector) FullSummary(object heap.Ref) string {
 
 // Summary is the FullSummary for a line that has the object's name before it. So it leaves out the class of an exception.
 func (in *Inspector) Summary(object heap.Ref) string {
-	if !in.machine.ClassOf(object).Extends("java/lang/Throwable") {
+	if !in.IsException(object) {
 		return in.FullSummary(object)
 	}
 	var parts []string
@@ -170,6 +170,11 @@ func (in *Inspector) Summary(object heap.Ref) string {
 		}
 	}
 	return strings.Join(parts, ", ")
+}
+
+// IsException reports whether an object is a Throwable.
+func (in *Inspector) IsException(object heap.Ref) bool {
+	return in.machine.ClassOf(object).Extends("java/lang/Throwable")
 }
 
 // scalarText is the text of an object that people think of as one value, or "" for any other.

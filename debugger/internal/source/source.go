@@ -17,6 +17,8 @@ import (
 type File struct {
 	Path  string // for a file in an archive, archive!/name
 	Lines []string
+
+	imports []Import // nil until they are asked for
 }
 
 // A Class is what is known of a class whose source is wanted.

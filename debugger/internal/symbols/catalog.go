@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/classpath"
 	"example.com/vmdbg/vm/launch"
@@ -16,6 +18,9 @@ import (
 type Catalog struct {
 	// ProgramNames lists the classes on the class path, and LibraryNames those of the JDK.
 	ProgramNames, LibraryNames func() []string
+
+	// Sources finds source files. It is nil where nobody reads them.
+	Sources *source.Finder
 
 	path    *classpath.Path
 	image   *classpath.Image
@@ -72,6 +77,18 @@ func (c *Catalog) File(class string) *classfile.Class {
 	}
 	c.files[strings.Clone(class)] = file
 	return file
+}
+
+// SourceOf returns the file that declares a class, or nil.
+func (c *Catalog) SourceOf(file *classfile.Class) *source.File {
+	if c.Sources == nil || file.SourceFile == "" {
+		return nil
+	}
+	class := source.Class{Name: inspect.UTF8(file.Name), SourceFile: inspect.UTF8(file.SourceFile), Module: strings.Clone(c.Module(file.Name))}
+	if class.Module == "" {
+		class.Origin = c.Origin(file.Name)
+	}
+	return c.Sources.Find(class)
 }
 
 // Origin is the folder or jar that holds one of the program's classes, or "".

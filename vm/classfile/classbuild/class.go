@@ -1,4 +1,5 @@
-// Package classbuild assembles class files, for tests that need bytecode that javac will not emit.
+// Package classbuild assembles class files: for the lambdas that users type, and for tests that need
+// bytecode that javac will not emit.
 // It checks nothing, so that it can build bad classes too, and panics when misused. It is not offered as API.
 package classbuild
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/expr/internal/syntax"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
@@ -30,43 +31,46 @@ var simpleOperators = []string{"==", "!=", "<", ">=", ">", "<=", "+", "-", "*", 
 // Precondition returns a test without which the expression is false at an instruction, and has no
 // effect; or nil if it finds none.
 func (x *Expr) Precondition(m *vm.Method, index int) *vm.Precondition {
+	if x.targets != nil || x.hasPatterns { // its names may not mean what the method says
+		return nil
+	}
 	return simplifier{m, index}.necessary(x.root).Precondition
 }
 
-func (s simplifier) necessary(n *node) term {
-	if n.kind != binaryNode || n.text != "&&" && n.text != "||" {
+func (s simplifier) necessary(n *syntax.Node) term {
+	if n.Kind != syntax.Binary || n.Text != "&&" && n.Text != "||" {
 		if t := s.term(n); t.typ == "Z" {
 			return t
 		}
 		return term{}
 	}
-	left, right := s.necessary(n.args[0]), s.necessary(n.args[1])
-	if n.text == "&&" && (right.typ == "" || s.term(n.args[0]).typ == "") {
+	left, right := s.necessary(n.Args[0]), s.necessary(n.Args[1])
+	if n.Text == "&&" && (right.typ == "" || s.term(n.Args[0]).typ == "") {
 		return left
 	}
-	return combine(n.text, left, right)
+	return combine(n.Text, left, right)
 }
 
-func (s simplifier) term(n *node) term {
-	switch n.kind {
-	case literalNode:
-		if n.value.typ == nullType || n.value.typ == "Z" || isWhole(n.value.typ) {
-			return constantTerm(n.value.typ, n.value.slot.Long())
+func (s simplifier) term(n *syntax.Node) term {
+	switch n.Kind {
+	case syntax.Literal:
+		if n.Value.Type == nullType || n.Value.Type == "Z" || isWhole(n.Value.Type) {
+			return constantTerm(n.Value.Type, n.Value.Slot.Long())
 		}
-	case nameNode:
-		return s.named(n.text)
-	case memberNode:
-		if holder := s.term(n.args[0]); strings.HasPrefix(holder.typ, "L") {
-			return s.field(holder, s.class(classOfType(holder.typ)), n.text)
+	case syntax.Name:
+		return s.named(n.Text)
+	case syntax.Member:
+		if holder := s.term(n.Args[0]); strings.HasPrefix(holder.typ, "L") {
+			return s.field(holder, s.class(classOfType(holder.typ)), n.Text)
 		}
-	case unaryNode:
-		if n.text == "!" {
-			return combine("==", s.term(n.args[0]), constantTerm("Z", 0))
-		} else if n.text == "-" {
-			return combine("-", constantTerm("I", 0), s.term(n.args[0]))
+	case syntax.Unary:
+		if n.Text == "!" {
+			return combine("==", s.term(n.Args[0]), constantTerm("Z", 0))
+		} else if n.Text == "-" {
+			return combine("-", constantTerm("I", 0), s.term(n.Args[0]))
 		}
-	case binaryNode:
-		return combine(n.text, s.term(n.args[0]), s.term(n.args[1]))
+	case syntax.Binary:
+		return combine(n.Text, s.term(n.Args[0]), s.term(n.Args[1]))
 	default:
 	}
 	return term{}
@@ -84,8 +88,10 @@ func combine(operator string, x, y term) term {
 		operator = operator[:1]
 	}
 	i := slices.Index(simpleOperators, operator)
-	op, typ := vm.PreconditionOp(i), "Z"
-	switch isEquality := op <= vm.IsNotEqual; {
+	op := vm.PreconditionOp(i)
+	typ := "Z"
+	isEquality := op <= vm.IsNotEqual
+	switch {
 	case i < 0 || x.typ == "" || y.typ == "":
 		return term{}
 	case isWhole(x.typ) && isWhole(y.typ):

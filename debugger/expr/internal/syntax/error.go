@@ -1,6 +1,7 @@
-package expr
+package syntax
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -10,7 +11,7 @@ import (
 
 // An Error is a mistake or a failure at one place in an expression.
 type Error struct {
-	Text    string // the whole expression
+	Text    string // the whole expression, which may be an earlier one that made a lambda
 	Offset  int    // in bytes
 	Message string
 	// OutOfScope says that a name means nothing in this frame, though it may in another.
@@ -38,17 +39,17 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s\n  %s%s\n  %s^", e.Message, string(before), string(after), strings.Repeat(" ", ansi.StringWidth(string(before))))
 }
 
-// fail abandons parsing or evaluation. Both recurse deeply, and recover at their entry points.
-func fail(at int, format string, args ...any) {
+// Fail abandons parsing or evaluation. Both recurse deeply, and recover at their entry points.
+func Fail(at int, format string, args ...any) {
 	panic(&Error{Offset: at, Message: fmt.Sprintf(format, args...)})
 }
 
-// catch is deferred by those entry points.
-func catch(text string, err *error) {
+// Recover is deferred by those entry points.
+func Recover(text string, err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case *Error:
-		cause.Text = text
+		cause.Text = cmp.Or(cause.Text, text)
 		*err = cause
 	default:
 		panic(cause)

@@ -1,4 +1,4 @@
-package expr
+package syntax
 
 import (
 	"errors"
@@ -10,15 +10,17 @@ func FuzzParse(f *testing.F) {
 	for _, seed := range []string{
 		`a.b[c + 1].d(e, "f\n") instanceof G[] ? (int) -1.5e3f : ~0x7fL >>> 2`, `int[]#3[0]`, `(Map<K, List<V>>) m`,
 		`new A('\u0041')`, `x >>>= 2`, `-2147483648`, `"\`, "\xff", `a.`, `(a<b`, `#`, `0x.p-`,
+		`f(x -> { for (var y : x) try { return y; } finally { } }, int[]::new)`, `switch (o) { case A(int b) when b > 0 -> b++; default: yield 1; }`,
+		"var s = \"\"\"\n a\\\n\"\"\"; new int[][] {{1,}}",
 	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, parse := range []func(string) (*Expr, error){Parse, ParseAssignment} {
+		for _, parse := range []func(string) (*Node, error){Parse, ParseAssignment} {
 			x, err := parse(text)
 			var mistake *Error
-			if err == nil && x.root.depth > MaxDepth {
-				t.Fatalf("depth %d", x.root.depth)
+			if err == nil && x.depth > MaxDepth {
+				t.Fatalf("depth %d", x.depth)
 			} else if err != nil && len(text) <= MaxLength && (!errors.As(err, &mistake) || !strings.HasSuffix(err.Error(), "^")) {
 				t.Fatalf("no caret in %v", err)
 			}
@@ -27,7 +29,7 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, shape := range [][2]string{{"(", ")"}, {"!", ""}, {"(int)", ""}, {"1+", ""}, {"f(", ")"}, {"", ".a"}, {"a?b:", ""}, {"a[", "]"}} {
+	for _, shape := range [][2]string{{"(", ")"}, {"!", ""}, {"(int)", ""}, {"1+", ""}, {"f(", ")"}, {"", ".a"}, {"a?b:", ""}, {"a[", "]"}, {"a->", ""}, {"{", "}"}} {
 		nest := func(n int) string { return strings.Repeat(shape[0], n) + "x" + strings.Repeat(shape[1], n) }
 		if _, err := Parse(nest(MaxDepth)); err != nil {
 			t.Errorf("%s at the limit: %v", nest(1), err)
