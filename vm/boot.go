@@ -30,6 +30,7 @@ func bootSteps() []func(t *Thread, next task) error {
 		initializing("java/lang/Module", "java/lang/reflect/Method", "java/lang/ref/Finalizer"),
 		callingSystem("initPhase1"),
 		initializing("java/lang/Throwable", "java/lang/OutOfMemoryError", "java/lang/StackOverflowError", "java/lang/NullPointerException"),
+		initializeAsHotSpotDoes,
 		bootModules,
 		readBootPath,
 		callingSystem("initPhase3"),
@@ -64,6 +65,20 @@ func initializing(names ...string) func(*Thread, task) error {
 		}
 		return nil
 	}
+}
+
+// initializeAsHotSpotDoes initialises what the JDK takes for granted: MethodHandleImpl, for one,
+// registers itself with reflection only because MethodHandle is initialised.
+func initializeAsHotSpotDoes(t *Thread, next task) error {
+	if !t.machine.rules.BootsLikeHotSpot {
+		return nil
+	}
+	return initializing(
+		"java/lang/ClassCastException", "java/lang/ArrayStoreException", "java/lang/ArithmeticException",
+		"java/lang/IllegalMonitorStateException", "java/lang/IllegalArgumentException",
+		"java/lang/invoke/MethodHandle", "java/lang/invoke/ResolvedMethodName", "java/lang/invoke/MemberName",
+		"java/lang/invoke/MethodHandleNatives",
+	)(t, next)
 }
 
 func callingSystem(name string) func(*Thread, task) error {

@@ -75,6 +75,7 @@ type nativeMachine interface {
 	ThreadFields(object heap.Ref) heap.Ref
 	MonitorOwner(object heap.Ref) *Thread
 	Yield()
+	ChargeThread()
 
 	Collect(depth heap.Depth)
 	HasPendingReferences() bool

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"math"
+	"time"
 
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/launch"
@@ -86,9 +87,11 @@ func (m *Machine) considerNative(method *Method) {
 }
 
 func (m *Machine) compile(method *Method, why string) bool {
+	start := time.Now()
 	if m.compiler != nil && m.compiler.Compile(method, why) {
 		method.SetCompiled()
 	}
+	m.Tally.Compiling += time.Since(start)
 	return method.IsCompiled()
 }
 

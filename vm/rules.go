@@ -15,6 +15,11 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// BootsLikeHotSpot says that the boot initialises all the classes that HotSpot's does.
+	BootsLikeHotSpot bool
+	// WholeManagement says that the beans measure threads and compilers, have options, diagnostic commands
+	// and notifications, and read a container's limits.
+	WholeManagement bool
 	// UnloadsClasses says that a major collection frees the loaders and hidden classes that nothing reaches.
 	UnloadsClasses bool
 	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
@@ -38,6 +43,8 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.BootsLikeHotSpot = true
+		rules.WholeManagement = true
 		rules.UnloadsClasses = true
 		rules.JDKLibraries = true
 		rules.KeepsSignalsIgnored = true

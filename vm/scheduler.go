@@ -92,7 +92,9 @@ func (m *Machine) Run() (err error) {
 		return m.impasse
 	}
 	m.checkMappings()
+	m.skipIdleTime()
 	m.takeTurns()
+	m.ChargeThread()
 	m.checkMappings()
 	if m.exited && m.failure == nil && m.journal != nil {
 		m.journal.Exited()
@@ -137,6 +139,9 @@ func (m *Machine) dispatch() bool {
 		}
 		m.admit()
 		if t, ticks := m.nextThread(); t != nil {
+			if t != m.current {
+				m.ChargeThread()
+			}
 			m.switchTo(t)
 			m.setTicks(ticks)
 			m.granted = ticks
@@ -149,7 +154,9 @@ func (m *Machine) dispatch() bool {
 		if m.stopped {
 			return false
 		}
+		m.ChargeThread()
 		m.awaitOutside()
+		m.skipIdleTime()
 	}
 }
 

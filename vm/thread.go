@@ -49,6 +49,7 @@ type Thread struct {
 	// Wait is what the thread is blocked on.
 	Wait  Wait
 	Waits WaitTally
+	Usage Usage
 
 	machine *Machine `snapshot:"shallow"`
 	context *interp.Context

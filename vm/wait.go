@@ -20,7 +20,7 @@ const (
 	WaitSleep               // in Thread.sleep
 	WaitClass               // for another thread to initialise Class
 	WaitIO                  // for the outside world
-	WaitReferences          // the JDK's reference handler, for the collector
+	WaitReferences          // for the collector: the JDK's reference handler, or the thread that reports collections
 )
 
 // Wait says what a blocked thread waits for.
@@ -75,7 +75,7 @@ func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 func (t *Thread) block(w Wait) error {
 	t.state = Blocked
 	t.Wait = w
-	t.Waits.count(w.Kind)
+	t.countWait()
 	t.announceBlocked()
 	t.setStatus(statusAlive | w.status())
 	if w.Timed {
@@ -92,6 +92,7 @@ func (t *Thread) wake() {
 		return
 	}
 	t.announceWoken()
+	t.TimeWait()
 	t.machine.timers.remove(t)
 	t.state = Runnable
 	t.Wait = Wait{}

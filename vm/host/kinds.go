@@ -108,4 +108,5 @@ const (
 	callIdentity
 	callHasHadWriter
 	callIgnoresSignal
+	callProcessorTime
 )

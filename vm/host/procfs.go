@@ -31,6 +31,16 @@ type ProcessCommand struct {
 
 func (h *direct) PID() PID { return PID(os.Getpid()) }
 
+// ProcessorTime is time on a processor, and the part of it that was spent outside the kernel.
+type ProcessorTime struct{ Total, User time.Duration }
+
+func (h *direct) ProcessorTime() ProcessorTime {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // it fails only for a bad pointer
+	user := time.Duration(usage.Utime.Nano())
+	return ProcessorTime{Total: user + time.Duration(usage.Stime.Nano()), User: user}
+}
+
 func (h *direct) Processes() ([]PID, error) {
 	names, err := h.ReadDir("/proc")
 	var pids []PID

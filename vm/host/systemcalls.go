@@ -71,6 +71,11 @@ func (h *Host) ProcessCommand(pid PID) (ProcessCommand, error) {
 	return ask(h, call{callProcessCommand, "ProcessCommand", looks, noFD, ""}, func(d *direct) (ProcessCommand, error) { return d.ProcessCommand(pid) })
 }
 
+// ProcessorTime returns what the process has used so far.
+func (h *Host) ProcessorTime() ProcessorTime {
+	return learn(h, call{callProcessorTime, "ProcessorTime", looks, noFD, ""}, (*direct).ProcessorTime)
+}
+
 // Kill sends a signal to a process.
 func (h *Host) Kill(pid PID, sig Signal) error {
 	return h.order(call{callKill, "Kill", affectsProcess, noFD, ""}, func(d *direct) error { return d.Kill(pid, sig) })

@@ -175,6 +175,10 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		err = p.setMaxHeap(arg, arg[len("-Xmx"):])
 	case matches(arg, "-XX:MaxHeapSize=*"):
 		err = p.setMaxHeap(arg, afterEquals)
+	case matches(arg, "-XX:MaxRAM=*"):
+		p.share.memory, err = parseSize(arg, afterEquals, 1)
+	case matches(arg, "-XX:MaxRAMPercentage=*"):
+		err = p.share.setPercent(arg, afterEquals)
 	case matches(arg, "-Xms*"):
 		_, err = parseSize(arg, arg[len("-Xms"):], 1)
 	case matches(arg, "-Xss*"):

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"example.com/vmdbg/vm/classpath"
+	"example.com/vmdbg/vm/host"
 )
 
 // ErrNoProgram is the error for a command line that has only options.
@@ -33,6 +34,7 @@ func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Pro
 	if err := p.parse(args, getenv); err != nil {
 		return nil, err
 	}
+	p.fitResources(host.ReadResources())
 	var err error
 	p.JDK, err = classpath.FindJDK(p.jdkDir, getenv)
 	if err != nil {
@@ -67,6 +69,7 @@ type parser struct {
 	Program
 	flags         *flag.FlagSet
 	jdkDir        string
+	share         memoryShare
 	sourceRelease string         // the value of --source
 	javacOptions  []string       // the options that javac needs too
 	positions     map[string]int // of each key in Properties

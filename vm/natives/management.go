@@ -1,9 +1,10 @@
 package natives
 
-// The management beans of the runtime, class loading and memory. What this VM does not measure, such
-// as a thread's processor time, it reports as unsupported in the way that the beans provide for.
+// The management beans of the runtime, class loading and memory.
 
 import (
+	"cmp"
+
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -19,18 +20,13 @@ const (
 
 func registerManagement(table vm.Natives) {
 	table.Define("sun/management/VMManagementImpl", vm.Natives{
-		"getVersion0": func(c *vm.Call) error { return c.ReturnRef(c.NewString("4.0")) },
-		"initOptionalSupportFields": func(c *vm.Call) error {
-			for _, supported := range []string{"objectMonitorUsageSupport", "synchronizerUsageSupport"} {
-				c.Static(c.Callee.Class.Name, supported).Set(heap.Null, interp.BoolSlot(true))
-			}
-			return nil
-		},
-		"isThreadContentionMonitoringEnabled": vm.BoolConstant(false),
-		"isThreadCpuTimeEnabled":              vm.BoolConstant(false),
-		"isThreadAllocatedMemoryEnabled":      vm.BoolConstant(false),
-		"getVerboseClass":                     vm.BoolConstant(false),
-		"getVerboseGC":                        vm.BoolConstant(false),
+		"getVersion0":                                           func(c *vm.Call) error { return c.ReturnRef(c.NewString("4.0")) },
+		"initOptionalSupportFields":                             declareSupport,
+		"isThreadContentionMonitoringEnabled":                   func(c *vm.Call) error { return c.ReturnBool(c.Tally().TimesWaits) },
+		"isThreadCpuTimeEnabled isThreadAllocatedMemoryEnabled": func(c *vm.Call) error { return c.ReturnBool(c.Rules().WholeManagement) },
+		"getTotalCompileTime":                                   compileTime,
+		"getVerboseClass":                                       vm.BoolConstant(false),
+		"getVerboseGC":                                          vm.BoolConstant(false),
 
 		"getProcessId":           func(c *vm.Call) error { return c.ReturnInt(int32(c.Host().PID())) },
 		"getVmArguments0":        runtimeArguments,
@@ -53,18 +49,31 @@ func registerManagement(table vm.Natives) {
 	table["sun/management/MemoryManagerImpl.getMemoryPools0"] = func(c *vm.Call) error { return returnPools(c, heapPool) }
 	registerPools(table)
 	table.Define("sun/management/GarbageCollectorImpl", vm.Natives{
-		"getCollectionCount": func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c).Count) },
-		"getCollectionTime":  func(c *vm.Call) error { return c.ReturnLong(c.Host().Measured(collectionsOf(c).Time.Milliseconds())) },
+		"getCollectionCount": func(c *vm.Call) error { return c.ReturnLong(collectionsOf(c, c.This()).Count) },
+		"getCollectionTime": func(c *vm.Call) error {
+			return c.ReturnLong(c.Host().Measured(collectionsOf(c, c.This()).Time.Milliseconds()))
+		},
 	})
-	// This VM has none of HotSpot's -XX options, so asking for one gives "does not exist".
-	none := func(c *vm.Call) error { return c.ReturnInt(0) }
-	table.Define("com/sun/management/internal/Flag", vm.Natives{
-		"initialize":           vm.NoWork,
-		"getInternalFlagCount": none,
-		"getFlags":             none,
-		"getAllFlagNames":      func(c *vm.Call) error { return c.ReturnRef(stringArray(c, nil)) },
-	})
-	table["com/sun/management/internal/HotSpotDiagnostic.dumpHeap0"] = refuse("heap dumps")
+}
+
+func declareSupport(c *vm.Call) error {
+	features := []string{"objectMonitorUsage", "synchronizerUsage"}
+	if c.Rules().WholeManagement {
+		features = append(features, "compTimeMonitoring", "threadContentionMonitoring", "currentThreadCpuTime", "otherThreadCpuTime",
+			"threadAllocatedMemory", "gcNotification", "remoteDiagnosticCommands")
+	}
+	for _, feature := range features {
+		c.Static(c.Callee.Class.Name, feature+"Support").Set(heap.Null, interp.BoolSlot(true))
+	}
+	return nil
+}
+
+// compileTime is zero under a seed, where the clock counts ticks and compiling takes none.
+func compileTime(c *vm.Call) error {
+	if c.Program.Seed != nil {
+		return c.ReturnLong(0)
+	}
+	return c.ReturnLong(measuredTime(c, c.Tally().Compiling).Milliseconds())
 }
 
 func stayQuiet(c *vm.Call) error {
@@ -110,8 +119,12 @@ func registerPools(table vm.Natives) {
 	})
 }
 
-func collectionsOf(c *vm.Call) vm.Collections {
-	if c.GoString(c.RefField(c.This(), "name")) == minorCollector {
+func isMinorCollector(c *vm.Call, bean heap.Ref) bool {
+	return c.GoString(c.RefField(bean, "name")) == minorCollector
+}
+
+func collectionsOf(c *vm.Call, bean heap.Ref) vm.Collections {
+	if isMinorCollector(c, bean) {
 		return c.Tally().Minor
 	}
 	return c.Tally().Major
@@ -127,7 +140,7 @@ func poolUsage(c *vm.Call, isHeap bool) (used, committed, most int64) {
 }
 
 func returnUsage(c *vm.Call, used, committed, most int64) error {
-	class := c.BootClass("java/lang/management/MemoryUsage")
+	class := c.BootClass(memoryUsage)
 	if err := c.Initialize(class); err != nil {
 		return err
 	}
@@ -135,26 +148,37 @@ func returnUsage(c *vm.Call, used, committed, most int64) error {
 }
 
 func returnPools(c *vm.Call, names ...string) error {
-	noThreshold := int64(undefinedAmount)
-	return returnBeans(c, "java/lang/management/MemoryPoolMXBean", "createMemoryPool", names, func(c *vm.Call, name string) []interp.Slot {
-		return []interp.Slot{vm.RefSlot(c.NewString(name)), interp.BoolSlot(name == heapPool), interp.Slot(noThreshold), interp.Slot(noThreshold)}
+	factory := c.BootClass(beanFactory).DeclaredMethod("createMemoryPool", "")
+	return returnBeans(c, "java/lang/management/MemoryPoolMXBean", factory, names, func(c *vm.Call, name string) []interp.Slot {
+		threshold := int64(undefinedAmount) // the pool has none, whereas 0 is one that is not set
+		if name == heapPool && c.Rules().WholeManagement {
+			threshold = 0
+		}
+		return []interp.Slot{vm.RefSlot(c.NewString(name)), interp.BoolSlot(name == heapPool), interp.Slot(threshold), interp.Slot(threshold)}
 	})
 }
 
 func returnCollectors(c *vm.Call, names ...string) error {
-	return returnBeans(c, "java/lang/management/MemoryManagerMXBean", "createGarbageCollector", names, func(c *vm.Call, name string) []interp.Slot {
+	class := c.BootClass(beanFactory)
+	if c.Rules().WholeManagement {
+		extended, err := c.FindInBootLoader(extendedCollector) // nil without the module jdk.management
+		if err != nil {
+			return err
+		}
+		class = cmp.Or(extended, class)
+	}
+	return returnBeans(c, "java/lang/management/MemoryManagerMXBean", class.DeclaredMethod("createGarbageCollector", ""), names, func(c *vm.Call, name string) []interp.Slot {
 		return vm.Refs(c.NewString(name), heap.Null)
 	})
 }
 
 // returnBeans returns an array with what one of the JDK's factory methods makes for each name.
-func returnBeans(c *vm.Call, kind, factory string, names []string, args func(*vm.Call, string) []interp.Slot) error {
-	method := c.BootClass(beanFactory).DeclaredMethod(factory, "")
-	if err := c.Initialize(method.Class); err != nil {
+func returnBeans(c *vm.Call, kind string, factory *vm.Method, names []string, args func(*vm.Call, string) []interp.Slot) error {
+	if err := c.Initialize(factory.Class); err != nil {
 		return err
 	}
 	return fillByCalls(c, c.NewArrayOf(kind, len(names)), func(c *vm.Call, i int, made func(*vm.Call, heap.Ref, heap.Ref) error) error {
-		return c.Invoke(method, args(c, names[i]), func(c *vm.Call, bean interp.Slot, thrown heap.Ref) error { return made(c, bean.Ref(), thrown) })
+		return c.Invoke(factory, args(c, names[i]), func(c *vm.Call, bean interp.Slot, thrown heap.Ref) error { return made(c, bean.Ref(), thrown) })
 	})
 }
 

@@ -24,6 +24,7 @@ func All() vm.Natives {
 		registerClass, registerMembers, registerAccessors, registerArray, registerConstantPool,
 		registerClassLoader, registerModule, registerLibraries, registerCallers,
 		registerStackWalker, registerManagement, registerThreadBean, registerSystemBean,
+		registerThreadUsage, registerCollectorBean, registerVMOptions, registerDiagnosticCommands,
 		registerThread, registerThrowable, registerReference, registerInvoke,
 		outside.Register, compute.Register,
 	} {
@@ -91,12 +92,15 @@ func runConstructor(c *vm.Call, constructor *vm.Method, object heap.Ref, args []
 
 // returnNew makes a new object the method's result. The class must be initialised.
 func returnNew(c *vm.Call, constructor *vm.Method, args ...interp.Slot) error {
-	return construct(c, constructor, args, func(c *vm.Call, object, thrown heap.Ref) error {
-		if thrown != heap.Null {
-			return vm.Thrown{Exception: thrown}
-		}
-		return c.ReturnRef(object)
-	})
+	return construct(c, constructor, args, returnMade)
+}
+
+// returnMade makes the outcome of a constructor the method's.
+func returnMade(c *vm.Call, object, thrown heap.Ref) error {
+	if thrown != heap.Null {
+		return vm.Thrown{Exception: thrown}
+	}
+	return c.ReturnRef(object)
 }
 
 // returnBuffer makes a direct ByteBuffer over memory that it does not own the method's result.

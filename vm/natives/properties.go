@@ -36,6 +36,9 @@ func vmProperties(c *vm.Call) error {
 		"java.vm.specification.version", strconv.Itoa(jdk.Release),
 		"jdk.debug", "release",
 	}
+	if c.Rules().WholeManagement {
+		pairs = append(pairs, "sun.management.compiler", "vmdbg Tiered Compilers")
+	}
 	for _, property := range c.Program.Properties {
 		pairs = append(pairs, property.Key, property.Value)
 	}

@@ -37,10 +37,7 @@ func registerSystem(table vm.Natives) {
 			stats := c.Heap.Stats()
 			return c.ReturnLong(int64(stats.Committed - stats.Used))
 		},
-		"gc": func(c *vm.Call) error {
-			c.Collect(heap.Major)
-			return nil
-		},
+		"gc": collectOnRequest,
 	})
 	table.Define("java/lang/Shutdown", vm.Natives{
 		"beforeHalt": vm.NoWork,

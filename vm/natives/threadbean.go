@@ -72,6 +72,15 @@ func blocker(t *vm.Thread) (lock, owner heap.Ref) {
 
 // returnDeadlocked returns the threads that lie on a cycle of waits of the given kinds, or null.
 func returnDeadlocked(c *vm.Call, kinds ...vm.WaitKind) error {
+	threads := slices.Concat(deadlocks(c, kinds...)...)
+	if len(threads) == 0 {
+		return c.ReturnRef(heap.Null)
+	}
+	return c.ReturnRef(vm.ArrayOf(c, "java/lang/Thread", threads, (*vm.Thread).Object))
+}
+
+// deadlocks lists the cycles of waits of the given kinds. In one, each thread waits for the next.
+func deadlocks(c *vm.Call, kinds ...vm.WaitKind) (cycles [][]*vm.Thread) {
 	next := func(t *vm.Thread) *vm.Thread {
 		_, owner := blocker(t)
 		if owner != heap.Null && slices.Contains(kinds, t.Wait.Kind) {
@@ -79,7 +88,6 @@ func returnDeadlocked(c *vm.Call, kinds ...vm.WaitKind) error {
 		}
 		return nil
 	}
-	var deadlocked []heap.Ref
 	reachedFrom := map[*vm.Thread]*vm.Thread{}
 	for _, start := range c.Threads() {
 		var path []*vm.Thread
@@ -88,15 +96,10 @@ func returnDeadlocked(c *vm.Call, kinds ...vm.WaitKind) error {
 			reachedFrom[t], path = start, append(path, t)
 		}
 		if reachedFrom[t] == start && len(path) > 0 {
-			for _, member := range path[slices.Index(path, t):] {
-				deadlocked = append(deadlocked, member.Object())
-			}
+			cycles = append(cycles, path[slices.Index(path, t):])
 		}
 	}
-	if deadlocked == nil {
-		return c.ReturnRef(heap.Null)
-	}
-	return c.ReturnRef(c.NewRefArray("java/lang/Thread", deadlocked...))
+	return cycles
 }
 
 // threadDump says how much to tell of each thread. A depth of -1 is the whole stack.
@@ -129,13 +132,14 @@ func describeThreads(c *vm.Call, dump threadDump, newArray func(c *vm.Call, coun
 	if dump.synchronizers {
 		owned = ownedSynchronizers(c)
 	}
-	type counts struct{ status, blocked, waited interp.Slot }
-	threads := threadsByID(c, c.Ref(0))
+	type counts struct{ status, blocked, blockedMillis, waited, waitedMillis interp.Slot }
+	threads := threadsAskedFor(c, c.Ref(0))
 	numbers, objects := make([]counts, len(threads)), c.NewArrayOf("java/lang/Object", len(threads))
 	for i, t := range threads {
 		if t != nil {
 			status := c.IntField(c.ThreadFields(t.Object()), "threadStatus")
-			numbers[i] = counts{interp.IntSlot(status), interp.Slot(t.Waits.Blocked), interp.Slot(t.Waits.Waited)}
+			blocked, waited := waitMillis(c, t)
+			numbers[i] = counts{interp.IntSlot(status), interp.Slot(t.Waits.Blocked), interp.Slot(blocked), interp.Slot(t.Waits.Waited), interp.Slot(waited)}
 			c.SetElement(objects, i, dump.observe(c, t, owned[t.Object()]))
 		}
 	}
@@ -143,7 +147,6 @@ func describeThreads(c *vm.Call, dump threadDump, newArray func(c *vm.Call, coun
 	if len(threads) == 0 {
 		c.Heap.FreeHandle(root)
 	}
-	untimed := int64(undefinedAmount)
 	return fillByCalls(c, newArray(c, len(threads)), func(c *vm.Call, i int, made func(*vm.Call, heap.Ref, heap.Ref) error) error {
 		seen := c.Elements(c.Heap.Get(root))[i]
 		done := func(c *vm.Call, info, thrown heap.Ref) error {
@@ -157,24 +160,21 @@ func describeThreads(c *vm.Call, dump threadDump, newArray func(c *vm.Call, coun
 		}
 		refs, n := vm.Refs(c.Elements(seen)...), numbers[i]
 		return construct(c, constructor, []interp.Slot{
-			refs[infoThread], n.status, refs[infoLock], refs[infoOwner], n.blocked, interp.Slot(untimed), n.waited, interp.Slot(untimed),
+			refs[infoThread], n.status, refs[infoLock], refs[infoOwner], n.blocked, n.blockedMillis, n.waited, n.waitedMillis,
 			refs[infoStack], refs[infoMonitors], refs[infoMonitorDepths], refs[infoSynchronizers],
 		}, done)
 	})
 }
 
-// threadsByID finds the thread of each ID in a long[], or nil. Null stands for all.
-func threadsByID(c *vm.Call, ids heap.Ref) []*vm.Thread {
+// threadsByID finds the thread of each ID, or nil.
+func threadsByID(c *vm.Call, ids []int64) []*vm.Thread {
 	threads := platformThreads(c)
-	if ids == heap.Null {
-		return threads
-	}
 	byID := map[int64]*vm.Thread{}
 	for _, t := range threads {
 		byID[c.LongField(t.Object(), "tid")] = t
 	}
 	threads = threads[:0]
-	for _, id := range c.Longs(ids) {
+	for _, id := range ids {
 		threads = append(threads, byID[id])
 	}
 	return threads

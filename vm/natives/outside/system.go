@@ -33,9 +33,8 @@ func registerSystem(table vm.Natives) {
 		}
 		return c.ReturnRef(heap.Null)
 	}})
-	// Neither a desktop's proxy settings nor a container's limits are applied, and these say so.
+	// A desktop's proxy settings are not applied, and this says so.
 	table.Define("sun/net/spi/DefaultProxySelector", vm.Natives{"init": vm.BoolConstant(false)})
-	table.Define("jdk/internal/platform/CgroupMetrics", vm.Natives{"isUseContainerSupport": vm.BoolConstant(false)})
 }
 
 func describeUser(c *vm.Call) error {
