@@ -1,17 +1,16 @@
 package heap
 
-// The collector copies, breadth first, in two generations.
+// The collector has two generations.
 //
-// A minor collection moves all that is live in the nursery to the top of the old generation. Its
+// A minor collection copies all that is live in the nursery to the top of the old generation. Its
 // roots are the client's, the handles, and the old objects on marked cards. Since nothing young
 // survives it, a stack that has not run since the last collection holds only old references and
 // need not be scanned again, which is what makes 100,000 parked threads free.
 //
-// A major collection is the same algorithm with both generations as its source and the spare half
-// of the space as its target. The source's pages then go back to the system, which also leaves the
-// old generation zeroed above its top.
+// A copied object's header holds its new place, and the copies are themselves the queue of work.
 //
-// A copied object's header holds its new place. The copies are themselves the queue of work.
+// A major collection traces both generations in the same order, but only marks what it finds. It then
+// compacts them in place: see compact.go.
 
 import (
 	"bytes"
@@ -29,8 +28,8 @@ const (
 	ClearSoft       // and soft references give way
 )
 
-// Roots visits the client's references, other than handles. With youngOnly it may leave out those
-// that it has not changed since the last collection.
+// Roots visits the client's references, other than handles, in slots that last until the collection is
+// over. With youngOnly it may leave out those that it has not changed since the last collection.
 type Roots func(youngOnly bool, visit func(*Ref))
 
 // forwarded, in place of a Shape, says that the lock word is where the object has gone.
@@ -41,10 +40,11 @@ const stressMajorPeriod = 512
 type collection struct {
 	*Heap
 	depth Depth
-	// The objects to move are those of the nursery and, in a major collection, of the old half.
+	// The objects to move are those of the nursery and, in a major collection, the old ones.
 	nurseryLimit, sourceStart, sourceSpan Ref
 	scanned                               memory.Addr
-	logged                                bool // for the trail
+	live                                  *liveMap // nil in a minor collection
+	logged                                bool     // for the trail
 	moved                                 []move
 	groupSearch
 	discovered [Phantom + 1][]Ref
@@ -63,7 +63,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	c := collection{Heap: h, depth: depth, nurseryLimit: h.refAt(h.nurseryStart + nurseryReserve)}
 	epoch := h.Epoch()
 	c.logged = h.trail.wantsMoves(epoch)
-	sourceStart, sourceTop, target := h.oldStart, h.oldTop, h.oldTop
+	target, visitRoot := h.oldTop, c.update
 	if depth == Minor {
 		h.minor++
 		c.scanned = h.oldTop
@@ -71,25 +71,24 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	} else {
 		h.major++
 		c.emptyGroups()
-		c.sourceStart, c.sourceSpan = h.refAt(sourceStart), Ref(h.oldUsed()>>RefShift)
-		h.oldStart, h.oldTop, h.spareStart = h.spareStart, h.spareStart, h.oldStart
-		c.scanned = h.oldTop
-		target = h.oldTop
+		c.sourceStart, c.sourceSpan = h.refAt(h.oldStart), Ref(h.oldUsed()>>RefShift)
+		c.live = h.newLiveMap()
+		target = h.oldStart
+		visitRoot = c.markRoot
 	}
 	c.updateAll(h.Handles())
-	roots(depth == Minor, c.update)
+	roots(depth == Minor, visitRoot)
 	c.drain()
 	pending := c.processReferences()
 	for i, r := range h.handles.weak {
 		h.handles.weak[i] = c.survivor(r)
 	}
-	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
 	if depth != Minor {
+		c.compact(pending)
 		c.buryGroups()
-		clear(h.cardsOf(sourceStart, sourceTop))
-		memory.Discard(sourceStart, int(sourceTop-sourceStart))
 		h.oldLimit = min(max(2*h.oldUsed(), smallestOldLimit), h.Size)
 	}
+	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
 	h.resetNursery()
 	return pending
 }
@@ -100,7 +99,7 @@ func (c *collection) moves(r Ref) bool {
 
 // survivor is where r is now, or Null when nothing has reached it so far.
 func (c *collection) survivor(r Ref) Ref {
-	if !c.moves(r) {
+	if !c.moves(r) || c.live != nil && c.live.isMarked(c.live.wordOf(r)) {
 		return r
 	}
 	if header := c.Header(r); header.Shape == forwarded {
@@ -123,7 +122,12 @@ func (c *collection) updateAll(slots []Ref) {
 	}
 }
 
+// move keeps an object alive and returns where it is now.
 func (c *collection) move(r Ref) Ref {
+	if c.live != nil {
+		c.live.reach(r)
+		return r
+	}
 	header := c.Header(r)
 	if header.Shape == forwarded {
 		return Ref(header.Lock)
@@ -136,9 +140,6 @@ func (c *collection) move(r Ref) Ref {
 	}
 	from, to := c.Addr(r), c.oldTop
 	moved := c.claimOld(size)
-	if shape.Group != Permanent {
-		c.noteGroupOf(moved, shape.Group)
-	}
 	if size > small {
 		copy(to.Bytes(int(size)), from.Bytes(int(size)))
 	} else {
@@ -155,10 +156,14 @@ func (c *collection) move(r Ref) Ref {
 }
 
 func (c *collection) drain() {
-	for more := true; more; more = c.traceGroups() {
+	if c.live == nil {
 		for c.scanned < c.oldTop {
 			c.scanned += c.scan(c.refAt(c.scanned), 0, ^memory.Addr(0))
 		}
+		return
+	}
+	for more := true; more; more = c.traceGroups() {
+		c.markGrey()
 	}
 }
 

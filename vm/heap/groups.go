@@ -127,11 +127,9 @@ func (c *collection) emptyGroups() {
 
 // noteGroupOf is told of each live object whose Shape has a group.
 func (c *collection) noteGroupOf(object Ref, g Group) {
-	switch {
-	case c.emptied == nil:
-	case g == Mixed:
+	if g == Mixed {
 		c.mixed = append(c.mixed, object)
-	default:
+	} else {
 		c.reach(g)
 	}
 }

@@ -8,11 +8,12 @@ import (
 )
 
 const (
-	// MaxSize is the largest heap: two copies of it must lie within reach of a Ref.
+	// MaxSize is the largest heap. It leaves as much again within reach of a Ref, for what is
+	// allocated while a collection has to wait.
 	MaxSize = 14 << 30
 
 	nurseryReserve = 64 << 20
-	oldReserve     = (memory.HeapEnd - uint64(memory.HeapStart) - nurseryReserve) / 2
+	oldReserve     = memory.HeapEnd - uint64(memory.HeapStart) - nurseryReserve
 
 	largestNursery = 16 << 20
 	// The nursery is zeroed a chunk at a time, just ahead of use, while it is still in the cache.
@@ -53,7 +54,6 @@ type Heap struct {
 	nurseryStart, nurseryEnd memory.Addr
 	nurserySize              uint64
 	oldStart, oldTop         memory.Addr
-	spareStart               memory.Addr
 	oldLimit                 uint64 // the use of the old generation that makes a major collection due
 	spilled                  bool
 
@@ -76,7 +76,6 @@ func New(space *memory.Space, config Config) *Heap {
 		nurserySize:  min(max(config.Size/8, chunkSize), largestNursery) &^ (chunkSize - 1),
 		oldStart:     start + nurseryReserve,
 		oldTop:       start + nurseryReserve,
-		spareStart:   start + nurseryReserve + memory.Addr(oldReserve),
 		oldLimit:     min(smallestOldLimit, config.Size),
 		groups:       groupTable{all: make([]group, 1), chargeLimit: smallestChargeLimit},
 		handles:      handleTable{next: Handle(memory.RootsStart)},

@@ -159,3 +159,23 @@ func TestReferenceStrengths(t *testing.T) {
 		}
 	}
 }
+
+func TestAMajorCollectionClosesGapsInPlace(t *testing.T) {
+	w, done := newWorld(t)
+	defer done() //nolint:errcheck // unmapping
+	w.roots = []heap.Ref{w.New(w.node), w.New(w.node), w.New(w.node)}
+	w.collect(heap.Minor)
+	first, second, third := w.roots[0], w.roots[1], w.roots[2]
+	w.SetRef(third, left, first)
+	w.roots = []heap.Ref{third}
+	w.Collect(heap.Major, func(_ bool, visit func(*heap.Ref)) {
+		visit(&w.roots[0])
+		visit(&w.roots[0])
+	})
+	if w.roots[0] != second || *heap.Field[heap.Ref](w.Heap, second, left) != first {
+		t.Errorf("of the objects at %d and %d, the second went to %d and not to the gap at %d", first, third, w.roots[0], second)
+	}
+	if *w.Header(third) != (heap.Header{}) {
+		t.Error("the place that it left is not zeroed")
+	}
+}
