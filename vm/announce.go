@@ -34,6 +34,14 @@ func (m *Machine) announceClassRedefined(c *Class) {
 	}
 }
 
+func (m *Machine) announceMethodPrepared(method *Method) {
+	for _, s := range m.audience.all { // it may come in the middle of an instruction, where the log cannot be drained
+		if hear := s.listener.MethodPrepared; hear != nil {
+			hear(method)
+		}
+	}
+}
+
 func (m *Machine) announceFieldExposed(f *Field) {
 	for _, s := range m.lastingListeners() {
 		if hear := s.listener.FieldExposed; hear != nil {

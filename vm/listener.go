@@ -9,7 +9,7 @@ import (
 // the machine's goroutine, can read the frames of all threads, and may call Stop.
 type Listener struct {
 	// HearsDebugger says that the listener also hears the calls that a debugger makes in the program.
-	// Other listeners hear only what outlasts such a call: the first five of these events.
+	// Other listeners hear only what outlasts such a call: the first six of these events.
 	HearsDebugger bool
 
 	// ClassLoaded comes before any of the class's code runs.
@@ -18,6 +18,8 @@ type Listener struct {
 	ClassUnloaded func(*Class)
 	// ClassRedefined comes when a class has new code. All probes in its methods are gone.
 	ClassRedefined func(*Class)
+	// MethodPrepared comes when a method gets its instructions, before any of them runs.
+	MethodPrepared func(*Method)
 	// FieldExposed comes when the program is first told the offset of a field.
 	FieldExposed func(*Field)
 	// Unrepeatable comes when the program does what could not be run again from a checkpoint.

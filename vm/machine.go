@@ -130,15 +130,16 @@ func New(config Config) (*Machine, error) {
 		},
 	}
 	m.Store = objects.NewStore(link.NewRegistry(link.Config{
-		Space:          space,
-		Heap:           heap.New(space, heap.Config{Size: size}),
-		Image:          image,
-		FirstBudget:    firstBudget(program),
-		SwitchPoints:   program.Seed != nil,
-		Unloads:        config.Rules.UnloadsClasses,
-		OnClassLoaded:  m.announceClassLoaded,
-		OnFieldExposed: m.announceFieldExposed,
-		Text:           func(s heap.Ref) string { return m.GoString(s) },
+		Space:            space,
+		Heap:             heap.New(space, heap.Config{Size: size}),
+		Image:            image,
+		FirstBudget:      firstBudget(program),
+		SwitchPoints:     program.Seed != nil,
+		Unloads:          config.Rules.UnloadsClasses,
+		OnClassLoaded:    m.announceClassLoaded,
+		OnFieldExposed:   m.announceFieldExposed,
+		OnMethodPrepared: m.announceMethodPrepared,
+		Text:             func(s heap.Ref) string { return m.GoString(s) },
 	}))
 	if program.Seed != nil {
 		m.plantSeed(*program.Seed, config.Strategy)

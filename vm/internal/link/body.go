@@ -129,6 +129,7 @@ func (m *Method) Prepare() error {
 		m.placeParams()
 		m.put(0, interp.Instr{Real: interp.Native})
 		m.put(1, m.returning(m.Layout.Operand(0)))
+		registry.announcePrepared(m)
 		return nil
 	}
 	m.handlers = code.Handlers
@@ -141,7 +142,14 @@ func (m *Method) Prepare() error {
 			m.Instr(i).Op = interp.SwitchPoint
 		}
 	}
+	registry.announcePrepared(m)
 	return nil
+}
+
+func (r *Registry) announcePrepared(m *Method) {
+	if r.config.OnMethodPrepared != nil {
+		r.config.OnMethodPrepared(m)
+	}
 }
 
 func (m *Method) placeParams() {

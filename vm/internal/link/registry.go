@@ -28,8 +28,9 @@ type Config struct {
 	Unloads bool
 
 	// OnClassLoaded comes when a class has its mirror, and OnFieldExposed at a field's first Expose.
-	OnClassLoaded  func(*Class)
-	OnFieldExposed func(*Field)
+	OnClassLoaded    func(*Class)
+	OnFieldExposed   func(*Field)
+	OnMethodPrepared func(*Method)
 	// Text reads a String, for messages.
 	Text func(heap.Ref) string
 }
