@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// ListsOnlyLocatedPackages says that the bootstrap loader's packages leave out those of its proxies.
+	ListsOnlyLocatedPackages bool
 	// BootsLikeHotSpot says that the boot initialises all the classes that HotSpot's does.
 	BootsLikeHotSpot bool
 	// WholeManagement says that the beans measure threads and compilers, have options, diagnostic commands
@@ -43,6 +45,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.ListsOnlyLocatedPackages = true
 		rules.BootsLikeHotSpot = true
 		rules.WholeManagement = true
 		rules.UnloadsClasses = true

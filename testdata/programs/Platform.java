@@ -94,6 +94,8 @@ public class Platform {
         }
         attempt("by the bootstrap loader", () -> Class.forName("a.Missing", false, null));
         attempt("package", () -> String.class.getPackage());
+        attempt("annotation", () -> Runnable.class.getAnnotation(FunctionalInterface.class)); // a proxy in the bootstrap loader
+        attempt("a package is null", () -> java.util.Arrays.asList(Package.getPackages()).contains(null));
         attempt("from the runtime image", () -> Object.class.getResourceAsStream("Object.class").read());
     }
 

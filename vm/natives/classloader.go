@@ -36,9 +36,7 @@ func registerClassLoader(table vm.Natives) {
 		"retrieveDirectives": assertionDirectives,
 	})
 	table.Define("jdk/internal/loader/BootLoader", vm.Natives{
-		"getSystemPackageNames": func(c *vm.Call) error {
-			return c.ReturnRef(stringArray(c, slices.Sorted(maps.Keys(bootPackages(c)))))
-		},
+		"getSystemPackageNames":    systemPackageNames,
 		"getSystemPackageLocation": systemPackageLocation,
 		"setBootLoaderUnnamedModule0": func(c *vm.Call) error {
 			c.SetBootUnnamedModule(c.Ref(0))
@@ -143,9 +141,22 @@ func bootPackages(c *vm.Call) map[string]bool {
 	return packages
 }
 
+// locationOf says where a package of the bootstrap loader came from. One made at run time has no location.
+func locationOf(c *vm.Call, pkg string) string {
+	return cmp.Or(c.Boot.ModuleOfPackage(pkg).Location, c.Boot.AppendedOrigin(pkg))
+}
+
+func systemPackageNames(c *vm.Call) error {
+	names := slices.Sorted(maps.Keys(bootPackages(c)))
+	if c.Rules().ListsOnlyLocatedPackages { // the JDK would put null in the place of any other
+		names = slices.DeleteFunc(names, func(pkg string) bool { return locationOf(c, pkg) == "" })
+	}
+	return c.ReturnRef(stringArray(c, names))
+}
+
 func systemPackageLocation(c *vm.Call) error {
 	pkg := c.GoName(c.Ref(0))
-	location := cmp.Or(c.Boot.ModuleOfPackage(pkg).Location, c.Boot.AppendedOrigin(pkg))
+	location := locationOf(c, pkg)
 	if location != "" && bootPackages(c)[pkg] {
 		return c.ReturnRef(c.NewString(location))
 	}
