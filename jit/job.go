@@ -75,8 +75,7 @@ func (j *job) run() {
 	}()
 	j.failure = j.graph.Optimize(j.checksForm)
 	if j.failure == nil {
-		j.graph.Allocate(lower.Allocatable(j.forStepper))
-		j.result = lower.Emit(&j.code, j.graph, j.entry, j.isCalled, &j.stubs, j.traps)
+		j.result = lower.Emit(&j.code, j.graph, j.entry, lower.Options{Stubs: &j.stubs, IsCalled: j.isCalled, ForStepper: j.forStepper, Traps: j.traps})
 	}
 }
 

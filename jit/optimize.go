@@ -63,7 +63,7 @@ func (c *Compiler) threshold() int32 {
 func (c *Compiler) profileOf(m *vm.Method) *profile.Method {
 	h := c.historyOf(m)
 	if h.profile == nil {
-		h.profile = profile.New(c.machine.Space, m.Decoded(), c.threshold())
+		h.profile = profile.New(c.machine.Space, m, c.threshold())
 	}
 	return h.profile
 }

@@ -38,6 +38,8 @@ type Rules struct {
 	OwnDeflater bool
 	// JournalledChoices says that the recording of a seeded run holds each answer of its strategy.
 	JournalledChoices bool
+	// LongLoneTurns says that a thread which has the processor to itself gets longer turns.
+	LongLoneTurns bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -55,6 +57,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.WaitsLikeTheKernel = true
 		rules.OwnDeflater = true
 		rules.JournalledChoices = true
+		rules.LongLoneTurns = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

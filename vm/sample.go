@@ -71,7 +71,7 @@ func (t *Thread) takeTurn() {
 		t.runToAlarm()
 		return
 	}
-	if s.Jitter && t.machine.seeded == nil && t.context.Ticks == Quantum {
+	if s.Jitter && t.machine.seeded == nil && t.context.Ticks == t.machine.granted && t.context.Ticks >= Quantum {
 		t.machine.granted = Quantum/2 + rand.Int64N(Quantum)
 		t.context.Ticks = t.machine.granted
 	}

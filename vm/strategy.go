@@ -120,11 +120,23 @@ func (m *Machine) strategy() Strategy {
 // nextThread takes a runnable thread off the queue, and says how long it may run.
 func (m *Machine) nextThread() (t *Thread, ticks int64) {
 	if m.ready.Len() == 0 || m.strategy() == nil {
-		return m.ready.pop(), Quantum
+		t = m.ready.pop()
+		return t, m.plainQuantum(t)
 	}
 	t, ticks = m.seeded.strategy.Next()
 	t.leftOff = OutOfTicks
 	return t, ticks
+}
+
+// plainQuantum is the length of a turn that no strategy chooses. Optimised code runs through a
+// Quantum in a few microseconds, and must be left at its end. So once a run is well under way, a
+// thread that has just had a turn, and that no other is waiting behind, gets several in one.
+func (m *Machine) plainQuantum(t *Thread) int64 {
+	const firstLongTurn, longTurn = 256, 5 * Quantum
+	if m.rules.LongLoneTurns && m.seeded == nil && m.turn >= firstLongTurn && t == m.current && m.ready.Len() == 0 {
+		return longTurn
+	}
+	return Quantum
 }
 
 // shortenTurn leaves the running thread at most so many ticks.

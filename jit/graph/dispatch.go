@@ -114,10 +114,10 @@ func (b *builder) seenTargets(receiver slot, resolved *vm.Method) (all []candida
 	isComplete = seen.Others == 0 && b.mayGuess()
 	total := float32(seen.Others)
 	for _, row := range seen.Rows {
-		if row.Class == 0 {
-			break
+		class := b.profiledClass(row.Class)
+		if class == nil {
+			continue
 		}
-		class := b.machine.ClassAt(row.Class)
 		if receiver.class != nil && class != receiver.class || receiver.bound != nil && !class.IsSubtypeOf(receiver.bound) {
 			continue // it came from another caller of this method
 		}

@@ -63,6 +63,14 @@ func (b *builder) classOf(s slot) *ssa.Value {
 // seenClasses is what the current instruction has met as its first operand.
 func (b *builder) seenClasses() *profile.Classes { return b.scope.profile.Classes(b.index) }
 
+// profiledClass is the class that a profile names, or nil if there is none or it has been unloaded.
+func (b *builder) profiledClass(record memory.Offset) *vm.Class {
+	if record == 0 || b.machine.ClassAt(record).IsUnloaded() {
+		return nil
+	}
+	return b.machine.ClassAt(record)
+}
+
 // guessClass makes sure that the instruction's first operand is of one class and not null.
 func (b *builder) guessClass(object *slot, class *vm.Class, reason Reason) {
 	b.checkNull(object, reason)
@@ -79,8 +87,8 @@ func (b *builder) guessFromProfile(object *slot, tested *vm.Class) {
 	if seen.Nulls == 0 {
 		b.checkNull(object, NewClass)
 	}
-	if only := seen.Only(); only != 0 && object.nonNull && !hasNoSubtypes(tested) {
-		b.guessClass(object, b.machine.ClassAt(only), NewClass)
+	if only := b.profiledClass(seen.Only()); only != nil && object.nonNull && !hasNoSubtypes(tested) {
+		b.guessClass(object, only, NewClass)
 	}
 }
 
@@ -141,8 +149,8 @@ func (b *builder) checkStore(array, value slot) {
 	if v := value.value; v.Op == ssa.Const || v.Op == ssa.Load && v.Place == ssa.InArray && v.Args[0] == array.value {
 		return
 	}
-	if only := b.seenClasses().Only(); array.class == nil && only != 0 && b.mayGuess() {
-		b.guessClass(&array, b.machine.ClassAt(only), NewClass)
+	if only := b.profiledClass(b.seenClasses().Only()); array.class == nil && only != nil && b.mayGuess() {
+		b.guessClass(&array, only, NewClass)
 	}
 	// Null may have been cast to any class, so on a path that is never taken this may be no array.
 	if array.class != nil && array.class.IsArray() && array.class.Element.Primitive == 0 {
@@ -206,7 +214,7 @@ func (b *builder) shareOfInstances(class *vm.Class) float32 {
 	seen := b.seenClasses()
 	instances := float32(seen.Others) / 2
 	for _, row := range seen.Rows {
-		if row.Class != 0 && b.machine.ClassAt(row.Class).IsSubtypeOf(class) {
+		if met := b.profiledClass(row.Class); met != nil && met.IsSubtypeOf(class) {
 			instances += float32(row.Count)
 		}
 	}

@@ -16,16 +16,21 @@ const (
 	oldReserve     = memory.HeapEnd - uint64(memory.HeapStart) - nurseryReserve
 
 	largestNursery = 16 << 20
-	// The nursery is zeroed a chunk at a time, just ahead of use, while it is still in the cache.
-	chunkSize = 128 << 10
+	// ChunkSize is how much of the nursery is zeroed at a time, just ahead of use, so that it is still
+	// in the cache. No nursery is smaller, so an object of a quarter of this is never large.
+	ChunkSize = 128 << 10
 	// What a program may still allocate once its heap is exhausted, to handle the error.
 	emergencyNursery = 64 << 10
 	smallestOldLimit = 32 << 20
 )
 
 // Cursor is the zeroed part of the nursery that the interpreter and compiled code allocate from by
-// themselves. Both ends are in Ref units.
-type Cursor struct{ Top, Limit uint64 }
+// themselves. Its fields are in Ref units.
+type Cursor struct {
+	Top, Limit uint64
+	// End is how far compiled code may move Limit, just as extendCursor would. It is zero once a collection is due.
+	End uint64
+}
 
 // Config sizes a Heap.
 type Config struct {
@@ -73,7 +78,7 @@ func New(space *memory.Space, config Config) *Heap {
 		base:         space.Base,
 		cursor:       memory.At[Cursor](space.Addr(memory.CursorStart)),
 		nurseryStart: start,
-		nurserySize:  min(max(config.Size/8, chunkSize), largestNursery) &^ (chunkSize - 1),
+		nurserySize:  min(max(config.Size/8, ChunkSize), largestNursery) &^ (ChunkSize - 1),
 		oldStart:     start + nurseryReserve,
 		oldTop:       start + nurseryReserve,
 		oldLimit:     min(smallestOldLimit, config.Size),
@@ -89,7 +94,7 @@ func New(space *memory.Space, config Config) *Heap {
 func (h *Heap) Stress() {
 	h.stress = true
 	h.stressFrom = h.minor + h.major
-	h.nurseryEnd = h.nurseryTop()
+	h.setNurseryEnd(h.nurseryTop())
 	h.cursor.Limit = h.cursor.Top
 }
 
@@ -101,10 +106,17 @@ func (h *Heap) resetNursery() {
 	if h.stress {
 		size = min(size, uint64(h.minor+h.major-h.stressFrom)/4&^7)
 	}
-	h.nurseryEnd = h.nurseryStart + memory.Addr(size)
+	h.spilled = false
+	h.setNurseryEnd(h.nurseryStart + memory.Addr(size))
 	h.cursor.Top = uint64(h.refAt(h.nurseryStart))
 	h.cursor.Limit = h.cursor.Top
-	h.spilled = false
+}
+
+func (h *Heap) setNurseryEnd(end memory.Addr) {
+	h.nurseryEnd = end
+	if !h.spilled {
+		h.cursor.End = uint64(h.refAt(end))
+	}
 }
 
 func (h *Heap) nurseryTop() memory.Addr { return h.Addr(Ref(h.cursor.Top)) }
@@ -164,6 +176,7 @@ func (h *Heap) allocate(size uint64) Ref {
 		}
 		if !h.isLarge(size) {
 			h.spilled = true
+			h.cursor.End = 0
 			h.cursor.Limit = top // so that the next allocation asks whether a collection is due
 		}
 		return h.claimOld(size)
@@ -178,7 +191,7 @@ func (h *Heap) extendCursor(size uint64) bool {
 	if h.isLarge(size) || needed > h.nurseryEnd {
 		return false
 	}
-	from, to := h.Addr(Ref(h.cursor.Limit)), min(needed+chunkSize, h.nurseryEnd)
+	from, to := h.Addr(Ref(h.cursor.Limit)), min(needed+ChunkSize, h.nurseryEnd)
 	clear(from.Bytes(int(to - from)))
 	h.cursor.Limit = uint64(h.refAt(to))
 	return true

@@ -57,6 +57,7 @@ type Operand struct {
 	scale       Size
 	direct      bool
 	disp        int32
+	label       Label // if it is relative to the instruction
 }
 
 // Direct is the register r itself.
@@ -72,6 +73,9 @@ func Indexed(base, index Reg, scale Size, disp int32) Operand {
 
 // Scaled is [index*scale+disp].
 func Scaled(index Reg, scale Size, disp int32) Operand { return Indexed(noReg, index, scale, disp) }
+
+// AtLabel is [rip+label], for an instruction that has no immediate.
+func AtLabel(l Label) Operand { return Operand{base: noReg, index: noReg, label: l} }
 
 // An opcode is one byte, perhaps after the escape 0F and a mandatory prefix, with flags above them.
 type opcode uint32
@@ -123,6 +127,11 @@ func (a *Assembler) encode(op opcode, reg Reg, rm Operand) {
 	}
 	if op&escape != 0 {
 		code = append(code, 0x0F)
+	}
+	if rm.label != 0 {
+		a.code = append(code, byte(op), byte(reg&7<<3|RBP))
+		a.relative(rm.label)
+		return
 	}
 	a.code = rm.appendTo(append(code, byte(op)), byte(reg&7<<3))
 }

@@ -230,3 +230,6 @@ func (a *Assembler) CallVia(address Operand) { a.encode(0xFF, 2, address) }
 
 // Ret is ret.
 func (a *Assembler) Ret() { a.bytes(0xC3) }
+
+// FillBytes is rep stosb: it stores AL in the RCX bytes at RDI.
+func (a *Assembler) FillBytes() { a.bytes(0xF3, 0xAA) }

@@ -28,7 +28,7 @@ func (e *emitter) findDestinations() {
 }
 
 func (e *emitter) isOnlyAJump(b *ssa.Block) bool {
-	hasCode := func(v *ssa.Value) bool { return v.Op != ssa.Mark || e.traps != nil }
+	hasCode := func(v *ssa.Value) bool { return v.Op != ssa.Mark || e.Traps != nil }
 	return len(b.Preds) > 0 && b.Ending == ssa.Jump && !b.IsLoopHead && !slices.ContainsFunc(b.Values, hasCode) &&
 		!slices.ContainsFunc(b.Phis, isSplit) && len(e.phiMoves(b)) == 0
 }
@@ -51,7 +51,7 @@ func (e *emitter) block(b, next *ssa.Block) {
 	}
 	for i, v := range b.Values {
 		e.at(v.Pos)
-		if v.Op == ssa.Tick && i == len(b.Values)-1 && b.Ending == ssa.Jump && len(e.phiMoves(b)) == 0 && e.destination(b.Succs[0]) != next && e.traps == nil {
+		if v.Op == ssa.Tick && i == len(b.Values)-1 && b.Ending == ssa.Jump && len(e.phiMoves(b)) == 0 && e.destination(b.Succs[0]) != next && e.Traps == nil {
 			e.ArithImm(amd64.Sub, qword, amd64.Direct(masm.TicksReg), int32(v.Aux))
 			e.JumpIf(amd64.GreaterEqual, e.label(b.Succs[0])) // one branch closes the loop
 			e.leave(v.Exit)

@@ -18,8 +18,8 @@ import (
 	"example.com/vmdbg/vm/interp"
 )
 
-// Allocatable lists the registers that values may live in. Code for the machine stepper leaves it RBP.
-func Allocatable(forStepper bool) ssa.Registers {
+// allocatable lists the registers that values may live in. Code for the machine stepper leaves it RBP.
+func allocatable(forStepper bool) ssa.Registers {
 	registers := ssa.Registers{Clobbered: clobbered}
 	for _, r := range []amd64.Reg{amd64.RBX, amd64.RSI, amd64.RDI, amd64.RBP, amd64.R8, amd64.R9, amd64.R10, r11, amd64.R12, amd64.R13} {
 		if r != amd64.RBP || !forStepper {
@@ -46,23 +46,35 @@ func clobbered(v *ssa.Value) uint32 {
 	return 0
 }
 
+// Options says what code to make of a graph.
+type Options struct {
+	Stubs *masm.Stubs
+	// IsCalled says that the graph starts where calls come in, and so needs a prologue.
+	IsCalled bool
+	// ForStepper keeps to what the machine stepper can run: no use of RBP, no call of a stub, and no
+	// operand that is relative to the instruction.
+	ForStepper bool
+	Traps      *Traps // nil unless deoptimisation is being stressed
+}
+
 type emitter struct {
 	*amd64.Assembler
 	*codecache.Optimized
-	graph        *graph.Graph
-	stubs        *masm.Stubs
-	traps        *Traps
-	current      *ssa.Block   // whose code is being made
-	destinations []*ssa.Block // by block ID
-	labels       amd64.Label  // by block ID
-	exitPath     amd64.Label  // with the number of the exit in EAX
+	graph *graph.Graph
+	Options
+	constants    map[int64]amd64.Label // of floats, in the data section
+	current      *ssa.Block            // whose code is being made
+	destinations []*ssa.Block          // by block ID
+	labels       amd64.Label           // by block ID
+	exitPath     amd64.Label           // with the number of the exit in EAX
 }
 
-// Emit assembles for the start of the code cache, from where the code is moved later.
-// The graph starts at the instruction entry, and needs a prologue if that is where calls come in.
-func Emit(a *amd64.Assembler, g *graph.Graph, entry int, isCalled bool, stubs *masm.Stubs, traps *Traps) *codecache.Optimized {
-	a.Reset(uintptr(stubs.Door))
-	e := &emitter{Assembler: a, graph: g, stubs: stubs, traps: traps, labels: a.NewLabels(len(g.Blocks) + 1)}
+// Emit allocates registers and assembles for the start of the code cache, from where the code is
+// moved later. The graph starts at the instruction entry.
+func Emit(a *amd64.Assembler, g *graph.Graph, entry int, options Options) *codecache.Optimized {
+	g.Allocate(allocatable(options.ForStepper))
+	a.Reset(uintptr(options.Stubs.Door))
+	e := &emitter{Assembler: a, graph: g, Options: options, constants: map[int64]amd64.Label{}, labels: a.NewLabels(len(g.Blocks) + 1)}
 	e.Optimized = &codecache.Optimized{
 		Entry: entry, FrameBytes: g.FrameBytes + int32(g.SpillSlots)*interp.SlotBytes, Inlined: g.Inlined, Refusals: g.Refusals, Size: g.Bytecodes,
 	}
@@ -70,10 +82,10 @@ func Emit(a *amd64.Assembler, g *graph.Graph, entry int, isCalled bool, stubs *m
 	a.Switch(amd64.Cold)
 	e.exitPath = a.Here()
 	a.LeaLabel(rdx, start)
-	a.Jump(a.External(uintptr(e.stubs.Exit)))
+	a.Jump(a.External(uintptr(e.Stubs.Exit)))
 	a.Switch(amd64.Hot)
-	if isCalled {
-		masm.EnterFrame(a, e.stubs, e.FrameBytes)
+	if e.IsCalled {
+		masm.EnterFrame(a, e.Stubs, e.FrameBytes)
 	}
 	e.Body = uint32(a.Len(amd64.Hot))
 	e.findDestinations()
@@ -121,7 +133,7 @@ func (e *emitter) exitOf(v *ssa.Value) amd64.Label {
 	e.leave(v.Exit)
 	e.Switch(amd64.Hot)
 	if !v.Exit.FollowsBranch {
-		e.traps.set(e.Assembler, label)
+		e.Traps.set(e.Assembler, label)
 	}
 	return label
 }
@@ -130,7 +142,7 @@ func (e *emitter) tick(v *ssa.Value) {
 	exit := e.NewLabel()
 	e.ArithImm(amd64.Sub, qword, amd64.Direct(masm.TicksReg), int32(v.Aux))
 	e.JumpIf(amd64.Less, exit)
-	e.traps.set(e.Assembler, exit)
+	e.Traps.set(e.Assembler, exit)
 	e.Switch(amd64.Cold)
 	e.Bind(exit)
 	e.leave(v.Exit)
@@ -139,7 +151,7 @@ func (e *emitter) tick(v *ssa.Value) {
 
 // mark notes how to leave here. Of several bytecodes that start at one place, the last counts.
 func (e *emitter) mark(v *ssa.Value) {
-	if e.traps != nil {
+	if e.Traps != nil {
 		e.exitOf(v)
 	}
 	if e.Marks == nil {

@@ -119,11 +119,35 @@ func (e *emitter) allocate(v *ssa.Value) {
 	} else {
 		e.Lea(qword, rax, amd64.At(rdx, int32(class.Size>>heap.RefShift)))
 	}
-	masm.Claim(e.Assembler, rdx, int32(v.Aux), exit)
+	e.claim(exit)
+	e.StoreImm(dword, masm.InObject(rdx, heap.ShapeOffset), int32(v.Aux))
 	if class.IsArray() {
 		e.Store(dword, masm.InObject(rdx, heap.LengthOffset), length)
 	}
 	e.settle(v, rdx)
+}
+
+// claim moves the cursor's top to RAX. An exit at the end of each chunk of the nursery would cost
+// about as much as filling the chunk does, so the next is zeroed here.
+func (e *emitter) claim(exit amd64.Label) {
+	beyond := exit
+	if !e.ForStepper {
+		beyond = e.NewLabel()
+	}
+	e.Arith(amd64.Cmp, qword, rax, masm.InSpace(masm.CursorLimit))
+	e.JumpIf(amd64.Above, beyond)
+	within := e.Here()
+	e.Store(qword, masm.InSpace(masm.CursorTop), rax)
+	if e.ForStepper {
+		return
+	}
+	e.Switch(amd64.Cold)
+	e.Bind(beyond)
+	masm.CallStub(e.Assembler, e.Stubs.ExtendCursor, e.FrameBytes)
+	e.Arith(amd64.Cmp, qword, rax, masm.InSpace(masm.CursorLimit))
+	e.JumpIf(amd64.BelowEqual, within)
+	e.Jump(exit)
+	e.Switch(amd64.Hot)
 }
 
 // testType is CheckCast, CheckStore and InstanceOf, all of which let null pass.

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"example.com/vmdbg/jit/internal/amd64"
@@ -82,6 +83,10 @@ func (e *emitter) move(to codecache.Location, v *ssa.Value) {
 		e.transfer(sizeOf(v), to, e.locate(v))
 		return
 	}
+	if to.IsVector() && !e.ForStepper {
+		e.Float(amd64.LoadFloat, sizeOf(v), amd64.Reg(to), e.inData(v))
+		return
+	}
 	bits := v.Aux
 	if sizeOf(v) == dword {
 		bits = int64(uint32(bits))
@@ -112,7 +117,21 @@ func (e *emitter) source(v *ssa.Value, scratch amd64.Reg) amd64.Operand {
 	if l := e.locate(v); l != codecache.Unplaced {
 		return l.Operand()
 	}
+	if scratch.IsVector() && !e.ForStepper {
+		return e.inData(v)
+	}
 	return amd64.Direct(e.inRegister(v, scratch))
+}
+
+// inData is a constant in the data section.
+func (e *emitter) inData(v *ssa.Value) amd64.Operand {
+	if e.constants[v.Aux] == 0 {
+		e.Switch(amd64.Data)
+		e.constants[v.Aux] = e.Here()
+		e.Copy(binary.LittleEndian.AppendUint64(nil, uint64(v.Aux)))
+		e.Switch(amd64.Hot)
+	}
+	return amd64.AtLabel(e.constants[v.Aux])
 }
 
 func immediate(v *ssa.Value) (int32, bool) {

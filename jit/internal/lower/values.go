@@ -113,8 +113,8 @@ func (e *emitter) floating(v *ssa.Value) {
 	x, y := e.operandsOf(v)
 	size, r := sizeOf(v), e.target(v, y)
 	if v.Op == ssa.Rem {
-		left := masm.InSpace(int32(e.stubs.Registers))
-		right := masm.InSpace(int32(e.stubs.Registers) + 8)
+		left := masm.InSpace(int32(e.Stubs.Registers))
+		right := masm.InSpace(int32(e.Stubs.Registers) + 8)
 		e.StoreFloat(size, left, e.inRegister(x, amd64.X0))
 		e.StoreFloat(size, right, e.inRegister(y, amd64.X0))
 		masm.FloatRemainder(e.Assembler, size, left, right)

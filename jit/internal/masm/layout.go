@@ -39,6 +39,7 @@ const (
 	ContextFormEntry    = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.FormEntry))
 	ContextMemberTarget = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.MemberTarget))
 	CursorTop           = int32(memory.CursorStart) + int32(unsafe.Offsetof(heap.Cursor{}.Top))
+	cursorEnd           = int32(memory.CursorStart) + int32(unsafe.Offsetof(heap.Cursor{}.End))
 	CursorLimit         = int32(memory.CursorStart) + int32(unsafe.Offsetof(heap.Cursor{}.Limit))
 )
 

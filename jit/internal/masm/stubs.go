@@ -3,6 +3,7 @@ package masm
 import (
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/profile"
+	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -28,7 +29,8 @@ type Stubs struct {
 	Exit       memory.Addr // from optimised code: EAX is the number of the exit, RDX the region
 
 	// These are for CallStub.
-	CountClass memory.Addr // is profile.Classes.Add for the class in EAX and the record in ECX, which it spoils
+	CountClass   memory.Addr // is profile.Classes.Add for the class in EAX and the record in ECX, which it spoils
+	ExtendCursor memory.Addr // tries to move the cursor's limit past RAX, and changes only the flags
 
 	GoStack   memory.Offset // keeps Go's stack pointer while machine code runs
 	Registers memory.Offset // a RegisterFile
@@ -84,6 +86,9 @@ func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) 
 
 	s.CountClass = here()
 	assembleCountClass(a)
+
+	s.ExtendCursor = here()
+	assembleExtendCursor(a, s.Registers)
 	return s
 }
 
@@ -94,6 +99,8 @@ func (s *Stubs) Name(address memory.Addr) string {
 		return "call_in_vm"
 	case s.CountClass:
 		return "count_class"
+	case s.ExtendCursor:
+		return "extend_cursor"
 	case s.Exit:
 		return "deoptimize"
 	case s.LeaveAt:
@@ -129,4 +136,37 @@ func assembleCountClass(a *amd64.Assembler) {
 	a.Bind(claim)
 	a.Store(dword, class, rax)
 	a.Jump(found)
+}
+
+// assembleExtendCursor zeroes another chunk of the nursery, exactly as package heap would for an
+// object that is not large. It keeps the registers that it needs in a RegisterFile.
+func assembleExtendCursor(a *amd64.Assembler, file memory.Offset) {
+	const chunk, rdi = heap.ChunkSize >> heap.RefShift, amd64.RDI
+	used, done := []amd64.Reg{rax, rcx, rdi}, a.NewLabel()
+	kept := func(r amd64.Reg) amd64.Operand { return InSpace(int32(file) + int32(r)*interp.SlotBytes) }
+	for _, r := range used {
+		a.Store(qword, kept(r), r)
+	}
+	a.Arith(amd64.Cmp, qword, rax, InSpace(cursorEnd))
+	a.JumpIf(amd64.Above, done)
+	a.Lea(qword, rcx, amd64.At(rax, chunk))
+	a.Arith(amd64.Sub, qword, rax, InSpace(CursorTop))
+	a.ArithImm(amd64.Cmp, qword, amd64.Direct(rax), chunk/4)
+	a.JumpIf(amd64.Above, done)
+
+	a.Arith(amd64.Cmp, qword, rcx, InSpace(cursorEnd))
+	a.MoveIf(amd64.Above, qword, rcx, InSpace(cursorEnd))
+	a.Load(qword, rdi, InSpace(CursorLimit))
+	a.Store(qword, InSpace(CursorLimit), rcx)
+	a.Arith(amd64.Sub, qword, rcx, amd64.Direct(rdi))
+	a.ShiftImm(amd64.Shl, qword, rcx, heap.RefShift)
+	a.Lea(qword, rdi, InObject(rdi, 0))
+	a.LoadImm(rax, 0)
+	a.FillBytes()
+
+	a.Bind(done)
+	for _, r := range used {
+		a.Load(qword, r, kept(r))
+	}
+	a.Ret()
 }

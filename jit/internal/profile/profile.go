@@ -8,6 +8,7 @@
 package profile
 
 import (
+	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/memory"
 )
@@ -75,31 +76,44 @@ type places struct {
 	inSwitch     bool
 }
 
-// New makes an empty profile, in which every countdown starts at the given count.
-func New(space *memory.Space, code *bytecode.Code, countdown int32) *Method {
+// New makes an empty profile, in which every countdown starts at the given count. Its records last
+// as long as the method's class.
+func New(space *memory.Space, m *vm.Method, countdown int32) *Method {
+	code := m.Decoded()
 	p := &Method{space: space, places: make([]places, len(code.Instrs))}
-	newTarget := func() memory.Offset {
-		place := space.NewRecord(memory.SizeOf[Target]())
-		record[Target](p, place).Countdown = countdown
-		return place
+	size := memory.SizeOf[Target]() // that of the entry comes first
+	reserve := func(bytes int) memory.Offset {
+		size += bytes
+		return memory.Offset(size - bytes)
 	}
-	p.Entry = newTarget()
 	for index, in := range code.Instrs {
 		switch in.Op {
 		case bytecode.Invokevirtual, bytecode.Invokeinterface, bytecode.Checkcast, bytecode.Instanceof, bytecode.Aastore:
-			p.places[index].site = space.NewRecord(memory.SizeOf[Classes]())
+			p.places[index].site = reserve(memory.SizeOf[Classes]())
 		default:
 			if in.Op.IsBranch() && in.Op.FallsThrough() {
-				p.places[index].site = space.NewRecord(memory.SizeOf[Branch]())
+				p.places[index].site = reserve(memory.SizeOf[Branch]())
 			}
 		}
 		code.Jumps(in, func(target int) {
 			to := &p.places[target]
 			to.inSwitch = to.inSwitch || in.Op.IsSwitch()
 			if to.target == 0 && (target <= index || to.inSwitch) {
-				to.target = newTarget()
+				to.target = reserve(memory.SizeOf[Target]())
 			}
 		})
+	}
+	p.Entry = m.Class.NewRecord(size)
+	*p.Calls() = countdown
+	for index := range p.places {
+		at := &p.places[index]
+		if at.site != 0 {
+			at.site += p.Entry
+		}
+		if at.target != 0 {
+			at.target += p.Entry
+			p.Target(index).Countdown = countdown
+		}
 	}
 	return p
 }

@@ -6,7 +6,8 @@ package ssa
 // range also reaches the uses by exits and by rare blocks, which can as well read it from memory.
 // With every local kept for the debugger, the whole range is often much the longer.
 //
-//  1. A phi and its arguments form a bundle if their ranges allow it, and then need no moves.
+//  1. A phi and its arguments form a bundle if their ranges allow it, and then need no moves. So do
+//     a short-lived value and the result of the instruction that overwrites it.
 //  2. Bundles get registers for their cores, those with the most frequent uses for their length
 //     first. One that finds none lives in the frame, which costs little on a processor with memory
 //     operands.
@@ -33,6 +34,9 @@ type Registers struct {
 }
 
 func (v *Value) needsHome() bool { return v.Op != Const && v.Type != Void && !v.Folded }
+
+// overwritesOperand reports whether the instruction for a value puts it in the place of its first argument.
+func (v *Value) overwritesOperand() bool { return v.Op > Phi && v.Op < Convert }
 
 func (v *Value) isImportantIn(b *Block) bool {
 	const leastShare = 1.0 / 16
@@ -138,7 +142,7 @@ func (a *allocator) weigh() {
 			}
 			if v.Op == Select {
 				relate(v, v.Args[3])
-			} else if v.Op < Convert { // most arithmetic instructions overwrite their first operand
+			} else if v.overwritesOperand() {
 				relate(v, v.Args[0])
 			}
 		}
@@ -148,10 +152,10 @@ func (a *allocator) weigh() {
 	}
 }
 
-// coalesce joins the bundles of phis with those of their arguments, along the most frequent edges first.
+// coalesce joins the bundles between which there would be moves, the most frequent first.
 func (a *allocator) coalesce() {
 	type edge struct {
-		phi, arg  *Value
+		to, from  *Value
 		frequency float32
 	}
 	var edges []edge
@@ -163,10 +167,16 @@ func (a *allocator) coalesce() {
 				}
 			}
 		}
+		for _, v := range b.Values {
+			const shortLife = 16 // points
+			if v.overwritesOperand() && v.Args[0].needsHome() && a.wholes[v.Args[0].ID].length() <= shortLife {
+				edges = append(edges, edge{v, v.Args[0], b.Frequency / 2})
+			}
+		}
 	}
 	slices.SortStableFunc(edges, func(x, y edge) int { return cmp.Compare(y.frequency, x.frequency) })
 	for _, e := range edges {
-		into, from := a.bundles[e.phi.ID], a.bundles[e.arg.ID]
+		into, from := a.bundles[e.to.ID], a.bundles[e.from.ID]
 		whole, disjoint := into.whole.union(from.whole)
 		if !disjoint {
 			continue

@@ -46,7 +46,7 @@ func (s *steppable) isStale(index int) bool {
 func (st *Stepper) regionFor(m *vm.Method, index int, single bool) *steppable {
 	s := st.methods[m]
 	if s == nil {
-		s = &steppable{entries: map[int]bool{}, profile: profile.New(st.machine.Space, m.Decoded(), math.MaxInt32)}
+		s = &steppable{entries: map[int]bool{}, profile: profile.New(st.machine.Space, m, math.MaxInt32)}
 		st.methods[m] = s
 	}
 	switch {
