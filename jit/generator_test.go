@@ -210,6 +210,14 @@ func (g generator) countedLoop(depth int) string {
 	return fmt.Sprintf("{ int k = 0, t = %d; Cursor c = new Cursor(intArray); try { for (%s) { %s } } finally { see(t); see(k); see(c.next); } }", depth, head, body)
 }
 
+// arraycopy may overlap, be out of bounds or meet an element of the wrong class. The loads around it must not be shared.
+func (g generator) arraycopy() string {
+	pair := strings.Fields(g.pick("intArray intArray", "BYTES byteArray", "CHARS charArray", "longArray longArray", "crowd nodes", "nodes heavies", "thing intArray"))
+	number := func() string { return g.pick("0", "1", "int0 & 3", "int0 % 32", "(int) long0") }
+	const look = "see(intArray[2] + byteArray[1] + charArray[1] + longArray[2] + (nodes[1] == crowd[1] ? 1 : 0));"
+	return fmt.Sprintf("{ intArray[1] += int0; longArray[1]++; %s System.arraycopy(%s, %s, %s, %s, %s); %[1]s }", look, pair[0], number(), pair[1], number(), number())
+}
+
 func (g generator) statement(depth int) string {
 	inner := func() string { return g.statement(depth-1) + g.statement(depth-1) }
 	choice := g.IntN(16)
@@ -221,6 +229,8 @@ func (g generator) statement(depth int) string {
 		return fmt.Sprintf("%s %s %s;\n", g.variable(t, 1), g.pick("+=", "-="), g.expression(t, 3))
 	case choice == 5:
 		return fmt.Sprintf("if (%s) { %s } else { %s }", g.condition(2), inner(), inner())
+	case choice == 15:
+		return g.arraycopy()
 	case choice > 11:
 		return g.countedLoop(depth)
 	case choice > 8:

@@ -69,6 +69,21 @@ func (m *Machine) warm(method *Method, why string) bool {
 	return method.IsCompiled()
 }
 
+// chargeCrossing comes when the top frame is entered. If just one of caller and callee is interpreted,
+// the call and its return both go through Go, which costs as much as interpreting many calls. So the
+// interpreted one is brought that much nearer to being compiled.
+func (t *Thread) chargeCrossing(callee *Method) {
+	const cost = 7
+	header := t.top.Header()
+	distance := header.Link &^ interp.LinkFlags
+	switch {
+	case header.Return != t.context.ReturnToGo:
+		callee.Hasten(cost)
+	case callee.IsCompiled() && distance != 0:
+		t.machine.methodOf(t.top + interp.Frame(distance)).Hasten(cost)
+	}
+}
+
 // considerLoop moves a frame whose loop has become hot into machine code: on-stack replacement.
 func (t *Thread) considerLoop() {
 	header := t.top.Header()

@@ -183,6 +183,7 @@ func (t *Thread) begin(method *Method) {
 		t.machine.considerNative(method)
 	} else {
 		t.context.Ticks--
+		t.chargeCrossing(method)
 		if t.machine.warm(method, "hot") {
 			header.Method |= interp.Compiled
 		}

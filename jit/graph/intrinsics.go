@@ -1,8 +1,9 @@
 package graph
 
 import (
-	"strings"
+	"cmp"
 
+	"example.com/vmdbg/jit/internal/intrinsic"
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
@@ -10,17 +11,18 @@ import (
 	"example.com/vmdbg/vm/interp"
 )
 
-// intrinsic does the work of a native method in line. Only native methods are treated so, and they
-// charge no tick in any tier. It returns the paths that have the result, or nil if it has done nothing.
+// intrinsic does the work of a native method in line. It returns the paths that have the result, or
+// nil if it has done nothing.
 func (b *builder) intrinsic(c call, m *vm.Method) []arrival {
-	if m.Class.Loader != b.machine.Boot || m.HasProbes() || m.IsObserved() {
+	if m.HasProbes() || m.IsObserved() {
 		return nil
 	}
-	if m.Name == "hashCode" && m.Class.Super == nil {
+	what := intrinsic.Of(b.machine, m)
+	if what.ID == intrinsic.IdentityHash && b.operand(0).nonNull {
 		b.depend(m)
 		return b.identityHash(c, m)
 	}
-	if !b.plainIntrinsic(m) {
+	if !b.plainIntrinsic(m, what) {
 		return nil
 	}
 	b.depend(m)
@@ -39,7 +41,7 @@ func (b *builder) identityHash(c call, m *vm.Method) []arrival {
 }
 
 // plainIntrinsic is for those that need no path of their own. It reports whether m is one.
-func (b *builder) plainIntrinsic(m *vm.Method) bool {
+func (b *builder) plainIntrinsic(m *vm.Method, what intrinsic.Intrinsic) bool {
 	unary := func(op ssa.Op) {
 		b.result(holding(b.compute(ssa.Operation{Op: op, Type: typeOf(classfile.ResultOf(m.Descriptor))}, b.operand(0).value, nil)))
 	}
@@ -48,28 +50,28 @@ func (b *builder) plainIntrinsic(m *vm.Method) bool {
 		object.nonNull = true
 		b.result(object)
 	}
-	switch m.Class.Name + "." + m.Name {
-	case "java/lang/Object.getClass":
+	switch what.ID {
+	case intrinsic.GetClass:
 		if class := b.operand(0).class; class != nil {
 			b.result(b.root(int32(class.Record().Mirror)))
 		} else {
 			through(b.fixed(ssa.InRecord, b.classOf(b.operand(0)), interp.MirrorOffset))
 		}
-	case "java/lang/Thread.currentThread", "java/lang/Thread.currentCarrierThread":
+	case intrinsic.CurrentThread:
 		through(b.fixed(ssa.InSpace, nil, interp.ThreadOffset))
-	case "java/lang/Float.floatToRawIntBits", "java/lang/Float.intBitsToFloat",
-		"java/lang/Double.doubleToRawLongBits", "java/lang/Double.longBitsToDouble":
+	case intrinsic.SameBits:
 		unary(ssa.Bits)
-	case "java/lang/StrictMath.sqrt":
+	case intrinsic.Sqrt:
 		unary(ssa.Sqrt)
-	case "java/lang/Class.isInstance":
-		if !b.isInstance(m.Class) {
-			return false
-		}
+	case intrinsic.IsInstance:
+		return b.isInstance(m.Class)
+	case intrinsic.Arraycopy:
+		return m.IsCompiled() && b.arraycopy()
+	case intrinsic.Fence: // needless, since one thread runs at a time
+	case intrinsic.UnsafeGet, intrinsic.UnsafePut, intrinsic.UnsafeCompareAndSet:
+		return b.unsafe(what)
 	default:
-		if m.Class.Name != "jdk/internal/misc/Unsafe" || !b.unsafe(m) {
-			return false
-		}
+		return false
 	}
 	return true
 }
@@ -85,43 +87,69 @@ func (b *builder) isInstance(classClass *vm.Class) bool {
 	return true
 }
 
-var unsafeWidths = map[string]ssa.Width{
-	"Byte": ssa.Byte, "Char": ssa.Char, "Short": ssa.Short, "Int": ssa.Word32, "Float": ssa.Word32,
-	"Reference": ssa.Word32, "Long": ssa.Word64, "Double": ssa.Word64,
+// unsafe takes only accesses to objects, at offsets that cannot leave the space.
+func (b *builder) unsafe(what intrinsic.Intrinsic) bool {
+	const farthestShift = 34
+	holder, at := b.operand(intrinsic.UnsafeObject), b.operand(intrinsic.UnsafeOffset).value
+	if !b.mayGuess() || holder.value.Op == ssa.Const {
+		return false
+	}
+	b.checkNull(&holder, Mispredicted)
+	b.guard(ssa.Equal, b.binary(ssa.Ushr, at, constant(b, farthestShift)), b.Constant(ssa.Long, 0), Mispredicted)
+	load, isReference := loadOf(typeOf(what.Type), ssa.Anywhere, widthOfField(what.Type), 0, ssa.AnyAlias), what.Type == "L"
+	switch what.ID {
+	case intrinsic.UnsafeGet:
+		b.result(b.read(load, holder.value, at, facts{}))
+	case intrinsic.UnsafePut:
+		b.write(load, holder.value, at, b.operand(intrinsic.UnsafeValue), isReference)
+	default:
+		exchange := ssa.Operation{Op: ssa.Exchange, Type: ssa.Int, Place: ssa.Anywhere, Width: load.Width, Alias: ssa.AnyAlias}
+		if isReference {
+			exchange.Width = ssa.Barriered
+		}
+		expected, wanted := b.operand(intrinsic.UnsafeValue), b.operand(intrinsic.UnsafeValue+slotsOf(load.Type))
+		b.result(holding(b.emit(exchange, holder.value, at, expected.value, wanted.value)))
+		b.clobber(load, holder.value, at)
+	}
+	return true
 }
 
-// unsafe needs no fences, since one thread runs at a time. It takes only accesses to objects, at
-// offsets that cannot leave the space.
-func (b *builder) unsafe(m *vm.Method) bool {
-	if strings.HasSuffix(m.Name, "Fence") {
-		return true
+// arraycopy guesses that both arrays are of one class, whose elements are like those seen so far.
+func (b *builder) arraycopy() bool {
+	source, target := b.operand(intrinsic.Source), b.operand(intrinsic.Target)
+	class := cmp.Or(source.class, target.class, b.profiledClass(b.seenClasses().Rows[0].Class))
+	if class == nil || !class.IsArray() || !b.mayGuess() || b.Cautious {
+		return false
 	}
-	const object, offset, value, farthestShift = 1, 2, 4, 34
-	for _, verb := range []string{"get", "put", "compareAndSet"} {
-		typeName, hasVerb := strings.CutPrefix(strings.TrimSuffix(m.Name, "Volatile"), verb)
-		width, ok := unsafeWidths[typeName]
-		if !ok || !hasVerb || !b.mayGuess() || b.operand(object).value.Op == ssa.Const {
-			continue
-		}
-		holder, at := b.operand(object), b.operand(offset).value
-		b.checkNull(&holder, Mispredicted)
-		b.guard(ssa.Equal, b.compute(ssa.Operation{Op: ssa.Ushr, Type: ssa.Long}, at, constant(b, farthestShift)), b.Constant(ssa.Long, 0), Mispredicted)
-		isReference := typeName == "Reference"
-		switch verb {
-		case "get":
-			b.result(b.read(loadOf(typeOf(classfile.ResultOf(m.Descriptor)), ssa.Anywhere, width, 0, ssa.AnyAlias), holder.value, at, facts{}))
-		case "put":
-			b.write(loadOf(b.operand(value).typ, ssa.Anywhere, width, 0, ssa.AnyAlias), holder.value, at, b.operand(value), isReference)
-		default:
-			if isReference {
-				width = ssa.Barriered
-			}
-			expected := b.operand(value).value
-			o := ssa.Operation{Op: ssa.Exchange, Type: ssa.Int, Place: ssa.Anywhere, Width: width, Alias: ssa.AnyAlias}
-			b.result(holding(b.emit(o, holder.value, at, expected, b.operand(value+slotsOf(expected.Type)).value)))
-			b.clobber(o, holder.value, at)
-		}
-		return true
+	b.checkNull(&source, Rare)
+	b.checkNull(&target, Rare)
+	if class.Element.Primitive != 0 {
+		b.guessClass(&source, class, Mispredicted)
+		b.guessClass(&target, class, Mispredicted)
+	} else {
+		form := b.compute(loadOf(ssa.Int, ssa.InRecord, ssa.Byte, interp.FormOffset, ssa.Immutable), b.classOf(source), nil)
+		b.guard(ssa.Equal, form, constant(b, int(heap.RefArray)), Mispredicted)
+		b.guard(ssa.Equal, b.classOf(source), b.classOf(target), Mispredicted)
 	}
-	return false
+	from, to, count := b.operand(intrinsic.SourceIndex).value, b.operand(intrinsic.TargetIndex).value, b.operand(intrinsic.Length).value
+	b.checkRange(source, from, count)
+	b.checkRange(target, to, count)
+
+	load := elementLoad(elementKind(class))
+	copying := ssa.Operation{Op: ssa.Copy, Place: load.Place, Width: load.Width, Alias: load.Alias}
+	if class.Element.Primitive == 0 && !target.young {
+		copying.Width = ssa.Barriered
+	}
+	b.emit(copying, source.value, from, target.value, to, count)
+	b.clobber(load, target.value, nil)
+	return true
+}
+
+// checkRange leaves unless an array has count elements from an index on. Without sign, a negative number is too large.
+func (b *builder) checkRange(array slot, index, count *ssa.Value) {
+	length := b.lengthOf(array)
+	if index != constant(b, 0) {
+		b.guard(ssa.AboveEqual, length, index, Rare)
+	}
+	b.guard(ssa.AboveEqual, b.binary(ssa.Sub, length, index), count, Rare)
 }

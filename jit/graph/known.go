@@ -175,14 +175,14 @@ func (b *builder) write(load ssa.Operation, x, y *ssa.Value, value slot, barrier
 	b.remember(load, x, y, value)
 }
 
-// clobber forgets the loads that may have been of a place that is written.
+// clobber forgets the loads that may have been of a place that is written. Without an index, that is any element.
 func (b *builder) clobber(load ssa.Operation, x, y *ssa.Value) {
 	b.noteStore(load, x)
 	b.known = slices.DeleteFunc(b.known, func(e *expression) bool {
 		if !load.MayAlias(e.Operation) {
 			return false
 		}
-		otherElement := e.Place == ssa.InArray && load.Place == ssa.InArray && e.y != y && e.y.Op == ssa.Const && y.Op == ssa.Const
+		otherElement := e.Place == ssa.InArray && load.Place == ssa.InArray && y != nil && e.y != y && e.y.Op == ssa.Const && y.Op == ssa.Const
 		return !otherElement && !areDistinct(x, e.x)
 	})
 }

@@ -1,6 +1,9 @@
 package graph
 
 import (
+	"cmp"
+	"strings"
+
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
@@ -125,6 +128,15 @@ func (b *builder) lengthOf(array slot) *ssa.Value {
 
 // elementTypes follows the order of Iaload to Saload, and of Iastore to Sastore.
 const elementTypes = "IJFDLBCS"
+
+// elementKind is the position in elementTypes of the elements of an array class.
+func elementKind(array *vm.Class) bytecode.Op {
+	letter := cmp.Or(array.Element.Primitive, 'L')
+	if letter == 'Z' {
+		letter = 'B'
+	}
+	return bytecode.Op(strings.IndexByte(elementTypes, letter))
+}
 
 // elementLoad reads an array. The position of its type in elementTypes, from 1, is its Alias.
 func elementLoad(kind bytecode.Op) ssa.Operation {

@@ -68,7 +68,14 @@ type Class struct {
 	Cache     memory.Offset
 	CacheMask uint32
 	Traits    Traits
+	// Array is the class of arrays of this one, and Modifiers what Class.getModifiers returns. Each is
+	// zero until the machine has had to work it out.
+	Array     memory.Offset
+	Modifiers uint32
 }
+
+// ModifiersKnown is set in Class.Modifiers, beyond the 16 bits of the flags.
+const ModifiersKnown = 1 << 16
 
 // Traits are facts that let compiled code answer for the commonest native methods.
 type Traits uint32
@@ -168,6 +175,7 @@ const DisplayStart = uint32(unsafe.Offsetof(Class{}.Display))
 
 // Where code that is built from loads and stores finds some fields: in a Class, and in the space.
 const (
+	FormOffset        = int32(unsafe.Offsetof(Class{}.Form))
 	MirrorOffset      = int32(unsafe.Offsetof(Class{}.Mirror))
 	InitializerOffset = int32(unsafe.Offsetof(Class{}.Initializer))
 	OwnerOffset       = int32(memory.ContextStart) + int32(unsafe.Offsetof(Context{}.Owner))

@@ -233,3 +233,6 @@ func (a *Assembler) Ret() { a.bytes(0xC3) }
 
 // FillBytes is rep stosb: it stores AL in the RCX bytes at RDI.
 func (a *Assembler) FillBytes() { a.bytes(0xF3, 0xAA) }
+
+// CopyBytes is rep movsb: it copies RCX bytes from RSI to RDI, forwards.
+func (a *Assembler) CopyBytes() { a.bytes(0xF3, 0xA4) }

@@ -33,6 +33,11 @@ func (e *emitter) isOnlyAJump(b *ssa.Block) bool {
 		!slices.ContainsFunc(b.Phis, isSplit) && len(e.phiMoves(b)) == 0
 }
 
+// isOnlyATest reports whether a block is the head of a loop, with no code but its branch.
+func isOnlyATest(b *ssa.Block) bool {
+	return b.IsLoopHead && b.Ending == ssa.Branch && len(b.Values) == 0 && !slices.ContainsFunc(b.Phis, isSplit)
+}
+
 // destination is the block whose code a jump to b leads to.
 func (e *emitter) destination(b *ssa.Block) *ssa.Block { return e.destinations[b.ID] }
 
@@ -73,6 +78,12 @@ func (e *emitter) end(b, next *ssa.Block) {
 	switch b.Ending {
 	case ssa.Jump:
 		e.moveAll(e.phiMoves(b))
+		if to := e.destination(b.Succs[0]); to != next && isOnlyATest(to) {
+			e.current = to
+			e.at(to.Pos)
+			e.end(to, next) // which saves the loop a jump in each round
+			return
+		}
 		goTo(b.Succs[0])
 	case ssa.Branch:
 		yes, no, test := b.Succs[0], b.Succs[1], b.Test

@@ -11,6 +11,9 @@ var (
 	integerConds = [...]amd64.Cond{
 		amd64.Equal, amd64.NotEqual, amd64.Less, amd64.GreaterEqual, amd64.Greater, amd64.LessEqual, amd64.Below, amd64.AboveEqual,
 	}
+	swappedConds = [...]amd64.Cond{
+		amd64.Equal, amd64.NotEqual, amd64.Greater, amd64.LessEqual, amd64.Less, amd64.GreaterEqual, amd64.Above, amd64.BelowEqual,
+	}
 	floatConds = [...]amd64.Cond{amd64.Equal, amd64.NotEqual, amd64.Below, amd64.AboveEqual, amd64.Above, amd64.BelowEqual}
 )
 
@@ -20,6 +23,10 @@ func (e *emitter) relate(c ssa.Cond, x, y *ssa.Value) amd64.Cond {
 	if x.Type.IsFloat() {
 		e.CompareFloat(size, e.inRegister(x, amd64.X0), e.source(y, amd64.X1))
 		return floatConds[c]
+	}
+	if _, ok := immediate(x); ok && y.Op != ssa.Const {
+		e.relate(c, y, x)
+		return swappedConds[c]
 	}
 	k, isImmediate := immediate(y)
 	switch {
@@ -82,6 +89,10 @@ func (e *emitter) sign(v *ssa.Value) amd64.Reg {
 		if v.Aux > 0 {
 			x, y, greater, less = y, x, less, greater
 		}
+	}
+	if _, ok := immediate(x); ok && y.Op != ssa.Const { // which relate would put on the right
+		x, y = y, x
+		greater, less = less, greater
 	}
 	e.relate(ssa.Equal, x, y)
 	masm.SignOfFlags(e.Assembler, rax, greater, less)

@@ -32,11 +32,13 @@ func allocatable(forStepper bool) ssa.Registers {
 	return registers
 }
 
-// clobbered has a bit for R11 if the code of a value needs a fourth scratch register.
+// clobbered has a bit for each register that the code of a value needs besides the scratch ones.
 func clobbered(v *ssa.Value) uint32 {
 	switch v.Op {
 	case ssa.Lookup, ssa.InstanceOf, ssa.CheckCast, ssa.CheckStore, ssa.Exchange, ssa.Search, ssa.Recode, ssa.Hash:
 		return 1 << r11
+	case ssa.Copy:
+		return masm.MoveBytesClobbers
 	case ssa.Div, ssa.Rem:
 		if !v.Type.IsFloat() {
 			return 1 << r11

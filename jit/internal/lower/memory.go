@@ -43,6 +43,8 @@ func (e *emitter) access(v *ssa.Value) {
 		e.settle(v, rax)
 	case ssa.New:
 		e.allocate(v)
+	case ssa.Copy:
+		e.copyElements(v)
 	case ssa.Lock:
 		exit := e.exitOf(v)
 		masm.Lock(e.Assembler, e.inRegister(v.Args[0], rdx), exit)
@@ -67,6 +69,8 @@ func (e *emitter) address(v *ssa.Value) amd64.Operand {
 		return masm.InRecord(e.inRegister(v.Args[0], rdx), offset)
 	case ssa.InObject:
 		return masm.InObject(e.inRegister(v.Args[0], rdx), offset)
+	case ssa.AtAddress:
+		return amd64.Indexed(e.inRegister(v.Args[0], rdx), e.inRegister(v.Args[1], rax), amd64.Size(v.Width.Shift()), heap.ElementsOffset)
 	case ssa.InArray:
 		offset, scale = heap.ElementsOffset, amd64.Size(v.Width.Shift())
 	case ssa.Anywhere:
@@ -103,6 +107,24 @@ func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
 		e.Arith(amd64.Sub, qword, rax, amd64.Direct(masm.SpaceReg))
 		masm.MarkCard(e.Assembler, rax)
 	}
+}
+
+func (e *emitter) copyElements(v *ssa.Value) {
+	size, stub := amd64.Size(v.Width.Shift()), e.Stubs.MoveBytes
+	if v.Width == ssa.Barriered {
+		stub = e.Stubs.MoveReferences
+	}
+	for i, r := range []amd64.Reg{amd64.RSI, amd64.RDI} {
+		e.Lea(qword, r, masm.InObject(e.inRegister(v.Args[2*i], rax), heap.ElementsOffset))
+		if index, ok := immediate(v.Args[2*i+1]); !ok || index != 0 {
+			e.Lea(qword, r, amd64.Indexed(r, e.inRegister(v.Args[2*i+1], rax), size, 0))
+		}
+	}
+	e.move(codecache.Location(rdx), v.Args[4])
+	if size != amd64.Byte {
+		e.ShiftImm(amd64.Shl, qword, rdx, uint8(size))
+	}
+	masm.CallStub(e.Assembler, stub, e.FrameBytes)
 }
 
 // allocate takes a negative length for a huge one, which is past the cursor's limit.

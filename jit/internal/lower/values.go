@@ -142,6 +142,8 @@ func (e *emitter) convert(v *ssa.Value) {
 	switch {
 	case v.Op == ssa.Bits:
 		e.move(codecache.Location(r), x)
+	case v.Op == ssa.Address:
+		e.Lea(qword, r, masm.InObject(e.inRegister(x, rax), 0))
 	case v.Op == ssa.Narrow:
 		e.Extend(masm.Widths[v.Width].Load, r, e.source(x, rax))
 	case v.Op == ssa.Relation:

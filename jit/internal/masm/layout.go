@@ -53,6 +53,8 @@ const (
 // and these in a record.
 const (
 	ClassSize          = int32(unsafe.Offsetof(interp.Class{}.Size))
+	ClassArray         = int32(unsafe.Offsetof(interp.Class{}.Array))
+	ClassModifiers     = int32(unsafe.Offsetof(interp.Class{}.Modifiers))
 	ClassTraits        = int32(unsafe.Offsetof(interp.Class{}.Traits))
 	ClassForm          = int32(unsafe.Offsetof(interp.Class{}.Form))
 	ClassElementShift  = int32(unsafe.Offsetof(interp.Class{}.ElementShift))

@@ -29,8 +29,10 @@ type Stubs struct {
 	Exit       memory.Addr // from optimised code: EAX is the number of the exit, RDX the region
 
 	// These are for CallStub.
-	CountClass   memory.Addr // is profile.Classes.Add for the class in EAX and the record in ECX, which it spoils
-	ExtendCursor memory.Addr // tries to move the cursor's limit past RAX, and changes only the flags
+	CountClass     memory.Addr // is profile.Classes.Add for the class in EAX and the record in ECX, which it spoils
+	ExtendCursor   memory.Addr // tries to move the cursor's limit past RAX, and changes only the flags
+	MoveBytes      memory.Addr // copies RDX bytes from RSI to RDI, which may overlap
+	MoveReferences memory.Addr // likewise, and marks the cards
 
 	GoStack   memory.Offset // keeps Go's stack pointer while machine code runs
 	Registers memory.Offset // a RegisterFile
@@ -89,6 +91,11 @@ func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) 
 
 	s.ExtendCursor = here()
 	assembleExtendCursor(a, s.Registers)
+
+	s.MoveReferences = here()
+	markCards(a)
+	s.MoveBytes = here()
+	assembleMoveBytes(a)
 	return s
 }
 
@@ -101,6 +108,10 @@ func (s *Stubs) Name(address memory.Addr) string {
 		return "count_class"
 	case s.ExtendCursor:
 		return "extend_cursor"
+	case s.MoveBytes:
+		return "move_bytes"
+	case s.MoveReferences:
+		return "move_references"
 	case s.Exit:
 		return "deoptimize"
 	case s.LeaveAt:
@@ -141,7 +152,7 @@ func assembleCountClass(a *amd64.Assembler) {
 // assembleExtendCursor zeroes another chunk of the nursery, exactly as package heap would for an
 // object that is not large. It keeps the registers that it needs in a RegisterFile.
 func assembleExtendCursor(a *amd64.Assembler, file memory.Offset) {
-	const chunk, rdi = heap.ChunkSize >> heap.RefShift, amd64.RDI
+	const chunk = heap.ChunkSize >> heap.RefShift
 	used, done := []amd64.Reg{rax, rcx, rdi}, a.NewLabel()
 	kept := func(r amd64.Reg) amd64.Operand { return InSpace(int32(file) + int32(r)*interp.SlotBytes) }
 	for _, r := range used {

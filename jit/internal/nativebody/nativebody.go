@@ -1,21 +1,17 @@
-// Package nativebody has machine code for the commonest native methods.
+// Package nativebody has machine code for the native methods that package intrinsic lists.
 //
 // It is not offered as API.
 package nativebody
 
-// Leaving machine code for a native method costs far more than these few do, so they have bodies
-// of their own. Like the natives they stand for, they charge no tick. Each does only what cannot
-// fail, and otherwise passes the untouched call on to package vm.
+// Each body does only what cannot fail, and otherwise passes the untouched call on to package vm.
 
 import (
-	"strings"
-
 	"example.com/vmdbg/jit/internal/amd64"
+	"example.com/vmdbg/jit/internal/intrinsic"
 	"example.com/vmdbg/jit/internal/masm"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
-	"example.com/vmdbg/vm/memory"
 )
 
 const rbx, rsi, rdi = amd64.RBX, amd64.RSI, amd64.RDI
@@ -23,6 +19,7 @@ const rbx, rsi, rdi = amd64.RBX, amd64.RSI, amd64.RDI
 // body assembles one body, which returns its result in RAX.
 type body struct {
 	*amd64.Assembler
+	stubs   *masm.Stubs
 	machine *vm.Machine
 	layout  interp.Layout
 	decline amd64.Label
@@ -30,63 +27,68 @@ type body struct {
 
 // Assemble reports whether m has a body.
 func Assemble(a *amd64.Assembler, stubs *masm.Stubs, machine *vm.Machine, m *vm.Method) bool {
-	if m.Class.Loader != machine.Boot {
+	what := intrinsic.Of(machine, m)
+	if what.ID == intrinsic.None {
 		return false
 	}
 	a.Switch(amd64.Cold)
-	b := body{a, machine, m.Layout, a.Here()}
+	b := body{a, stubs, machine, m.Layout, a.Here()}
 	a.LoadImm(rax, int64(m.Offset))
 	a.Jump(a.External(uintptr(stubs.CallGo)))
 	a.Switch(amd64.Hot)
 	masm.CheckStack(a, m.Record().FrameBytes, b.decline) // it needs no frame, but must overflow where the native would
 
-	switch m.Class.Name + "." + m.Name {
-	case "java/lang/Object.getClass":
+	switch what.ID {
+	case intrinsic.GetClass:
 		a.Load(dword, rax, b.argument(0))
 		a.Load(dword, rax, masm.InObject(rax, heap.ShapeOffset))
 		b.dereference(masm.InRecord(rax, masm.ClassMirror))
-	case "java/lang/Object.hashCode", "java/lang/System.identityHashCode":
+	case intrinsic.IdentityHash:
 		b.loadNonZero(rax, b.argument(0))
 		a.Load(dword, rax, masm.InObject(rax, heap.HashOffset))
 		a.ArithImm(amd64.And, dword, amd64.Direct(rax), heap.UsedMark-1)
 		a.JumpIf(amd64.Equal, b.decline)
-	case "java/lang/Thread.currentThread", "java/lang/Thread.currentCarrierThread":
+	case intrinsic.CurrentThread:
 		b.dereference(masm.InSpace(masm.ContextThread))
-	case "java/lang/Float.floatToRawIntBits", "java/lang/Float.intBitsToFloat",
-		"java/lang/Double.doubleToRawLongBits", "java/lang/Double.longBitsToDouble":
+	case intrinsic.SameBits:
 		a.Load(qword, rax, b.argument(0))
-	case "java/lang/StrictMath.sqrt":
+	case intrinsic.Sqrt:
 		a.Float(amd64.LoadFloat, qword, masm.ScratchVector, b.argument(0))
 		a.Float(amd64.SqrtFloat, qword, masm.ScratchVector, amd64.Direct(masm.ScratchVector))
 		a.FromVector(qword, rax, masm.ScratchVector)
-	case "java/lang/ref/Reference.refersTo0":
+	case intrinsic.RefersTo:
 		a.Load(dword, rax, b.argument(0))
 		a.Load(dword, rax, masm.InObject(rax, int32(machine.Heap.ReferentOffset)))
 		a.Arith(amd64.Cmp, dword, rax, b.argument(1))
 		b.answer(amd64.Equal)
-	case "java/lang/Class.isArray":
+	case intrinsic.IsArray:
 		b.loadClass(rax, 0)
 		a.ArithImm(amd64.Cmp, dword, masm.InRecord(rax, masm.ClassElement), 0)
 		b.answer(amd64.NotEqual)
-	case "java/lang/Class.isPrimitive":
+	case intrinsic.IsPrimitive:
 		b.askTrait(interp.Primitive)
-	case "java/lang/Class.isInterface":
+	case intrinsic.IsInterface:
 		b.askTrait(interp.Interface)
-	case "java/lang/Class.isInstance":
+	case intrinsic.IsInstance:
 		b.isInstance()
-	case "java/lang/Class.isAssignableFrom":
+	case intrinsic.IsAssignableFrom:
 		b.loadClass(rax, 1)
 		b.askSubtype()
-	case "jdk/internal/misc/Unsafe.allocateInstance":
+	case intrinsic.AllocateInstance:
 		b.allocateInstance()
-	case "java/lang/Object.clone":
+	case intrinsic.Clone:
 		b.clone()
-	case "java/lang/System.arraycopy":
+	case intrinsic.Arraycopy:
 		b.arraycopy()
+	case intrinsic.GetModifiers:
+		b.loadClass(rax, 0)
+		b.loadNonZero(rax, masm.InRecord(rax, masm.ClassModifiers))
+		a.Extend(amd64.ZeroWord, rax, amd64.Direct(rax))
+	case intrinsic.NewArray:
+		b.newArray()
+	case intrinsic.Fence: // needless, as is a lock prefix, since one thread runs at a time
 	default:
-		if m.Class.Name != "jdk/internal/misc/Unsafe" || !b.unsafe(m.Name) {
-			return false
-		}
+		b.access(what)
 	}
 	a.Ret()
 	return true
@@ -110,95 +112,4 @@ func (b body) answer(cond amd64.Cond) {
 func (b body) dereference(handle amd64.Operand) {
 	b.loadNonZero(rax, handle)
 	b.loadNonZero(rax, masm.InRecord(rax, 0))
-}
-
-// unsafeWidths has the types in the names of Unsafe's accessors.
-var unsafeWidths = map[string]masm.Width{
-	"Byte":      {amd64.Byte, amd64.SignByte},
-	"Char":      {amd64.Word, amd64.ZeroWord},
-	"Short":     {amd64.Word, amd64.SignWord},
-	"Int":       {dword, amd64.ZeroDword},
-	"Float":     {dword, amd64.ZeroDword},
-	"Reference": {dword, amd64.ZeroDword},
-	"Long":      {qword, amd64.Whole},
-	"Double":    {qword, amd64.Whole},
-}
-
-// The slots of an accessor's arguments.
-const unsafeObject, unsafeOffset, unsafeValue = 1, 2, 4
-
-// unsafe needs no fence or lock prefix, since one thread runs at a time.
-func (b body) unsafe(name string) bool {
-	if name == "fullFence" || name == "loadFence" || name == "storeFence" {
-		return true
-	}
-	for _, verb := range []string{"get", "put", "compareAndSet", "compareAndExchange"} {
-		typeName, hasVerb := strings.CutPrefix(strings.TrimSuffix(name, "Volatile"), verb)
-		if w, ok := unsafeWidths[typeName]; ok && hasVerb {
-			b.access(verb, w, typeName == "Reference")
-			return true
-		}
-	}
-	return false
-}
-
-func (b body) access(verb string, w masm.Width, isReference bool) {
-	b.locate(isReference)
-	place, slot := masm.InRecord(rdx, 0), unsafeValue
-	if verb != "put" {
-		b.Extend(w.Load, rax, place)
-	}
-	if verb == "get" {
-		return
-	}
-	differs := b.NewLabel()
-	if verb != "put" {
-		b.Arith(amd64.Cmp, w.Size, rax, b.argument(slot))
-		if verb == "compareAndSet" {
-			b.answer(amd64.Equal)
-		}
-		b.JumpIf(amd64.NotEqual, differs)
-		slot++
-		if w.Size == qword {
-			slot++
-		}
-	}
-	b.Load(qword, rcx, b.argument(slot))
-	b.Store(w.Size, place, rcx)
-	if isReference {
-		masm.MarkCard(b.Assembler, rdx)
-	}
-	b.Bind(differs)
-}
-
-// locate puts in RDX the offset in the space that an accessor's object and offset name. Without an
-// object the offset is an address. What lies outside the space is declined, since
-// only Go can survive a fault.
-func (b body) locate(isReference bool) {
-	within := func(start, end int64) {
-		b.LoadImm(rcx, -start)
-		b.Arith(amd64.Add, qword, rcx, amd64.Direct(rdx))
-		b.LoadImm(rax, end-start-interp.SlotBytes)
-		b.Arith(amd64.Cmp, qword, rcx, amd64.Direct(rax))
-		b.JumpIf(amd64.Above, b.decline)
-	}
-	absolute := b.NewLabel()
-	b.Load(dword, rax, b.argument(unsafeObject))
-	b.Load(qword, rdx, b.argument(unsafeOffset))
-	b.Test(dword, rax)
-	b.JumpIf(amd64.Equal, absolute)
-	b.Lea(qword, rdx, amd64.Indexed(rdx, rax, heap.RefShift, 0))
-	within(int64(memory.HeapStart), memory.HeapEnd)
-	found := b.Here()
-
-	b.Switch(amd64.Cold)
-	b.Bind(absolute)
-	b.Arith(amd64.Sub, qword, rdx, amd64.Direct(masm.SpaceReg))
-	if isReference { // a static field, whose card exists but is never read
-		within(int64(memory.RootsStart), int64(memory.CardsStart))
-	} else {
-		within(int64(memory.ContextStart), memory.Size)
-	}
-	b.Jump(found)
-	b.Switch(amd64.Hot)
 }

@@ -77,6 +77,22 @@ func (b body) allocateInstance() {
 	b.allocate()
 }
 
+// newArray takes a negative length for a huge one.
+func (b body) newArray() {
+	const length = rsi
+	b.loadClass(r11, 0)
+	b.loadNonZero(r11, masm.InRecord(r11, masm.ClassArray))
+	b.Load(dword, length, b.argument(1))
+	b.Move(dword, rdx, length)
+	b.Extend(amd64.ZeroByte, rcx, masm.InRecord(r11, masm.ClassElementShift))
+	b.Shift(amd64.Shl, qword, rdx)
+	b.ArithImm(amd64.Add, qword, amd64.Direct(rdx), masm.ArrayOverhead)
+	b.ArithImm(amd64.Cmp, qword, amd64.Direct(rdx), heap.ChunkSize/4)
+	b.JumpIf(amd64.Above, b.decline)
+	b.allocate()
+	b.Store(dword, masm.InObject(rax, heap.LengthOffset), length)
+}
+
 func (b body) clone() {
 	sized := b.NewLabel()
 	b.Load(dword, rsi, b.argument(0))

@@ -28,6 +28,7 @@ func (t *Translator) invoke(op interp.Op) {
 	switch op {
 	case interp.InvokeStatic:
 		t.checkInitialized(in.B)
+		t.countCopiedArray()
 		t.LoadImm(rax, int64(in.A))
 	case interp.InvokeDirect:
 		t.LoadImm(rax, int64(in.A))

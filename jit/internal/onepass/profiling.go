@@ -6,6 +6,7 @@ import (
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/masm"
 	"example.com/vmdbg/jit/internal/profile"
+	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/memory"
 )
 
@@ -61,4 +62,18 @@ func (t *Translator) countingNull(next amd64.Label) amd64.Label {
 	t.Jump(next)
 	t.Switch(amd64.Hot)
 	return label
+}
+
+// countCopiedArray counts the class of the source, if the instruction calls System.arraycopy. Its operands are settled.
+func (t *Translator) countCopiedArray() {
+	if t.isSteppable || t.profile.SitePlace(t.index) == 0 {
+		return
+	}
+	null := t.NewLabel()
+	t.Load(dword, rax, t.slot(t.at))
+	t.Test(dword, rax)
+	t.JumpIf(amd64.Equal, null)
+	t.Load(dword, rax, masm.InObject(rax, heap.ShapeOffset))
+	t.countClass()
+	t.Bind(null)
 }

@@ -90,6 +90,10 @@ func New(space *memory.Space, m *vm.Method, countdown int32) *Method {
 		switch in.Op {
 		case bytecode.Invokevirtual, bytecode.Invokeinterface, bytecode.Checkcast, bytecode.Instanceof, bytecode.Aastore:
 			p.places[index].site = reserve(memory.SizeOf[Classes]())
+		case bytecode.Invokestatic:
+			if callee := m.File.Pool.Member(in.Index()); callee.Name == "arraycopy" && callee.Class == "java/lang/System" {
+				p.places[index].site = reserve(memory.SizeOf[Classes]())
+			}
 		default:
 			if in.Op.IsBranch() && in.Op.FallsThrough() {
 				p.places[index].site = reserve(memory.SizeOf[Branch]())

@@ -126,6 +126,8 @@ func (l *loop) writes() (all []Operation) {
 			switch {
 			case v.Op == Log, v.Op == Call:
 				all = append(all, Operation{Alias: AnyAlias})
+			case v.Op == Copy:
+				all = append(all, v.Operation)
 			case v.Op != Store && v.Op != Exchange, v.Place == InFrame:
 			case v.Place != InSpace && v.Args[0].Op == New && !l.isInvariant(v.Args[0]):
 			case !slices.Contains(all, v.Operation):

@@ -8,8 +8,8 @@ import (
 func name[T ~uint8](names string, i T) string { return strings.Fields(names)[i] }
 
 const (
-	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor rotate sqrt convert narrow bits relation compare select load lookup " +
-		"instanceof store exchange guard tick new checkcast checkstore lock unlock log mark preheader call rounds spend search fill recode hash"
+	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor rotate sqrt convert narrow bits relation compare address select load lookup " +
+		"instanceof store exchange guard tick new checkcast checkstore copy lock unlock log mark preheader call rounds spend search fill recode hash"
 	condNames = "== != < >= > <= <u >=u"
 )
 
@@ -29,7 +29,7 @@ func (v *Value) definition() string {
 	case Guard, Relation, Select, Search:
 		text += " " + name(condNames, v.Cond)
 	case Load, Store, Exchange:
-		text += " " + name("frame space record object array anywhere", v.Place)
+		text += " " + name("frame space record object array address anywhere", v.Place)
 	default:
 	}
 	if v.Aux != 0 {

@@ -49,6 +49,7 @@ const (
 	Bits     // the same bits in the other kind of register
 	Relation // 1 if Cond holds between two integers, else 0
 	Compare  // -1, 0 or 1; Aux for NaN
+	Address  // of an array
 	Select   // the third argument if Cond holds between the first two, else the fourth
 	Load     // from Place
 	Lookup   // in a class's cache, by a key
@@ -60,6 +61,7 @@ const (
 	New        // Aux is the class; an array has its length as argument
 	CheckCast  // to the class Aux
 	CheckStore // that the first argument may be an element of the second
+	Copy       // its fifth argument's count of elements, from an array and an index to another array and index
 	Lock
 	Unlock
 	Log       // appends to the call log: the method in the first argument, with the second as receiver and its frame at Aux
@@ -122,12 +124,13 @@ type Place uint8
 
 // The places. The arguments named here come first.
 const (
-	InFrame  Place = iota // at offset Aux
-	InSpace               // at offset Aux
-	InRecord              // a record, at offset Aux
-	InObject              // an object, at offset Aux
-	InArray               // an array, an index
-	Anywhere              // an object, a Long offset
+	InFrame   Place = iota // at offset Aux
+	InSpace                // at offset Aux
+	InRecord               // a record, at offset Aux
+	InObject               // an object, at offset Aux
+	InArray                // an array, an index
+	AtAddress              // an Address, an index
+	Anywhere               // an object, a Long offset
 )
 
 // Width is the size and sign of what is in memory.

@@ -112,3 +112,10 @@ func (m *Method) IsObserved() bool { return m.interests != 0 }
 
 // IsOnlyLogged reports whether an entry in the call log is all that listeners want of a call.
 func (m *Method) IsOnlyLogged() bool { return m.interests == Log }
+
+// Hasten spends some more of the budget, but leaves it to a later call or loop round to run out.
+func (m *Method) Hasten(cost int32) {
+	if m.record.Budget > 0 && m.Code != nil {
+		m.record.Budget = max(m.record.Budget-cost, 0)
+	}
+}

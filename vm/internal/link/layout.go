@@ -239,6 +239,7 @@ func (r *Registry) describeRefs(c *Class, fields []*Field) {
 func (c *Class) ArrayClass() *Class {
 	if c.array == nil {
 		c.array = c.registry.newArrayClass(c)
+		c.record.Array = c.array.Offset
 	}
 	return c.array
 }

@@ -77,6 +77,13 @@ func (r *Registry) newMirror(c *Class, d Definition) {
 
 // Modifiers is what Class.getModifiers returns.
 func (c *Class) Modifiers() classfile.Flags {
+	if c.record.Modifiers == 0 {
+		c.record.Modifiers = uint32(c.findModifiers()) | interp.ModifiersKnown
+	}
+	return classfile.Flags(c.record.Modifiers)
+}
+
+func (c *Class) findModifiers() classfile.Flags {
 	if c.IsArray() {
 		const visibility = classfile.Public | classfile.Protected | classfile.Private
 		return c.Element.Modifiers()&visibility | classfile.Final | classfile.Abstract
