@@ -103,7 +103,7 @@ func (r *trial) run(apply func(*trial)) string {
 		r.probes.AddProbe(main.FindMethod("wantsAnother", "(I)Z"), 0)
 		if r.machine.Program.Seed == nil { // a seeded clock counts ticks already
 			r.machine.SetNative(r.machine.BootClass("java/lang/System").FindMethod("nanoTime", "()J"), func(c *vm.Call) error {
-				return c.ReturnLong(r.ticks - r.context.Ticks)
+				return c.ReturnLong(r.ticks + r.machine.Moment().Tick)
 			})
 		}
 	}

@@ -31,6 +31,33 @@ public class Natives {
         System.out.println(type + " " + hash);
     }
 
+    /** Often enough to be optimised, and with lengths on both sides of that at which the way of copying changes. */
+    static void longCopies() {
+        int[] numbers = new int[3000], other = new int[3000];
+        long hash = 0;
+        for (int round = 0; round < 300; round++) {
+            Arrays.setAll(numbers, i -> i);
+            System.arraycopy(numbers, 20, numbers, round % 41, 100 + round * round % 2800);
+            System.arraycopy(numbers, round % 7, other, 3, 120 + round % 16);
+            hash = hash * 31 + Arrays.hashCode(numbers) + Arrays.hashCode(other);
+        }
+        System.out.println(hash);
+    }
+
+    static void newArrays() {
+        for (Class<?> type : new Class<?>[] {int.class, String.class, long[].class, null, Natives.class, Runnable.class}) {
+            for (int length : new int[] {3, 0, 9, -1, 100_000}) {
+                try {
+                    Object array = Array.newInstance(type, length);
+                    System.out.print(array.getClass().getName() + Array.getLength(array) + " " + type.getModifiers() + " ");
+                } catch (RuntimeException e) {
+                    System.out.print(e.getClass().getSimpleName() + " ");
+                }
+            }
+            System.out.println();
+        }
+    }
+
     static void refusedCopies() {
         Object[] arrays = {
             null, "text", new int[4], new long[4], new String[] {"a", "b", "c", "d"}, new Object[] {"a", 1, "c", "d"},
@@ -154,6 +181,8 @@ public class Natives {
         overlappingCopies(long.class, i -> i * 0x0101010101010101L);
         overlappingCopies(String.class, Integer::toString);
         refusedCopies();
+        longCopies();
+        newArrays();
         cards(unsafe);
     }
 }
