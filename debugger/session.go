@@ -87,6 +87,9 @@ type Session struct {
 // NewSession prepares a session. It runs nothing: call Start.
 func NewSession(p *Program, options Options) (*Session, error) {
 	program, hung, replay := (*boot.Subject)(p).Parts()
+	if program.JDWP != nil {
+		return nil, errors.New("-agentlib:jdwp is for vmdbg run and vmdbg replay: here vmdbg is itself the debugger, so leave it out")
+	}
 	catalog, err := symbols.OpenCatalog(program)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package vm
 
 import (
 	"slices"
+	"time"
 
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/internal/link"
@@ -258,6 +259,62 @@ func (t *Thread) announceLogged(calls []LoggedCall) {
 	for _, s := range t.machine.audience.present() {
 		if hear := s.listener.Logged; hear != nil {
 			hear(t, calls)
+		}
+	}
+}
+
+func (m *Machine) announceClassPrepared(c *Class) {
+	for _, s := range m.listeners() {
+		if hear := s.listener.ClassPrepared; hear != nil {
+			hear(c)
+		}
+	}
+}
+
+func (t *Thread) announceBooted() {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.Booted; hear != nil {
+			hear(t)
+		}
+	}
+}
+
+func (t *Thread) announceThreadExited() {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.ThreadExited; hear != nil {
+			hear(t)
+		}
+	}
+}
+
+func (t *Thread) announceContended(object heap.Ref) {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.Contended; hear != nil {
+			hear(t, object)
+		}
+	}
+}
+
+func (t *Thread) announceContendedEntered(object heap.Ref) {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.ContendedEntered; hear != nil {
+			hear(t, object)
+		}
+	}
+}
+
+func (t *Thread) announceWaiting(object heap.Ref, timeout time.Duration) {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.Waiting; hear != nil {
+			hear(t, object, timeout)
+		}
+	}
+}
+
+func (t *Thread) announceWaited(object heap.Ref, timedOut bool) {
+	for _, s := range t.machine.listeners() {
+		if hear := s.listener.Waited; hear != nil {
+			hear(t, object, timedOut)
 		}
 	}
 }

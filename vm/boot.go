@@ -34,6 +34,10 @@ func bootSteps() []func(t *Thread, next task) error {
 		bootModules,
 		readBootPath,
 		callingSystem("initPhase3"),
+		func(t *Thread, _ task) error {
+			t.announceBooted()
+			return nil
+		},
 		loadMainClass,
 	}
 }
@@ -107,6 +111,9 @@ func newMainGroup(t *Thread, next task) error {
 	constructor := t.BootMethod("java/lang/ThreadGroup", "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V")
 	return t.callThen(Linkage, constructor, Refs(group, system, t.NewString("main")), next)
 }
+
+// MainGroup is the ThreadGroup named main.
+func (m *Machine) MainGroup() heap.Ref { return m.Heap.Get(m.mainGroup) }
 
 func bootModules(t *Thread, next task) error {
 	toStandardError := interp.BoolSlot(false)

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"time"
+
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
@@ -25,6 +27,10 @@ type Listener struct {
 	// Unrepeatable comes when the program does what could not be run again from a checkpoint.
 	Unrepeatable func(reason string)
 
+	// Booted comes in the main thread once the JDK is up, before any of the program's classes is loaded.
+	Booted func(main *Thread)
+	// ClassPrepared comes when a class has been linked, before it is initialised.
+	ClassPrepared func(*Class)
 	// MainClass comes once the JDK has booted, before the main class is initialised.
 	MainClass func(*Class)
 	// Instruction comes before an instruction that has one of this subscription's probes or is being
@@ -43,10 +49,18 @@ type Listener struct {
 	ThreadStarted func(by, started *Thread)
 	// ThreadEnding comes before Thread.exit clears a thread's fields.
 	ThreadEnding func(*Thread)
+	// ThreadExited comes after Thread.exit, while the thread is still alive to those who join it.
+	ThreadExited func(*Thread)
 	// ThreadEnded comes when a thread has run its last instruction, and still has its object.
 	ThreadEnded func(*Thread)
 	// Blocked and Woken come while the thread's Wait says why.
 	Blocked, Woken func(*Thread)
+	// Contended comes before a thread first blocks to enter a monitor, and ContendedEntered once it has that.
+	Contended, ContendedEntered func(t *Thread, object heap.Ref)
+	// Waiting comes as Object.wait begins, while the thread still has the monitor. The timeout may be host.Forever.
+	Waiting func(t *Thread, object heap.Ref, timeout time.Duration)
+	// Waited comes as it ends, before the thread enters the monitor again.
+	Waited func(t *Thread, object heap.Ref, timedOut bool)
 	// Notified comes at each Object.notify and notifyAll, whether or not a thread is waiting.
 	Notified func(t *Thread, object heap.Ref)
 

@@ -140,6 +140,7 @@ func New(config Config) (*Machine, error) {
 		OnFieldExposed:   m.announceFieldExposed,
 		OnMethodPrepared: m.announceMethodPrepared,
 		Text:             func(s heap.Ref) string { return m.GoString(s) },
+		OnClassLinked:    m.announceClassPrepared,
 	}))
 	if program.Seed != nil {
 		m.plantSeed(*program.Seed, config.Strategy)

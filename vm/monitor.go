@@ -83,9 +83,39 @@ func (t *Thread) MonitorOwner(object heap.Ref) *Thread { return t.machine.Monito
 func (t *Thread) Lock(object heap.Ref) error {
 	if t.machine.lockWord(object).TryLock(t.owner) {
 		t.overtaken = 0
-		return nil
+	} else if err := t.contend(object); err != nil {
+		return err
+	}
+	if t.contending {
+		t.contending = false
+		t.announceContendedEntered(object)
+	}
+	return nil
+}
+
+// contend is Lock for a monitor that is taken or inflated.
+func (t *Thread) contend(object heap.Ref) error {
+	owner := t.machine.MonitorOwner(object)
+	if owner != nil && owner != t && !t.contending && t.top != 0 {
+		t.contending = true
+		t.announceContended(object)
+		if t.machine.stopped { // The listener wants to see the thread before it blocks.
+			return errNotYet
+		}
 	}
 	return t.acquire(t.machine.inflate(object), 1)
+}
+
+// MonitorEntries is how often the owner of an object's monitor has entered it, or zero.
+func (m *Machine) MonitorEntries(object heap.Ref) int {
+	word := *m.lockWord(object)
+	switch {
+	case word&interp.Inflated != 0:
+		return m.monitors.all[word&^interp.Inflated].count
+	case word == 0:
+		return 0
+	}
+	return int(word&interp.MaxReentry) + 1
 }
 
 func (t *Thread) acquire(mon *monitor, count int) error {
@@ -145,6 +175,19 @@ func (c *Call) WaitOn(timeout time.Duration) error {
 	if err := c.thread.checkOwner(c.This()); err != nil {
 		return err
 	}
+	c.thread.announceWaiting(c.This(), timeout)
+	return c.afterListeners(func(c *Call) error { return c.wait(timeout) })
+}
+
+// afterListeners goes on with rest: at once, or when the machine runs again if a listener has stopped it.
+func (c *Call) afterListeners(rest Native) error {
+	if c.thread.machine.stopped {
+		return c.Then(errNotYet, rest)
+	}
+	return rest(c)
+}
+
+func (c *Call) wait(timeout time.Duration) error {
 	if err := c.thread.checkInterrupt(""); err != nil {
 		return err
 	}
@@ -166,7 +209,11 @@ func (c *Call) WaitOn(timeout time.Duration) error {
 		}
 		return c.thread.checkInterrupt("")
 	}
-	return c.Then(c.thread.block(c.thread.machine.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), reenter)
+	woken := func(c *Call) error {
+		c.thread.announceWaited(c.This(), !c.thread.notified && !c.thread.isInterrupted())
+		return c.afterListeners(reenter)
+	}
+	return c.Then(c.thread.block(c.thread.machine.within(Wait{Kind: WaitNotify, Object: mon.object}, timeout)), woken)
 }
 
 func (t *Thread) leaveWaitSet() { t.machine.inflate(t.Wait.Object).waiting.remove(t) }

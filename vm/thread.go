@@ -62,7 +62,8 @@ type Thread struct {
 	notified    bool
 	standsIn    bool // for another, in Aside
 	frozen      bool
-	overtaken   int // how often it has found the monitor that it wants taken
+	contending  bool // Contended has been announced, and ContendedEntered has not.
+	overtaken   int  // how often it has found the monitor that it wants taken
 	timer       timer
 	leftOff     TurnEnd
 	runtimeWork int // counts its upcalls that are runtime work
@@ -276,7 +277,11 @@ func dispatchUncaught(t *Thread, exception heap.Ref) error {
 
 func exitThread(t *Thread) error {
 	t.announceThreadEnding()
-	t.next = endThread
+	t.next = func(t *Thread) error {
+		t.next = endThread
+		t.announceThreadExited()
+		return nil
+	}
 	t.escaped = func(*Thread, heap.Ref) error { return nil }
 	return t.upcall(Linkage, t.BootMethod("java/lang/Thread", "exit", "()V"), Refs(t.Object()), rethrow)
 }

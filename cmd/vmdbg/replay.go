@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/recording"
@@ -27,6 +28,10 @@ func setFileName(path *string) func(string) error {
 }
 
 func replayMain(f *debugFlags, args []string) int {
+	agent, args, err := cutJDWP(args)
+	if err != nil {
+		return complain(exitUsage, err)
+	}
 	flags := newFlags("replay")
 	f.define(flags)
 	jdk := flags.String("jdk", "", "the `DIR` of the recorded JDK, if it has moved and is not JAVA_HOME")
@@ -55,7 +60,24 @@ func replayMain(f *debugFlags, args []string) int {
 	} else if *compile {
 		recorded.Local.Execution = launch.CompileAlways
 	}
-	return f.debug(run.Recorded(recorded))
+	if agent == nil {
+		return f.debug(run.Recorded(recorded))
+	}
+	code, err := run.ServeRecording(recorded, agent, os.Stdout, os.Stderr)
+	if err != nil {
+		return complain(exitFailure, err)
+	}
+	return code
+}
+
+// cutJDWP takes java's option for a JDWP server out of some arguments, if it is among them.
+func cutJDWP(args []string) (agent *launch.JDWP, rest []string, err error) {
+	i := slices.IndexFunc(args, launch.IsJDWP)
+	if i < 0 {
+		return nil, args, nil
+	}
+	agent, err = launch.ParseJDWP(args[i])
+	return agent, slices.Concat(args[:i], args[i+1:]), err
 }
 
 // showRecording tells what a recording holds, and then why it is not replayed, unless that is nil.

@@ -13,6 +13,8 @@ func (r *run) hung() {
 	findings := r.watcher.Diagnose(false)
 	switch {
 	case len(findings) == 0:
+	case r.hasRemoteDebugger():
+		r.reportToRemoteDebugger(findings)
 	case r.OnHang == Debug:
 		r.debugs = true
 		r.machine.Stop()

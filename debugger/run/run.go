@@ -20,6 +20,7 @@ import (
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
+	"example.com/vmdbg/debugger/jdwp"
 	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/debugger/trace"
@@ -101,6 +102,9 @@ type run struct {
 	debugs   bool // The machine was stopped for a hang, which Options.Debugger is to get.
 	over     bool // The machine has ended, or is that debugger's.
 	lending
+
+	server *jdwp.Server // nil without -agentlib:jdwp
+	toldOf []string     // the hang that has been reported while its debugger was connected
 }
 
 // Program runs a program and returns its exit code. It leaves the machine's memory to the end of
@@ -115,6 +119,9 @@ func Program(program *launch.Program, options Options) (int, error) {
 	}
 	r.watch(program)
 	err := r.runMachine()
+	if r.server != nil {
+		r.server.Close()
+	}
 	if _, exited := r.machine.Exited(); r.debugs && !exited {
 		return r.debugHang(), nil
 	}
@@ -133,6 +140,9 @@ func (r *run) boot(program *launch.Program) (err error) {
 	if r.OnHang == Debug {
 		stdout, stderr = r.outputs[0].to(stdout), r.outputs[1].to(stderr)
 		r.History = cmp.Or(r.History, rewind.DefaultBudget)
+	}
+	if err := r.openServer(program, stdout); err != nil {
+		return err
 	}
 	var log *journal.Journal
 	if r.keepsHistory() {
@@ -181,6 +191,10 @@ func (r *run) watch(program *launch.Program) {
 	}
 	r.watcher = hang.Watch(r.machine, r.watching)
 	r.awaitDebuggers()
+	if r.server != nil {
+		r.server.Attach(r.machine)
+		r.server.OnDisconnect = r.watcher.Resume
+	}
 }
 
 // debugHang gives a hung program to the debugger for good.
@@ -215,13 +229,13 @@ func (r *run) finish(failure error) (int, error) {
 }
 
 // ownedFiles are the streams that are the program's alone, because vmdbg will have nothing to say there.
-func (o *Options) ownedFiles() []*os.File {
-	if o.OnHang == Debug || o.Trace != nil || o.Summary != nil {
+func (r *run) ownedFiles() []*os.File {
+	if r.OnHang == Debug || r.Trace != nil || r.Summary != nil || r.server != nil {
 		return nil
 	}
-	streams := []any{o.Stdin, o.Stdout}
-	if o.OnHang == Wait && o.Timeout == 0 {
-		streams = append(streams, o.Stderr)
+	streams := []any{r.Stdin, r.Stdout}
+	if r.OnHang == Wait && r.Timeout == 0 {
+		streams = append(streams, r.Stderr)
 	}
 	var files []*os.File
 	for _, stream := range streams {
@@ -251,7 +265,7 @@ func (r *run) runMachine() error {
 		}
 	}()
 	for {
-		err := r.machine.Run()
+		err := r.runOnce()
 		if _, exited := r.machine.Exited(); exited || err != nil {
 			return err
 		}

@@ -167,6 +167,8 @@ func (p *parser) classAttributes() {
 		switch name {
 		case "SourceFile":
 			c.SourceFile = p.utf8("the source file")
+		case "SourceDebugExtension":
+			c.SourceDebugExtension = string(p.rest())
 		case "NestHost":
 			c.NestHost = p.className("the nest host")
 		case "NestMembers":

@@ -63,18 +63,19 @@ type Class struct {
 	Fields       []Field
 	Methods      []Method
 
-	SourceFile          string
-	Signature           string
-	NestHost            string
-	NestMembers         []string
-	PermittedSubclasses []string
-	Bootstraps          []Bootstrap
-	InnerClasses        []InnerClass
-	Enclosing           *Enclosing
-	IsRecord            bool
-	Components          []Component
-	Annotations         []byte
-	TypeAnnotations     []byte
+	SourceFile           string
+	SourceDebugExtension string // the line map of JSR 45, in modified UTF-8
+	Signature            string
+	NestHost             string
+	NestMembers          []string
+	PermittedSubclasses  []string
+	Bootstraps           []Bootstrap
+	InnerClasses         []InnerClass
+	Enclosing            *Enclosing
+	IsRecord             bool
+	Components           []Component
+	Annotations          []byte
+	TypeAnnotations      []byte
 }
 
 // Renamed is the class under another name, by which its Class constants know it too. Descriptors stay as they are.

@@ -87,7 +87,7 @@ func (p *parser) constants() {
 	}
 	p.bytes(pos - p.pos)
 	if p.err == nil {
-		*p.pool = Pool{file: unsafe.String(unsafe.SliceData(data), len(data)), offsets: offsets}
+		*p.pool = Pool{file: unsafe.String(unsafe.SliceData(data), len(data)), offsets: offsets, end: uint32(pos)}
 	}
 }
 

@@ -96,12 +96,21 @@ type MemberRef struct {
 type Pool struct {
 	file    string
 	offsets []uint32 // of each constant's tag; 0 for the unusable indexes
+	end     uint32   // of the last constant
 
 	own, renamed string // see Class.Renamed
 }
 
 // Len is one more than the highest index.
 func (p *Pool) Len() int { return len(p.offsets) }
+
+// Raw is the constants as the class file has them, without their count.
+func (p *Pool) Raw() string {
+	if p.Len() < 2 {
+		return ""
+	}
+	return p.file[p.offsets[1]:p.end]
+}
 
 // Tag returns the kind of constant i, or 0 if i is no constant.
 func (p *Pool) Tag(i Index) Tag {

@@ -38,8 +38,6 @@ var propertyOptions = map[string]propertyOption{
 var (
 	// refusedOptions would change what the program does.
 	refusedOptions = []struct{ pattern, reason string }{
-		{"-agentlib:jdwp*", "vmdbg is itself the debugger, so leave it out"},
-		{"-Xrunjdwp*", "vmdbg is itself the debugger, so leave it out"},
 		{"-agentlib:*", "vmdbg runs no agents"},
 		{"-agentpath:*", "vmdbg runs no agents"},
 		{"-javaagent:*", "vmdbg runs no agents"},
@@ -82,7 +80,7 @@ func matches(arg string, patterns ...string) bool {
 // javaOption takes arg, and its value from in, if it is one of java's options.
 func (p *parser) javaOption(arg string, in *arguments) (known bool, err error) {
 	for _, refused := range refusedOptions {
-		if matches(arg, refused.pattern) {
+		if matches(arg, refused.pattern) && !IsJDWP(arg) {
 			return true, fmt.Errorf("the option %s is not supported: %s", arg, refused.reason)
 		}
 	}
@@ -159,6 +157,10 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		p.SystemAssertions = true
 	case matches(arg, "-dsa", "-disablesystemassertions"):
 		p.SystemAssertions = false
+	case IsJDWP(arg) && p.JDWP != nil:
+		err = fmt.Errorf("%s asks for a second JDWP agent, and there can be only one", arg)
+	case IsJDWP(arg):
+		p.JDWP, err = ParseJDWP(arg)
 	case arg == "--enable-preview":
 		p.Preview = true
 	case arg == "--show-module-resolution":

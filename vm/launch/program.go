@@ -36,6 +36,9 @@ type Program struct {
 	UserAssertions, SystemAssertions bool
 	Preview                          bool
 
+	// JDWP, unless nil, asks for a JDWP server.
+	JDWP *JDWP
+
 	// Seed, unless nil, fixes the schedule, the clock and the entropy.
 	Seed *uint64
 

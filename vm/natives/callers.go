@@ -23,7 +23,7 @@ func registerCallers(table vm.Natives) {
 // isGoBetween reports whether a method only passes on a reflective or method handle call.
 func isGoBetween(m *vm.Method) bool {
 	class := m.Class
-	return class.Name == methodClass && m.Name == "invoke" ||
+	return vm.IsInvoker(class) || class.Name == methodClass && m.Name == "invoke" ||
 		class.Extends("jdk/internal/reflect/MethodAccessorImpl") ||
 		class.Name == "java/lang/invoke/MethodHandle" && m.IsNative() ||
 		m.Hidden && class.IsJDK() && class.File.HasAnnotation(m.Annotations, "Ljava/lang/invoke/LambdaForm$Compiled;")

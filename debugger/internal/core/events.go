@@ -2,6 +2,7 @@ package core
 
 import (
 	"iter"
+	"time"
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
@@ -28,8 +29,24 @@ const (
 	Uncovered
 	// MainClassLoaded comes once the JDK has booted, before Class is initialised.
 	MainClassLoaded
-	// ThreadEnded comes when Thread has run its last instruction.
+	// Booted comes once the JDK is up, before any of the program's classes is loaded.
+	Booted
+	// ClassPrepared comes when Class has been linked.
+	ClassPrepared
+	// ClassUnloaded comes when Class is gone. Only its names may be used.
+	ClassUnloaded
+	// ThreadStarted comes before Thread's first instruction.
+	ThreadStarted
+	// ThreadExited comes after its last, while it is still alive.
+	ThreadExited
+	// ThreadEnded comes when it no longer is.
 	ThreadEnded
+	// MonitorContended comes before Thread blocks to enter Monitor, and MonitorEntered once it has entered that.
+	MonitorContended
+	MonitorEntered
+	// MonitorWaiting comes as Object.wait begins, and MonitorWaited as it ends. Class is the monitor's.
+	MonitorWaiting
+	MonitorWaited
 	// BetweenTurns comes when no thread has the processor.
 	BetweenTurns
 )
@@ -43,6 +60,10 @@ type Event struct {
 	// Stepped says that the instruction is announced for a step. A request at its site may set it.
 	Stepped bool
 	Class   *vm.Class
+	// Monitor is an identity, since the collector may run before the machine stops. Timeout is zero for none.
+	Monitor  ObjectID
+	Timeout  time.Duration
+	TimedOut bool
 	// Hits lists the requests that have accepted the event, in order.
 	Hits []*Request
 }

@@ -35,7 +35,7 @@ func ClassIDOf(c *vm.Class) ClassID { return ClassID(c.Record().ID) + 1 }
 // Class returns the class with an identity, or nil.
 func (t *Target) Class(id ClassID) *vm.Class {
 	classes := t.Machine.Classes()
-	if id == 0 || int(id) > len(classes) {
+	if id == 0 || int(id) > len(classes) || classes[id-1].IsUnloaded() {
 		return nil
 	}
 	return classes[id-1]

@@ -3,8 +3,11 @@ package core
 // This file turns what the machine reports into events.
 
 import (
+	"time"
+
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
 )
 
 func (t *Target) listener() vm.Listener {
@@ -17,6 +20,30 @@ func (t *Target) listener() vm.Listener {
 		Uncovered:    func(thread *vm.Thread) { t.announce(Uncovered, thread) },
 		ThreadEnded:  func(thread *vm.Thread) { t.announce(ThreadEnded, thread) },
 		MainClass:    t.mainClassLoaded,
+
+		Booted:         func(thread *vm.Thread) { t.announce(Booted, thread) },
+		ClassPrepared:  func(c *vm.Class) { t.announceClass(ClassPrepared, c) },
+		ClassRedefined: t.classRedefined,
+		ClassUnloaded:  t.classUnloaded,
+		ThreadStarted:  func(_, started *vm.Thread) { t.announce(ThreadStarted, started) },
+		ThreadExited:   func(thread *vm.Thread) { t.announce(ThreadExited, thread) },
+
+		Contended: func(thread *vm.Thread, object heap.Ref) {
+			t.announceMonitor(Event{Kind: MonitorContended, Thread: thread}, object)
+		},
+		ContendedEntered: func(thread *vm.Thread, object heap.Ref) {
+			t.announceMonitor(Event{Kind: MonitorEntered, Thread: thread}, object)
+		},
+		Waiting: func(thread *vm.Thread, object heap.Ref, timeout time.Duration) {
+			if timeout == host.Forever {
+				timeout = 0
+			}
+			t.announceMonitor(Event{Kind: MonitorWaiting, Thread: thread, Timeout: timeout}, object)
+		},
+		Waited: func(thread *vm.Thread, object heap.Ref, timedOut bool) {
+			t.announceMonitor(Event{Kind: MonitorWaited, Thread: thread, TimedOut: timedOut}, object)
+		},
+
 		BetweenTurns: t.betweenTurns,
 		Unrepeatable: t.History.Unrepeatable,
 	}
@@ -27,6 +54,25 @@ func (t *Target) announce(kind Kind, thread *vm.Thread) {
 	if t.wanted&kind != 0 {
 		t.publish(NewEvent(kind, thread))
 	}
+}
+
+func (t *Target) announceClass(kind Kind, c *vm.Class) {
+	if t.wanted&kind != 0 {
+		t.publish(&Event{Kind: kind, Thread: t.Machine.Current(), Class: c})
+	}
+}
+
+func (t *Target) announceMonitor(about Event, object heap.Ref) {
+	if t.wanted&about.Kind == 0 {
+		return
+	}
+	e := new(about)
+	e.Frame, _ = e.Thread.TopFrame()
+	e.Monitor = t.ObjectIDOf(object)
+	if e.Kind&(MonitorWaiting|MonitorWaited) != 0 {
+		e.Class = t.Machine.ClassOf(object)
+	}
+	t.publish(e)
 }
 
 func (t *Target) publish(e *Event) {
@@ -40,6 +86,18 @@ func (t *Target) classLoaded(c *vm.Class) {
 	}
 }
 
+func (t *Target) classRedefined(c *vm.Class) {
+	t.forgetSitesIn(c)
+	t.classLoaded(c)
+}
+
+func (t *Target) classUnloaded(c *vm.Class) {
+	t.forgetSitesIn(c)
+	if c.File != nil && c.State != vm.Loaded {
+		t.announceClass(ClassUnloaded, c)
+	}
+}
+
 func (t *Target) fieldExposed(f *vm.Field) {
 	for _, r := range t.requests {
 		if r.SitesOfExposed != nil {
@@ -50,9 +108,7 @@ func (t *Target) fieldExposed(f *vm.Field) {
 
 func (t *Target) mainClassLoaded(c *vm.Class) {
 	t.History.Begin()
-	e := NewEvent(MainClassLoaded, t.Machine.Current())
-	e.Class = c
-	t.publish(e)
+	t.announceClass(MainClassLoaded, c)
 }
 
 func (t *Target) betweenTurns(ended *vm.Thread) {
@@ -86,6 +142,14 @@ func (t *Target) unwind(thread *vm.Thread) {
 	t.offerTo(Unwinding, e)
 	t.offerTo(Exiting, e)
 	t.conclude(e)
+}
+
+// HitsAt offers a stopped thread's instruction once more to the requests with a site there. The event
+// is returned, and not queued.
+func (t *Target) HitsAt(thread *vm.Thread) *Event {
+	e := NewEvent(Instruction, thread)
+	t.offerAt(e.Site(), e)
+	return e
 }
 
 // OfferPresent makes the event of the moment at which the machine stands. It is for a machine that

@@ -44,13 +44,27 @@ func (t *Target) removeProbes(probes []*probe) {
 	}
 }
 
+// forgetSitesIn follows the machine's removal of all probes in a class.
+func (t *Target) forgetSitesIn(c *vm.Class) {
+	isGone := func(at Site) bool { return at.Method.Class == c }
+	for _, r := range t.requests {
+		r.sites = slices.DeleteFunc(r.sites, isGone)
+		r.probes = slices.DeleteFunc(r.probes, func(p *probe) bool {
+			if isGone(p.Site) {
+				delete(t.probes, p.Site)
+			}
+			return isGone(p.Site)
+		})
+	}
+}
+
 // offerAt offers an event to the requests with a probe at a site.
 func (t *Target) offerAt(at Site, e *Event) {
 	// A precondition is worked out again after so many hits, since the classes of its fields may not
 	// have been loaded at first.
 	const often = 100
 	for _, p := range t.probes[at] {
-		if !p.request.isInForce() {
+		if !p.request.InForce() {
 			continue
 		}
 		p.request.consider(e)

@@ -104,7 +104,8 @@ func (r *Request) Enable(enabled bool) {
 	}
 }
 
-func (r *Request) isInForce() bool { return r.target != nil && !r.disabled }
+// InForce reports whether the request has been added, not removed, and is enabled.
+func (r *Request) InForce() bool { return r.target != nil && !r.disabled }
 
 func (r *Request) consider(e *Event) {
 	if r.Accept == nil || r.Accept(e) {
@@ -118,7 +119,7 @@ func (t *Target) offerTo(kind Kind, e *Event) {
 		return
 	}
 	for _, r := range t.requests {
-		if r.On&kind != 0 && r.isInForce() {
+		if r.On&kind != 0 && r.InForce() {
 			r.consider(e)
 		}
 	}

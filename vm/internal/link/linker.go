@@ -42,6 +42,7 @@ func (l Linker) Link(c *Class) error {
 		}
 	}
 	c.State = Linked
+	c.registry.config.OnClassLinked(c)
 	return nil
 }
 

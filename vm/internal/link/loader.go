@@ -57,6 +57,14 @@ func (r *Registry) LoaderOf(object heap.Ref) *Loader {
 	return l
 }
 
+// KnownLoader is LoaderOf that makes no Loader. It is nil for a class loader that the machine has not met.
+func (r *Registry) KnownLoader(object heap.Ref) *Loader {
+	if object != heap.Null && r.MustField(object, "vmLoader").Get(object).Int() == 0 {
+		return nil
+	}
+	return r.LoaderOf(object)
+}
+
 // Object is the java.lang.ClassLoader, or null for the bootstrap loader.
 func (l *Loader) Object() heap.Ref { return l.registry.Heap.Get(l.object) }
 

@@ -65,6 +65,9 @@ func (l *Loader) AddModule(object heap.Ref, name string, open bool, packages []s
 // Object is the java.lang.Module.
 func (mod *Module) Object() heap.Ref { return mod.Loader.registry.Heap.Get(mod.object) }
 
+// Modules lists the modules, named and unnamed. That of an unloaded loader is nil.
+func (r *Registry) Modules() []*Module { return r.modules }
+
 // ModuleOf is the Module of a java.lang.Module, or nil for null.
 func (r *Registry) ModuleOf(object heap.Ref) *Module {
 	if object == heap.Null {

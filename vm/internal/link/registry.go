@@ -31,6 +31,8 @@ type Config struct {
 	OnClassLoaded    func(*Class)
 	OnFieldExposed   func(*Field)
 	OnMethodPrepared func(*Method)
+	// OnClassLinked comes when a class has been verified.
+	OnClassLinked func(*Class)
 	// Text reads a String, for messages.
 	Text func(heap.Ref) string
 }
