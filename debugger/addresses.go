@@ -25,7 +25,7 @@ func (s *Session) PlaceAt(address Address) (CodePlace, error) {
 		return CodePlace{}, fmt.Errorf("there is no compiled code at %s", address)
 	}
 	m, bci := r.SourceAt(memory.Addr(address))
-	place := CodePlace{address, Site{s.names.methodOf(m), bci, -1}, s.code.describeRegion(r)}
+	place := CodePlace{address, Site{Method: s.names.methodOf(m), BCI: bci, Line: -1}, s.code.describeRegion(r)}
 	if bci >= 0 {
 		place.Line = m.Code.LineAt(bci)
 	}

@@ -34,6 +34,7 @@ func (l *breakpointList) find(id BreakpointID) (*breakpoint, error) {
 
 func (l *breakpointList) delete(b *breakpoint) {
 	b.armed.Remove()
+	b.inC.remove()
 	l.all = slices.DeleteFunc(l.all, func(other *breakpoint) bool { return other == b })
 }
 

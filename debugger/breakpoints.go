@@ -33,8 +33,9 @@ type breakpoint struct {
 
 	// scope is the location that it was set at, if any. Listings mark it before its class is loaded.
 	scope   *symbols.Scope
-	watched watch.Point // nil unless it is a watchpoint
-	object  ObjectID    // the one that it watches, if any
+	watched watch.Point  // nil unless it is a watchpoint
+	object  ObjectID     // the one that it watches, if any
+	inC     *cBreakpoint // nil unless its location is in C
 }
 
 func (b *breakpoint) sites() []core.Site {
@@ -59,7 +60,7 @@ func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
 		err = fmt.Errorf("there is no kind of breakpoint %q", request.Kind)
 	}
 	if err == nil {
-		b.trigger, err = request.parse()
+		b.trigger, err = b.parseTrigger(request.Trigger)
 	}
 	if err != nil {
 		return Breakpoint{}, err
@@ -72,6 +73,9 @@ func (s *Session) Break(request BreakpointRequest) (Breakpoint, error) {
 }
 
 func (s *Session) prepareLocation(b *breakpoint) error {
+	if isC, err := s.prepareC(b); isC {
+		return err
+	}
 	text, err := s.resolveAddress(b.request.Location)
 	if err != nil {
 		return err
@@ -129,6 +133,10 @@ func (s *Session) armBreakpoints() {
 }
 
 func (s *Session) arm(b *breakpoint) {
+	if b.inC != nil {
+		s.armInC(b)
+		return
+	}
 	r := b.newRequest()
 	admits := r.Accept
 	r.Accept = func(e *core.Event) bool { return (admits == nil || admits(e)) && s.triggers(b, e) }
@@ -154,6 +162,9 @@ func (s *Session) reportHit(b *breakpoint, e *core.Event) {
 }
 
 func (b *breakpoint) describe(names *methodNames) Breakpoint {
+	if b.inC != nil {
+		return b.describeInC()
+	}
 	described := Breakpoint{ID: b.id, BreakpointRequest: b.request, Enabled: b.enabled, Hits: b.hits.Count, Sites: []Site{}, Object: b.object}
 	described.Pending = len(b.sites()) == 0
 	if b.request.Kind == Catch { // It never has sites.
@@ -200,6 +211,7 @@ func (s *Session) EnableBreakpoint(id BreakpointID, enabled bool) error {
 		return err
 	}
 	b.enabled = enabled
+	b.inC.enable(enabled)
 	if b.armed != nil {
 		b.armed.Enable(enabled)
 	}

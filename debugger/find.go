@@ -44,7 +44,7 @@ func (s *Session) Locate(text string) (Site, error) {
 	if l.Line > 0 {
 		classes := s.symbols.ClassesOf(l).Classes
 		if classes != nil && len(classes[0].Methods) > 0 && l.Check(classes) != nil {
-			return Site{s.names.methodIn(classes[0], &classes[0].Methods[0]), -1, l.Line}, nil
+			return Site{Method: s.names.methodIn(classes[0], &classes[0].Methods[0]), BCI: -1, Line: l.Line}, nil
 		}
 	}
 	methods, err := s.FindMethods(text)
@@ -58,10 +58,10 @@ func (s *Session) Locate(text string) (Site, error) {
 		}
 		bcis := l.BCIs(d.class, d.method)
 		if len(bcis) > 0 {
-			return Site{m, bcis[0], d.method.Code.LineAt(bcis[0])}, nil
+			return Site{Method: m, BCI: bcis[0], Line: d.method.Code.LineAt(bcis[0])}, nil
 		}
 	}
-	return Site{methods[0], -1, -1}, nil
+	return Site{Method: methods[0], BCI: -1, Line: -1}, nil
 }
 
 // mostCompletions bounds the answer to a short prefix.

@@ -31,7 +31,7 @@ func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 	kinds := [...]FrameKind{vm.InterpretedFrame: Interpreted, vm.CompiledFrame: Compiled, vm.NativeFrame: Native, vm.InlinedFrame: Inlined}
 	library, symbol := s.cFunctionOf(t, f)
 	return Frame{
-		Library: library, Symbol: symbol,
+		Library: library, Symbol: symbol, C: describeCStack(s.runtime.C.FramesAt(t, f)),
 		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.File.SourceFile),
 		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops.Has(t, f),
 	}
@@ -49,18 +49,27 @@ func (s *Session) Selected() FrameID { return s.selected }
 
 // Select chooses a thread and one of its frames.
 func (s *Session) Select(id FrameID) error {
+	if _, ok := s.unattached(id.Thread); ok && id.Depth == 0 {
+		s.selected = id
+		s.selectNewestC(id.Thread)
+		return nil
+	}
 	_, err := s.thread(id.Thread)
 	if id.Depth != 0 { // A thread can be selected before it has any frame.
 		_, _, err = s.frame(id)
 	}
 	if err == nil {
 		s.selected = id
+		s.c.selected = nil
 	}
 	return err
 }
 
 // Frame describes one frame.
 func (s *Session) Frame(id FrameID) (Frame, error) {
+	if thread, ok := s.unattached(id.Thread); ok && id.Depth == 0 {
+		return *s.describeUnattached(thread).Frame, nil
+	}
 	t, f, err := s.frame(id)
 	if err != nil {
 		return Frame{}, err
@@ -71,6 +80,9 @@ func (s *Session) Frame(id FrameID) (Frame, error) {
 // Stack returns at most limit frames of a thread, or all if limit is negative, beginning at depth start.
 // A negative start counts from the oldest frame. Hidden frames are listed and counted like any other.
 func (s *Session) Stack(thread ThreadID, start, limit int) (Stack, error) {
+	if _, ok := s.unattached(thread); ok {
+		return s.unattachedStack(thread, start, limit)
+	}
 	t, err := s.thread(thread)
 	if err != nil {
 		return Stack{}, err

@@ -76,6 +76,7 @@ func (s *Session) giveBack() error {
 	s.StopTrace()
 	s.code.stepper.release()
 	s.target.Close()
+	s.runtime.C.Leave()
 	s.history.Restored = nil
 	s.watcher.SetOptions(hang.Options{Inspector: s.inspector})
 	s.machine.Host().CopyOutput(nil, nil)

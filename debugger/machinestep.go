@@ -53,6 +53,9 @@ func (s *Session) StepMachine(ctx context.Context, count int) (*Stop, error) {
 	if count < 1 {
 		return nil, fmt.Errorf("cannot take %d steps", count)
 	}
+	if s.standsInC() {
+		return s.stepMachineInC(ctx, count)
+	}
 	t, _, err := s.frame(FrameID{Thread: s.selected.Thread})
 	if err != nil {
 		return nil, err

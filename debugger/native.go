@@ -17,17 +17,11 @@ func (s *Session) nativeCode(m Method, loaded *vm.Method) (MachineCode, error) {
 		return MachineCode{}, fmt.Errorf("%s is a native method that vmdbg itself implements, so it has no C function", m.Short())
 	case !bound:
 		return MachineCode{}, fmt.Errorf("%s is native, and no loaded library has its C function", m.Short())
-	case symbol.Size == 0:
-		return MachineCode{}, fmt.Errorf("the C function of %s, %s, has no symbol that gives its size; is the library stripped?", m.Short(), symbol)
 	}
-	code := MachineCode{
-		Region:  Region{Method: m, Start: Address(symbol.Address), Size: symbol.Size, Why: "native"},
-		Library: symbol.Library, Symbol: symbol.Name,
-	}
-	for _, instruction := range symbol.Disassemble() {
-		code.Instructions = append(code.Instructions, MachineInstruction{Address: Address(instruction.Address), Text: instruction.Text, BCI: -1})
-	}
-	return code, nil
+	code, err := s.cFunctionAt(symbol.Address)
+	code.Region.Method = m
+	code.Symbol = symbol.Name
+	return code, err
 }
 
 // cFunctionOf names what a frame runs, if that is in a JNI library.

@@ -56,6 +56,7 @@ type view struct {
 	framePops *stepping.FramePops
 	throws    throwJudge
 	shown     shownDisplays
+	c         cView
 }
 
 // beginProcess replaces the machine, if there is one, by a new one.
@@ -109,6 +110,7 @@ func (s *Session) connect(p *process) {
 	p.target = core.New(p.machine, p.inspector, s.catalog, p.history)
 	p.symbols = p.target.Symbols
 	p.history.Restored = s.restored
+	p.runtime.C.OnStop = s.stopInC
 	s.renewView()
 }
 

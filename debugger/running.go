@@ -73,6 +73,8 @@ func (s *Session) runMachine(ctx context.Context) error {
 	s.board.setRunning(s.target)
 	defer s.board.setRunning(nil)
 	defer context.AfterFunc(ctx, s.target.Pause)()
+	s.c = cView{}
+	s.runtime.C.Thaw()
 	for s.stop == nil && !s.target.Exited() && ctx.Err() == nil {
 		if s.launched {
 			s.publish(Running, s.latestStop())
@@ -121,6 +123,7 @@ func (s *Session) finishRun() *Stop {
 	if code, exited := s.machine.Exited(); exited {
 		stop := &Stop{Reason: ReasonExit, ExitCode: code}
 		s.runtime.FinishRecording()
+		s.finishC()
 		s.history.Stopped()
 		s.publish(Exited, stop)
 		return stop
@@ -135,6 +138,7 @@ func (s *Session) finishRun() *Stop {
 func (s *Session) stopped(stop *Stop) *Stop {
 	s.history.Stopped()
 	s.selected = FrameID{Thread: stop.ThreadID}
+	s.completeInC(stop)
 	if t, err := s.thread(stop.ThreadID); err == nil {
 		stop.Thread = t.Name()
 		stop.Frame = s.describeTop(t)

@@ -14,6 +14,13 @@ func (s *Session) Step(ctx context.Context, kind StepKind, count int) (*Stop, er
 	if err := checkSteps(kind, count); err != nil {
 		return nil, err
 	}
+	if s.runtime.C.InUse() {
+		return s.stepsInC(ctx, kind, count)
+	}
+	return s.stepInJava(ctx, kind, count)
+}
+
+func (s *Session) stepInJava(ctx context.Context, kind StepKind, count int) (*Stop, error) {
 	from := s.selected
 	if kind != StepOut {
 		from.Depth = 0

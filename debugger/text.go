@@ -51,9 +51,9 @@ func (v Value) String() string {
 		return v.String() + " (unused)"
 	case v.Type == "char":
 		return quote(v.Text, "'")
-	case v.Type == "java.lang.String" && v.Truncated:
+	case v.Truncated:
 		return quote(v.Text, `"`) + "…"
-	case v.Type == "java.lang.String" && (v.Object != 0 || v.made):
+	case v.Type == "java.lang.String" && v.Object != 0 || v.made:
 		return quote(v.Text, `"`)
 	case v.caption != "":
 		return Escape(strings.TrimSpace(v.caption))

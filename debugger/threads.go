@@ -14,6 +14,9 @@ func (s *Session) thread(id ThreadID) (*vm.Thread, error) {
 	if err := s.alive(); err != nil {
 		return nil, err
 	}
+	if _, ok := s.unattached(id); ok {
+		return nil, errNoJavaFrames
+	}
 	t := s.target.Thread(core.ThreadID(id))
 	if t == nil {
 		return nil, fmt.Errorf("there is no thread %d", id)
@@ -21,7 +24,7 @@ func (s *Session) thread(id ThreadID) (*vm.Thread, error) {
 	return t, nil
 }
 
-// Threads lists the live threads, oldest first.
+// Threads lists the live threads, oldest first, and then those that only C knows.
 func (s *Session) Threads() (threads []Thread) {
 	if s.alive() != nil {
 		return nil
@@ -29,11 +32,14 @@ func (s *Session) Threads() (threads []Thread) {
 	for _, t := range s.machine.Threads() {
 		threads = append(threads, s.describeThread(t))
 	}
-	return threads
+	return append(threads, s.unattachedThreads()...)
 }
 
 // Thread describes one live thread.
 func (s *Session) Thread(id ThreadID) (Thread, error) {
+	if thread, ok := s.unattached(id); ok {
+		return s.describeUnattached(thread), nil
+	}
 	t, err := s.thread(id)
 	if err != nil {
 		return Thread{}, err

@@ -40,7 +40,7 @@ func (s *Session) SetTrigger(id BreakpointID, t Trigger) error {
 	if err != nil {
 		return err
 	}
-	parsed, err := t.parse()
+	parsed, err := b.parseTrigger(t)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,8 @@ const (
 	ReasonFramePop   Reason = "framepop"
 	ReasonWatch      Reason = "watch"
 	ReasonException  Reason = "exception"
-	ReasonHang       Reason = "hang" // it is certain; Frame is the guilty thread's newest of the user's own code
+	ReasonHang       Reason = "hang"  // it is certain; Frame is the guilty thread's newest of the user's own code
+	ReasonCrash      Reason = "crash" // C has met a fatal signal; to go on ends the program with code 134
 	ReasonPause      Reason = "pause"
 	ReasonStart      Reason = "start" // a backward run has reached the beginning of history
 	ReasonEnd        Reason = "end"   // a replay has reached the end of its recording
@@ -65,9 +66,15 @@ type Stop struct {
 	ExitCode int       `json:"-"`
 	// Machine is set at the end of Session.StepMachine.
 	Machine *MachineState `json:"machine,omitempty"`
+	// CFrame is set at a stop in C. It is the index in Frame.C of the frame that has been selected.
+	CFrame *int `json:"cFrame,omitempty"`
+	// Signal, such as SIGSEGV, is that of a crash. BadAddress is what the crash could not reach, if anything.
+	Signal     string   `json:"signal,omitempty"`
+	BadAddress *Address `json:"badAddress,omitempty"`
 }
 
-// A ThreadID names a thread for the whole session. The first thread is 1.
+// A ThreadID names a thread for the whole session. The first thread is 1. One that C has started and
+// Java does not know has the kernel's number for it, negated.
 type ThreadID int
 
 // A Thread is a live Java thread.
@@ -110,6 +117,7 @@ type Frame struct {
 	FramePop bool      `json:"framePop,omitempty"` // a frame pop is requested
 	Library  string    `json:"library,omitempty"`  // the path of the JNI library that a native frame is in
 	Symbol   string    `json:"symbol,omitempty"`   // its C function; an offset such as +0x1139 if the library does not name it
+	C        *CStack   `json:"c,omitempty"`        // the C frames that it has made
 }
 
 // A Stack is a slice of a thread's frames, newest first.
@@ -118,7 +126,8 @@ type Stack struct {
 	Frames []Frame `json:"frames"`
 }
 
-// An ObjectID names an object for as long as it lives. The first is 1.
+// An ObjectID names an object for as long as it lives. The first is 1. A struct or array in C has a
+// negative one, which lasts until the program runs again.
 type ObjectID int
 
 // A Value is a Java value, read from the heap without running any of the program's code.
@@ -215,7 +224,8 @@ const (
 // A BreakpointRequest says where to stop.
 type BreakpointRequest struct {
 	// Location is Class.method, Class.method(int,String), Class.method(I)I, Class.method@12,
-	// File.java:42, Class:42, a glob such as com.acme.*.save*, or *0xADDRESS in compiled code.
+	// File.java:42, Class:42, a glob such as com.acme.*.save*, *0xADDRESS in compiled code,
+	// or in C file.c:42 or the name of a function.
 	Location  string `json:"location"`
 	Exit      bool   `json:"exit,omitempty"`      // stop when the method is about to pop
 	Temporary bool   `json:"temporary,omitempty"` // delete at the first stop
@@ -237,13 +247,15 @@ type Breakpoint struct {
 	Sites   []Site   `json:"sites"`             // where it is installed
 	Warning string   `json:"warning,omitempty"` // why it may never be hit
 	Object  ObjectID `json:"object,omitempty"`  // the one that it watches; a restart deletes it
+	InC     bool     `json:"inC,omitempty"`     // it is pending until a library is loaded, not a class
 }
 
 // A Site is a place where a breakpoint is installed.
 type Site struct {
-	Method Method `json:"method"`
-	BCI    int    `json:"bci"`  // -1 in a native method
-	Line   int    `json:"line"` // -1 if unknown
+	Method Method `json:"method,omitzero"`
+	BCI    int    `json:"bci"`        // -1 in a native method
+	Line   int    `json:"line"`       // -1 if unknown
+	C      CFrame `json:"c,omitzero"` // in place of Method, in C
 }
 
 // A FramePop is a request to stop when one activation is about to pop.

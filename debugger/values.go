@@ -51,6 +51,9 @@ func (s *Session) Operands(id FrameID) (values []Value, err error) {
 // Children returns at most limit of an object's fields or elements, beginning with number start.
 // The JDK's collections give their contents, and a map names each value for its key.
 func (s *Session) Children(id ObjectID, start, limit int) (children []Value, err error) {
+	if id < 0 {
+		return s.cChildren(id, start, limit)
+	}
 	object, err := s.target.Object(core.ObjectID(id))
 	if err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 const locationHelp = "LOCATION is `Class.method` (every overload), `Class.method(int,String)`, `Class.method(I)I`, " +
 	"`Class.method@12` (a bytecode index), `File.java:42`, `Class:42`, or a glob such as `com.acme.*.save*`. " +
 	"A class may be named without its package, and a nested one with a dot in place of `$`. " +
+	"In C it is `file.c:42` or the name of a function, and a condition is then written in C. " +
 	"A bare `42` or `@12` is in the selected frame's file and method, and no location at all is its current bytecode."
 
 func breakpointCommands() []Command {
@@ -51,6 +52,9 @@ func (in *Interpreter) absolute(location string, wholeMethod bool) (string, erro
 	_, notLine := strconv.Atoi(location)
 	if notLine != nil && location != "" && location[0] != '@' {
 		return location, nil
+	}
+	if c, inC := in.session.SelectedC(); inC && !strings.HasPrefix(location, "@") {
+		return in.cLocation(c, location)
 	}
 	f, err := in.session.Frame(in.session.Selected())
 	switch {
@@ -92,11 +96,17 @@ func sites(b debugger.Breakpoint) string {
 	const mostShown = 3
 	if b.Pending && b.Kind == debugger.Watch {
 		return "pending until a class that makes such an access is loaded"
+	} else if b.Pending && b.InC {
+		return "pending until its library is loaded"
 	} else if b.Pending {
 		return "pending until its class is loaded"
 	}
 	var shown []string
 	for _, site := range b.Sites[:min(len(b.Sites), mostShown)] {
+		if b.InC {
+			shown = append(shown, describeC(site.C))
+			continue
+		}
 		shown = append(shown, position(site.Method, site.BCI)+when(site.Line >= 0, fmt.Sprintf(" (line %d)", site.Line)))
 	}
 	return strings.Join(shown, ", ") + when(len(b.Sites) > mostShown, fmt.Sprintf(" and %d more", len(b.Sites)-mostShown))

@@ -82,6 +82,11 @@ func list(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	if err := args.end(); err != nil {
 		return nil, err
 	}
+	if c, inC := in.session.SelectedC(); inC {
+		if line, err := strconv.Atoi(location); err == nil || location == "" {
+			return in.listInC(c, line)
+		}
+	}
 	site, err := in.siteOf(location)
 	if err != nil {
 		return nil, err
@@ -171,6 +176,9 @@ func disassemble(_ context.Context, in *Interpreter, args *arguments) (Result, e
 	location, machineLast := strings.CutSuffix(args.rest(), " --machine")
 	if err := args.end(); err != nil {
 		return nil, err
+	}
+	if c, inC := in.session.SelectedC(); inC && location == "" {
+		return in.disassembleC(c)
 	}
 	if machine || machineLast {
 		return in.machineDisassembly(location)

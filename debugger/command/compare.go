@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -14,7 +13,7 @@ func compareCommands() []Command {
 	return []Command{{
 		Name: "compare", Usage: "N M | off",
 		Summary: "Show two frames side by side, each with its code and values",
-		Details: "On the full screen the two frames stay pinned, through steps and calls, until `compare off`.",
+		Details: "On the full screen the two frames stay pinned, through steps and calls, until `compare off`. Either may be a C frame, such as `2.0`.",
 		run:     compare, complete: oneOf("off"),
 	}}
 }
@@ -28,6 +27,7 @@ type Comparison struct {
 // A ComparedFrame is one side of a Comparison.
 type ComparedFrame struct {
 	debugger.Frame
+	CFrame         *int             `json:"cFrame,omitempty"` // the index in C, if a C frame is compared
 	Locals         []debugger.Value `json:"locals"`
 	Stack          []debugger.Value `json:"stack"`
 	line, bytecode string
@@ -38,27 +38,37 @@ func compare(_ context.Context, in *Interpreter, args *arguments) (Result, error
 	if args.take("off") {
 		return r, args.end()
 	}
-	depths := []int{args.integer("the first frame's number", 0), args.integer("the second frame's number", 0)}
+	var ids [2]debugger.CFrameID
+	ids[0].Depth, ids[0].Index = args.frameNumber("the first frame's number")
+	ids[1].Depth, ids[1].Index = args.frameNumber("the second frame's number")
 	if err := args.end(); err != nil {
 		return nil, err
 	}
-	for _, depth := range depths {
-		id := debugger.FrameID{Thread: r.Thread, Depth: depth}
-		f, err := in.session.Frame(id)
+	for _, id := range ids {
+		id.Thread = r.Thread
+		side, err := in.compared(id)
 		if err != nil {
 			return nil, err
 		}
-		locals, err := in.session.Locals(id)
-		if err != nil {
-			return nil, err
-		}
-		stack, err := in.session.Operands(id)
-		if err != nil {
-			return nil, err
-		}
-		r.Frames = append(r.Frames, ComparedFrame{f, orEmpty(locals), orEmpty(stack), in.excerpt(f, false), in.excerpt(f, true)})
+		r.Frames = append(r.Frames, side)
 	}
 	return r, nil
+}
+
+func (in *Interpreter) compared(id debugger.CFrameID) (ComparedFrame, error) {
+	if id.Index >= 0 {
+		return in.comparedC(id)
+	}
+	f, err := in.session.Frame(id.FrameID)
+	if err != nil {
+		return ComparedFrame{}, err
+	}
+	locals, err := in.session.Locals(id.FrameID)
+	if err != nil {
+		return ComparedFrame{}, err
+	}
+	stack, err := in.session.Operands(id.FrameID)
+	return ComparedFrame{Frame: f, Locals: orEmpty(locals), Stack: orEmpty(stack), line: in.excerpt(f, false), bytecode: in.excerpt(f, true)}, err
 }
 
 // Text has a column for each frame.
@@ -88,7 +98,7 @@ func (r Comparison) Text() string {
 
 func (f ComparedFrame) sections() []string {
 	return []string{
-		debugger.Escape(fmt.Sprintf("frame %d in %s", f.Depth, describe(f.Frame))),
+		debugger.Escape(describeSelected(f.Frame, f.CFrame)),
 		strings.ReplaceAll(when(f.line != f.bytecode, f.line+"\n"), "\t", "    ") + f.bytecode,
 		"Locals:\n" + Locals{f.Locals}.Text(),
 		"Operand stack:\n" + Operands{f.Stack}.Text(),

@@ -98,7 +98,7 @@ func (v Branch) write(b *strings.Builder, newline string) {
 
 // listsChildren tells a summary such as {x: 1} from that of a box or an enum, which says it all.
 func listsChildren(v debugger.Value) bool {
-	return strings.HasPrefix(v.Summary, "{") || strings.HasPrefix(v.Summary, "[")
+	return strings.HasPrefix(v.Summary, "{") || strings.HasPrefix(v.Summary, "[") || v.Object < 0
 }
 
 type unfolder struct {
@@ -190,14 +190,14 @@ func printValue(ctx context.Context, in *Interpreter, args *arguments) (Result, 
 func (u *unfolder) print(ctx context.Context, text string, start, depth int, asked bool) (Result, error) {
 	var root Branch
 	var unfolding error
-	err := u.session.Examine(ctx, u.session.Selected(), text, func(value debugger.Value) {
+	err := examine(ctx, u.session, text, func(value debugger.Value) {
 		root.Value = u.radix.apply(value)
 		if asked || listsChildren(value) {
 			unfolding = u.unfold(&root, start, depth)
 		}
 	})
 	nests := slices.ContainsFunc(root.Tree, func(b Branch) bool { return listsChildren(b.Value) })
-	if !asked && !nests && u.radix == 0 && !strings.Contains(root.Summary, "…") {
+	if !asked && !nests && u.radix == 0 && !strings.Contains(root.String(), "…") {
 		root.Tree = nil
 		root.left = 0
 	}

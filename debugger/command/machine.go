@@ -14,11 +14,11 @@ func machineCommands() []Command {
 		Name: "stepm", Aliases: []string{"sm"}, Usage: "[N]",
 		Summary: "Run one machine instruction, into calls",
 		Details: "It compiles the frames that it comes to, very hot methods with the optimiser, and passes over native methods and the VM's own work. " +
-			"Variables and objects show the state at the start of the current bytecode.",
+			"Variables and objects show the state at the start of the current bytecode. In a C frame it steps through C.",
 		run: stepMachine, runs: true, repeats: true,
 	}, {
 		Name: "registers", Aliases: []string{"regs", "info registers"},
-		Summary: "Show the registers after stepm",
+		Summary: "Show the registers after stepm, or those of a C frame",
 		run:     registers,
 	}}
 }
@@ -67,6 +67,13 @@ func (r Registers) Text() string {
 func registers(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	if err := args.end(); err != nil {
 		return nil, err
+	}
+	if c, inC := in.session.SelectedC(); inC {
+		state, err := in.session.CRegisters(c)
+		if err != nil {
+			return nil, err
+		}
+		return Registers{state.Next.Address, state.Registers}, nil
 	}
 	stop := in.session.Status().LatestStop
 	if stop == nil || stop.Machine == nil {

@@ -28,7 +28,7 @@ func runningCommands() []Command {
 	}, {
 		Name: "step", Aliases: []string{"s"}, Usage: "[N]",
 		Summary: "Run one source line, into calls",
-		Details: "It passes through the JDK and generated glue, and stops in the next method of the program's own, such as the body of a lambda. A step that begins in the JDK also stops there.",
+		Details: "It passes through the JDK and generated glue, and stops in the next method of the program's own, such as the body of a lambda. A step that begins in the JDK also stops there. It enters C that has line information.",
 		run:     stepping(debugger.StepLine), steps: new(debugger.StepLine), runs: true, repeats: true,
 	}, {
 		Name: "next", Aliases: []string{"n"}, Usage: "[N]",
@@ -97,6 +97,9 @@ func (in *Interpreter) stopped(stop *debugger.Stop, bytecode bool) Stopped {
 	if stop == nil || stop.Frame == nil {
 		return Stopped{Stop: stop}
 	}
+	if c, inC := in.session.SelectedC(); inC {
+		return Stopped{Stop: stop, excerpt: in.cExcerpt(c)}
+	}
 	return Stopped{Stop: stop, excerpt: in.excerpt(*stop.Frame, bytecode)}
 }
 
@@ -110,7 +113,15 @@ func (s Stopped) Text() string {
 		text += fmt.Sprintf(" %d", id)
 	}
 	text = fmt.Sprintf("[%s] %s", s.Thread, text)
-	if s.Frame != nil {
+	if s.Signal != "" {
+		text += ": " + s.Signal
+	}
+	if s.BadAddress != nil {
+		text += " at address " + s.BadAddress.String()
+	}
+	if s.CFrame != nil {
+		text += " in " + describeC(s.Frame.C.Frames()[*s.CFrame])
+	} else if s.Frame != nil {
 		text += " in " + describe(*s.Frame)
 	}
 	text = findingsText(s.Stop) + debugger.Escape(text)

@@ -20,8 +20,9 @@ func stackCommands() []Command {
 			"`--max` limits the number of frames. `--all` shows the stack of every thread.",
 		run: backtrace, complete: oneOf("--start", "--max", "--all"),
 	}, {
-		Name: "frame", Aliases: []string{"f"}, Usage: "[N]",
+		Name: "frame", Aliases: []string{"f"}, Usage: "[N | N.M]",
 		Summary: "Select a frame, or show the selected one",
+		Details: "N.M is C frame M of native frame N, where 0 is the newest. `locals`, `print`, `list`, `disasm` and `registers` then look at C.",
 		run:     selectFrame,
 	}, {
 		Name: "up", Usage: "[N]",
@@ -46,8 +47,8 @@ func stackCommands() []Command {
 // Backtrace is the result of bt: the selected thread's stack, and with --all every thread's.
 type Backtrace struct {
 	debugger.Stack
-	Threads  []ThreadStack `json:"threads,omitempty"`
-	selected debugger.FrameID
+	Threads  []ThreadStack     `json:"threads,omitempty"`
+	selected debugger.CFrameID // Its index is -1 unless a C frame is selected.
 }
 
 // A ThreadStack is one thread's part of bt --all.
@@ -59,13 +60,13 @@ type ThreadStack struct {
 // Text has a row for each frame.
 func (r Backtrace) Text() string {
 	if r.Threads == nil {
-		return stackText(r.Stack, r.selected.Depth)
+		return stackText(r.Stack, r.selected)
 	}
 	var parts []string
 	for _, t := range r.Threads {
-		selected := -1
-		if t.ID == r.selected.Thread {
-			selected = r.selected.Depth
+		selected := r.selected
+		if t.ID != selected.Thread {
+			selected.Depth = -1
 		}
 		title := debugger.Escape(fmt.Sprintf("Thread %d, %s: %s", t.ID, t.Name, threadState(t.Thread)))
 		parts = append(parts, title+"\n"+stackText(t.Stack, selected))
@@ -73,11 +74,16 @@ func (r Backtrace) Text() string {
 	return strings.Join(parts, "\n\n")
 }
 
-func stackText(stack debugger.Stack, selected int) string {
+func stackText(stack debugger.Stack, selected debugger.CFrameID) string {
 	var c columns
 	for _, f := range stack.Frames {
+		index := -1
+		if f.Depth == selected.Depth {
+			index = selected.Index
+		}
+		c.addCFrames(f, index)
 		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.FramePop, " (frame pop)"))
-		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f)+cFunction(f.Library, f.Symbol), notes)
+		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected.Depth && index < 0)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f)+cFunction(f.Library, f.Symbol), notes)
 	}
 	return c.or("No frames.") + when(len(stack.Frames) < stack.Count, fmt.Sprintf("\n%d of %d frames.", len(stack.Frames), stack.Count))
 }
@@ -102,7 +108,10 @@ func backtrace(_ context.Context, in *Interpreter, args *arguments) (Result, err
 	if err != nil {
 		return nil, err
 	}
-	r := Backtrace{selected: in.session.Selected()}
+	r := Backtrace{selected: debugger.CFrameID{FrameID: in.session.Selected(), Index: -1}}
+	if id, inC := in.session.SelectedC(); inC {
+		r.selected = id
+	}
 	r.Stack, err = in.session.Stack(r.selected.Thread, start, limit)
 	if err != nil || !all {
 		return r, err
@@ -125,6 +134,7 @@ type Selection struct {
 	Thread   string            `json:"thread"`
 	ThreadID debugger.ThreadID `json:"threadId"`
 	Frame    *debugger.Frame   `json:"frame,omitempty"`
+	CFrame   *int              `json:"cFrame,omitempty"` // the index in Frame.C, if a C frame is selected
 	excerpt  string
 }
 
@@ -133,7 +143,7 @@ func (r Selection) Text() string {
 	if r.Frame == nil {
 		return debugger.Escape(fmt.Sprintf("[%s] no frames", r.Thread))
 	}
-	text := debugger.Escape(fmt.Sprintf("[%s] frame %d in %s", r.Thread, r.Frame.Depth, describe(*r.Frame)))
+	text := debugger.Escape(fmt.Sprintf("[%s] %s", r.Thread, describeSelected(*r.Frame, r.CFrame)))
 	return strings.TrimSuffix(text+"\n"+r.excerpt, "\n")
 }
 
@@ -141,6 +151,11 @@ func (in *Interpreter) choose(id debugger.FrameID) (Result, error) {
 	if err := in.session.Select(id); err != nil {
 		return nil, err
 	}
+	return in.selection()
+}
+
+func (in *Interpreter) selection() (Result, error) {
+	id := in.session.Selected()
 	t, err := in.session.Thread(id.Thread)
 	if err != nil {
 		return nil, err
@@ -149,27 +164,39 @@ func (in *Interpreter) choose(id debugger.FrameID) (Result, error) {
 	if f, err := in.session.Frame(id); err == nil {
 		r.Frame, r.excerpt = &f, in.excerpt(f, false)
 	}
+	if c, inC := in.session.SelectedC(); inC {
+		r.CFrame, r.excerpt = &c.Index, in.cExcerpt(c)
+	}
 	return r, nil
 }
 
 func selectFrame(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	id := in.session.Selected()
+	c, inC := in.session.SelectedC()
 	if args.more() {
-		id.Depth = args.integer("the frame's number", 0)
+		id.Depth, c.Index = args.frameNumber("the frame's number")
+		inC = c.Index >= 0
 	}
 	if err := args.end(); err != nil {
 		return nil, err
+	}
+	if inC {
+		return in.chooseC(debugger.CFrameID{FrameID: id, Index: c.Index})
 	}
 	return in.choose(id)
 }
 
 func moving(direction int) handler {
 	return func(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
-		id := in.session.Selected()
-		id.Depth += direction * args.count()
+		by := direction * args.count()
 		if err := args.end(); err != nil {
 			return nil, err
 		}
+		if c, inC := in.session.SelectedC(); inC {
+			return in.moveAmongC(c, by)
+		}
+		id := in.session.Selected()
+		id.Depth += by
 		return in.choose(id)
 	}
 }
@@ -202,6 +229,11 @@ func (r Threads) Text() string {
 		}
 		marker := gutter(debugger.Mark{}, g.ThreadID == int(r.Selected))[1:]
 		c.add(fmt.Sprint(marker, " ", g.ThreadID), g.Thread+alike(g.Party), when(t.Daemon, "daemon"), t.State, strings.Join(facts, "; "))
+	}
+	for _, t := range r.Threads {
+		if t.ID < 0 { // It is in no group, since Java does not know it.
+			c.add(fmt.Sprint(gutter(debugger.Mark{}, t.ID == r.Selected)[1:], " ", t.ID), t.Name, "C", t.State, t.WaitsFor)
+		}
 	}
 	return c.or("No threads.")
 }

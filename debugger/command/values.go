@@ -37,6 +37,10 @@ func locals(_ context.Context, in *Interpreter, args *arguments) (Result, error)
 	if err := args.end(); err != nil {
 		return nil, err
 	}
+	if c, inC := in.session.SelectedC(); inC {
+		values, err := in.session.CLocals(c)
+		return Locals{orEmpty(values)}, err
+	}
 	values, err := in.session.Locals(in.session.Selected())
 	return Locals{orEmpty(values)}, err
 }

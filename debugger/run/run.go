@@ -162,6 +162,7 @@ func (r *run) boot(program *launch.Program) (err error) {
 		return err
 	}
 	r.machine = r.runtime.Machine
+	r.runtime.C.OnCrash = r.reportCrash
 	if r.runtime.Compiler != nil {
 		r.runtime.Compiler.Unhurried = true
 	}

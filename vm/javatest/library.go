@@ -9,7 +9,7 @@ import (
 func Library(t T, dir, source string, options ...string) string {
 	t.Helper()
 	include := filepath.Join(JDK(t, DefaultRelease).Home, "include")
-	library := filepath.Join(dir, "lib"+strings.TrimSuffix(filepath.Base(source), ".c")+".so")
+	library := filepath.Join(dir, "lib"+strings.TrimSuffix(filepath.Base(source), filepath.Ext(source))+".so")
 	args := []string{"-shared", "-fPIC", "-pthread", "-I", include, "-I", filepath.Join(include, "linux"), "-o", library, source}
 	result := Run(t, "gcc", append(args, options...)...)
 	if result.ExitCode != 0 {

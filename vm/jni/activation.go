@@ -68,6 +68,9 @@ func refuseInDetour(c *vm.Call) error {
 
 // start runs a job on the OS thread, as the rest of the native method.
 func (a *activation) start(job func() word) error {
+	if a.Entering != nil && a.code != nil {
+		a.Entering(a.Thread(), a.code.address.addr())
+	}
 	a.env.command(order{job: job})
 	return a.serve(a.Call)
 }

@@ -12,7 +12,6 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
-	"example.com/vmdbg/vm/memory"
 	"example.com/vmdbg/vm/trap"
 )
 
@@ -45,12 +44,15 @@ func (p *process) runtimeOf(id trap.ThreadID) (owner *Runtime) {
 // trapped passes a thread that has halted by itself to its machine.
 func (p *process) trapped(t *trap.Thread) {
 	r := p.runtimeOf(t.ID)
+	isGos := t.KnownToGo && !p.hasEnv(t.ID)
 	switch {
+	case t.Cause == trap.Breakpoint && (r == nil || r.exited.Load() || isGos):
+		go func() { t.Step().Release() }()
 	case p.noteStranded(t.ID):
 		if t.Cause != trap.Exited {
 			fmt.Fprintf(os.Stderr, "vmdbg: an exit handler in C has crashed with %s\n", unix.SignalName(t.Signal))
 		}
-	case t.KnownToGo && !p.hasEnv(t.ID):
+	case isGos:
 		// It may be the machine's own thread, so nothing else can be relied on.
 		fmt.Fprintf(os.Stderr, "vmdbg: %s in the C library; C code has probably damaged its heap\n", unix.SignalName(t.Signal))
 		os.Exit(ExitAborted)
@@ -177,20 +179,4 @@ func (r *Runtime) Referent(reference uint64) (heap.Ref, bool) {
 		return heap.Null, false
 	}
 	return r.refs.get(word(reference)), true
-}
-
-// A File is a library that the program itself has loaded.
-type File struct {
-	Path     string
-	Base     memory.Addr
-	Contents []byte // nil if it is to be read from Path
-	OfJDK    bool
-}
-
-// Files lists them, oldest first.
-func (r *Runtime) Files() (files []File) {
-	for _, l := range r.opened {
-		files = append(files, File{l.path, l.linkMap().base, l.contents, l.ofJDK})
-	}
-	return files
 }

@@ -81,6 +81,8 @@ type Runtime struct {
 	Trapped func(*trap.Thread)
 	// Loaded comes when a library has been opened, before its JNI_OnLoad.
 	Loaded func()
+	// Entering, unless nil, comes before a thread calls a C function.
+	Entering func(t *vm.Thread, function memory.Addr)
 	// strangers were running before the first library was loaded, so they are not the program's.
 	strangers         []trap.ThreadID
 	skipsExitHandlers bool

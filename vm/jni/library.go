@@ -30,7 +30,7 @@ type library struct {
 }
 
 // linkMap is the start of the dynamic linker's record of a library, which a handle points to.
-type linkMap struct{ base, name, dynamic memory.Addr }
+type linkMap struct{ base, name, dynamic, next memory.Addr }
 
 func (l *library) linkMap() *linkMap { return memory.At[linkMap](memory.Addr(l.handle)) }
 
@@ -41,21 +41,6 @@ func (l *library) dynamicEntry(tag elf.DynTag) word {
 			return word(entry.Val)
 		}
 	}
-}
-
-// mapFile returns nil if it cannot.
-func mapFile(path string) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil
-	}
-	contents, _ := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ, unix.MAP_PRIVATE)
-	return contents
 }
 
 func (l *library) find(symbol string) word {
@@ -78,6 +63,7 @@ func (p *process) open(path string) (*library, error) {
 			return nil, err
 		}
 		l.openedAs = filepath.Join(dir, filepath.Base(path))
+		p.opened.Store(l.openedAs, true)
 		if err := os.WriteFile(l.openedAs, data, 0o700); err != nil {
 			return nil, err
 		}
@@ -90,7 +76,7 @@ func (p *process) open(path string) (*library, error) {
 		return nil, err
 	}
 	l.handle = handle
-	l.contents = mapFile(l.openedAs)
+	l.contents = MapFile(l.openedAs)
 	return l, nil
 }
 
@@ -134,6 +120,7 @@ func (r *Runtime) shareProcess() {
 	const lineBuffered, defaultAction = 1, 0
 	p, outside := r.process, r.machine.Host()
 	p.jdk.prepare(p, r.machine.Program.JDK.Home)
+	outside.ShareDescriptors()
 	outside.ShareEnvironment(p.environment)
 	if outside.ShareOutput() {
 		callC(p.libc.setvbuf, p.stdout(), 0, lineBuffered, 0)

@@ -21,6 +21,7 @@ type process struct {
 	runtimes          sync.Map // from a JavaVM* to its *Runtime
 	claimed           sync.Map // the threads that have a JNIEnv
 	opened            sync.Map // the paths that dlopen has been given
+	program           word     // the handle of vmdbg itself
 	jdk               jdkLibraries
 
 	traps   *trap.Process // nil if they cannot be set
@@ -36,7 +37,7 @@ type process struct {
 
 // libc holds addresses in the C library.
 type libc struct {
-	malloc, free, dladdr, getcontext, signal             uintptr
+	malloc, free, dlopen, dladdr, getcontext, signal     uintptr
 	stdout, fflush, setvbuf, tryLock, unlock             uintptr
 	create, detach, self, getattr, getstack, destroyAttr uintptr
 	environ, setlocale, langinfo, finalize               uintptr
@@ -44,7 +45,7 @@ type libc struct {
 
 func (c *libc) find() (err error) {
 	for name, address := range map[string]*uintptr{
-		"malloc": &c.malloc, "free": &c.free, "dladdr": &c.dladdr, "getcontext": &c.getcontext, "signal": &c.signal,
+		"malloc": &c.malloc, "free": &c.free, "dlopen": &c.dlopen, "dladdr": &c.dladdr, "getcontext": &c.getcontext, "signal": &c.signal,
 		"stdout": &c.stdout, "fflush": &c.fflush, "setvbuf": &c.setvbuf, "ftrylockfile": &c.tryLock, "funlockfile": &c.unlock,
 		"pthread_create": &c.create, "pthread_detach": &c.detach, "pthread_self": &c.self,
 		"pthread_getattr_np": &c.getattr, "pthread_attr_getstack": &c.getstack, "pthread_attr_destroy": &c.destroyAttr,
@@ -65,6 +66,7 @@ func newProcess() (p *process, err error) {
 	if err := p.libc.find(); err != nil {
 		return nil, err
 	}
+	p.program = callC(p.libc.dlopen, 0, purego.RTLD_LAZY)
 	const allCategories = 6
 	callC(p.libc.setlocale, allCategories, uintptr(p.store(0))) // the empty name asks the environment
 	p.traps, p.noTraps = trap.Install(p.trapped)

@@ -18,7 +18,7 @@ func TestCFindsTheProcessAsUnderJava(t *testing.T) {
 		"signals":   {"child", "pipe", "fork"},
 		"libraries": {"libm", "libjvm", "libjava"},
 		"critical":  {"scratch", "abort", "commit", "commit twice"},
-		"settings":  {"locale", "setenv"},
+		"settings":  {"locale", "setenv", "fd"},
 		"ends":      {"destructor", "atexit"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -23,9 +23,6 @@ type Symbol struct {
 	// Name is an offset in the library, such as "+0x1139", if the function's symbol has been stripped.
 	Name    string
 	Address memory.Addr
-	Size    int // zero if the symbol has been stripped
-
-	base memory.Addr // where the library is loaded
 }
 
 func (s Symbol) String() string {
@@ -63,10 +60,10 @@ func (r *Runtime) describe(code *cFunction) Symbol {
 	if i := slices.IndexFunc(r.opened, func(l *library) bool { return l.openedAs == path }); i >= 0 {
 		path = r.opened[i].path
 	}
-	s := Symbol{Library: path, Name: fmt.Sprintf("+%#x", code.address-base), Address: code.address.addr(), base: base.addr()}
+	s := Symbol{Library: path, Name: fmt.Sprintf("+%#x", code.address-base), Address: code.address.addr()}
 	for _, symbol := range readFunctions(path) {
 		if word(symbol.Value) == code.address-base {
-			s.Name, s.Size = symbol.Name, int(symbol.Size)
+			s.Name = symbol.Name
 		}
 	}
 	if code.name != "" { // the function may have several

@@ -1,6 +1,10 @@
 package trap
 
-import "example.com/vmdbg/vm/memory"
+import (
+	"fmt"
+
+	"example.com/vmdbg/vm/memory"
+)
 
 // A Register is one of x86-64's, as DWARF numbers them.
 type Register uint8
@@ -28,6 +32,18 @@ const (
 	XMM0
 	RegisterCount = XMM0 + 16
 )
+
+func (r Register) String() string {
+	switch {
+	case r >= XMM0:
+		return fmt.Sprint("xmm", int(r-XMM0))
+	case r == PC:
+		return "rip"
+	case r >= R8:
+		return fmt.Sprint("r", int(r))
+	}
+	return [...]string{"rax", "rdx", "rcx", "rbx", "rsi", "rdi", "rbp", "rsp"}[r]
+}
 
 // IsCalleeSaved reports whether a function leaves the register as its caller had it.
 func (r Register) IsCalleeSaved() bool { return r == BX || r == BP || R12 <= r && r <= R15 }
@@ -86,17 +102,13 @@ func (c *context) registers() (r Registers) {
 }
 
 // A Caller is what a C function needs again when a call that it has made returns. See NotingCaller.
-type Caller struct{ bx, bp, r12, r13, r14, r15, sp uint64 }
+type Caller struct{ bx, bp, r12, r13, r14, r15, sp, pc uint64 }
 
 // Registers are the calling function's. It reports false if the Caller was never noted.
 func (c Caller) Registers() (r Registers, ok bool) {
-	returnAddress, err := ReadWord(memory.Addr(c.sp))
-	if err != nil {
-		return r, false
-	}
-	for register, value := range map[Register]uint64{BX: c.bx, BP: c.bp, R12: c.r12, R13: c.r13, R14: c.r14, R15: c.r15, SP: c.sp + 8, PC: returnAddress} {
+	for register, value := range map[Register]uint64{BX: c.bx, BP: c.bp, R12: c.r12, R13: c.r13, R14: c.r14, R15: c.r15, SP: c.sp, PC: c.pc} {
 		r.Set(register, value)
 	}
 	r.InCall = true
-	return r, true
+	return r, c.pc != 0
 }

@@ -59,7 +59,7 @@ type Cause uint8
 // The causes.
 const (
 	Asked      Cause = iota // by Halt
-	Breakpoint              // an int3, which PC is just after
+	Breakpoint              // which PC is at
 	Stepped
 	Crashed
 	Exited // it has called exit, and has no registers
@@ -109,6 +109,9 @@ type answer struct{ thread *Thread }
 // admit gives a thread that has just halted to all who wait for it.
 func (p *Process) admit(t *Thread) {
 	p.mutex.Lock()
+	if t.Cause == Breakpoint {
+		p.recognise(t)
+	}
 	p.halted[t.ID] = t
 	t.holds = 1 + len(p.requests[t.ID])
 	p.answer(t.ID, t)
@@ -191,12 +194,12 @@ func (p *Process) sendHalt(id ThreadID, isC bool) (err error) {
 	return err
 }
 
-// The instruction syscall, and the opcode that loads its number just before it.
 const (
-	syscallCode = 0x050f
 	syscallSize = 2
-	loadsEAX    = 0xb8
+	loadsEAX    = 0xb8 // as the C library does just before most system calls
 )
+
+func isSystemCall(code []byte) bool { return code[0] == 0x0f && code[1] == 0x05 }
 
 func (t *Thread) noteCall(call SystemCall) {
 	t.process.mutex.Lock()
@@ -223,8 +226,8 @@ func (t *Thread) Registers() Registers {
 	return r
 }
 
-// SetPC chooses where the thread goes on.
-func (t *Thread) SetPC(pc memory.Addr) { t.context.pc = uint64(pc) }
+// PC is where the thread goes on.
+func (t *Thread) PC() memory.Addr { return memory.Addr(t.context.pc) }
 
 // Release lets the thread go on, unless another holds it too.
 func (t *Thread) Release() {
@@ -249,7 +252,7 @@ func (t *Thread) resume() {
 func (t *Thread) restartCall() {
 	var code [5 + syscallSize]byte
 	c := t.context
-	if int64(c.ax) != -int64(unix.EINTR) || Read(code[:], memory.Addr(c.pc)-memory.Addr(len(code))) != nil || binary.LittleEndian.Uint16(code[5:]) != syscallCode {
+	if int64(c.ax) != -int64(unix.EINTR) || Read(code[:], memory.Addr(c.pc)-memory.Addr(len(code))) != nil || !isSystemCall(code[5:]) {
 		return
 	}
 	switch {
@@ -261,23 +264,4 @@ func (t *Thread) restartCall() {
 		return
 	}
 	c.pc -= syscallSize
-}
-
-// Step runs one instruction, which must not block. It gives up t, and returns the thread as it has halted next.
-func (t *Thread) Step() *Thread {
-	const trapFlag = 1 << 8
-	p, halted := t.process, make(chan *Thread)
-	p.mutex.Lock()
-	p.steps[t.ID] = halted
-	t.context.flags |= trapFlag
-	t.holds = -1 // any other's Release comes too late
-	t.resume()
-	p.mutex.Unlock()
-
-	next := <-halted
-	next.context.flags &^= trapFlag
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	delete(p.steps, t.ID)
-	return next
 }

@@ -78,19 +78,20 @@ type Process struct {
 	// trapped is given each thread that has halted by itself. It must not block.
 	trapped func(*Thread)
 
-	mutex     sync.Mutex
-	halted    map[ThreadID]*Thread
-	requests  map[ThreadID][]chan answer
-	steps     map[ThreadID]chan *Thread
-	goThreads map[ThreadID]bool
-	stubs     []byte // the unused part of a page of code
+	mutex       sync.Mutex
+	halted      map[ThreadID]*Thread
+	requests    map[ThreadID][]chan answer
+	steps       map[ThreadID]chan *Thread
+	goThreads   map[ThreadID]bool
+	breakpoints map[memory.Addr]breakpoint
+	stubs       []byte // the unused part of a page of code
 }
 
 // Install sets the traps.
 func Install(trapped func(*Thread)) (*Process, error) {
 	p := &Process{
 		trapped: trapped, halted: map[ThreadID]*Thread{}, requests: map[ThreadID][]chan answer{},
-		steps: map[ThreadID]chan *Thread{}, goThreads: map[ThreadID]bool{},
+		steps: map[ThreadID]chan *Thread{}, goThreads: map[ThreadID]bool{}, breakpoints: map[memory.Addr]breakpoint{},
 	}
 	locate(&p.symbols)
 	if p.symbols.shared == 0 {

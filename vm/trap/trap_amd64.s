@@ -385,7 +385,10 @@ TEXT noteCaller<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  R13, (8+Caller_r13)(DI)
 	MOVQ  R14, (8+Caller_r14)(DI)
 	MOVQ  R15, (8+Caller_r15)(DI)
-	MOVQ  SP, (8+Caller_sp)(DI)
+	LEAQ  8(SP), R10
+	MOVQ  R10, (8+Caller_sp)(DI)
+	MOVQ  (SP), R10
+	MOVQ  R10, (8+Caller_pc)(DI)
 
 noted:
 	JMP R11

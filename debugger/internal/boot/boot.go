@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/vmdbg/debugger/internal/ctarget"
 	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/jit"
@@ -35,6 +36,7 @@ type Options struct {
 type Runtime struct {
 	Machine *vm.Machine
 	JNI     *jni.Runtime
+	C       *ctarget.Target
 	// Compiler is nil under -Xint, and where there is no JIT.
 	Compiler *jit.Compiler
 }
@@ -83,6 +85,7 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 		recorded.AwaitLaunch(machine)
 	}
 	r := &Runtime{Machine: machine, JNI: jni.New(machine)}
+	r.C = ctarget.New(machine, r.JNI)
 	if program.Execution == launch.InterpretOnly {
 		return r, nil
 	}
@@ -107,6 +110,7 @@ func (r *Runtime) FinishRecording() {
 // Close ends the program's dealings with the outside world and frees its memory.
 func (r *Runtime) Close() error {
 	r.FinishRecording()
+	r.C.Leave()
 	r.JNI.Close()
 	r.Machine.Host().Close()
 	if r.Compiler == nil {
