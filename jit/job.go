@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"runtime/debug"
 	"slices"
+	"time"
 
 	"example.com/vmdbg/jit/graph"
 	"example.com/vmdbg/jit/internal/amd64"
@@ -42,19 +43,22 @@ type job struct {
 	checksForm bool
 	traps      *lower.Traps
 
-	done    chan struct{} // once closed, the next three may be read
+	done    chan struct{} // once closed, the fields below may be read
 	code    amd64.Assembler
 	result  *codecache.Optimized
 	failure error
+	spent   time.Duration
 }
 
 // newJob builds the graph. It returns nil if the method is too large.
 func (c *Compiler) newJob(m *vm.Method, index int, forStepper bool) *job {
+	start := time.Now()
 	g := graph.Build(c.machine, m, index, graph.Options{
 		History:  graphHistory{c},
 		Marked:   forStepper || c.traps != nil && c.traps.AtBytecodes,
 		Cautious: forStepper || c.historyOf(m).attempts >= boldAttempts,
 	})
+	c.machine.Tally.Compiling += time.Since(start)
 	if g == nil {
 		return nil
 	}
@@ -67,8 +71,10 @@ func (c *Compiler) newJob(m *vm.Method, index int, forStepper bool) *job {
 func (c *Compiler) isEager() bool { return c.machine.Program.Execution == launch.CompileAlways }
 
 func (j *job) run() {
+	start := time.Now()
 	defer close(j.done)
 	defer func() {
+		j.spent = time.Since(start)
 		if cause := recover(); cause != nil {
 			j.failure = fmt.Errorf("%v\n%s", cause, debug.Stack())
 		}
@@ -93,6 +99,7 @@ func (j *job) holds(m *vm.Method) bool { return j.method == m || slices.Contains
 // link waits for a job and puts its code in the cache. It returns nil if the code or its frame is too large.
 func (c *Compiler) link(j *job, why string) *Region {
 	<-j.done
+	c.machine.Tally.Compiling += j.spent
 	if j.failure != nil {
 		panic(fmt.Errorf("optimising %s: %w", j.method, j.failure))
 	}

@@ -116,15 +116,16 @@ func (m *Machine) visitRoots(youngOnly bool, visit func(*heap.Ref)) {
 		if t.dirty || !youngOnly {
 			t.dirty = false
 			visit(&t.exception)
-			for frame := range t.Frames() {
-				frame.VisitRefs(visit)
-			}
+			t.visitFrames(youngOnly, visit)
 		}
 	}
 }
 
-// Touch records that a reference was written into the frames of a thread that is not running.
-func (t *Thread) Touch() { t.dirty = true }
+// Touch records that a reference was written into a frame other than the running one.
+func (t *Thread) Touch() {
+	t.dirty = true
+	t.watermarks = nil
+}
 
 // VisitRefs visits the references that the frame holds.
 func (f Frame) VisitRefs(visit func(*heap.Ref)) {

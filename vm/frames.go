@@ -167,6 +167,7 @@ func (t *Thread) pop() (wasUpcall bool) {
 	} else {
 		t.top = 0
 	}
+	t.dropWatermarks()
 	return link&interp.LinkUpcall != 0
 }
 

@@ -40,6 +40,8 @@ type Rules struct {
 	JournalledChoices bool
 	// LongLoneTurns says that a thread which has the processor to itself gets longer turns.
 	LongLoneTurns bool
+	// AdaptiveNursery says that the nursery grows while much of what outlives it dies soon after.
+	AdaptiveNursery bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -58,6 +60,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.OwnDeflater = true
 		rules.JournalledChoices = true
 		rules.LongLoneTurns = true
+		rules.AdaptiveNursery = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

@@ -73,13 +73,15 @@ type Thread struct {
 	status, holder *Field
 	lastName       string
 
-	stack   stack
-	top     interp.Frame // zero when there are no frames
-	dirty   bool         // its stack has changed since the last collection
-	upcalls []upcall
-	rests   []nativeRest
-	next    task
-	escaped func(t *Thread, exception heap.Ref) error
+	stack stack
+	top   interp.Frame // zero when there are no frames
+	dirty bool         // its stack has changed since the last collection
+	// watermarks, lowest first, are the heights of frames that have not run since a collection, nor have those below them.
+	watermarks []Height
+	upcalls    []upcall
+	rests      []nativeRest
+	next       task
+	escaped    func(t *Thread, exception heap.Ref) error
 
 	call         Call
 	nativeHeight Height

@@ -63,7 +63,8 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	c := collection{Heap: h, depth: depth, nurseryLimit: h.refAt(h.nurseryStart + nurseryReserve)}
 	epoch := h.Epoch()
 	c.logged = h.trail.wantsMoves(epoch)
-	target, visitRoot := h.oldTop, c.update
+	target, visitRoot, oldBefore := h.oldTop, c.update, h.oldUsed()
+	h.sinceMajor += uint64(h.nurseryTop() - h.nurseryStart)
 	if depth == Minor {
 		h.minor++
 		c.scanned = h.oldTop
@@ -86,6 +87,7 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 	if depth != Minor {
 		c.compact(pending)
 		c.buryGroups()
+		h.adaptNursery(oldBefore - min(h.oldUsed(), oldBefore))
 		h.oldLimit = min(max(2*h.oldUsed(), smallestOldLimit), h.Size)
 	}
 	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
@@ -158,6 +160,10 @@ func (c *collection) move(r Ref) Ref {
 func (c *collection) drain() {
 	if c.live == nil {
 		for c.scanned < c.oldTop {
+			if !c.logged && c.shape(c.Header(c.refAt(c.scanned)).Shape).Form == Instance {
+				c.scanInstances()
+				continue
+			}
 			c.scanned += c.scan(c.refAt(c.scanned), 0, ^memory.Addr(0))
 		}
 		return

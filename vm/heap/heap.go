@@ -15,7 +15,7 @@ const (
 	nurseryReserve = 64 << 20
 	oldReserve     = memory.HeapEnd - uint64(memory.HeapStart) - nurseryReserve
 
-	largestNursery = 16 << 20
+	usualNursery = 16 << 20
 	// ChunkSize is how much of the nursery is zeroed at a time, just ahead of use, so that it is still
 	// in the cache. No nursery is smaller, so an object of a quarter of this is never large.
 	ChunkSize = 128 << 10
@@ -35,6 +35,8 @@ type Cursor struct {
 // Config sizes a Heap.
 type Config struct {
 	Size uint64 // how much may be live
+	// AdaptsNursery lets the nursery grow beyond its first size.
+	AdaptsNursery bool
 	// ReferentOffset and NextOffset locate two fields of the objects whose Form is a strength.
 	ReferentOffset, NextOffset uint32
 }
@@ -61,6 +63,7 @@ type Heap struct {
 	oldStart, oldTop         memory.Addr
 	oldLimit                 uint64 // the use of the old generation that makes a major collection due
 	spilled                  bool
+	sinceMajor               uint64 // how much has been allocated in the nursery since the last major collection
 
 	handles      handleTable
 	groups       groupTable
@@ -78,7 +81,7 @@ func New(space *memory.Space, config Config) *Heap {
 		base:         space.Base,
 		cursor:       memory.At[Cursor](space.Addr(memory.CursorStart)),
 		nurseryStart: start,
-		nurserySize:  min(max(config.Size/8, ChunkSize), largestNursery) &^ (ChunkSize - 1),
+		nurserySize:  firstNurserySize(config.Size),
 		oldStart:     start + nurseryReserve,
 		oldTop:       start + nurseryReserve,
 		oldLimit:     min(smallestOldLimit, config.Size),
