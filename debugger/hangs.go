@@ -121,3 +121,11 @@ func (s *Session) sourceLines(c *vm.Class) []string {
 	source, _ := s.Source(s.names.methodOf(c.Methods[0])) // a finding does without
 	return source.Lines
 }
+
+// findingsAsText follows the thread dump that a tool has asked for.
+func (s *Session) findingsAsText() (text string) {
+	for _, finding := range s.watcher.Diagnose(true) {
+		text += fmt.Sprintf("vmdbg finds %s: %s\n", finding.Kind, Escape(finding.Summary))
+	}
+	return text
+}

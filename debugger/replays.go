@@ -3,6 +3,7 @@ package debugger
 import (
 	"errors"
 
+	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/vm/journal"
@@ -13,6 +14,11 @@ import (
 func (s *Session) boot(options boot.Options) (*boot.Runtime, error) {
 	options.Replay = s.replay
 	options.Warn = s.warn
+	if s.tools == nil {
+		s.tools = attachapi.NewCatchingSignal()
+	}
+	options.Tools = s.tools
+	options.Explain = s.findingsAsText
 	if s.process == nil {
 		options.Record = s.options.Record
 	} else {

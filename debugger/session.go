@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 
 	"example.com/vmdbg/debugger/expr"
+	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/internal/symbols"
@@ -67,6 +68,7 @@ type Session struct {
 	program *launch.Program
 	replay  *recording.Recording // nil for a live run
 	options Options
+	tools   *attachapi.Listener // nil unless the session has started the program itself
 	catalog *symbols.Catalog
 
 	// These outlast a restart.
@@ -114,6 +116,9 @@ func NewSession(p *Program, options Options) (*Session, error) {
 // Close ends the program, without running its shutdown hooks, and frees the machine. The session
 // must not be used afterwards.
 func (s *Session) Close() error {
+	if s.tools != nil {
+		s.tools.Close()
+	}
 	if s.process == nil {
 		return nil
 	}

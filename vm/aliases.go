@@ -23,6 +23,10 @@ type (
 	Module         = link.Module
 	Precondition   = link.Precondition
 	PreconditionOp = link.PreconditionOp
+	Refusal        = link.Refusal
+	RefusalReason  = link.RefusalReason
+	Revision       = link.Revision
+	Scope          = link.Scope
 )
 
 // The types of package objects.
@@ -38,6 +42,28 @@ const (
 	Initializing = link.Initializing
 	Initialized  = link.Initialized
 	Erroneous    = link.Erroneous
+)
+
+// How much a redefinition may change.
+const (
+	BodiesOnly = link.BodiesOnly
+	Members    = link.Members
+)
+
+// The reasons for which a redefinition is refused.
+const (
+	Unmodifiable           = link.Unmodifiable
+	Malformed              = link.Malformed
+	WrongVersion           = link.WrongVersion
+	WrongName              = link.WrongName
+	Unverifiable           = link.Unverifiable
+	ChangesHierarchy       = link.ChangesHierarchy
+	ChangesModifiers       = link.ChangesModifiers
+	ChangesAttributes      = link.ChangesAttributes
+	ChangesFields          = link.ChangesFields
+	AddsMethod             = link.AddsMethod
+	RemovesMethod          = link.RemovesMethod
+	ChangesMethodModifiers = link.ChangesMethodModifiers
 )
 
 // The interests in a method.

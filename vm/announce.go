@@ -27,10 +27,10 @@ func (m *Machine) announceClassUnloaded(c *Class) {
 	}
 }
 
-func (m *Machine) announceClassRedefined(c *Class) {
+func (m *Machine) announceClassRedefined(c *Class, replaced Replacements) {
 	for _, s := range m.lastingListeners() {
 		if hear := s.listener.ClassRedefined; hear != nil {
-			hear(c)
+			hear(c, replaced)
 		}
 	}
 }

@@ -38,6 +38,7 @@ func bootSteps() []func(t *Thread, next task) error {
 			t.announceBooted()
 			return nil
 		},
+		startAgents,
 		loadMainClass,
 	}
 }
@@ -133,4 +134,18 @@ func (m *Machine) findHandleFields() {
 	m.context.HandleForm = m.BootClass("java/lang/invoke/MethodHandle").FindField("form", "").Offset
 	m.context.FormEntry = m.BootClass("java/lang/invoke/LambdaForm").FindField("vmentry", "").Offset
 	m.context.MemberTarget = m.BootClass("java/lang/invoke/MemberName").FindField("vmTarget", "").Offset
+}
+
+func startAgents(t *Thread, next task) error {
+	if len(t.machine.Program.Agents) == 0 {
+		return nil
+	}
+	start, err := t.runtimeMethod("startAgents")
+	if err != nil {
+		return err
+	}
+	t.escaped = func(t *Thread, exception heap.Ref) error {
+		return fmt.Errorf("-javaagent: %s", t.Describe(exception))
+	}
+	return t.callThen(Reflective, start, nil, next)
 }

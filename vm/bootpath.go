@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,17 +10,27 @@ import (
 	"example.com/vmdbg/vm/internal/link"
 )
 
-// readBootPath reads every class at once, so that no file stays open and a miss costs nothing.
 func readBootPath(t *Thread, _ task) error {
 	if t.machine.Program.BootPath == "" {
 		return nil
 	}
-	for _, file := range host.Learn(t.machine.host, t.machine.bootPathFiles) {
-		if file.Problem != "" {
-			return fmt.Errorf("-Xbootclasspath/a: %s", file.Problem)
-		}
-		t.Boot.Append(file.Name, file.Origin, file.Data)
+	if err := t.machine.AppendBootPath(t.machine.Program.BootPath); err != nil {
+		return fmt.Errorf("-Xbootclasspath/a: %w", err)
 	}
+	return nil
+}
+
+// AppendBootPath gives the bootstrap loader some jars and folders. It reads every class at once, so
+// that no file stays open and a miss costs nothing.
+func (m *Machine) AppendBootPath(path string) error {
+	var classes []link.AppendedClass
+	for _, file := range host.Learn(m.host, func() []bootPathFile { return m.bootPathFiles(path) }) {
+		if file.Problem != "" {
+			return errors.New(file.Problem)
+		}
+		classes = append(classes, link.AppendedClass{Name: file.Name, Origin: file.Origin, Data: file.Data})
+	}
+	m.Boot.Append(classes)
 	return nil
 }
 
@@ -29,8 +40,8 @@ type bootPathFile struct {
 	Data                  []byte
 }
 
-func (m *Machine) bootPathFiles() (files []bootPathFile) {
-	path := classpath.OpenPath(m.Program.BootPath, 0)
+func (m *Machine) bootPathFiles(elements string) (files []bootPathFile) {
+	path := classpath.OpenPath(elements, 0)
 	defer path.Close()
 	for name := range path.Classes() {
 		if m.Boot.ModuleOfPackage(link.PackageOf(name)).Name != "" {
@@ -45,12 +56,20 @@ func (m *Machine) bootPathFiles() (files []bootPathFile) {
 	return files
 }
 
-// FindInBootLoader is FindBootClass with the classes of -Xbootclasspath/a, which may fail to be defined.
+// FindInBootLoader is FindBootClass with the appended classes and with transformers, so it may fail or run Java.
 func (t *Thread) FindInBootLoader(name string) (*Class, error) {
-	c := t.FindBootClass(name)
-	data := t.Boot.Appended(name)
-	if c != nil || data == nil {
+	if c := t.Boot.Loaded(name); c != nil {
 		return c, nil
+	}
+	data := t.BootFile(name)
+	switch {
+	case data != nil && !t.machine.hasTransformers():
+		return t.FindBootClass(name), nil
+	case data == nil:
+		data = t.Boot.Appended(name)
+	}
+	if data == nil {
+		return nil, nil
 	}
 	if slices.Contains(t.definingInBoot, name) {
 		return nil, t.Throw("java/lang/ClassCircularityError", name)

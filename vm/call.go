@@ -52,6 +52,8 @@ type nativeThread interface {
 	ForName(l *Loader, name string) (*Class, error)
 	FindInBootLoader(name string) (*Class, error)
 	DefineClass(d Definition) (*Class, error)
+	ReviseTransformed(c *Class, data []byte, scope Scope) (*Revision, error)
+	Redefine(revisions []*Revision) (initializers []*Method, err error)
 	DefineModule(object heap.Ref, open bool, version, location string, packages []string) error
 	Link(c *Class) error
 	Initialize(c *Class) error
@@ -76,6 +78,10 @@ type nativeMachine interface {
 	MonitorOwner(object heap.Ref) *Thread
 	Yield()
 	ChargeThread()
+
+	Agents() []*Agent
+	AddAgent(agent *Agent)
+	AppendBootPath(path string) error
 
 	Collect(depth heap.Depth)
 	HasPendingReferences() bool

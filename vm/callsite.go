@@ -98,7 +98,7 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 		return nil, nil //nolint:nilnil // documented
 	}
 	key := declared.Name + descriptor
-	if method := t.machine.handlePrimitives[key]; method != nil {
+	if method := t.machine.glueMethods[key]; method != nil {
 		return method, nil
 	}
 	own, invoke := descriptor, bytecode.Invokestatic
@@ -122,7 +122,7 @@ func (t *Thread) HandlePrimitive(declared *Method, descriptor string) (*Method, 
 		return nil, err
 	}
 	t.machine.settle(class, Initialized)
-	t.machine.handlePrimitives[key] = class.Methods[0]
+	t.machine.glueMethods[key] = class.Methods[0]
 	return class.Methods[0], nil
 }
 

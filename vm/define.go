@@ -14,7 +14,23 @@ import (
 const applicationLoader = "jdk/internal/loader/ClassLoaders$AppClassLoader"
 
 // DefineClass derives a class from a class file (JVMS 5.3.5).
-func (t *Thread) DefineClass(d Definition) (*Class, error) {
+func (t *Thread) DefineClass(d Definition) (c *Class, err error) {
+	d.Source = d.Data
+	if !d.Hidden && t.machine.hasTransformers() {
+		c, err = t.defineTransformed(d)
+	} else {
+		c, err = t.define(d)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if journal := t.machine.journal; journal.Recording() && !d.Hidden && d.Loader != t.Boot && t.ClassOf(d.Loader.Object()).Name == applicationLoader {
+		journal.ClassRead(c.Name, d.Data)
+	}
+	return c, nil
+}
+
+func (t *Thread) define(d Definition) (*Class, error) {
 	file, err := t.parse(d)
 	if err != nil {
 		return nil, err
@@ -28,9 +44,6 @@ func (t *Thread) DefineClass(d Definition) (*Class, error) {
 	}
 	if err := t.linker().Admit(c); err != nil {
 		return nil, err
-	}
-	if journal := t.machine.journal; journal.Recording() && !d.Hidden && d.Loader != t.Boot && t.ClassOf(d.Loader.Object()).Name == applicationLoader {
-		journal.ClassRead(c.Name, d.Data)
 	}
 	t.Install(c, d)
 	return c, nil

@@ -52,7 +52,7 @@ func (t *Thread) Initialize(c *Class) error {
 	if err := t.refuseWhilePrelinking(c); err != nil {
 		return err
 	}
-	t.machine.setConstantValues(c)
+	t.machine.setConstantValues(c.Fields)
 	body := c.DeclaredMethod("<clinit>", "()V")
 	if body == nil || !body.IsStatic() || body.Code == nil {
 		if !slices.ContainsFunc(c.InitializedFirst(), func(super *Class) bool { return super.State != Initialized }) {
@@ -84,14 +84,15 @@ func (t *Thread) initializeSupers(c *Class) error {
 	return nil
 }
 
-func (m *Machine) setConstantValues(c *Class) {
-	for i := range c.Fields {
-		switch f := c.Fields[i]; {
-		case f.ConstantValue == 0:
+func (m *Machine) setConstantValues(fields []*Field) {
+	for _, f := range fields {
+		pool := &f.Class.File.Pool
+		switch index := f.Declaration().ConstantValue; {
+		case index == 0:
 		case f.IsReference():
-			f.Set(heap.Null, RefSlot(m.InternName(c.File.Pool.String(f.ConstantValue))))
+			f.Set(heap.Null, RefSlot(m.InternName(pool.String(index))))
 		default:
-			f.Set(heap.Null, interp.Slot(c.File.Pool.Bits(f.ConstantValue)))
+			f.Set(heap.Null, interp.Slot(pool.Bits(index)))
 		}
 	}
 }

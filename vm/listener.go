@@ -19,7 +19,7 @@ type Listener struct {
 	// ClassUnloaded comes when a class is gone, and with it its probes.
 	ClassUnloaded func(*Class)
 	// ClassRedefined comes when a class has new code. All probes in its methods are gone.
-	ClassRedefined func(*Class)
+	ClassRedefined func(*Class, Replacements)
 	// MethodPrepared comes when a method gets its instructions, before any of them runs.
 	MethodPrepared func(*Method)
 	// FieldExposed comes when the program is first told the offset of a field.

@@ -87,9 +87,10 @@ type linkage struct {
 	natives         Natives  `snapshot:"-"`
 	nativeBodies    []Native // by link.Binding
 	initializations map[*Class]*initialization
-	// handlePrimitives and loadLocked are methods that the machine has written for itself.
-	handlePrimitives map[string]*Method `snapshot:"grows"`
-	loadLocked       *Method
+	agents          []*Agent
+	// glueMethods and loadLocked are methods that the machine has written for itself.
+	glueMethods map[string]*Method `snapshot:"grows"`
+	loadLocked  *Method
 }
 
 // New makes a machine whose main thread is about to boot the JDK.
@@ -123,10 +124,10 @@ func New(config Config) (*Machine, error) {
 		context: memory.At[interp.Context](space.Addr(memory.ContextStart)),
 		keeper:  newKeeper(),
 		linkage: linkage{
-			natives:          config.Natives,
-			nativeBodies:     []Native{nil},
-			initializations:  map[*Class]*initialization{},
-			handlePrimitives: map[string]*Method{},
+			natives:         config.Natives,
+			nativeBodies:    []Native{nil},
+			initializations: map[*Class]*initialization{},
+			glueMethods:     map[string]*Method{},
 		},
 	}
 	m.Store = objects.NewStore(link.NewRegistry(link.Config{

@@ -1,6 +1,10 @@
 package vm
 
-import "example.com/vmdbg/vm/internal/link"
+import (
+	"example.com/vmdbg/vm/classfile"
+	"example.com/vmdbg/vm/classfile/classbuild"
+	"example.com/vmdbg/vm/internal/link"
+)
 
 // Native is the body of a native method, or the rest of one.
 //
@@ -57,16 +61,13 @@ func (t *Thread) finishNative(body Native) error {
 	return nil
 }
 
-func (t *Thread) bind(method *Method) (err error) {
+func (t *Thread) bind(method *Method) error {
 	if method.IsAbstract() {
 		return t.Throwf("java/lang/AbstractMethodError", "'%s'", method.Signature())
 	}
-	var body Native
-	if t.machine.BindNative != nil {
-		body, err = t.machine.BindNative(t, method)
-	}
-	if body == nil && method.Class.IsTrusted() {
-		body = t.machine.natives.Find(method.Class.Name, method.Name, method.Descriptor)
+	body, err := t.findNative(method)
+	if wrapper := t.machine.wrapperOf(method); body == nil && err == nil && wrapper != nil {
+		body, err = t.findNative(wrapper)
 	}
 	switch {
 	case err != nil:
@@ -78,6 +79,35 @@ func (t *Thread) bind(method *Method) (err error) {
 		return t.Throwf("java/lang/UnsupportedOperationException", "cannot reflectively invoke %s", method.Class.JavaName())
 	}
 	return t.Throwf("java/lang/UnsatisfiedLinkError", "'%s'", method.Signature())
+}
+
+// findNative finds the body that goes by a method's name, or nil.
+func (t *Thread) findNative(named *Method) (body Native, err error) {
+	if t.machine.BindNative != nil {
+		body, err = t.machine.BindNative(t, named)
+	}
+	if body == nil && named.Class.IsTrusted() {
+		body = t.machine.natives.Find(named.Class.Name, named.Name, named.Descriptor)
+	}
+	return body, err
+}
+
+// runtimeMethod makes a static method ()V for a row of the natives table that no class of the JDK
+// declares, so that the machine can call it.
+func (t *Thread) runtimeMethod(name string) (*Method, error) {
+	if method := t.machine.glueMethods[name]; method != nil {
+		return method, nil
+	}
+	builder := classbuild.New(RuntimeClass)
+	builder.Method(classfile.Static|classfile.Native, name, "()V")
+	glue, err := t.DefineClass(Definition{Loader: t.Boot, Data: builder.Bytes(), Hidden: true})
+	if err != nil {
+		return nil, err
+	}
+	t.machine.settle(glue, Initialized)
+	t.machine.SetNative(glue.Methods[0], t.machine.natives[RuntimeClass+"."+name])
+	t.machine.glueMethods[name] = glue.Methods[0]
+	return glue.Methods[0], nil
 }
 
 // SetNative gives a native method its body, or with nil takes it away.

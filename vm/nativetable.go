@@ -5,6 +5,9 @@ import "strings"
 // Natives maps "java/lang/Object.hashCode", or that with a descriptor for one overload, to a body.
 type Natives map[string]Native
 
+// RuntimeClass has the rows of Natives that the machine itself calls.
+const RuntimeClass = "jdk/internal/vm/Runtime"
+
 // Define adds methods to each of some classes. Both are lists separated by spaces: the classes, and
 // in each key the names that one method has had.
 func (n Natives) Define(classes string, methods Natives) {

@@ -85,6 +85,9 @@ func (m *Machine) deliver(arrival host.Arrival) {
 		m.pendingIO--
 		a.thread.resumeWith(func(c *Call) error { return a.then(c, arrival.Answer) })
 		a.thread.wake()
+	} else if arrival.Tool.ID != 0 {
+		m.serveTool(arrival.Tool)
+		m.collectIfSpilled()
 	} else if arrival.Signal != 0 && m.signalDispatcher != nil {
 		if dispatch := m.signalDispatcher(arrival.Signal); dispatch != nil {
 			m.Spawn("Signal Dispatcher", true, dispatch, interp.IntSlot(int32(arrival.Signal)))

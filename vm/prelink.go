@@ -36,7 +36,9 @@ type prelinker struct {
 
 func (t *Thread) prelink(main *Class, then task) {
 	p := &prelinker{registry: t.Registry, escaped: t.escaped}
-	if loader := main.Loader.Object(); loader != heap.Null && t.ClassOf(loader).IsTrusted() {
+	// An agent that has no transformer yet must get its chance to see the classes being loaded.
+	awaitsTransformer := len(t.machine.agents) > 0 && !t.machine.hasTransformers()
+	if loader := main.Loader.Object(); loader != heap.Null && t.ClassOf(loader).IsTrusted() && !awaitsTransformer {
 		p.add(main)
 	}
 	t.machine.seeded.prelinker = p

@@ -76,3 +76,16 @@ func (m *Machine) narrowProbe(method *Method, index int, p *Precondition) {
 		m.invalidate(method, "breakpoint changed")
 	}
 }
+
+// removeAllProbes takes every subscription's probes out of a method, and the machine's own.
+func (m *Machine) removeAllProbes(method *Method) {
+	if !method.HasProbes() {
+		return
+	}
+	method.TakeProbes(machineProbes)
+	for _, held := range m.holdings {
+		method.TakeProbes(held.owner.owner)
+		delete(held.probed, method)
+	}
+	m.recompile(method, "breakpoint removed")
+}

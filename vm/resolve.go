@@ -198,7 +198,7 @@ func (t *Thread) resolveCall(from ConstantPool, op bytecode.Op, index classfile.
 			return err
 		}
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
-	case op == bytecode.Invokeinterface || method.Class.IsInterface():
+	case op == bytecode.Invokeinterface || method.Class.IsInterface() || !method.IsFinal() && !method.HasVTableEntry():
 		rewrite(in, interp.InvokeInterface, pops, method.Offset, class.Offset)
 	case method.IsFinal():
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)

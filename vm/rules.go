@@ -22,6 +22,8 @@ type Rules struct {
 	// WholeManagement says that the beans measure threads and compilers, have options, diagnostic commands
 	// and notifications, and read a container's limits.
 	WholeManagement bool
+	// JavaAgents says that java.lang.instrument and the attach API work.
+	JavaAgents bool
 	// UnloadsClasses says that a major collection frees the loaders and hidden classes that nothing reaches.
 	UnloadsClasses bool
 	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
@@ -52,6 +54,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.ListsOnlyLocatedPackages = true
 		rules.BootsLikeHotSpot = true
 		rules.WholeManagement = true
+		rules.JavaAgents = true
 		rules.UnloadsClasses = true
 		rules.JDKLibraries = true
 		rules.KeepsSignalsIgnored = true

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/internal/objects"
 	"example.com/vmdbg/vm/interp"
 )
@@ -86,8 +87,10 @@ type Thread struct {
 	call         Call
 	nativeHeight Height
 	// definingInBoot names the classes that FindInBootLoader is in the middle of defining.
-	definingInBoot []string
-	catchers       []catcher
+	definingInBoot  []string
+	toolRequest     *host.ToolRequest `snapshot:"shallow"` // nil unless it was started to answer one
+	transformations []*transformation
+	catchers        []catcher
 
 	exception       heap.Ref
 	fatal           heap.Handle // what another thread wants it to throw

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/vm/launch"
 )
 
@@ -66,6 +67,7 @@ var ErrNoMain = errors.New("the program ended before main")
 type search struct {
 	Options
 	program *launch.Program
+	tools   *attachapi.Listener
 	// longest is the cost of the longest run that has ended well.
 	longest atomic.Int64
 
@@ -87,7 +89,8 @@ func Program(ctx context.Context, program *launch.Program, options Options) (Res
 	if options.Progress == nil {
 		options.Progress = &Progress{}
 	}
-	s := &search{Options: options, program: program}
+	s := &search{Options: options, program: program, tools: attachapi.NewCatchingSignal()}
+	defer s.tools.Close()
 	began := time.Now()
 	s.runWorkers(ctx)
 	result := Result{Summary: command.Hunted{

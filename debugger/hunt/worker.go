@@ -46,7 +46,7 @@ func (w *worker) boot(ctx context.Context, seed uint64) error {
 	program.Seed = &seed
 	w.runtime, err = boot.New(&program, boot.Options{
 		Host:   host.Config{Stdin: input, Stdout: stream{&w.output, false}, Stderr: stream{&w.output, true}, Env: w.Env},
-		Record: w.recordIn, Warn: w.warn,
+		Record: w.recordIn, Warn: w.warn, Tools: w.tools,
 	})
 	if err != nil {
 		return err

@@ -28,6 +28,7 @@ type commandLine struct {
 	ClassPath  string            `json:"ClassPath,omitempty"`
 	BootPath   string            `json:"BootPath,omitempty"`
 	Patches    map[string]string `json:"Patches,omitempty"`
+	Agents     []agent           `json:"Agents,omitempty"`
 	Properties []property        `json:"Properties,omitempty"`
 
 	Assertions       []assertion `json:"Assertions,omitempty"`
@@ -52,6 +53,12 @@ type jdk struct {
 	Home    string `json:"Home"`
 	Release int    `json:"Release"`
 	Version string `json:"Version"`
+}
+
+type agent struct {
+	Jar        string `json:"Jar"`
+	Options    string `json:"Options,omitempty"`
+	HasOptions bool   `json:"HasOptions,omitempty"`
 }
 
 type property struct {
@@ -82,6 +89,7 @@ func commandLineOf(p *launch.Program) commandLine {
 		BootPath:   p.BootPath,
 		Patches:    p.Patches,
 		Properties: convert(p.Properties, func(p launch.Property) property { return property(p) }),
+		Agents:     convert(p.Agents, func(a launch.Agent) agent { return agent(a) }),
 
 		Assertions:       convert(p.Assertions, func(a launch.Assertion) assertion { return assertion(a) }),
 		UserAssertions:   p.UserAssertions,
@@ -113,6 +121,7 @@ func (c *commandLine) program() *launch.Program {
 		BootPath:   c.BootPath,
 		Patches:    c.Patches,
 		Properties: convert(c.Properties, func(p property) launch.Property { return launch.Property(p) }),
+		Agents:     convert(c.Agents, func(a agent) launch.Agent { return launch.Agent(a) }),
 
 		Assertions:       convert(c.Assertions, func(a assertion) launch.Assertion { return launch.Assertion(a) }),
 		UserAssertions:   c.UserAssertions,

@@ -63,3 +63,12 @@ func (r *run) report(occasion string, report command.Hang) {
 	}
 	r.printer.Print(command.Outcome{Result: report})
 }
+
+// findingsAsText follows the thread dump that a tool has asked for.
+func (r *run) findingsAsText() string {
+	findings := r.watcher.Diagnose(true)
+	if len(findings) == 0 {
+		return ""
+	}
+	return "vmdbg's findings:\n\n" + command.Hang{Findings: findings}.Text() + "\n"
+}

@@ -16,6 +16,7 @@ import (
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/debugger/hang"
+	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
@@ -91,6 +92,7 @@ type Options struct {
 // A run's methods belong to the machine's goroutine.
 type run struct {
 	Options
+	tools    *attachapi.Listener
 	runtime  *boot.Runtime
 	machine  *vm.Machine
 	watcher  *hang.Watcher
@@ -110,7 +112,8 @@ type run struct {
 // Program runs a program and returns its exit code. It leaves the machine's memory to the end of
 // the process, which frees it faster.
 func Program(program *launch.Program, options Options) (int, error) {
-	r := &run{Options: options}
+	r := &run{Options: options, tools: attachapi.New()}
+	defer r.tools.Close()
 	if r.Gate == nil {
 		r.Gate = NewGate()
 	}
@@ -155,6 +158,8 @@ func (r *run) boot(program *launch.Program) (err error) {
 		},
 		StressCollector: r.StressCollector,
 		Journal:         log,
+		Tools:           r.tools,
+		Explain:         r.findingsAsText,
 		Record:          r.Record,
 		Warn:            func(text string) { fmt.Fprintln(r.Stderr, "vmdbg:", debugger.Escape(text)) },
 	})
@@ -262,7 +267,9 @@ func (r *run) runMachine() error {
 	defer signal.Stop(quits)
 	go func() {
 		for range quits {
-			r.later(func() { r.reportAll("the program goes on after this report") })
+			if !r.tools.TakeSignal() {
+				r.later(func() { r.reportAll("the program goes on after this report") })
+			}
 		}
 	}()
 	for {

@@ -169,3 +169,12 @@ func ElementDescriptor(atype int32) string {
 
 // IsFieldAccess reports whether the operation gets or puts a field.
 func (op Op) IsFieldAccess() bool { return op >= Getstatic && op <= Putfield }
+
+// NamesConstant reports whether a decoded instruction's A is an index into the constant pool.
+func (op Op) NamesConstant() bool {
+	switch op {
+	case Ldc, LdcW, Ldc2W, New, Anewarray, Multianewarray, Checkcast, Instanceof:
+		return true
+	}
+	return op.IsFieldAccess() || op.IsInvoke()
+}

@@ -14,13 +14,13 @@ import (
 // maxFileSize bounds what is read whole. A jar's entries may inflate to any size.
 const maxFileSize = classfile.MaxSize
 
-// A manifest is the main section of a jar's manifest, keyed in lower case.
-type manifest map[string]string
+// A Manifest is the main section of a jar's manifest, keyed in lower case.
+type Manifest map[string]string
 
-func parseManifest(text string) manifest {
+func parseManifest(text string) Manifest {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	main, _, _ := strings.Cut(text, "\n\n")
-	attributes := manifest{}
+	attributes := Manifest{}
 	for line := range strings.Lines(strings.ReplaceAll(main, "\n ", "")) {
 		if key, value, ok := strings.Cut(line, ":"); ok {
 			attributes[strings.ToLower(key)] = strings.TrimSpace(value)
@@ -29,7 +29,7 @@ func parseManifest(text string) manifest {
 	return attributes
 }
 
-func readManifest(jar *zip.Reader) (manifest, error) {
+func readManifest(jar *zip.Reader) (Manifest, error) {
 	for _, file := range jar.File {
 		if strings.EqualFold(file.Name, "META-INF/MANIFEST.MF") {
 			text, err := readEntry(file)
@@ -39,16 +39,23 @@ func readManifest(jar *zip.Reader) (manifest, error) {
 	return nil, nil
 }
 
-// JarAttribute returns an attribute, such as Main-Class, from the main section
-// of a jar's manifest, or "" if there is none.
-func JarAttribute(path, name string) (string, error) {
+// Get returns an attribute, such as Main-Class, or "" if there is none.
+func (m Manifest) Get(name string) string { return m[strings.ToLower(name)] }
+
+// JarManifest reads a jar's manifest. That of a jar without one is empty.
+func JarManifest(path string) (Manifest, error) {
 	jar, err := openJar(path)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer jar.Close()
-	attributes, err := readManifest(&jar.Reader)
-	return attributes[strings.ToLower(name)], err
+	return readManifest(&jar.Reader)
+}
+
+// JarAttribute is one attribute of JarManifest.
+func JarAttribute(path, name string) (string, error) {
+	attributes, err := JarManifest(path)
+	return attributes.Get(name), err
 }
 
 func openJar(path string) (*zip.ReadCloser, error) {

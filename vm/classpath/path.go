@@ -103,14 +103,23 @@ func (p *Path) addJar(path string, release int, seen map[string]bool) error {
 		newest = release
 	}
 	p.entries = append(p.entries, entry{path, jar, indexJar(jar.File, newest)})
-	base := &url.URL{Scheme: "file", Path: path}
-	for reference := range strings.FieldsSeq(attributes["class-path"]) {
-		target, err := base.Parse(reference)
-		if err == nil && target.Scheme == "file" {
-			p.add(filepath.Clean(target.Path), release, seen)
-		}
+	for _, entry := range ResolveEntries(path, attributes["class-path"]) {
+		p.add(entry, release, seen)
 	}
 	return nil
+}
+
+// ResolveEntries makes paths of a list of URLs in a jar's manifest, which may be relative to the jar.
+func ResolveEntries(jar, list string) (paths []string) {
+	absolute, _ := filepath.Abs(jar) // The jar has just been opened.
+	base := &url.URL{Scheme: "file", Path: absolute}
+	for reference := range strings.FieldsSeq(list) {
+		target, err := base.Parse(reference)
+		if err == nil && target.Scheme == "file" {
+			paths = append(paths, filepath.Clean(target.Path))
+		}
+	}
+	return paths
 }
 
 // indexJar picks, for each class, its newest version that is not newer than release.

@@ -28,11 +28,12 @@ type Answer struct {
 	Exit      Exit
 }
 
-// An Arrival is the answer for a ticket or, without one, a signal.
+// An Arrival is the answer for a ticket or, without one, a signal or a tool's request.
 type Arrival struct {
 	Ticket Ticket
 	Answer Answer
 	Signal Signal
+	Tool   ToolRequest
 
 	era int
 }
@@ -118,7 +119,9 @@ func (h *Host) NextArrival() (Arrival, bool) {
 	for h.hasMail.Load() && !h.journal.Replaying() && !h.journal.Detouring() {
 		a := h.take()
 		kind := journal.Signalled
-		if a.Ticket != 0 {
+		if a.Tool.ID != 0 {
+			kind = journal.Requested
+		} else if a.Ticket != 0 {
 			kind = journal.Answered
 			if a.era != h.era {
 				continue
@@ -137,7 +140,7 @@ func (h *Host) NextArrival() (Arrival, bool) {
 // ReplayArrival reads the event that the journal has opened.
 func (h *Host) ReplayArrival(kind journal.Kind, c *journal.Coder) Arrival {
 	a := h.codeArrival(kind, c, Arrival{})
-	if _, waiting := h.ledger.waits[a.Ticket]; kind != journal.Signalled && !waiting {
+	if _, waiting := h.ledger.waits[a.Ticket]; kind != journal.Signalled && kind != journal.Requested && !waiting {
 		h.journal.Diverge("an answer comes for which no thread waits")
 	}
 	delete(h.ledger.waits, a.Ticket)
@@ -145,9 +148,12 @@ func (h *Host) ReplayArrival(kind journal.Kind, c *journal.Coder) Arrival {
 }
 
 func (h *Host) codeArrival(kind journal.Kind, c *journal.Coder, a Arrival) Arrival {
-	if kind == journal.Signalled {
+	switch kind {
+	case journal.Signalled:
 		a.Signal = codeValue(c, a.Signal)
-	} else {
+	case journal.Requested:
+		a.Tool = codeValue(c, a.Tool)
+	default:
 		a.Ticket = h.ledger.tickets - Ticket(c.Uint(uint64(h.ledger.tickets-a.Ticket)))
 		if h.ledger.waits[a.Ticket].kind == forDescriptors {
 			a.Answer.Outcome = Outcome(c.Uint(uint64(a.Answer.Outcome)))

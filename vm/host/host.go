@@ -72,6 +72,7 @@ type Host struct {
 	mapped       []*mappedFile
 	copies       [2]io.Writer // of standard output and standard error; see CopyOutput
 	mailbox
+	tools toolRequests
 }
 
 // New returns a host with descriptors 0, 1 and 2 open.

@@ -28,6 +28,7 @@ const (
 	Idled          // how far a seeded run's clock moved while no thread could run
 	Answered       // a wait for the outside world has ended
 	Signalled      // a signal has come
+	Requested      // a tool has sent a request of the attach protocol
 	FirstCall Kind = 8
 )
 

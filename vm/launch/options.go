@@ -38,10 +38,9 @@ var propertyOptions = map[string]propertyOption{
 var (
 	// refusedOptions would change what the program does.
 	refusedOptions = []struct{ pattern, reason string }{
-		{"-agentlib:*", "vmdbg runs no agents"},
-		{"-agentpath:*", "vmdbg runs no agents"},
-		{"-javaagent:*", "vmdbg runs no agents"},
-		{"-Xrun*", "vmdbg runs no agents"},
+		{"-agentlib:*", "vmdbg runs no JVMTI agents, only those of -javaagent"},
+		{"-agentpath:*", "vmdbg runs no JVMTI agents, only those of -javaagent"},
+		{"-Xrun*", "vmdbg runs no JVMTI agents, only those of -javaagent"},
 		{"-Xbootclasspath:*", "java has only -Xbootclasspath/a too"},
 		{"-Xbootclasspath/p:*", "java has only -Xbootclasspath/a too"},
 		{"-XX:StartFlightRecording*", "vmdbg has no Flight Recorder"},
@@ -191,6 +190,8 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		var size int64
 		size, err = parseSize(arg, afterEquals, 1)
 		p.set("sun.nio.MaxDirectMemorySize", strconv.FormatInt(size, 10))
+	case matches(arg, "-javaagent:*"):
+		p.agent(ParseAgent(arg[len("-javaagent:"):]))
 	case matches(arg, "-Xbootclasspath/a:*"):
 		p.BootPath = strings.Trim(p.BootPath+":"+arg[len("-Xbootclasspath/a:"):], ":")
 		p.set("jdk.boot.class.path.append", p.BootPath)
@@ -210,6 +211,15 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 		return matches(arg, tuningOptions...), nil
 	}
 	return true, err
+}
+
+func (p *parser) agent(agent Agent) {
+	if len(p.Agents) == 0 {
+		const option = "--add-modules"
+		p.set(propertyOptions[option].key+strconv.Itoa(p.counts[option]), "java.instrument")
+		p.counts[option]++
+	}
+	p.Agents = append(p.Agents, agent)
 }
 
 func (p *parser) assertion(arg string, enabled bool) {

@@ -27,6 +27,8 @@ type Program struct {
 	// BootPath is what -Xbootclasspath/a appends, and Patches what --patch-module gives each module.
 	BootPath string
 	Patches  map[string]string
+	// Agents are those of -javaagent, in the order in which they start.
+	Agents []Agent
 	// Properties are the system properties that the launcher and the options
 	// give, each key once. They override the VM's own defaults.
 	Properties []Property
@@ -74,6 +76,20 @@ const (
 	InterpretOnly
 	CompileAlways
 )
+
+// An Agent is a jar for java.lang.instrument.
+type Agent struct {
+	Jar string
+	// Options, if it HasOptions, is what follows the equals sign.
+	Options    string
+	HasOptions bool
+}
+
+// ParseAgent reads JAR or JAR=OPTIONS.
+func ParseAgent(text string) Agent {
+	jar, options, hasOptions := strings.Cut(text, "=")
+	return Agent{jar, options, hasOptions}
+}
 
 // A Property is a system property.
 type Property struct{ Key, Value string }

@@ -2,6 +2,7 @@ package natives
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,26 +84,41 @@ func describeCommands(c *vm.Call) error {
 }
 
 func executeCommand(c *vm.Call) error {
-	line, wantsHelp := strings.CutPrefix(c.GoString(c.Ref(0)), "help ")
+	text, err := runDiagnosticCommand(c, c.GoString(c.Ref(0)))
+	if err != nil {
+		return throwIllegalArgument(c, err.Error())
+	}
+	return c.ReturnRef(c.NewString(text))
+}
+
+func runDiagnosticCommand(c *vm.Call, line string) (string, error) {
+	line, wantsHelp := strings.CutPrefix(line, "help ")
 	name, arguments, _ := strings.Cut(line, " ")
 	commands := diagnosticCommands()
+	if line == "help" {
+		text := "The following commands are available:\n"
+		for _, d := range commands {
+			text += d.name + "\n"
+		}
+		return text, nil
+	}
 	i := slices.IndexFunc(commands, func(d diagnosticCommand) bool { return d.name == name })
 	if i < 0 {
-		return throwIllegalArgument(c, "Unknown diagnostic command")
+		return "", errors.New("Unknown diagnostic command")
 	}
 	command := commands[i]
 	if wantsHelp {
-		return c.ReturnRef(c.NewString(command.help()))
+		return command.help(), nil
 	}
 	on := map[string]bool{}
 	for word := range strings.FieldsSeq(arguments) {
 		key, value, _ := strings.Cut(word, "=")
 		if !slices.ContainsFunc(command.switches, func(s commandSwitch) bool { return s.name == key }) {
-			return throwIllegalArgument(c, "Unknown argument '"+key+"' in diagnostic command.")
+			return "", errors.New("Unknown argument '" + key + "' in diagnostic command.")
 		}
 		on[key] = !strings.EqualFold(value, "false")
 	}
-	return c.ReturnRef(c.NewString(command.run(c, on)))
+	return command.run(c, on), nil
 }
 
 func (d diagnosticCommand) help() string {

@@ -44,6 +44,9 @@ func loadLibrary(c *vm.Call) error {
 		case "java", "net", "extnet", "nio", "zip", "jimage", "management", "management_ext", "prefs", "rmi", "jaas":
 			return c.ReturnBool(true)
 		}
+		if c.Rules().JavaAgents && (name == "instrument" || name == "attach") {
+			return c.ReturnBool(true)
+		}
 		if feature := refusedLibrary(name, c.Rules()); feature != "" {
 			return c.Throwf(unsatisfiedLink, "vmdbg does not support %s (%s)", feature, path)
 		}
@@ -71,7 +74,7 @@ func refusedLibrary(name string, rules *vm.Rules) string {
 	switch name {
 	case "awt_xawt", "awt_wlawt", "jawt", "splashscreen", "atk-wrapper":
 		return "windows on a screen; with -Djava.awt.headless=true a program can still draw into images"
-	case "instrument", "jdwp", "dt_socket":
+	case "jdwp", "dt_socket":
 		return "JVMTI agents"
 	case "saproc":
 		return "HotSpot's serviceability agent"

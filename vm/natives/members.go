@@ -36,7 +36,7 @@ func registerMembers(table vm.Natives) {
 		},
 	})
 	table[fieldClass+".getTypeAnnotationBytes0"] = func(c *vm.Call) error {
-		return c.ReturnRef(bytesOrNull(c, reflectedField(c, c.This()).TypeAnnotations))
+		return c.ReturnRef(bytesOrNull(c, reflectedField(c, c.This()).Declaration().TypeAnnotations))
 	}
 }
 
@@ -127,7 +127,7 @@ func reflectField(c *vm.Call, class *vm.Class, slot int) (heap.Ref, error) {
 	if err != nil {
 		return heap.Null, err
 	}
-	field := newMember(c, fieldClass, class, f.Signature, f.Annotations)
+	field := newMember(c, fieldClass, class, f.Declaration().Signature, f.Declaration().Annotations)
 	c.SetIntField(field, "slot", int32(slot))
 	c.SetIntField(field, "modifiers", int32(f.Flags&fieldModifiers))
 	c.SetRefField(field, "name", c.InternName(f.Name))

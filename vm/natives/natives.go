@@ -25,7 +25,7 @@ func All() vm.Natives {
 		registerClassLoader, registerModule, registerLibraries, registerCallers,
 		registerStackWalker, registerManagement, registerThreadBean, registerSystemBean,
 		registerThreadUsage, registerCollectorBean, registerVMOptions, registerDiagnosticCommands,
-		registerThread, registerThrowable, registerReference, registerInvoke,
+		registerThread, registerThrowable, registerReference, registerInvoke, registerInstrument, registerToolRequests,
 		outside.Register, compute.Register,
 	} {
 		register(table)

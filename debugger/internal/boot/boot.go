@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/debugger/internal/ctarget"
 	"example.com/vmdbg/debugger/outfile"
 	"example.com/vmdbg/debugger/recording"
@@ -28,6 +29,9 @@ type Options struct {
 	// Record, unless empty, names the file that the run is saved in. Warn hears if that ends early.
 	Record string
 	Warn   func(string)
+	// Tools, unless nil, lets jcmd and its like attach. Explain, unless nil, gives what follows their thread dumps.
+	Tools   *attachapi.Listener
+	Explain func() string
 	// Replay, unless nil, is the recording that is run. The program must be its Local.
 	Replay *recording.Recording
 }
@@ -39,6 +43,8 @@ type Runtime struct {
 	C       *ctarget.Target
 	// Compiler is nil under -Xint, and where there is no JIT.
 	Compiler *jit.Compiler
+
+	leaveTools func()
 }
 
 // New makes a Runtime for a program.
@@ -86,6 +92,9 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 	}
 	r := &Runtime{Machine: machine, JNI: jni.New(machine)}
 	r.C = ctarget.New(machine, r.JNI)
+	if options.Tools != nil && options.Replay == nil {
+		r.leaveTools = options.Tools.Add(attachapi.Target{Host: outside, Explain: options.Explain})
+	}
 	if program.Execution == launch.InterpretOnly {
 		return r, nil
 	}
@@ -109,6 +118,9 @@ func (r *Runtime) FinishRecording() {
 
 // Close ends the program's dealings with the outside world and frees its memory.
 func (r *Runtime) Close() error {
+	if r.leaveTools != nil {
+		r.leaveTools()
+	}
 	r.FinishRecording()
 	r.C.Leave()
 	r.JNI.Close()

@@ -86,9 +86,25 @@ func (t *Target) classLoaded(c *vm.Class) {
 	}
 }
 
-func (t *Target) classRedefined(c *vm.Class) {
+// classRedefined finds the sites of each request in a class again. Those that were given to a request
+// stay with their instructions, which is where the frames are that a step or a frame pop waits for.
+func (t *Target) classRedefined(c *vm.Class, replaced vm.Replacements) {
+	given := map[*Request][]Site{}
+	for _, r := range t.requests {
+		for _, at := range r.sites {
+			if old, isReplaced := replaced[at.Method]; isReplaced {
+				at.Method = old
+			}
+			if r.SitesIn == nil && at.Method != nil && at.Method.Class == c {
+				given[r] = append(given[r], at)
+			}
+		}
+	}
 	t.forgetSitesIn(c)
 	t.classLoaded(c)
+	for _, r := range t.requests {
+		r.AddSites(given[r])
+	}
 }
 
 func (t *Target) classUnloaded(c *vm.Class) {

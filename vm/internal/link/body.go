@@ -16,8 +16,7 @@ type Body struct {
 	File   *classfile.Class
 	Layout interp.Layout
 
-	code        memory.Offset // instruction 0, once prepared
-	isIntrinsic bool
+	code memory.Offset // instruction 0, once prepared
 	*prepared
 }
 

@@ -60,6 +60,9 @@ type Class struct {
 	nestHost *Class
 	exposed  []*Field
 
+	source        []byte `snapshot:"shallow"` // nil if it is in the JDK's image
+	redefinitions int
+
 	verified    bool
 	inferred    bool // verified again, without its stack maps
 	constraints []bytecode.Constraint

@@ -15,8 +15,10 @@ type Definition struct {
 	Loader *Loader
 	// Name is the internal name that the class must have, or that a hidden class is to take. It may
 	// be empty.
-	Name             string
-	Data             []byte // which the class keeps, so it must not lie in the heap
+	Name string
+	Data []byte // which the class keeps, so it must not lie in the heap
+	// Source is Data as it was before the transformers that take part in a retransformation.
+	Source           []byte
 	ProtectionDomain heap.Ref
 	ClassData        heap.Ref
 	Hidden           bool

@@ -70,7 +70,7 @@ func (m *Method) VTableEntry() memory.Offset {
 func (c *Class) Selected(resolved *Method) *Method {
 	r := c.registry
 	selected := interp.Lookup(r.Space.Base, c.Offset, resolved.Offset)
-	if selected == 0 && !resolved.IsFinal() && !resolved.Class.IsInterface() && c.IsSubtypeOf(resolved.Class) {
+	if selected == 0 && resolved.HasVTableEntry() && c.IsSubtypeOf(resolved.Class) {
 		selected = *memory.At[memory.Offset](r.Space.Addr(c.Offset + resolved.VTableEntry()))
 	}
 	if selected == 0 {
@@ -94,5 +94,23 @@ func (c *Class) emptyCache() {
 	if c.cacheCount > 0 {
 		clear(c.registry.Space.Addr(c.record.Cache).Bytes(int(c.record.CacheMask) + 8))
 		c.cacheCount = 0
+	}
+}
+
+// noVTableSlot marks a method that a redefinition has added.
+const noVTableSlot = -1
+
+// HasVTableEntry reports whether calls find the method's target in the table. Others use the cache.
+func (m *Method) HasVTableEntry() bool {
+	return m.vtableSlot != noVTableSlot && !m.IsFinal() && !m.Class.IsInterface()
+}
+
+// forgetSelections makes each call on a class or its subtypes select its target again.
+func (r *Registry) forgetSelections(changed *Class) {
+	for _, c := range r.classes {
+		if !c.unloaded && c.IsSubtypeOf(changed) {
+			c.emptyCache()
+			clear(memory.Slice[memory.Offset](r.Space.Addr(c.Offset)+memory.Addr(memory.SizeOf[interp.Class]()), c.vtableSize))
+		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 // Install lays out a class whose supertypes are known, and makes it visible.
 func (r *Registry) Install(c *Class, d Definition) {
 	c.Flags = c.File.Flags
+	c.source = d.Source
 	mirror := r.joinUnit(c, d)
 	r.declareMethods(c)
 	r.newClassRecord(c, mirror)
@@ -118,26 +119,42 @@ func (r *Registry) declareMethods(c *Class) {
 	}
 }
 
-func (r *Registry) declare(method *Method, c *Class, file *classfile.Method) {
-	*method = Method{Body: Body{Method: file, File: c.File}, Class: c, Offset: c.newRecord(methodRecord, memory.SizeOf[interp.Method]())}
-	method.isIntrinsic = r.makeIntrinsic(c, file)
-	method.Hidden = c.Hidden || c.trusted && file.Annotations != nil &&
-		c.File.HasAnnotation(file.Annotations, "Ljdk/internal/vm/annotation/Hidden;")
-	args := classfile.ArgSlots(file.Descriptor)
-	if !method.IsStatic() {
+func (r *Registry) declare(method *Method, c *Class, declaration *classfile.Method) {
+	*method = Method{Class: c, Offset: c.newRecord(methodRecord, memory.SizeOf[interp.Method]())}
+	method.record = memory.At[interp.Method](r.Space.Addr(method.Offset))
+	*method.record = interp.Method{Entry: r.Stubs.CallGo, Class: c.Offset, ID: uint32(len(r.methods))}
+	method.isIntrinsic = r.makeIntrinsic(c, declaration)
+	method.setBody(declaration)
+	method.Hidden = c.Hidden || c.trusted && declaration.Annotations != nil &&
+		c.File.HasAnnotation(declaration.Annotations, "Ljdk/internal/vm/annotation/Hidden;")
+	r.methods = append(r.methods, method)
+}
+
+// setBody gives the method a body from its class's present file, which has yet to be prepared.
+func (m *Method) setBody(declaration *classfile.Method) {
+	args := classfile.ArgSlots(declaration.Descriptor)
+	if !declaration.Flags.Has(classfile.Static) {
 		args++
 	}
-	method.Layout = interp.Layout{ArgSlots: args, MaxLocals: args, MaxStack: 2}
-	if file.Code != nil {
-		method.Layout.MaxLocals = max(file.Code.MaxLocals, args)
-		method.Layout.MaxStack = file.Code.MaxStack
+	layout := interp.Layout{ArgSlots: args, MaxLocals: args, MaxStack: 2}
+	if code := declaration.Code; code != nil {
+		layout.MaxLocals = max(code.MaxLocals, args)
+		layout.MaxStack = code.MaxStack
 	}
-	method.record = memory.At[interp.Method](r.Space.Addr(method.Offset))
-	*method.record = interp.Method{
-		Entry: r.Stubs.CallGo, ArgBytes: int32(args) * interp.SlotBytes, FrameBytes: method.Layout.FrameBytes(),
-		Class: c.Offset, ID: uint32(len(r.methods)),
+	m.Body = Body{Method: declaration, File: m.Class.File, Layout: layout}
+	m.Offered = false
+	m.record.Start = 0
+	m.record.Budget = 0
+	m.record.ArgBytes = int32(args) * interp.SlotBytes
+	m.record.FrameBytes = layout.FrameBytes()
+}
+
+func (f *Field) placeStatic() {
+	if f.IsReference() {
+		f.Offset = uint32(f.Class.NewHandle(heap.Null))
+	} else {
+		f.Offset = uint32(f.Class.NewRecord(8))
 	}
-	r.methods = append(r.methods, method)
 }
 
 func (r *Registry) placeFields(c *Class) {
@@ -156,14 +173,11 @@ func (r *Registry) placeFields(c *Class) {
 		}
 	}
 	var instance []*Field
-	for i := range c.Fields {
-		switch f := c.Fields[i]; {
-		case !f.IsStatic():
+	for _, f := range c.Fields {
+		if f.IsStatic() {
+			f.placeStatic()
+		} else {
 			instance = append(instance, f)
-		case f.IsReference():
-			f.Offset = uint32(c.NewHandle(heap.Null))
-		default:
-			f.Offset = uint32(c.NewRecord(8))
 		}
 	}
 	c.packInstance(instance)

@@ -1,6 +1,9 @@
 package link
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"example.com/vmdbg/vm/heap"
@@ -71,6 +74,11 @@ func (l *Loader) Object() heap.Ref { return l.registry.Heap.Get(l.object) }
 // Loaded is the class that the loader has defined or initiated under an internal name, or nil.
 func (l *Loader) Loaded(name string) *Class { return l.classes[name] }
 
+// Initiated lists the classes that the loader has defined or initiated, in the order of their loading.
+func (l *Loader) Initiated() []*Class {
+	return slices.SortedFunc(maps.Values(l.classes), func(a, b *Class) int { return cmp.Compare(a.record.ID, b.record.ID) })
+}
+
 func (l *Loader) String() string {
 	if l == l.registry.Boot {
 		return "'bootstrap'"
@@ -78,16 +86,24 @@ func (l *Loader) String() string {
 	return l.registry.config.Text(l.registry.refField(l.Object(), "nameAndId"))
 }
 
-// Append adds a class file to those that the bootstrap loader has beside the JDK's. Such a class is
-// the program's own. The origin is its jar or folder.
-func (l *Loader) Append(name, origin string, data []byte) {
-	if l.appended.files == nil {
-		l.appended = appendedClasses{map[string][]byte{}, map[string]string{}}
+// An AppendedClass is a class file that the bootstrap loader has beside the JDK's. It is the program's own.
+type AppendedClass struct {
+	// Origin is its jar or folder.
+	Name, Origin string
+	Data         []byte
+}
+
+// Append gives the bootstrap loader more classes, behind those that it has.
+func (l *Loader) Append(classes []AppendedClass) {
+	// Checkpoints share the maps, so they are replaced and never changed.
+	all := appendedClasses{map[string][]byte{}, map[string]string{}}
+	for _, c := range classes {
+		all.files[c.Name] = c.Data
+		all.origins[PackageOf(c.Name)] = c.Origin
 	}
-	if l.appended.files[name] == nil {
-		l.appended.files[name] = data
-		l.appended.origins[PackageOf(name)] = origin
-	}
+	maps.Copy(all.files, l.appended.files)
+	maps.Copy(all.origins, l.appended.origins)
+	l.appended = all
 }
 
 // Appended is the class file that Append has given the loader under a name, or nil.

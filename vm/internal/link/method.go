@@ -16,8 +16,10 @@ type Method struct {
 	// Hidden methods are glue that stack traces leave out.
 	Hidden bool
 
-	record     *interp.Method
-	vtableSlot int
+	record      *interp.Method
+	vtableSlot  int
+	isIntrinsic bool
+	obsolete    bool
 	// firstTarget is what a call of it first selected, and polymorphic says that another was selected too.
 	firstTarget *Method
 	polymorphic bool

@@ -88,8 +88,8 @@ func (r *Registry) FindBootClass(name string) *Class {
 	if c := r.Boot.classes[name]; c != nil {
 		return c
 	}
-	data, module, ok := r.Image.Class(name)
-	if !ok || module != "java.base" && r.Boot.packages[PackageOf(name)] == nil {
+	data := r.BootFile(name)
+	if data == nil {
 		return nil
 	}
 	file, err := r.reusable.parse(name, data)
@@ -105,6 +105,15 @@ func (r *Registry) FindBootClass(name string) *Class {
 	}
 	r.Install(c, Definition{})
 	return c
+}
+
+// BootFile is the class file that the JDK's bootstrap modules have under a name, or nil.
+func (r *Registry) BootFile(name string) []byte {
+	data, module, ok := r.Image.Class(name)
+	if !ok || module != "java.base" && r.Boot.packages[PackageOf(name)] == nil {
+		return nil
+	}
+	return data
 }
 
 // BootClass is FindBootClass for a class or array class that every supported JDK has.

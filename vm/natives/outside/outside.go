@@ -37,7 +37,7 @@ func Register(table vm.Natives) {
 		registerFileStreams, registerFileSystem, registerConsole,
 		registerUnixDispatcher, registerFileAttributes, registerMounts, registerWatchService,
 		registerDispatchers, registerFileChannels, registerMappings, registerSelectors,
-		registerNet, registerSocketOptions, registerDatagrams, registerUnixSockets, registerInheritedChannel,
+		registerNet, registerSocketOptions, registerDatagrams, registerUnixSockets, registerInheritedChannel, registerAttach,
 		registerNames, registerInterfaces,
 		registerProcesses, registerSystem,
 	} {
