@@ -54,6 +54,7 @@ static final class Cursor {
 	boolean hasNext() { return next < elements.length; }
 	int take() { return elements[next++]; }
 }
+static boolean hasEnded(int v) { return true; }
 static boolean isSmall(int v) { return v >= 0 && v < 7; }
 static boolean isEither(int v, Node n) { return isSmall(v) || n instanceof Heavy; }
 static Node orNull(Node n, int v) { return isSmall(v) ? new Plain(v, n) : null; }
@@ -204,6 +205,9 @@ func (g generator) countedLoop(depth int) string {
 	body := work() + work() + work()
 	if g.IntN(3) == 0 {
 		body += g.statement(0)
+	}
+	if g.IntN(3) == 0 { // Once it is inlined, this loop is seen to have no second round.
+		body += "for (int n = 0; isSmall(6 + n * 7); n = 1) { if (hasEnded(++t)) break; } intStatic++; for (int n = 0; n < 9; n++) t += next.intField + intArray[n];"
 	}
 	head := g.pick("k = 5; k < 35; k++", "k = 5; k <= 30 + int0 % 16; k += 2", "k = int0 % 8; k < intArray.length - 5; k++", "k = 38; k >= 5; k--",
 		"k = 39 + int0 % 8; k > 4; k -= 3", "k = 5; k < (int0 & 63); k++", "k = 6; int0 > k && k < 60 && k > 0; k += 1 << 30")

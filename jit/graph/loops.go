@@ -126,8 +126,8 @@ func (b *builder) enterLoop(s *span) {
 	b.carrySlots(s)
 	b.feedLoop(l)
 	if !l.effects.calls && !b.Cautious {
-		b.offerHoisting(ssa.ForInvariants, profile.Invariants, HoistedCheck)
-		b.offerHoisting(ssa.ForRanges, profile.Ranges, HoistedRange)
+		b.offerHoisting(l, ssa.ForInvariants, profile.Invariants, HoistedCheck)
+		b.offerHoisting(l, ssa.ForRanges, profile.Ranges, HoistedRange)
 	}
 	ssa.Connect(b.suspend().block, l.head)
 	b.resume(arrival{l.head, l.entry.clone()})
@@ -207,9 +207,9 @@ func (b *builder) carrySlots(s *span) {
 	}
 }
 
-func (b *builder) offerHoisting(purpose int64, guess profile.Guess, reason Reason) {
+func (b *builder) offerHoisting(l *loop, purpose int64, guess profile.Guess, reason Reason) {
 	if !b.scope.profile.HasFailed(b.index, guess) {
-		b.checked(ssa.Operation{Op: ssa.Preheader, Aux: purpose}, reason)
+		l.head.Preheaders = append(l.head.Preheaders, b.checked(ssa.Operation{Op: ssa.Preheader, Aux: purpose}, reason))
 	}
 }
 

@@ -91,8 +91,8 @@ func optimizeLoops(f *Func) {
 
 // exitFor is the exit of one of the loop's Preheader values, or nil.
 func (l *loop) exitFor(purpose int64) *Exit {
-	for _, v := range l.preheader.Values {
-		if v.Op == Preheader && v.Aux == purpose {
+	for _, v := range l.head.Preheaders {
+		if v.Aux == purpose {
 			return v.Exit
 		}
 	}

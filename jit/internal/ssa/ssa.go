@@ -237,6 +237,9 @@ type Block struct {
 	// Frequency estimates how often the block runs for each time that the entry does.
 	Frequency  float32
 	IsLoopHead bool
+	// Preheaders, in the head of a loop, are its Preheader values. They lie in its first predecessor,
+	// perhaps after those of a loop that turned out to have no second round.
+	Preheaders []*Value
 	Control
 
 	dominator *Block
