@@ -82,7 +82,7 @@ func adaptMaven(cmd *exec.Cmd, setup Setup) error {
 	return jdkhome.Make(home, jdk, setup.RunFlags)
 }
 
-// Gradle's daemon takes on the environment of each build. A cached configuration would skip the script.
+// Gradle's daemon takes on the environment of each build. The script needs all projects configured afresh.
 func adaptGradle(cmd *exec.Cmd, setup Setup) error {
 	self, err := os.Executable()
 	if err != nil {
@@ -90,7 +90,7 @@ func adaptGradle(cmd *exec.Cmd, setup Setup) error {
 	}
 	script := filepath.Join(setup.Dir, "vmdbg.gradle")
 	cmd.Args = slices.Insert(cmd.Args, 1, "--init-script", script,
-		"-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false")
+		"-Dorg.gradle.configureondemand=false", "-Dorg.gradle.configuration-cache=false", "-Dorg.gradle.unsafe.configuration-cache=false")
 	cmd.Env = append(cmd.Env,
 		"VMDBG_TEST_PROGRAM="+self,
 		"VMDBG_TEST_HOMES="+setup.Dir,
