@@ -110,6 +110,11 @@ func (f *File) SameAs(other *File) bool {
 	return f.info.Mode().IsRegular() && os.SameFile(f.info, other.info)
 }
 
+// Claim reports false if another process has claimed the file, and still has it open.
+func (f *File) Claim() bool {
+	return !f.info.Mode().IsRegular() || !errors.Is(syscall.Flock(int(f.file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+}
+
 // AwaitLaunch lets the old contents go once a machine has found its main class.
 func (f *File) AwaitLaunch(machine *vm.Machine) {
 	machine.Subscribe(vm.Listener{MainClass: func(*vm.Class) { f.launch() }})

@@ -16,6 +16,8 @@ type header struct {
 	JDKHash   string      `json:"jdkHash"`
 	Folder    string      `json:"folder"`
 	Program   commandLine `json:"program"`
+	// Referenced is what the manifest of a -jar adds to the class path. Surefire deletes its jar after the run.
+	Referenced []string `json:"referenced,omitempty"`
 }
 
 // commandLine is a launch.Program as it is stored.

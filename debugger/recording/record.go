@@ -28,11 +28,19 @@ func Start(path string, j *journal.Journal, program *launch.Program, warn func(s
 	folder, _ := os.Getwd() // without one the program does not boot, and says so
 	description, err := json.Marshal(header{
 		Rules: vm.RulesVersion, Processor: runtime.GOARCH, JDKHash: hash, Folder: folder, Program: commandLineOf(program),
+		Referenced: referencedBy(program),
 	})
 	if err != nil {
 		return nil, err
 	}
 	file, err := outfile.Open(path, outfile.Private, program)
+	if err == nil && !file.Claim() { // A program under vmdbg home passes its flags on to the java that it starts.
+		_ = file.Close() // Nothing has been written.
+		taken := path
+		path = fmt.Sprint(taken, ".", os.Getpid())
+		warn(fmt.Sprintf("Another run is recording in %s, so this one is saved in %s.", taken, path))
+		file, err = outfile.Open(path, outfile.Private, program)
+	}
 	if err == nil {
 		err = j.Record(file, description, func(reason string) {
 			warn(fmt.Sprintf("The recording in %s ends here, because %s.", path, reason))
@@ -42,6 +50,16 @@ func Start(path string, j *journal.Journal, program *launch.Program, warn func(s
 		return nil, fmt.Errorf("cannot record: %w", err)
 	}
 	return file, nil
+}
+
+func referencedBy(program *launch.Program) []string {
+	if program.Mode != launch.Jar {
+		return nil
+	}
+	path := classpath.OpenPath(program.ClassPath, program.JDK.Release)
+	defer path.Close()
+	entries := path.Entries()
+	return entries[min(1, len(entries)):]
 }
 
 func hashOf(jdk *classpath.JDK) (string, error) {

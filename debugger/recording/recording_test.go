@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -94,5 +95,20 @@ func TestMatchNamesWhatDiffers(t *testing.T) {
 		case c.want != "" && (err == nil || !strings.Contains(err.Error(), c.want)):
 			t.Errorf("%s: got %v, want %q", c.name, err, c.want)
 		}
+	}
+}
+
+func TestAReplayFindsTheClassesOfAJarThatIsGone(t *testing.T) {
+	folder := t.TempDir()
+	t.Chdir(folder)
+	javatest.Files{"booter.jar": javatest.Files{}.Jar(t, "Main-Class: Main", "Class-Path: classes/"), "classes/Main.class": "first"}.Write(t, folder)
+	r := recorded(t, "-jar", "booter.jar")
+	if err := errors.Join(os.Remove("booter.jar"), r.Match("")); err != nil {
+		t.Fatal(err)
+	}
+	path := r.Local.OpenPath()
+	defer path.Close()
+	if _, _, err := path.Class("Main"); err != nil {
+		t.Error(err)
 	}
 }

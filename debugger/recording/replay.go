@@ -28,6 +28,7 @@ type Recording struct {
 	RulesVersion int
 	// The run needs that architecture, and the JDK whose lib/modules has that SHA-256.
 	Processor, JDKHash string
+	referenced         []string
 
 	// Local is the program with its JDK and its classes where they are on this computer. Match sets it.
 	Local *launch.Program
@@ -52,7 +53,7 @@ func Open(path string) (*Recording, error) {
 	}
 	return &Recording{
 		Recording: contents, Program: h.Program.program(), Folder: h.Folder,
-		RulesVersion: h.Rules, Processor: h.Processor, JDKHash: h.JDKHash,
+		RulesVersion: h.Rules, Processor: h.Processor, JDKHash: h.JDKHash, referenced: h.Referenced,
 	}, nil
 }
 
@@ -125,7 +126,7 @@ func (r *Recording) localProgram(jdk *classpath.JDK) *launch.Program {
 	}
 	local := *r.Program
 	local.JDK = jdk
-	local.ClassPath = locate(local.ClassPath)
+	local.ClassPath = strings.Join(append([]string{locate(local.ClassPath)}, r.referenced...), ":")
 	local.BootPath = locate(local.BootPath)
 	local.Properties = slices.Clone(local.Properties)
 	for i, property := range local.Properties {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/charmbracelet/x/term"
 
@@ -79,7 +80,10 @@ func suspend(cooked *term.State) {
 	// These fail only if the terminal is gone, which the next read reports.
 	_ = term.Restore(os.Stdin.Fd(), cooked)
 	_ = syscall.Kill(0, syscall.SIGTSTP)
-	<-resumed
+	select {
+	case <-resumed:
+	case <-time.After(time.Second): // The kernel stops no job that has no shell to resume it.
+	}
 	_, _ = term.MakeRaw(os.Stdin.Fd())
 	fmt.Print(tui.EnterScreen)
 }

@@ -20,9 +20,6 @@ import (
 	"example.com/vmdbg/vm/javatest"
 )
 
-// patience is how long anything may take. It guards against hangs and measures nothing.
-const patience = 60 * time.Second
-
 // Options describe a terminal.
 type Options struct {
 	Width, Height int
@@ -32,6 +29,9 @@ type Options struct {
 
 // A Terminal is a running program and its screen.
 type Terminal struct {
+	// Patience is how long anything may take. It guards against hangs and measures nothing.
+	Patience time.Duration
+
 	t            javatest.T
 	cmd          *exec.Cmd
 	master, tty  *os.File
@@ -52,7 +52,7 @@ func Start(t javatest.T, cmd *exec.Cmd, options Options) *Terminal {
 		t.Fatalf("no pseudo-terminal: %v", err)
 	}
 	term := &Terminal{
-		t: t, cmd: cmd, master: master, tty: tty, emulator: vt.NewEmulator(options.Width, options.Height),
+		Patience: time.Minute, t: t, cmd: cmd, master: master, tty: tty, emulator: vt.NewEmulator(options.Width, options.Height),
 		changed: make(chan struct{}, 1), exited: make(chan struct{}), read: make(chan struct{}),
 	}
 	if options.Background != nil {
@@ -142,7 +142,7 @@ func (term *Terminal) Raw() (raw string) {
 // Until waits for the screen to meet a condition, which what describes.
 func (term *Terminal) Until(what string, holds func(screen string) bool) {
 	term.t.Helper()
-	for deadline := time.After(patience); !holds(term.Screen()); {
+	for deadline := time.After(term.Patience); !holds(term.Screen()); {
 		select {
 		case <-term.changed:
 		case <-deadline:
@@ -175,7 +175,7 @@ func (term *Terminal) Wait() int {
 	term.t.Helper()
 	select {
 	case <-term.exited:
-	case <-time.After(patience):
+	case <-time.After(term.Patience):
 		term.t.Fatalf("the program did not exit:\n%s", term.Screen())
 	}
 	_ = term.tty.Close()

@@ -96,6 +96,10 @@ func (m *model) hints() []hint {
 		return append([]hint{{"Ctrl-C", "give up"}, {"q", "quit"}}, always...)
 	case m.running():
 		return append([]hint{{"Ctrl-C", "pause"}, {">", "type input"}, {"b", "break"}, {"q", "quit"}}, always...)
+	case m.status.State == debugger.Exited && m.remote && m.snapshot.wayBack:
+		return append([]hint{{"r", "go back"}, {"H", "timeline"}, {"q", "quit"}}, always...)
+	case m.status.State == debugger.Exited && m.remote:
+		return append([]hint{{"q", "quit"}}, always...)
 	case m.status.State == debugger.Exited && m.snapshot.wayBack:
 		return append([]hint{{"r", "go back"}, {"H", "timeline"}, {"R", "restart"}, {"q", "quit"}}, always...)
 	case m.status.State == debugger.Exited:

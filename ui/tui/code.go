@@ -13,6 +13,7 @@ type codeGroup struct {
 	state    debugger.State
 	inPast   bool
 	wayBack  bool
+	attached bool // The program cannot be restarted.
 	stale    bool // the program has run on
 	position position
 	source   *sourcePane
@@ -104,6 +105,10 @@ func (g *codeGroup) absence() string {
 	switch {
 	case g.place.code != nil:
 		return ""
+	case g.state == debugger.Exited && g.attached && g.wayBack:
+		return "The program has exited. rs steps back into it, rc goes back to the last breakpoint, and q lets its process end."
+	case g.state == debugger.Exited && g.attached:
+		return "The program has exited. q lets its process end."
 	case g.state == debugger.Exited && g.wayBack:
 		return "The program has exited. rs steps back into it, rc goes back to the last breakpoint, and R starts it again."
 	case g.state == debugger.Exited:

@@ -39,6 +39,7 @@ func (c Controls) Close() { c.program.Send(request(func(m *model) { m.closing = 
 func (s *Screen) RunRemote(in *command.Interpreter, options Options, remote Remote, control func(Controls)) error {
 	m := newModel(s, in, options, newTheme(remote.Colors, true), history.Open(remote.HistoryFile))
 	m.remote = true
+	m.code.attached = true
 	program := newProgram(m, remote.Keys, remote.Out)
 	go control(Controls{program})
 	_, err := program.Run()

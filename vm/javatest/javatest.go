@@ -80,6 +80,17 @@ func PinnedJDK(t T) *classpath.JDK {
 	return jdk
 }
 
+// Tool returns the path of a program that .ci/setup has put in the cache folder, under its own name.
+func Tool(t T, name string) string {
+	t.Helper()
+	longOnly(t, name)
+	path := filepath.Join(cacheRoot(t), name, "bin", name)
+	if _, err := os.Stat(path); err != nil {
+		t.Fatalf("%s is not installed: run .ci/setup %s", name, name)
+	}
+	return path
+}
+
 // Root is the project's top folder.
 func Root(t T) string {
 	t.Helper()
