@@ -54,7 +54,7 @@ type job struct {
 func (c *Compiler) newJob(m *vm.Method, index int, forStepper bool) *job {
 	start := time.Now()
 	g := graph.Build(c.machine, m, index, graph.Options{
-		History:  graphHistory{c},
+		History:  c.History(),
 		Marked:   forStepper || c.traps != nil && c.traps.AtBytecodes,
 		Cautious: forStepper || c.historyOf(m).attempts >= boldAttempts,
 	})

@@ -79,6 +79,9 @@ func (c *Compiler) recount(m *vm.Method, index int, count int32) {
 	}
 }
 
+// History is what the optimiser is told of the past.
+func (c *Compiler) History() graph.History { return graphHistory{c} }
+
 // graphHistory is the Compiler as a graph.History.
 type graphHistory struct{ *Compiler }
 

@@ -12,7 +12,7 @@ import (
 // Trees touching fresh pages, which would flatter vmdbg.
 const kernelHeap = "-Xmx256m"
 
-func (b *bench) compiledKernels()    { b.kernels("10", "-Xmixed", "-XX:TieredStopAtLevel=1") }
+func (b *bench) compiledKernels()    { b.kernels("10", "-Xmixed", "-Xmixed") }
 func (b *bench) interpretedKernels() { b.kernels("1", "-Xint", "-zero") }
 
 // kernels checks each checksum against the one that plain java prints.

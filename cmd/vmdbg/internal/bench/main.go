@@ -22,7 +22,9 @@ type section struct {
 }
 
 var sections = []section{
-	{"jit", "Kernels, compiled", (*bench).compiledKernels},
+	{"warmed", "Kernels, warmed up", (*bench).warmedKernels},
+	{"repeated", "Real programs, warmed up", (*bench).warmedWorkloads},
+	{"jit", "Kernels, from a cold start", (*bench).compiledKernels},
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
 	{"debugging", "Debugging at speed", (*bench).debugging},

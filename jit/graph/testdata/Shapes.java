@@ -1,0 +1,84 @@
+import java.util.ArrayList;
+import java.util.List;
+
+/** Each method has one shape of code for the optimiser to find. Main runs them all, to fill their profiles. */
+public class Shapes {
+    interface Shape { int area(); }
+    record Square(int side) implements Shape { public int area() { return side * side; } }
+    record Strip(int length) implements Shape { public int area() { return length; } }
+    record Dot() implements Shape { public int area() { return 1; } }
+    record Hole() implements Shape { public int area() { return -1; } }
+    record Wedge(int side) implements Shape { public int area() { return side / 2; } }
+
+    int scale = 3, count;
+    int[] numbers = new int[50];
+    static Object kept;
+
+    static int rarely(int n) {
+        if (n < 0) return String.valueOf(n).length();
+        return n + 1;
+    }
+
+    static int twoTargets(Shape s) { return s.area(); }
+
+    static int manyTargets(Shape s) { return s.area(); }
+
+    static boolean isOdd(int n) { return (n & 1) != 0; }
+
+    static int threaded(int n, int[] counts) {
+        if (isOdd(n)) counts[0]++;
+        return n;
+    }
+
+    static int larger(int a, int b) { return 1 + (a > b ? a : b); }
+
+    int scaledSum(int from, int to) {
+        int sum = 0;
+        for (int i = from; i < to; i++) sum += numbers[i + 1] * scale;
+        return sum;
+    }
+
+    int aliased(Shapes other) {
+        int sum = 0;
+        for (int i = 0; i < 20; i++) {
+            sum += scale;
+            other.scale = i;
+        }
+        return sum;
+    }
+
+    static int iterated(List<Integer> list) {
+        int sum = 0;
+        for (int n : list) sum += n;
+        return sum;
+    }
+
+    static int temporary(int n) { return new Square(n).area() + new Strip(n).area(); }
+
+    static int escaping(int n) {
+        Square s = new Square(n);
+        kept = s;
+        return s.area();
+    }
+
+    static void copied(int[] from, int[] to) { System.arraycopy(from, 1, to, 0, 5); }
+
+    public static void main(String[] args) {
+        Shape[] shapes = {new Square(2), new Strip(3), new Dot(), new Hole(), new Wedge(8)};
+        Shapes a = new Shapes(), b = new Shapes();
+        List<Integer> list = new ArrayList<>(List.of(1, 2, 3, 4, 5, 6, 7, 8));
+        for (int i = 0; i < 1500; i++) {
+            rarely(i);
+            twoTargets(shapes[i % 2]);
+            manyTargets(shapes[i % 5]);
+            threaded(i, a.numbers);
+            larger(i % 7, 3);
+            a.scaledSum(i % 3, 40);
+            a.aliased(b);
+            iterated(list);
+            temporary(i);
+            escaping(i);
+            copied(a.numbers, b.numbers);
+        }
+    }
+}
