@@ -8,27 +8,38 @@ import (
 	"strings"
 )
 
-// A Workload is a real program with a small job, from testdata/workloads.
+// A Workload is a real program with a small job, from testdata/workloads or testdata/large.
 type Workload struct {
-	Name     string
-	Args     []string // for java, in a folder that Prepare has filled
-	Expected string   // standard output
-	source   string
+	Name         string
+	Args         []string // for java, in a folder that Prepare has filled
+	Expected     string   // standard output
+	source       string
+	prerequisite string // of .ci/setup
 }
 
 // Workloads lists the workloads.
 func Workloads(t T) []Workload {
 	t.Helper()
+	return workloadsIn(t, "workloads")
+}
+
+// LargePrograms lists the workloads that take a lot of memory.
+func LargePrograms(t T) []Workload {
+	t.Helper()
+	return workloadsIn(t, "large")
+}
+
+func workloadsIn(t T, folder string) []Workload {
+	t.Helper()
 	var workloads []Workload
-	for _, path := range Glob(t, "workloads/*/args") {
+	for _, path := range Glob(t, folder+"/*/args") {
 		dir := filepath.Dir(path)
-		args, err := os.ReadFile(path)
-		check(t, err)
+		args := strings.ReplaceAll(ReadFile(t, path), "$CACHE", cacheRoot(t))
 		expected, err := os.ReadFile(filepath.Join(dir, "expected"))
 		check(t, err)
 		workloads = append(workloads, Workload{
-			Name: filepath.Base(dir), Args: strings.Split(strings.TrimSpace(string(args)), "\n"),
-			Expected: string(expected), source: dir,
+			Name: filepath.Base(dir), Args: strings.Split(strings.TrimSpace(args), "\n"),
+			Expected: string(expected), source: dir, prerequisite: folder,
 		})
 	}
 	return workloads
@@ -43,8 +54,8 @@ func (w Workload) Prepare(t T, dir string) {
 		if !filepath.IsAbs(element) {
 			continue
 		}
-		if _, err := os.Stat(element); err != nil {
-			t.Fatalf("%v: run .ci/setup workloads", err)
+		if _, err := os.Stat(strings.TrimSuffix(element, "*")); err != nil {
+			t.Fatalf("%v: run .ci/setup %s", err, w.prerequisite)
 		}
 		jars = append(jars, element)
 	}

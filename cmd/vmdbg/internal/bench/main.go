@@ -34,6 +34,7 @@ var sections = []section{
 	{"hunt", "Hunting", (*bench).hunt},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
+	{"memory", "The memory of large programs", (*bench).memory},
 	{"tracing", "Tracing calls", (*bench).tracing},
 	{"scale", "Ten times the load", (*bench).scale},
 	{"soak", "A server under load for ten minutes", (*bench).soak},

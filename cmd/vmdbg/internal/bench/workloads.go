@@ -27,6 +27,18 @@ func (b *bench) workloads() {
 	}
 }
 
+func (b *bench) memory() {
+	header("Program", "Heap", "Memory", "Under `java`", "Ratio")
+	for _, w := range javatest.LargePrograms(b) {
+		if !b.wants(w.Name) {
+			continue
+		}
+		best := b.compare(b.workload(w, b.vmdbg, "run"), b.workload(w, b.java))
+		ours, java := best[0], best[1]
+		row(w.Name, "`"+w.Args[0]+"`", ours.memory(), java.memory(), ratio(ours.mebibytes/java.mebibytes))
+	}
+}
+
 func (b *bench) workload(w javatest.Workload, launcher ...string) trial {
 	return b.workloadWith(w, equals(w.Expected), launcher)
 }
