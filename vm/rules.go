@@ -34,7 +34,8 @@ type Rules struct {
 	// finds a canonical path for a name that is too long to exist.
 	LocaleFileNames bool
 	// WaitsLikeTheKernel says that opening a named pipe waits for a writer, that a blocked write leaves an
-	// error for the next one, and that a full backlog fails a connection that may not block.
+	// error for the next one, that a full backlog fails a connection that may not block, and that a
+	// stream's blocked call outlives a close.
 	WaitsLikeTheKernel bool
 	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
 	OwnDeflater bool

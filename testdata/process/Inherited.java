@@ -31,6 +31,7 @@ public class Inherited {
 
     static void names() throws IOException {
         new File("caf\u00e9").createNewFile();
+        new File("half\ud800, whole\ud83d\ude00").createNewFile();
         for (File file : new TreeSet<>(List.of(new File(".").listFiles()))) {
             System.out.println(Arrays.toString(file.getName().chars().toArray()) + " " + file.exists());
             if (file.exists()) System.out.println(Files.size(file.toPath()));

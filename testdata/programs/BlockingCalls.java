@@ -55,6 +55,17 @@ public class BlockingCalls {
         expectToWait("a channel's open", () -> FileChannel.open(fifo).close(),
             () -> silentWriter.add(FileChannel.open(fifo, StandardOpenOption.WRITE)));
         silentWriter.get(0).close();
+        try (var otherEnd = new RandomAccessFile(fifo.toFile(), "rw")) {
+            var in = new FileInputStream(fifo.toFile());
+            var out = new FileOutputStream(fifo.toFile());
+            Thread writer = start(() -> out.write(new byte[200_000]));
+            otherEnd.read();
+            out.close();
+            otherEnd.readFully(new byte[199_999]);
+            writer.join();
+            System.out.println("a write has outlived a close, and left " + in.available());
+            in.close();
+        }
         Files.delete(fifo);
     }
 

@@ -32,6 +32,9 @@ public class DiagnosticCommands {
         for (String line : run("gcClassHistogram").split("\n")) {
             if (line.endsWith("$Gate")) System.out.println(line.trim().split(" +")[1]);
         }
+        System.setProperty("shelf", "sea");
+        System.out.println(run("vmSystemProperties").contains("\nshelf=sea\n"));
+        System.out.println(run("vmCommandLine").contains("\njava_command: DiagnosticCommands\n"));
         try { run("threadPrint", "-x"); } catch (RuntimeMBeanException e) { System.out.println(e.getCause()); }
         System.out.println(gate.getClass());
     }

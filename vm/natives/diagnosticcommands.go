@@ -16,28 +16,38 @@ import (
 type diagnosticCommand struct {
 	name, description string
 	switches          []commandSwitch
-	run               func(c *vm.Call, on map[string]bool) string
+	run               commandBody
+}
+
+// A commandBody is given the switches that are on.
+type commandBody func(c *vm.Call, on map[string]bool, answer answerer) error
+
+// returning makes the body of a command that runs no Java code.
+func returning(text func(c *vm.Call, on map[string]bool) string) commandBody {
+	return func(c *vm.Call, on map[string]bool, answer answerer) error { return answer(c, text(c, on), nil) }
 }
 
 type commandSwitch struct{ name, description string }
 
 func diagnosticCommands() []diagnosticCommand {
 	return []diagnosticCommand{
-		{"GC.class_histogram", "Count the objects of each class.", []commandSwitch{{"-all", "count unreachable objects too"}}, classHistogram},
-		{"GC.run", "Call System.gc().", nil, func(c *vm.Call, _ map[string]bool) string {
+		{"GC.class_histogram", "Count the objects of each class.", []commandSwitch{{"-all", "count unreachable objects too"}}, returning(classHistogram)},
+		{"GC.run", "Call System.gc().", nil, returning(func(c *vm.Call, _ map[string]bool) string {
 			_ = collectOnRequest(c) // it cannot fail
 			return ""
-		}},
+		})},
 		{"Thread.print", "Print the stacks of all threads.", []commandSwitch{
 			{"-l", "list the locks of java.util.concurrent"}, {"-e", "say how much each thread has allocated"},
-		}, printThreads},
-		{"VM.flags", "Print the options of the VM.", []commandSwitch{{"-all", "include those that the command line does not set"}}, listOptions},
-		{"VM.uptime", "Print how long the VM has run.", nil, func(c *vm.Call, _ map[string]bool) string {
+		}, returning(printThreads)},
+		{"VM.command_line", "Print how the VM was started.", nil, returning(describeCommandLine)},
+		{"VM.flags", "Print the options of the VM.", []commandSwitch{{"-all", "include those that the command line does not set"}}, returning(listOptions)},
+		{"VM.system_properties", "Print the system properties.", nil, listProperties},
+		{"VM.uptime", "Print how long the VM has run.", nil, returning(func(c *vm.Call, _ map[string]bool) string {
 			return fmt.Sprintf("%.3f s\n", c.Now().Sub(c.Tally().Started).Seconds())
-		}},
-		{"VM.version", "Print the version of the JDK.", nil, func(c *vm.Call, _ map[string]bool) string {
+		})},
+		{"VM.version", "Print the version of the JDK.", nil, returning(func(c *vm.Call, _ map[string]bool) string {
 			return fmt.Sprintf("vmdbg version %s\nJDK %[1]s\n", c.Program.JDK.Version)
-		}},
+		})},
 	}
 }
 
@@ -84,14 +94,18 @@ func describeCommands(c *vm.Call) error {
 }
 
 func executeCommand(c *vm.Call) error {
-	text, err := runDiagnosticCommand(c, c.GoString(c.Ref(0)))
-	if err != nil {
-		return throwIllegalArgument(c, err.Error())
-	}
-	return c.ReturnRef(c.NewString(text))
+	return runDiagnosticCommand(c, c.GoString(c.Ref(0)), func(c *vm.Call, text string, failure error) error {
+		if thrown, threw := errors.AsType[vm.Thrown](failure); threw {
+			return thrown
+		}
+		if failure != nil {
+			return throwIllegalArgument(c, failure.Error())
+		}
+		return c.ReturnRef(c.NewString(text))
+	})
 }
 
-func runDiagnosticCommand(c *vm.Call, line string) (string, error) {
+func runDiagnosticCommand(c *vm.Call, line string, answer answerer) error {
 	line, wantsHelp := strings.CutPrefix(line, "help ")
 	name, arguments, _ := strings.Cut(line, " ")
 	commands := diagnosticCommands()
@@ -100,25 +114,25 @@ func runDiagnosticCommand(c *vm.Call, line string) (string, error) {
 		for _, d := range commands {
 			text += d.name + "\n"
 		}
-		return text, nil
+		return answer(c, text, nil)
 	}
 	i := slices.IndexFunc(commands, func(d diagnosticCommand) bool { return d.name == name })
 	if i < 0 {
-		return "", errors.New("Unknown diagnostic command")
+		return answer(c, "", errors.New("Unknown diagnostic command")) //nolint:staticcheck // HotSpot's words
 	}
 	command := commands[i]
 	if wantsHelp {
-		return command.help(), nil
+		return answer(c, command.help(), nil)
 	}
 	on := map[string]bool{}
 	for word := range strings.FieldsSeq(arguments) {
 		key, value, _ := strings.Cut(word, "=")
 		if !slices.ContainsFunc(command.switches, func(s commandSwitch) bool { return s.name == key }) {
-			return "", errors.New("Unknown argument '" + key + "' in diagnostic command.")
+			return answer(c, "", errors.New("Unknown argument '"+key+"' in diagnostic command."))
 		}
 		on[key] = !strings.EqualFold(value, "false")
 	}
-	return command.run(c, on), nil
+	return command.run(c, on, answer)
 }
 
 func (d diagnosticCommand) help() string {
@@ -127,6 +141,16 @@ func (d diagnosticCommand) help() string {
 		text += "\t" + s.name + " : " + s.description + "\n"
 	}
 	return text
+}
+
+func describeCommandLine(c *vm.Call, _ map[string]bool) string {
+	command, _ := c.Program.Property("sun.java.command")
+	return fmt.Sprintf("VM Arguments:\njvm_args: %s\njava_command: %s\njava_class_path (initial): %s\nLauncher Type: SUN_STANDARD\n",
+		strings.Join(c.Program.VMArguments, " "), command, c.Program.ClassPath)
+}
+
+func listProperties(c *vm.Call, _ map[string]bool, answer answerer) error {
+	return serializeProperties(c, "serializePropertiesToByteArray", answer)
 }
 
 func listOptions(c *vm.Call, on map[string]bool) string {

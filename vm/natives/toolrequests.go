@@ -30,10 +30,7 @@ func serveTool(c *vm.Call) error {
 		}
 		return nil
 	}
-	command := func(line string) error {
-		text, err := runDiagnosticCommand(c, strings.TrimSpace(line))
-		return answer(c, text, err)
-	}
+	command := func(line string) error { return runDiagnosticCommand(c, strings.TrimSpace(line), answer) }
 	switch first := request.Args[0]; request.Command {
 	case "threaddump":
 		return command("Thread.print " + strings.Join(request.Args[:], " "))

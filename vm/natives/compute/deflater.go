@@ -20,6 +20,10 @@ type compressor interface {
 // A deflater is the stream behind a java.util.zip.Deflater.
 type deflater struct{ compressor }
 
+// A spareDeflater is the last that has ended, or nil. Making a hash table takes longer than
+// compressing a short text.
+type spareDeflater struct{ *deflate.Deflater }
+
 func registerDeflater(table vm.Natives) {
 	of := streamOf[deflater]
 	const class = "java/util/zip/Deflater."
@@ -28,7 +32,10 @@ func registerDeflater(table vm.Natives) {
 		of(c).Reset()
 		return nil
 	}
-	table[class+"end"] = endStream[deflater]
+	table[class+"end"] = func(c *vm.Call) error {
+		vm.StateOf[spareDeflater](c).Deflater, _ = of(c).compressor.(*deflate.Deflater)
+		return endStream[deflater](c)
+	}
 	table[class+"getAdler"] = func(c *vm.Call) error { return c.ReturnInt(int32(of(c).Adler())) }
 	registerDictionary(table, class, func(c *vm.Call, dictionary []byte) bool { return of(c).SetDictionary(dictionary) })
 	for _, from := range bufferKinds {
@@ -50,7 +57,15 @@ func newDeflater(c *vm.Call) error {
 	if !c.Rules().OwnDeflater {
 		return c.ReturnLong(addStream(c, &deflater{pinneddeflate.New(settings, raw)}))
 	}
-	return c.ReturnLong(addStream(c, &deflater{deflate.New(settings, raw)}))
+	spare := vm.StateOf[spareDeflater](c)
+	z := spare.Deflater
+	spare.Deflater = nil
+	if z == nil {
+		z = deflate.New(settings, raw)
+	} else {
+		z.Reuse(settings, raw)
+	}
+	return c.ReturnLong(addStream(c, &deflater{z}))
 }
 
 // A settingsChange is how Java passes on a call of setLevel or setStrategy.

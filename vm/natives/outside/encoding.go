@@ -6,6 +6,7 @@ package outside
 import (
 	"slices"
 	"strings"
+	"unicode/utf16"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
@@ -48,6 +49,9 @@ func charactersOf(encoding string) []rune {
 func platformText(c *vm.Call, s heap.Ref) string {
 	text, characters := c.GoString(s), vm.StateOf[nameEncoding](c).characters
 	if characters == nil {
+		if c.Rules().LocaleFileNames && strings.ContainsRune(text, utf8.RuneError) {
+			return encodeUTF8(c.Chars(s))
+		}
 		return text
 	}
 	encoded := make([]byte, 0, len(text))
@@ -55,6 +59,18 @@ func platformText(c *vm.Call, s heap.Ref) string {
 		encoded = append(encoded, encodeRune(characters, r))
 	}
 	return string(encoded)
+}
+
+// encodeUTF8 writes a question mark for half a surrogate pair, as Java does.
+func encodeUTF8(chars []uint16) string {
+	runes, at := utf16.Decode(chars), 0
+	for i, r := range runes {
+		if r == utf8.RuneError && chars[at] != utf8.RuneError {
+			runes[i] = '?'
+		}
+		at += utf16.RuneLen(r)
+	}
+	return string(runes)
 }
 
 func encodeRune(characters []rune, r rune) byte {

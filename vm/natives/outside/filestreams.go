@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/host"
 )
 
@@ -57,6 +56,7 @@ func isAppending(c *vm.Call) error {
 func closeDescriptor(c *vm.Call) error {
 	fd := fdIn(c, c.This())
 	c.SetIntField(c.This(), "fd", int32(noFD))
+	keepOpenForBlockedCalls(c, fd)
 	if fd < 0 || fd > 2 {
 		return closeIfOpen(c, fd)
 	}
@@ -198,81 +198,4 @@ func setLength(c *vm.Call, fd host.FD) (int64, error) {
 		return c.Host().SetPosition(fd, 0, io.SeekEnd)
 	}
 	return at, err
-}
-
-// arrayRange checks and views the parameters (byte[] b, int off, int len).
-func arrayRange(c *vm.Call) ([]byte, error) {
-	if c.Ref(0) == heap.Null {
-		return nil, c.Throw("java/lang/NullPointerException", "")
-	}
-	array, offset, length := c.Bytes(c.Ref(0)), int(c.Int(1)), int(c.Int(2))
-	if offset < 0 || length < 0 || offset+length > len(array) {
-		return nil, c.Throw("java/lang/IndexOutOfBoundsException", "")
-	}
-	return array[offset : offset+length], nil
-}
-
-func readByte(c *vm.Call) error {
-	var b [1]byte
-	return readStream(c, b[:], readByte, func(int) int { return int(b[0]) })
-}
-
-func readBytes(c *vm.Call) error {
-	b, err := arrayRange(c)
-	if err != nil {
-		return err
-	}
-	if len(b) == 0 {
-		return c.ReturnInt(0)
-	}
-	return readStream(c, b, readBytes, func(n int) int { return n })
-}
-
-func readStream(c *vm.Call, b []byte, again vm.Native, result func(n int) int) error {
-	fd := ownFD(c)
-	if fd == noFD {
-		return throwStreamClosed(c)
-	}
-	n, err := c.Host().Read(fd, b)
-	switch {
-	case wouldBlock(err):
-		return await(c, toRead(fd), func(c *vm.Call, _ host.Outcome) error {
-			// On HotSpot a read outlives a close, and ends when Process.destroy has done its work.
-			if ownFD(c) == noFD {
-				return c.ReturnInt(statusEOF)
-			}
-			return again(c)
-		})
-	case n == 0 && err == nil:
-		return c.ReturnInt(statusEOF)
-	}
-	return returnInt(c, throwIO, result(n), err)
-}
-
-func writeByte(c *vm.Call) error {
-	return writeStream(c, 0, func(c *vm.Call) ([]byte, error) { return []byte{byte(c.Int(0))}, nil })
-}
-
-func writeBytes(c *vm.Call) error { return writeStream(c, 0, arrayRange) }
-
-// writeStream writes all of the source but its first done bytes.
-func writeStream(c *vm.Call, done int, source func(*vm.Call) ([]byte, error)) error {
-	b, err := source(c)
-	if err != nil {
-		return err
-	}
-	for fd := ownFD(c); done < len(b); {
-		if fd == noFD {
-			return throwStreamClosed(c)
-		}
-		n, err := c.Host().Write(fd, b[done:])
-		if wouldBlock(err) {
-			return await(c, toWrite(fd), func(c *vm.Call, _ host.Outcome) error { return writeStream(c, done, source) })
-		}
-		if err != nil {
-			return throwIO(c, err)
-		}
-		done += n
-	}
-	return nil
 }

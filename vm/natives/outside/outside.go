@@ -18,6 +18,7 @@ import (
 type world struct {
 	// watches holds what each parked thread waits on, for NativeThread.signal.
 	watches     map[nativeThread]host.Ticket
+	blocked     map[nativeThread]streamCall
 	mountTables map[host.FD]*mountTable
 	ipv6        ipv6Support
 }
@@ -26,6 +27,7 @@ func worldOf(c *vm.Call) *world {
 	w := vm.StateOf[world](c)
 	if w.watches == nil {
 		w.watches = map[nativeThread]host.Ticket{}
+		w.blocked = map[nativeThread]streamCall{}
 		w.mountTables = map[host.FD]*mountTable{}
 	}
 	return w

@@ -86,9 +86,16 @@ type Deflater struct {
 
 // New starts a stream: bare DEFLATE if raw, or else zlib.
 func New(settings Settings, raw bool) *Deflater {
-	z := &Deflater{raw: raw, settings: settings.resolved()}
-	z.Reset()
+	z := new(Deflater)
+	z.Reuse(settings, raw)
 	return z
+}
+
+// Reuse is New with the buffers of a stream that has ended.
+func (z *Deflater) Reuse(settings Settings, raw bool) {
+	z.raw = raw
+	z.settings = settings.resolved()
+	z.Reset()
 }
 
 // Reset starts a new stream with the same settings.
