@@ -58,6 +58,7 @@ type nativeThread interface {
 	Link(c *Class) error
 	Initialize(c *Class) error
 	Select(receiver *Class, resolved *Method) (*Method, error)
+	CheckMethodAccess(from, through *Class, method *Method) error
 	NestHost(c *Class) (*Class, error)
 	AreNestMates(a, b *Class) (bool, error)
 	HandlePrimitive(declared *Method, descriptor string) (*Method, error)

@@ -151,3 +151,8 @@ func (t *Thread) Select(receiver *Class, resolved *Method) (*Method, error) {
 
 // AreNestMates reports whether two classes have one nest host.
 func (t *Thread) AreNestMates(a, b *Class) (bool, error) { return t.linker().AreNestMates(a, b) }
+
+// CheckMethodAccess applies JVMS 5.4.4 to a method that from names through a class.
+func (t *Thread) CheckMethodAccess(from, through *Class, method *Method) error {
+	return t.linker().CheckMethodAccess(from, through, method)
+}

@@ -137,6 +137,7 @@ func New(config Config) (*Machine, error) {
 		FirstBudget:      firstBudget(program),
 		SwitchPoints:     program.Seed != nil,
 		Unloads:          config.Rules.UnloadsClasses,
+		LikeHotSpot:      config.Rules.LinksLikeHotSpot,
 		OnClassLoaded:    m.announceClassLoaded,
 		OnFieldExposed:   m.announceFieldExposed,
 		OnMethodPrepared: m.announceMethodPrepared,

@@ -199,6 +199,9 @@ func (t *Thread) resolveCall(from ConstantPool, op bytecode.Op, index classfile.
 		}
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)
 	case op == bytecode.Invokeinterface || method.Class.IsInterface() || !method.IsFinal() && !method.HasVTableEntry():
+		if !from.Class.IsTrusted() {
+			method = class.Inherited(method)
+		}
 		rewrite(in, interp.InvokeInterface, pops, method.Offset, class.Offset)
 	case method.IsFinal():
 		rewrite(in, interp.InvokeDirect, pops, method.Offset, 0)

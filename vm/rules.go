@@ -15,6 +15,9 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// LinksLikeHotSpot says that catch types, method handles and calls through a subtype get all of
+	// HotSpot's checks and no more, as do the tables of local variables.
+	LinksLikeHotSpot bool
 	// ListsOnlyLocatedPackages says that the bootstrap loader's packages leave out those of its proxies.
 	ListsOnlyLocatedPackages bool
 	// BootsLikeHotSpot says that the boot initialises all the classes that HotSpot's does.
@@ -52,6 +55,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.LinksLikeHotSpot = true
 		rules.ListsOnlyLocatedPackages = true
 		rules.BootsLikeHotSpot = true
 		rules.WholeManagement = true

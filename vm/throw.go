@@ -133,7 +133,15 @@ func (t *Thread) unwind() error {
 	header.Method &^= begun | shown
 	for ; t.nextHandler < len(method.Handlers()); t.nextHandler++ {
 		handler := method.Handlers()[t.nextHandler]
-		if !handler.Covers(frame.Index) || handler.CatchType != 0 && !method.Catches(handler.CatchType, t.exception) {
+		if !handler.Covers(frame.Index) {
+			continue
+		}
+		if denied, isDenied := errors.AsType[Thrown](t.linker().CheckCatchType(method, handler.CatchType)); isDenied {
+			// The error takes the exception's place, and the later handlers get that.
+			t.exception = denied.Exception
+			continue
+		}
+		if handler.CatchType != 0 && !method.Catches(handler.CatchType, t.exception) {
 			continue
 		}
 		if handler.Target <= frame.Index {

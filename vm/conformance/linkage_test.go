@@ -243,7 +243,59 @@ func implementsWith(flags cf.Flags) func(*world) {
 	}
 }
 
+// describesVariables gives Main a table of local variables with so many equal entries, and a table of their signatures.
+func describesVariables(entries int, signed string) func(*world) {
+	return func(w *world) {
+		c, m := w.main(object)
+		m.Op(bc.Iconst1, bc.Ireturn).MaxLocals = 1
+		entry := func(name string) []byte {
+			return []byte{0, 0, 0, 2, 0, byte(c.Utf8(name)), 0, byte(c.Utf8("I")), 0, 0}
+		}
+		m.CodeAttribute("LocalVariableTable", append([]byte{0, byte(entries)}, slices.Repeat(entry("x"), entries)...)...)
+		m.CodeAttribute("LocalVariableTypeTable", append([]byte{0, 1}, entry(signed)...)...)
+	}
+}
+
+// findsProtected has Main, a subclass of A, look up A's protected method through a class.
+func findsProtected(through string) func(*world) {
+	return func(w *world) {
+		const invoke = "java/lang/invoke/"
+		gives(w.class("p/A", object), cf.Protected, 1)
+		w.class("p/B", "p/A")
+		c, m := w.main("p/A")
+		m.Member(bc.Invokestatic, invoke+"MethodHandles", "lookup", "()L"+invoke+"MethodHandles$Lookup;")
+		m.Constant(bc.LdcW, c.ClassRef(w.name(through))).Constant(bc.LdcW, c.String("m")).Constant(bc.LdcW, c.MethodType(returnsInt))
+		m.Member(bc.Invokevirtual, invoke+"MethodHandles$Lookup", "findVirtual", "(Ljava/lang/Class;Ljava/lang/String;L"+invoke+"MethodType;)L"+invoke+"MethodHandle;")
+		m.Op(bc.Iconst1, bc.Ireturn)
+	}
+}
+
 var selectionCases = []linkageCase{
+	{"soundVariables", describesVariables(1, "x")},
+	{"variableTwice", describesVariables(2, "x")},
+	{"signatureWithoutVariable", describesVariables(1, "y")},
+	{"findsOwnProtected", findsProtected("p/A")},
+	{"findsProtectedOfSibling", findsProtected("p/B")},
+	{"hiddenCatchType", func(w *world) {
+		w.class("p/Secret", "java/lang/RuntimeException").Flags = cf.Super
+		c, m := w.main(object)
+		c.Major = cf.Java5
+		m.Label("try").Op(bc.AconstNull, bc.Athrow).Label("catch").Op(bc.Iconst1, bc.Ireturn).Catch("try", "catch", "catch", w.name("p/Secret"))
+	}},
+	{"narrowedDefault", func(w *world) {
+		gives(w.iface("I"), cf.Public, 1)
+		w.class("A", object, "I")
+		gives(w.class("B", "A"), cf.Protected, 2)
+		w.call("B", bc.Invokevirtual, "A")
+	}},
+	{"subinterfaceAfterInterface", func(w *world) {
+		gives(w.iface("I"), cf.Public|cf.Abstract, 0)
+		w.iface("J", "I")
+		gives(w.class("A", object, "I"), cf.Public, 1)
+		_, m := w.main(object)
+		w.make(m, "A").Member(bc.Invokeinterface, w.name("I"), "m", returnsInt)
+		w.make(m, "A").Member(bc.Invokeinterface, w.name("J"), "m", returnsInt).Op(bc.Ireturn)
+	}},
 	{"conflictVirtual", func(w *world) { twoInterfaces(w, 0); w.call("A", bc.Invokevirtual, "A") }},
 	{"conflictSuper", func(w *world) { twoInterfaces(w, 0); callsSuper(w, "A") }},
 	{"defaultBesideAbstract", func(w *world) { twoInterfaces(w, cf.Abstract); callsSuper(w, "A") }},

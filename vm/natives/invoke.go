@@ -25,6 +25,7 @@ func registerInvoke(table vm.Natives) {
 		c.SetRefField(c.Ref(0), "target", c.Ref(1))
 		return nil
 	}
+	table["java/lang/invoke/VarHandles.getStaticFieldFromBaseAndOffset"] = staticFieldAt
 	table.Define("java/lang/invoke/MethodHandleNatives", vm.Natives{
 		"init":              initMemberName,
 		"expand":            expandMemberName,
@@ -33,7 +34,7 @@ func registerInvoke(table vm.Natives) {
 		"staticFieldOffset": func(c *vm.Call) error {
 			return c.ReturnLong(int64(c.Space.Addr(memory.Offset(c.IntField(c.Ref(0), "vmTarget")))))
 		},
-		"staticFieldBase":           func(c *vm.Call) error { return c.ReturnRef(heap.Null) },
+		"staticFieldBase":           staticMemberBase,
 		"setCallSiteTargetNormal":   setTarget,
 		"setCallSiteTargetVolatile": setTarget,
 		"clearCallSiteContext":      vm.NoWork, // no compiled code depends on a call site's target
@@ -181,6 +182,12 @@ func resolveMemberName(c *vm.Call) error {
 		return fail("IncompatibleClassChangeError", "Expected static method '"+method.Signature()+"'")
 	case method.IsAbstract() && kind == classfile.RefInvokeSpecial:
 		return fail("AbstractMethodError", "'"+method.Signature()+"'")
+	}
+	// The JDK's own checks leave to the VM through which classes a protected method may be named.
+	if caller := c.Ref(1); caller != heap.Null && !speculative && method.Flags.Has(classfile.Protected) && c.Rules().LinksLikeHotSpot {
+		if err := c.CheckMethodAccess(c.ClassOfMirror(caller), class, method); err != nil {
+			return err
+		}
 	}
 	bindMethod(c, member, method, class, kind)
 	if target != nil {

@@ -199,6 +199,7 @@ func staticFieldBase(c *vm.Call) error {
 	if !reflectedField(c, c.Ref(0)).IsStatic() {
 		return throwIllegalArgument(c, "")
 	}
+	keepForCaller(c, reflectedField(c, c.Ref(0)).Class)
 	return c.ReturnRef(heap.Null)
 }
 

@@ -43,8 +43,8 @@ func (l Linker) checkMemberAccess(from, through, owner *Class, flags classfile.F
 	return l.Throwf(IllegalAccess, "class %s tried to access %s %s (%s)", from.JavaName(), kind, name(), DescribePair(from, owner))
 }
 
-// checkMethodAccess applies JVMS 5.4.4 to a method that from names through a class.
-func (l Linker) checkMethodAccess(from, through *Class, method *Method) error {
+// CheckMethodAccess applies JVMS 5.4.4 to a method that from names through a class.
+func (l Linker) CheckMethodAccess(from, through *Class, method *Method) error {
 	if through.IsArray() && method.Name == "clone" {
 		return nil
 	}

@@ -46,7 +46,11 @@ func (l Linker) Derive(d Definition, file *classfile.Class) (*Class, error) {
 	if isReserved(file.Name) {
 		return nil, l.Throwf("java/lang/SecurityException", "Prohibited package name: %s", strings.ReplaceAll(c.Package(), "/", "."))
 	}
-	if err := file.Check(); err != nil {
+	err := file.Check()
+	if err == nil && d.Loader.registry.config.LikeHotSpot {
+		err = file.CheckVariables()
+	}
+	if err != nil {
 		return nil, l.Throwf(ClassFormat, "%v in class file %s", err, file.Name)
 	}
 	return c, nil

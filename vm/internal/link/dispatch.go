@@ -1,6 +1,7 @@
 package link
 
 import (
+	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -113,4 +114,20 @@ func (r *Registry) forgetSelections(changed *Class) {
 			clear(memory.Slice[memory.Offset](r.Space.Addr(c.Offset)+memory.Addr(memory.SizeOf[interp.Class]()), c.vtableSize))
 		}
 	}
+}
+
+// Inherited returns a method that stands for one which the class inherits, in calls that name the
+// class and go by the cache. What such a call checks depends on the class, so it needs a key of its own.
+func (c *Class) Inherited(m *Method) *Method {
+	if m.Class == c || !c.registry.config.LikeHotSpot {
+		return m
+	}
+	for other := range c.AllMethods() {
+		if other.inherited == m {
+			return other
+		}
+	}
+	standIn := c.addMethod(&classfile.Method{Flags: classfile.Public | classfile.Abstract, Name: m.Name, Descriptor: m.Descriptor})
+	standIn.inherited = m
+	return standIn
 }

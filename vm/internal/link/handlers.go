@@ -33,3 +33,14 @@ func (m *Method) ClosesResource(h bytecode.Handler) bool {
 	}
 	return false
 }
+
+// CheckCatchType applies the rules of access to the type that a handler of a method names. Verification has loaded it.
+func (l Linker) CheckCatchType(m *Method, catchType classfile.Index) error {
+	if m.Class.trusted || catchType == 0 || !m.Class.registry.config.LikeHotSpot {
+		return nil
+	}
+	if caught := m.Class.Loader.classes[m.File.Pool.ClassName(catchType)]; caught != nil {
+		return l.CheckClassAccess(m.Class, caught)
+	}
+	return nil
+}

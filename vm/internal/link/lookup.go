@@ -111,6 +111,11 @@ func (m *Method) overrides(other *Method) bool {
 // Select finds the method that a virtual or interface call of resolved runs for a receiver of the
 // given class (JVMS 5.4.6).
 func (l Linker) Select(receiver *Class, resolved *Method) (*Method, error) {
+	mustBePublic := resolved.Class.IsInterface()
+	if resolved.inherited != nil {
+		resolved = resolved.inherited
+		mustBePublic = mustBePublic && resolved.Class.IsInterface()
+	}
 	if resolved.Flags.Has(classfile.Private) || resolved.Name == "<init>" {
 		return resolved, nil
 	}
@@ -136,7 +141,7 @@ func (l Linker) Select(receiver *Class, resolved *Method) (*Method, error) {
 	case len(candidates) > 1:
 		return nil, l.Throwf(IncompatibleChange, "Conflicting default methods: %s.%s %s.%s",
 			candidates[0].Class.Name, resolved.Name, candidates[1].Class.Name, resolved.Name)
-	case resolved.Class.IsInterface() && !candidates[0].Flags.Has(classfile.Public):
+	case mustBePublic && !candidates[0].Flags.Has(classfile.Public):
 		return nil, l.Throwf(IllegalAccess, "Receiver class %s must implement '%s' with a public method", receiver.JavaName(), resolved.Signature())
 	}
 	return candidates[0], nil

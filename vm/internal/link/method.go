@@ -19,7 +19,9 @@ type Method struct {
 	record      *interp.Method
 	vtableSlot  int
 	isIntrinsic bool
-	obsolete    bool
+	// inherited is the method of a supertype that this one only stands for. See Class.Inherited.
+	inherited *Method
+	obsolete  bool
 	// firstTarget is what a call of it first selected, and polymorphic says that another was selected too.
 	firstTarget *Method
 	polymorphic bool
@@ -40,6 +42,9 @@ func (m *Method) IsAbstract() bool { return m.Flags.Has(classfile.Abstract) }
 
 // IsFinal reports whether a call of the method can select no other.
 func (m *Method) IsFinal() bool {
+	if m.inherited != nil {
+		return false
+	}
 	return m.Flags.Has(classfile.Final|classfile.Private) || m.Class.Flags.Has(classfile.Final) || m.Name == "<init>"
 }
 

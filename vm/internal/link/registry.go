@@ -26,6 +26,8 @@ type Config struct {
 	SwitchPoints bool
 	// Unloads lets the collector free the classes that nothing reaches.
 	Unloads bool
+	// LikeHotSpot is vm.Rules.LinksLikeHotSpot.
+	LikeHotSpot bool
 
 	// OnClassLoaded comes when a class has its mirror, and OnFieldExposed at a field's first Expose.
 	OnClassLoaded    func(*Class)

@@ -58,7 +58,7 @@ func (l Linker) ResolveMethod(constants ConstantPool, index classfile.Index, sta
 	if method == nil || method.Name == "<init>" && method.Class != class {
 		return nil, nil, l.Throwf("java/lang/NoSuchMethodError", "'%s'", Signature(class, ref.Name, ref.Descriptor))
 	}
-	if err := l.checkMethodAccess(from, class, method); err != nil {
+	if err := l.CheckMethodAccess(from, class, method); err != nil {
 		return nil, nil, err
 	}
 	if method.IsStatic() != static {

@@ -21,6 +21,7 @@ import (
 type unit struct {
 	group   heap.Group
 	loader  *Loader // nil for a hidden class by itself
+	isKept  bool    // for good
 	classes []*Class
 	records []ownedRecord       `snapshot:"shallow"` // it only grows
 	keeps   map[heap.Group]bool `snapshot:"grows"`
@@ -144,8 +145,16 @@ func (r *Registry) joinUnit(c *Class, d Definition) (mirror heap.Handle) {
 
 // Release lets a Weak class be unloaded, once Java code has its mirror.
 func (c *Class) Release() {
-	if c.unit != nil && c.unit.loader == nil {
+	if c.unit != nil && c.unit.loader == nil && !c.unit.isKept {
 		c.registry.Heap.Pin(c.unit.group, false)
+	}
+}
+
+// KeepForGood keeps the class from ever being unloaded.
+func (c *Class) KeepForGood() {
+	if c.unit != nil {
+		c.registry.Heap.Pin(c.unit.group, true)
+		c.unit.isKept = true
 	}
 }
 
