@@ -43,7 +43,7 @@ tasks:
   test:long:
     desc: Run the slow tests, on JDK 17, 21 and 25 and on real programs
     cmds:
-      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc workloads asm agents kotlin collections maven gradle frameworks
+      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc workloads large asm agents kotlin collections maven gradle frameworks
       # The slow tests have the build tag long and names that start with TestLong.
       - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
 
@@ -85,7 +85,7 @@ tasks:
   bench:
     desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections, -against COMMIT an earlier vmdbg as the peer)
     cmds:
-      - .ci/setup jdk17 jdk25 zero workloads
+      - .ci/setup jdk17 jdk25 zero workloads large
       - go run -tags long ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
 
   recording:
