@@ -76,7 +76,7 @@ func (t *Thread) linkPolymorphic(from ConstantPool, method *Method, descriptor s
 	case "linkToVirtual", "linkToInterface":
 		rewrite(in, interp.LinkToVirtual, pops, trailing, 0)
 	case "linkToNative":
-		return t.Throw("java/lang/UnsupportedOperationException", "vmdbg does not support the foreign function API")
+		return t.linkToNative(descriptor, in)
 	default:
 		typ, err := t.typeObject(from.Class.Loader, descriptor)
 		if err != nil {

@@ -13,6 +13,8 @@ type Foreign struct {
 	BindNative func(t *Thread, method *Method) (Native, error)
 	// LoadLibrary is the body of NativeLibraries.load for a library that is not one of the JDK's.
 	LoadLibrary Native
+	// Downcall is the body of MethodHandle.linkToNative.
+	Downcall Native
 }
 
 // catcher takes the exceptions that reach the native frame at a height.

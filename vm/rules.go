@@ -31,6 +31,8 @@ type Rules struct {
 	UnloadsClasses bool
 	// JDKLibraries says that the JDK's libraries that need only JNI, such as Java2D's, are loaded and not refused.
 	JDKLibraries bool
+	// ForeignFunctions says that Linker and SymbolLookup work, and are not refused.
+	ForeignFunctions bool
 	// KeepsSignalsIgnored says that the signals that shut down are left alone if they are ignored, or under -Xrs.
 	KeepsSignalsIgnored bool
 	// LocaleFileNames says that java.io spells names in the locale's encoding rather than in UTF-8, and
@@ -62,6 +64,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.JavaAgents = true
 		rules.UnloadsClasses = true
 		rules.JDKLibraries = true
+		rules.ForeignFunctions = true
 		rules.KeepsSignalsIgnored = true
 		rules.LocaleFileNames = true
 		rules.WaitsLikeTheKernel = true

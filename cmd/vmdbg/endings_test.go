@@ -62,7 +62,7 @@ func TestEveryEndingRestoresTheTerminalAndLeavesNoProcess(t *testing.T) {
 	t.Parallel()
 	classes, dir := javatest.CompileText(t, "Parent.java", parentProgram), t.TempDir()
 	source := filepath.Join(dir, "crash.c")
-	if err := os.WriteFile(source, []byte("void Java_Parent_crash(void) { *(volatile int *)0 = 1; }\n"), 0o600); err != nil {
+	if err := os.WriteFile(source, []byte("#include <signal.h>\n#include <unistd.h>\nvoid Java_Parent_crash(void) { kill(getpid(), SIGSEGV); pause(); }\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	library := javatest.Library(t, dir, source)
@@ -79,11 +79,11 @@ func TestEveryEndingRestoresTheTerminalAndLeavesNoProcess(t *testing.T) {
 		"screen out of memory":  {front: screen, killed: syscall.SIGKILL, code: 137, shown: "ended by SIGKILL"},
 		"screen quit":           {front: screen, keys: "\x03q"},
 		"screen fault":          {front: screen, arg: "wild", keys: ">\r", code: 1, shown: `Parent.main.* at bytecode index \d+`},
-		"screen crash in C":     {front: screen, arg: library, keys: ">\r", code: 2, shown: "SIGSEGV"},
+		"screen fatal signal":   {front: screen, arg: library, keys: ">\r", code: 2, shown: "SIGSEGV"},
 		"prompt SIGTERM":        {front: line, arg: "password", ready: "password:", signal: syscall.SIGTERM, code: 143},
 		"prompt SIGHUP":         {front: line, keys: "\x03", ready: `\(vmdbg\)`, signal: syscall.SIGHUP, code: 129},
 		"prompt fault":          {front: line, arg: "wild", keys: "\n", ready: `(?s)vm/fault.go.*\(vmdbg\)`, signal: syscall.SIGTERM, code: 143},
-		"prompt crash in C":     {front: line, arg: library, keys: "\n", code: 2, shown: "SIGSEGV"},
+		"prompt fatal signal":   {front: line, arg: library, keys: "\n", code: 2, shown: "SIGSEGV"},
 		"batch paused by a key": {front: "--batch", keys: "\x03", shown: "pause in"},
 		"batch paused by kill":  {front: "--batch", signal: syscall.SIGINT, shown: "pause in"},
 	} {

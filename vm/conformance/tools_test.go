@@ -46,23 +46,3 @@ func TestLongTools(t *testing.T) {
 		}
 	}
 }
-
-func TestLongForeignFunctionsAreRefused(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	javatest.Files{"Foreign.java": `
-import java.lang.foreign.*;
-
-public class Foreign {
-	public static void main(String[] args) {
-		System.out.println(Arena.global().allocateFrom("memory works").getString(0));
-		try { Linker.nativeLinker(); } catch (UnsupportedOperationException e) { System.out.println(e.getMessage()); }
-		SymbolLookup.libraryLookup("libc.so.6", Arena.global());
-	}
-}`}.Write(t, dir)
-	got := javatest.RunIn(t, dir, javatest.Binary(t), "run", "--jdk", javatest.JDK(t, 25).Home, "Foreign.java")
-	if got.ExitCode != 1 || got.Stdout != "memory works\nPlatform does not support native linker\n" ||
-		!strings.Contains(got.Stderr, "vmdbg does not support the foreign function API") {
-		t.Errorf("got %+v", got)
-	}
-}

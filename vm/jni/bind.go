@@ -55,7 +55,7 @@ func (r *Runtime) bind(_ *vm.Thread, method *vm.Method) (vm.Native, error) {
 	if code := r.lookUp(method); code != nil {
 		return r.body(method, code), nil
 	}
-	return nil, nil
+	return r.foreignNative(method), nil
 }
 
 // body makes the native method that calls a C function.

@@ -76,9 +76,9 @@ func (r *Runtime) newEnv(p *process) *env {
 		e.addr, r.freeAddrs = r.freeAddrs[n-1], r.freeAddrs[:n-1]
 	} else {
 		e.addr = p.malloc(memory.SizeOf[envBlock]())
-		*memory.At[envBlock](e.addr.addr()) = envBlock{table: p.envTable}
 		r.envAddrs = append(r.envAddrs, e.addr)
 	}
+	*memory.At[envBlock](e.addr.addr()) = envBlock{table: p.envTable}
 	p.envs.Store(e.addr, e)
 	return e
 }

@@ -52,7 +52,7 @@ func (r *Runtime) SkipExitHandlers() { r.skipsExitHandlers = true }
 // runDestructors does what the dynamic linker does at an exit. The compiler's own destructor, which
 // each library has, runs the handlers that the library has given to atexit.
 func (l *library) runDestructors() {
-	if l.ofJDK {
+	if l.shared {
 		return
 	}
 	array, size := l.dynamicEntry(elf.DT_FINI_ARRAY), l.dynamicEntry(elf.DT_FINI_ARRAYSZ)

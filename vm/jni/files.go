@@ -28,7 +28,7 @@ func (r *Runtime) Files() (files []File) {
 		record := *memory.At[linkMap](at)
 		at = record.next
 		file := File{Path: record.name.CString(), Base: record.base}
-		if i := slices.IndexFunc(r.opened, func(l *library) bool { return l.linkMap().base == record.base }); i >= 0 {
+		if i := slices.IndexFunc(r.opened, func(l *library) bool { return !l.shared && l.linkMap().base == record.base }); i >= 0 {
 			file.Path, file.Contents = r.opened[i].path, r.opened[i].contents
 		} else if _, loaded := r.process.opened.Load(file.Path); loaded && r.hasCopyOf(file.Path) {
 			continue

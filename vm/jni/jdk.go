@@ -85,7 +85,7 @@ func (j *jdkLibraries) openLocked(path string) (*library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &library{path: path, openedAs: path, handle: handle, ofJDK: true}
+	l := &library{path: path, openedAs: path, handle: handle, ofJDK: true, shared: true}
 	if j.pristine[handle] == nil {
 		j.pristine[handle], err = l.copyVariables()
 	}

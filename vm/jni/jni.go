@@ -68,6 +68,7 @@ type Runtime struct {
 	refs      refTable
 	methods   idTable[vm.Method]
 	fields    idTable[vm.Field]
+	foreign   foreign
 	loans     map[word]*loan
 	// sharesOffHeap says that C has been given the address of a direct buffer.
 	sharesOffHeap bool
@@ -107,6 +108,7 @@ func New(machine *vm.Machine) *Runtime {
 		methods:    idTable[vm.Method]{tag: methodTag},
 		fields:     idTable[vm.Field]{tag: fieldTag},
 		loans:      map[word]*loan{},
+		foreign:    foreign{functions: map[word]*cFunction{}, upcalls: map[word]*upcall{}},
 		envs:       map[*vm.Thread]*env{},
 		byThreadID: map[trap.ThreadID]*env{},
 	}
@@ -116,6 +118,7 @@ func New(machine *vm.Machine) *Runtime {
 		}
 	}
 	machine.LoadLibrary, machine.BindNative = r.load, r.bind
+	machine.Downcall = r.downcall
 	return r
 }
 

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/ebitengine/purego"
 	"golang.org/x/sys/unix"
@@ -25,6 +27,8 @@ type library struct {
 	openedAs string // the name that the dynamic linker knows
 	handle   uintptr
 	ofJDK    bool
+	// shared says that it is not the machine's own, so it is never copied and its destructors are not run.
+	shared bool
 	// contents stay mapped for debuggers, since many programs delete a library once it is loaded.
 	contents []byte
 }
@@ -50,9 +54,13 @@ func (l *library) find(symbol string) word {
 
 // open gives each machine a library with fresh static variables, and as it is on disk now. For that,
 // all but the first load a copy.
-func (p *process) open(path string) (*library, error) {
-	l := &library{path: path, openedAs: path}
-	if _, again := p.opened.LoadOrStore(path, true); again {
+func (p *process) open(path string, shared bool) (*library, error) {
+	_, again := p.opened.Load(path)
+	l := &library{path: path, openedAs: path, shared: shared || !strings.Contains(path, "/") || !again && isLoaded(path)}
+	if !l.shared {
+		_, again = p.opened.LoadOrStore(path, true)
+	}
+	if again && !l.shared {
 		dir, err := os.MkdirTemp("", "vmdbg-jni-")
 		if err != nil {
 			return nil, err
@@ -76,14 +84,20 @@ func (p *process) open(path string) (*library, error) {
 		return nil, err
 	}
 	l.handle = handle
-	l.contents = MapFile(l.openedAs)
+	l.contents = MapFile(l.linkMap().name.CString())
 	return l, nil
+}
+
+func isLoaded(path string) bool {
+	const onlyIfLoaded = 4
+	_, err := purego.Dlopen(path, purego.RTLD_LAZY|onlyIfLoaded)
+	return err == nil
 }
 
 // open runs on an OS thread, since a library's initialisers may do anything.
 func (r *Runtime) open(e *env, path string, ofJDK bool) (l *library, err error) {
 	if !ofJDK {
-		l, err = e.process.open(path)
+		l, err = e.process.open(path, false)
 	} else if err = e.process.jdk.claim(r); err == nil {
 		l, err = e.process.jdk.open(path)
 	}
@@ -93,8 +107,11 @@ func (r *Runtime) open(e *env, path string, ofJDK bool) (l *library, err error) 
 	return l, r.useLibjava(e, l)
 }
 
-// setUp comes before the machine's first library.
+// setUp comes before each use of C, and acts before the first.
 func (r *Runtime) setUp(c *vm.Call) error {
+	if r.process != nil {
+		return nil
+	}
 	p, err := theProcess()
 	if err != nil {
 		return c.Throw(unsatisfiedLink, err.Error())
@@ -141,14 +158,12 @@ func (r *Runtime) load(c *vm.Call) error {
 	if err := refuseInDetour(c); err != nil {
 		return err
 	}
-	if r.process == nil {
-		if err := r.setUp(c); err != nil {
-			return err
-		}
+	if err := r.setUp(c); err != nil {
+		return err
 	}
 	path, loader := c.GoString(c.Ref(1)), c.ClassOfMirror(c.RefField(c.Ref(0), "fromClass")).Loader
 	ofJDK := natives.IsJDKLibrary(c, path)
-	var l *library
+	l := r.openedAt(path)
 	var failure error
 	a := r.newActivation(c, loader)
 	a.place = "in the initialisers of " + filepath.Base(path)
@@ -162,13 +177,25 @@ func (r *Runtime) load(c *vm.Call) error {
 		return nil, c.ReturnBool(false)
 	}
 	return a.start(func() word {
-		l, failure = r.open(a.env, path, ofJDK)
+		if l == nil {
+			l, failure = r.open(a.env, path, ofJDK)
+		}
 		return 0
 	})
 }
 
+// openedAt is the library that the machine has opened by a path, or nil.
+func (r *Runtime) openedAt(path string) *library {
+	if i := slices.IndexFunc(r.opened, func(l *library) bool { return l.path == path }); i >= 0 {
+		return r.opened[i]
+	}
+	return nil
+}
+
 func (r *Runtime) adopt(l *library) {
-	r.opened = append(r.opened, l)
+	if !slices.Contains(r.opened, l) {
+		r.opened = append(r.opened, l)
+	}
 	if r.Loaded != nil {
 		r.Loaded()
 	}

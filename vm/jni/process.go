@@ -22,6 +22,7 @@ type process struct {
 	claimed           sync.Map // the threads that have a JNIEnv
 	opened            sync.Map // the paths that dlopen has been given
 	program           word     // the handle of vmdbg itself
+	upcalls           upcallTable
 	jdk               jdkLibraries
 
 	traps   *trap.Process // nil if they cannot be set
@@ -40,6 +41,7 @@ type libc struct {
 	malloc, free, dlopen, dladdr, getcontext, signal     uintptr
 	stdout, fflush, setvbuf, tryLock, unlock             uintptr
 	create, detach, self, getattr, getstack, destroyAttr uintptr
+	createKey, setSpecific                               uintptr
 	environ, setlocale, langinfo, finalize               uintptr
 }
 
@@ -49,6 +51,7 @@ func (c *libc) find() (err error) {
 		"stdout": &c.stdout, "fflush": &c.fflush, "setvbuf": &c.setvbuf, "ftrylockfile": &c.tryLock, "funlockfile": &c.unlock,
 		"pthread_create": &c.create, "pthread_detach": &c.detach, "pthread_self": &c.self,
 		"pthread_getattr_np": &c.getattr, "pthread_attr_getstack": &c.getstack, "pthread_attr_destroy": &c.destroyAttr,
+		"pthread_key_create": &c.createKey, "pthread_setspecific": &c.setSpecific,
 		"environ": &c.environ, "setlocale": &c.setlocale, "nl_langinfo": &c.langinfo, "__cxa_finalize": &c.finalize,
 	} {
 		*address, err = purego.Dlsym(purego.RTLD_DEFAULT, name)
@@ -70,6 +73,9 @@ func newProcess() (p *process, err error) {
 	const allCategories = 6
 	callC(p.libc.setlocale, allCategories, uintptr(p.store(0))) // the empty name asks the environment
 	p.traps, p.noTraps = trap.Install(p.trapped)
+	if p.traps != nil {
+		p.serveUpcalls()
+	}
 	p.threadEntry = purego.NewCallback(p.runThread)
 	p.vmTable = p.store(p.vmFunctions()...)
 	p.envTable, err = p.newEnvTable()

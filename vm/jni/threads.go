@@ -51,30 +51,39 @@ func (r *Runtime) getEnv(result, version word) word {
 type attachArgs struct{ version, name, group word }
 
 func (r *Runtime) attach(p *process, result, argsAddr word, daemon bool) word {
-	if r.exited.Load() {
-		return statusError
-	}
 	e := r.envOn(trap.Self())
 	if e == nil {
 		var args attachArgs
 		if given := memory.At[attachArgs](argsAddr.addr()); given != nil && r.supports(given.version) {
 			args = *given
 		}
-		name := ""
-		if args.name != 0 {
-			name = args.name.addr().CString()
-		}
-		e = r.newEnv(p)
-		e.claim()
-		r.machine.PostUnlogged(func() { r.envs[r.machine.Spawn(name, daemon, r.attached)] = e })
-		join := &function{name: "AttachCurrentThread", serve: joinGroup, failure: statusError}
-		if e.request(message{function: join, args: [4]word{args.group}}) != statusOK {
-			r.detach()
-			return statusError
-		}
+		e = r.attachThread(p, args, daemon)
+	}
+	if e == nil || r.exited.Load() {
+		return statusError
 	}
 	*memory.At[word](result.addr()) = e.addr
 	return statusOK
+}
+
+// attachThread makes the calling OS thread a Java thread. It returns nil if it cannot.
+func (r *Runtime) attachThread(p *process, args attachArgs, daemon bool) *env {
+	if r.exited.Load() {
+		return nil
+	}
+	name := ""
+	if args.name != 0 {
+		name = args.name.addr().CString()
+	}
+	e := r.newEnv(p)
+	e.claim()
+	r.machine.PostUnlogged(func() { r.envs[r.machine.Spawn(name, daemon, r.attached)] = e })
+	join := &function{name: "AttachCurrentThread", serve: joinGroup, failure: statusError}
+	if e.request(message{function: join, args: [4]word{args.group}}) != statusOK {
+		r.detach()
+		return nil
+	}
+	return e
 }
 
 // joinGroup does what Thread.start would have done for the new thread.

@@ -33,7 +33,7 @@ func SizeOf[T any]() int {
 // AddrOf is the address of mapped bytes. They must not belong to Go's heap.
 func AddrOf(mapped []byte) Addr { return Addr(unsafe.Pointer(unsafe.SliceData(mapped))) }
 
-// AddrOfValue is the address of a mapped value. It must not belong to Go's heap.
+// AddrOfValue is the address of a value that is mapped, or else pinned.
 func AddrOfValue[T any](mapped *T) Addr { return Addr(unsafe.Pointer(mapped)) }
 
 // Bytes views the n bytes at a.

@@ -12,7 +12,7 @@ import (
 )
 
 func registerLibraries(table vm.Natives) {
-	// Package jni binds native methods by itself, so only SymbolLookup asks for a symbol.
+	// Package jni has these, unless the rules or the processor lack foreign functions.
 	findEntry := refuse("the foreign function API")
 	table.Define("jdk/internal/loader/NativeLibraries", vm.Natives{
 		// This is given only a file's name, which a user's library may share with one of the JDK's.
@@ -32,6 +32,12 @@ func registerLibraries(table vm.Natives) {
 func IsJDKLibrary(c *vm.Call, path string) bool {
 	own, err := c.Host().RealPath(filepath.Join(c.Program.JDK.Home, "lib", filepath.Base(path)))
 	return err == nil && own == path
+}
+
+// IsInJDK reports whether a path, canonical or not, is in the JDK's folder of libraries.
+func IsInJDK(c *vm.Call, path string) bool {
+	canonical, err := c.Host().RealPath(path)
+	return err == nil && IsJDKLibrary(c, canonical)
 }
 
 const unsatisfiedLink = "java/lang/UnsatisfiedLinkError"

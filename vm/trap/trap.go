@@ -57,6 +57,8 @@ type shared struct {
 	bell          uint32
 	libcSigaction uintptr
 	goHandler     uintptr
+	errnoLocation uintptr
+	serveUpcall   uintptr
 	previous      [signalCount]uintptr // the handlers that vmdbg's has displaced
 	wanted        [signalCount]libcAction
 	slots         [slotCount]slot
@@ -65,7 +67,7 @@ type shared struct {
 // symbols locates what the assembly defines. It is zero where there is none for the processor.
 type symbols struct {
 	shared, handler, sigaction, sigmask, onExit, noteCaller memory.Addr
-	goStart, goEnd                                          memory.Addr
+	invoke, upcall, goStart, goEnd                          memory.Addr
 }
 
 // ErrUnsupported says that there is no assembly for this processor.
@@ -102,6 +104,7 @@ func Install(trapped func(*Thread)) (*Process, error) {
 	if err := p.takeSignals(); err != nil {
 		return nil, fmt.Errorf("vmdbg cannot look into C on this system: %w", err)
 	}
+	p.shared.errnoLocation, _ = purego.Dlsym(purego.RTLD_DEFAULT, "__errno_location") // Every C library has it.
 	go p.listen()
 	return p, nil
 }

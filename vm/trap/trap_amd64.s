@@ -60,6 +60,10 @@ TEXT ·locate(SB), NOSPLIT, $0-8
 	MOVQ AX, symbols_onExit(DI)
 	LEAQ noteCaller<>(SB), AX
 	MOVQ AX, symbols_noteCaller(DI)
+	LEAQ invoke<>(SB), AX
+	MOVQ AX, symbols_invoke(DI)
+	LEAQ upcall<>(SB), AX
+	MOVQ AX, symbols_upcall(DI)
 	LEAQ runtime·text(SB), AX
 	MOVQ AX, symbols_goStart(DI)
 	LEAQ runtime·etext(SB), AX
@@ -375,20 +379,108 @@ call:
 	NEGL AX
 	RET
 
+// NOTE_CALLER stores a Caller at an offset from DI. R10 is the caller's stack pointer.
+#define NOTE_CALLER(at) \
+	MOVQ BX, (at+Caller_bx)(DI);   \
+	MOVQ BP, (at+Caller_bp)(DI);   \
+	MOVQ R12, (at+Caller_r12)(DI); \
+	MOVQ R13, (at+Caller_r13)(DI); \
+	MOVQ R14, (at+Caller_r14)(DI); \
+	MOVQ R15, (at+Caller_r15)(DI); \
+	MOVQ R10, (at+Caller_sp)(DI);  \
+	MOVQ -8(R10), R10;             \
+	MOVQ R10, (at+Caller_pc)(DI)
+
 // noteCaller stores a Caller after the word that DI points to, and goes on to R11.
 TEXT noteCaller<>(SB), NOSPLIT|NOFRAME, $0
 	TESTQ DI, DI
 	JEQ   noted
-	MOVQ  BX, (8+Caller_bx)(DI)
-	MOVQ  BP, (8+Caller_bp)(DI)
-	MOVQ  R12, (8+Caller_r12)(DI)
-	MOVQ  R13, (8+Caller_r13)(DI)
-	MOVQ  R14, (8+Caller_r14)(DI)
-	MOVQ  R15, (8+Caller_r15)(DI)
 	LEAQ  8(SP), R10
-	MOVQ  R10, (8+Caller_sp)(DI)
-	MOVQ  (SP), R10
-	MOVQ  R10, (8+Caller_pc)(DI)
+	NOTE_CALLER(8)
 
 noted:
 	JMP R11
+
+#define INTEGER(number) (Call_Integers+8*number)
+#define FLOAT(number) (Call_Floats+8*number)
+
+// invoke(call) keeps that in BX, and the address of errno in R12.
+TEXT invoke<>(SB), NOSPLIT|NOFRAME, $0
+	PUSHQ BP
+	MOVQ  SP, BP
+	PUSHQ BX
+	PUSHQ R12
+	MOVQ  DI, BX
+	MOVQ  shared<>+shared_errnoLocation(SB), AX
+	CALL  AX
+	MOVQ  AX, R12
+	MOVQ  Call_stackSize(BX), CX
+	SUBQ  CX, SP
+	ANDQ  $-16, SP
+	MOVQ  Call_Stack(BX), SI
+	MOVQ  SP, DI
+	REP
+	MOVSB
+	MOVQ  INTEGER(0)(BX), AX
+	MOVQ  INTEGER(1)(BX), CX
+	MOVQ  INTEGER(2)(BX), DX
+	MOVQ  INTEGER(6)(BX), SI
+	MOVQ  INTEGER(7)(BX), DI
+	MOVQ  INTEGER(8)(BX), R8
+	MOVQ  INTEGER(9)(BX), R9
+	MOVQ  FLOAT(0)(BX), X0
+	MOVQ  FLOAT(1)(BX), X1
+	MOVQ  FLOAT(2)(BX), X2
+	MOVQ  FLOAT(3)(BX), X3
+	MOVQ  FLOAT(4)(BX), X4
+	MOVQ  FLOAT(5)(BX), X5
+	MOVQ  FLOAT(6)(BX), X6
+	MOVQ  FLOAT(7)(BX), X7
+	MOVQ  Call_Target(BX), R11
+	CALL  R11
+	MOVQ  AX, INTEGER(0)(BX)
+	MOVQ  DX, INTEGER(2)(BX)
+	MOVQ  X0, FLOAT(0)(BX)
+	MOVQ  X1, FLOAT(1)(BX)
+	MOVL  (R12), AX
+	MOVL  AX, Call_Errno(BX)
+	LEAQ  -16(BP), SP
+	POPQ  R12
+	POPQ  BX
+	POPQ  BP
+	RET
+
+// upcall is where each upcall's stub leads, with its target in R11. Its frame is a Call, and is a
+// word more than a multiple of sixteen bytes.
+#define UPCALL_FRAME ((Call__size|15)-7+16)
+
+TEXT upcall<>(SB), NOSPLIT|NOFRAME, $0
+	ADJSP $UPCALL_FRAME
+	MOVQ  CX, INTEGER(1)(SP)
+	MOVQ  DX, INTEGER(2)(SP)
+	MOVQ  SI, INTEGER(6)(SP)
+	MOVQ  DI, INTEGER(7)(SP)
+	MOVQ  R8, INTEGER(8)(SP)
+	MOVQ  R9, INTEGER(9)(SP)
+	MOVQ  X0, FLOAT(0)(SP)
+	MOVQ  X1, FLOAT(1)(SP)
+	MOVQ  X2, FLOAT(2)(SP)
+	MOVQ  X3, FLOAT(3)(SP)
+	MOVQ  X4, FLOAT(4)(SP)
+	MOVQ  X5, FLOAT(5)(SP)
+	MOVQ  X6, FLOAT(6)(SP)
+	MOVQ  X7, FLOAT(7)(SP)
+	MOVQ  R11, Call_Target(SP)
+	LEAQ  (UPCALL_FRAME+8)(SP), R10
+	MOVQ  R10, Call_Stack(SP)
+	LEAQ  Call_Caller(SP), DI
+	NOTE_CALLER(0)
+	MOVQ  SP, DI
+	MOVQ  shared<>+shared_serveUpcall(SB), AX
+	CALL  AX
+	MOVQ  INTEGER(0)(SP), AX
+	MOVQ  INTEGER(2)(SP), DX
+	MOVQ  FLOAT(0)(SP), X0
+	MOVQ  FLOAT(1)(SP), X1
+	ADJSP $-UPCALL_FRAME
+	RET
