@@ -28,6 +28,8 @@ func (t *Thread) run() {
 			err = t.unwind()
 		case t.top == 0:
 			err = t.next(t)
+		case t.contending:
+			err = t.retryContended()
 		default:
 			err = t.execute()
 		}

@@ -83,20 +83,10 @@ func (t *Thread) MonitorOwner(object heap.Ref) *Thread { return t.machine.Monito
 func (t *Thread) Lock(object heap.Ref) error {
 	if t.machine.lockWord(object).TryLock(t.owner) {
 		t.overtaken = 0
-	} else if err := t.contend(object); err != nil {
-		return err
+		return nil
 	}
-	if t.contending {
-		t.contending = false
-		t.announceContendedEntered(object)
-	}
-	return nil
-}
-
-// contend is Lock for a monitor that is taken or inflated.
-func (t *Thread) contend(object heap.Ref) error {
 	owner := t.machine.MonitorOwner(object)
-	if owner != nil && owner != t && !t.contending && t.top != 0 {
+	if owner != nil && owner != t && !t.contending && t.wantedMonitor() == object {
 		t.contending = true
 		t.announceContended(object)
 		if t.machine.stopped { // The listener wants to see the thread before it blocks.
@@ -104,6 +94,32 @@ func (t *Thread) contend(object heap.Ref) error {
 		}
 	}
 	return t.acquire(t.machine.inflate(object), 1)
+}
+
+// wantedMonitor is the object whose monitor the top frame's instruction enters, or null.
+func (t *Thread) wantedMonitor() heap.Ref {
+	if t.top == 0 {
+		return heap.Null
+	}
+	in := t.instrAt(t.top)
+	switch in.Real {
+	case interp.MonitorEnter:
+		return t.top.Slot(in.Slot).Ref()
+	case interp.LockMethod:
+		return t.top.Header().Locked
+	}
+	return heap.Null
+}
+
+// retryContended is execute for a thread that has had to wait for its instruction's monitor.
+func (t *Thread) retryContended() error {
+	object := t.wantedMonitor()
+	err := t.execute()
+	if err == nil && t.machine.MonitorOwner(object) == t {
+		t.contending = false
+		t.announceContendedEntered(object)
+	}
+	return err
 }
 
 // MonitorEntries is how often the owner of an object's monitor has entered it, or zero.

@@ -106,6 +106,7 @@ func (t *Thread) raise(err error) {
 		return
 	}
 	t.exception = thrown.Exception
+	t.contending = false
 	t.unwindAnnounced = false
 	t.nextHandler = 0
 	t.unwound = false

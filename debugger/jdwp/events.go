@@ -41,7 +41,16 @@ func (o occurrence) class() *vm.Class {
 	if o.Class != nil || o.Frame.Method == nil {
 		return o.Class
 	}
-	return o.Frame.Method.Class
+	return o.location().method.Class
+}
+
+// location is where HotSpot says that the event happens.
+func (o occurrence) location() location {
+	f := o.Frame
+	if o.Kind == core.MonitorContended && !f.IsPreamble() { // Its interpreter has moved past the monitorenter by then.
+		return location{f.Method, int64(core.Site{Method: f.Method, Index: f.Index + 1}.BCI())}
+	}
+	return locationOf(f)
 }
 
 // dispatch sends an event to the candidates that its hits have made.
@@ -123,11 +132,10 @@ func (c *client) send(o occurrence, groups ...[]*request) {
 			c.offer(&set, r, o)
 		}
 	}
-	if o.Kind == core.ClassUnloaded { // It belongs to no thread.
-		c.publish(set, nil)
-	} else {
-		c.publish(set, o.Thread)
+	if o.Kind == core.ClassUnloaded { // It belongs to no thread, and HotSpot suspends none for it.
+		set.policy = suspendNone
 	}
+	c.publish(set, o.Thread)
 }
 
 // An eventSet is the events of one packet.
@@ -178,7 +186,7 @@ func (c *client) writeEvent(out *writer, r *request, o occurrence) {
 	case contendedEnter, contendedEntered, monitorWait, monitorWaited:
 		out.taggedObject(objectWithID(c.target, o.Monitor))
 	}
-	out.location(locationOf(o.Frame))
+	out.location(o.location())
 	switch r.kind {
 	case methodExitWithValue:
 		out.value(classfile.ResultOf(o.Frame.Method.Descriptor)[0], o.result)

@@ -57,6 +57,9 @@ type leg struct {
 
 	// initializer is the height of a class initialiser that the step passes over, or zero.
 	initializer    vm.Height
+	// skipsNext says that the next instruction does not count. HotSpot takes no steps in frames that a
+	// step passes over, and when it begins again, at a handler or a method's entry, it misses the first.
+	skipsNext bool
 	passed         int
 	entries, exits *core.Request
 }
@@ -138,7 +141,11 @@ func (s *step) accept(e *core.Event) bool {
 	if e.Frame.Height < s.height {
 		s.leave(e.Frame.Height)
 	}
-	if e.Kind == core.Unwinding || e.Frame.Method.Code == nil || !s.completesAt(e.Frame) {
+	if e.Kind == core.Unwinding {
+		s.skipsNext = s.skipsNext || s.depth == stepOut || e.Frame.Height > s.height && (s.depth == stepOver || s.passed > 0)
+		return s.noteExit(e)
+	}
+	if e.Frame.Method.Code == nil || !s.completesAt(e.Frame) {
 		return s.noteExit(e)
 	}
 	s.begin()
@@ -154,11 +161,22 @@ func (s *step) completesAt(f vm.Frame) bool {
 		return false
 	case isGlue(f.Method):
 		return false
+	case s.skipsNext:
+		s.skipsNext = false
+		return false
 	case s.left, s.depth == stepInto && !s.byLines:
 		return true
 	case f.Height == s.height:
+		s.passed = 0
+		if s.entries != nil { // The step is back in its own frame, and sees its calls again.
+			s.thread.Step(vm.AnyHeight)
+		}
 		return s.depth != stepOut && (!s.byLines || s.line < 0 || f.Line() != s.line)
 	case s.depth != stepInto:
+		return false
+	case s.mayEndIn(f.Method) && s.passed > 0 && f.Index == 0:
+		s.passed = 0
+		s.thread.Step(vm.AnyHeight)
 		return false
 	case s.mayEndIn(f.Method):
 		return true
@@ -166,7 +184,9 @@ func (s *step) completesAt(f vm.Frame) bool {
 	s.passed++
 	if s.passed == mostPassed {
 		s.thread.Step(s.height)
-		s.entries = stepping.WatchEntries(s.target, s.thread, s.mayEndIn)
+		if s.entries == nil {
+			s.entries = stepping.WatchEntries(s.target, s.thread, s.mayEndIn)
+		}
 	}
 	return false
 }

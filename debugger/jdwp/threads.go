@@ -115,7 +115,7 @@ type heldMonitor struct {
 func (c *client) monitorsOf(t *vm.Thread) (held []heldMonitor) {
 	listed := map[heap.Ref]bool{}
 	for depth, f := range shownFrames(t) {
-		for _, object := range f.Monitors() {
+		for _, object := range slices.Backward(f.Monitors()) {
 			if !listed[object] && c.machine.MonitorOwner(object) == t { // A thread in wait has given its monitor up.
 				listed[object] = true
 				held = append(held, heldMonitor{object, depth})

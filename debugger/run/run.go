@@ -195,6 +195,9 @@ func (r *run) watch(program *launch.Program) {
 		r.history = rewind.New(r.machine, r.watching.Inspector, r.History)
 		r.history.Follow()
 	}
+	if r.server != nil {
+		r.watching.OnFrozen = func() {} // The debugger has suspended those threads, and knows it.
+	}
 	r.watcher = hang.Watch(r.machine, r.watching)
 	r.awaitDebuggers()
 	if r.server != nil {

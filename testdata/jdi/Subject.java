@@ -145,8 +145,8 @@ public class Subject {
             counter++;
         }
         try {
-            System.arraycopy(null, 0, null, 0, 0);
-        } catch (NullPointerException e) {
+            Subject.class.wait();
+        } catch (IllegalMonitorStateException e) {
             counter++;
         }
         Thread worker = new Thread(() -> fail("uncaught"), "worker");
@@ -178,6 +178,7 @@ public class Subject {
         ThreadGroup group = new ThreadGroup("crew");
         ThreadGroup inner = new ThreadGroup(group, "inner");
         Object bell = new Object();
+        Exception fatal = new IllegalStateException();
         Thread unstarted = new Thread(group, () -> { }, "unstarted");
         Thread ended = start(group, "ended", Thread.State.TERMINATED, () -> { });
         Thread sleeper = start(group, "sleeper", Thread.State.TIMED_WAITING, () -> Thread.sleep(1_000_000));
@@ -320,7 +321,7 @@ public class Subject {
             }
         }.load();
         mark();
-        for (int i = 0; i < 200 && !done; i++) {
+        while (!done) {
             System.gc();
             Thread.sleep(10);
             new Gate() { }.toString();
@@ -330,6 +331,21 @@ public class Subject {
     static void virtual() throws Exception {
         Thread thread = (Thread) Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, (Runnable) Subject::mark);
         thread.join();
+    }
+
+    static void deadlock() throws Exception {
+        synchronized (LOCK) {
+            start(null, "rival", Thread.State.BLOCKED, () -> nested(null));
+            nested(null);
+        }
+    }
+
+    static void untilDone() throws Exception {
+        System.out.println("begun");
+        while (!done) {
+            mark();
+            Thread.sleep(5);
+        }
     }
 
     public static void main(String[] args) throws Exception {
@@ -345,6 +361,8 @@ public class Subject {
             case "collection" -> collection();
             case "unloading" -> unloading();
             case "virtual" -> virtual();
+            case "deadlock" -> deadlock();
+            case "untilDone" -> untilDone();
             default -> throw new IllegalArgumentException(args[0]);
         }
     }

@@ -8,6 +8,7 @@ import java.util.concurrent.*;
  * Debugs Subject through JDI and prints what it sees, which must be the same for every JVM.
  * Usage: java Transcripts SCENARIO LAUNCHER...
  */
+@SuppressWarnings("deprecation")
 public class Transcripts extends Remote {
     Transcripts(String part) throws Exception { super(part); }
 
@@ -64,15 +65,16 @@ public class Transcripts extends Remote {
         finish();
     }
 
+    /** HotSpot lets bits of its own into modifiers, so only the language's are shown. */
     void describe(ReferenceType type) {
         say(type, type.signature(), type.genericSignature(), type.classLoader(), type.classObject(), type.isInitialized());
-        ask("  modifiers", type::modifiers);
+        ask("  modifiers", () -> type.modifiers() & ~0x20);
         ask("  source", type::sourceName);
         ask("  extension", type::sourceDebugExtension);
         ask("  version", () -> type.majorVersion() + "." + type.minorVersion());
         ask("  has constants", () -> type.constantPoolCount() > 0 && type.constantPool().length > 0);
         for (Field field : type.fields()) {
-            say("  field", field.name(), field.signature(), field.genericSignature(), field.modifiers());
+            say("  field", field.name(), field.signature(), field.genericSignature(), field.modifiers() & 0xff);
         }
         for (Method method : type.methods()) {
             say("  method", method.name(), method.signature(), method.modifiers(), method.location(), method.bytecodes().length, method.isObsolete());
@@ -241,7 +243,7 @@ public class Transcripts extends Remote {
 
     void exceptions() throws Exception {
         runTo("mark");
-        ExceptionRequest caught = requests.createExceptionRequest(type("java.lang.RuntimeException"), true, false);
+        ExceptionRequest caught = requests.createExceptionRequest(type("java.lang.Exception"), true, false);
         on("caught", caught);
         on("uncaught", requests.createExceptionRequest(null, false, true));
         on("start", requests.createThreadStartRequest());
@@ -298,9 +300,7 @@ public class Transcripts extends Remote {
         }
         say("one runs", spinner.suspendCount(), spinner.isSuspended(), main.isSuspended());
         ask("its frames", spinner::frames);
-        ClassType failure = (ClassType) type("java.lang.InterruptedException");
-        ObjectReference fatal = failure.newInstance(main, failure.concreteMethodByName("<init>", "()V"), List.of(), ClassType.INVOKE_SINGLE_THREADED);
-        spinner.stop(fatal);
+        spinner.stop((ObjectReference) local(2, "fatal"));
         while (spinner.status() != ThreadReference.THREAD_STATUS_ZOMBIE) {
             Thread.sleep(1);
         }
@@ -336,9 +336,10 @@ public class Transcripts extends Remote {
     }
 
     void frames() throws Exception {
+        runTo("main");
+        attempt("the oldest frame", () -> main.popFrames(main.frame(0)));
         BreakpointRequest inAdd = breakIn("add");
         next();
-        attempt("the oldest frame", () -> main.popFrames(main.frame(main.frameCount() - 1)));
         main.popFrames(main.frame(1));
         say("popped", main.frames(), main.ownedMonitors());
         stepOnce(StepRequest.STEP_LINE, StepRequest.STEP_INTO);
@@ -395,11 +396,12 @@ public class Transcripts extends Remote {
         runTo("mark");
         ClassUnloadRequest request = requests.createClassUnloadRequest();
         request.addClassFilter("Subject*");
-        request.setSuspendPolicy(EventRequest.SUSPEND_ALL);
         on("unload", request);
         next();
         say("listed", vm.classesByName("Subject$Plugin"));
+        vm.suspend();
         subject.setValue(subject.fieldByName("done"), vm.mirrorOf(true));
+        vm.resume();
         finish();
     }
 
