@@ -56,10 +56,10 @@ type leg struct {
 	left   bool // That frame has ended, or there was none.
 
 	// initializer is the height of a class initialiser that the step passes over, or zero.
-	initializer    vm.Height
+	initializer vm.Height
 	// skipsNext says that the next instruction does not count. HotSpot takes no steps in frames that a
 	// step passes over, and when it begins again, at a handler or a method's entry, it misses the first.
-	skipsNext bool
+	skipsNext      bool
 	passed         int
 	entries, exits *core.Request
 }
