@@ -22,6 +22,8 @@ func (t *Thread) run() {
 	for t.mayRun() {
 		var err error
 		switch {
+		case t.forced != nil:
+			err = t.returnByForce()
 		case t.fatal != 0 && t.isBetweenInstructions():
 			err = t.throwFatal()
 		case t.exception != heap.Null:

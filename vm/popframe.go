@@ -8,7 +8,9 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -47,19 +49,38 @@ func (t *Thread) CanReturnFrom(height Height) error {
 	return errors.New("there is no such frame")
 }
 
-// ReturnFrom makes the frame at a height return a value at once, and drops those above it.
+// A forcedReturn is what a thread does next, in place of its instruction.
+type forcedReturn struct {
+	height Height
+	result interp.Slot
+	object heap.Handle // holds the result if that is a reference
+}
+
+// ReturnFrom makes the frame at a height return a value as soon as the thread runs again, and drops
+// those above it. Until then the frames stay, and so does the run's Moment.
 func (t *Thread) ReturnFrom(height Height, result interp.Slot) error {
 	if err := t.CanReturnFrom(height); err != nil {
 		return err
 	}
-	defer t.machine.switchTo(t.machine.current)
-	t.machine.switchTo(t) // The continuation of an upcall expects to be in the running thread.
-	t.dropFramesAbove(height)
-	t.abandonTop()
-	if err := t.leave(result); err != nil {
-		t.raise(err)
+	t.forced = &forcedReturn{height: height, result: result}
+	for f := range t.Frames() {
+		if f.Height == height && link.IsReference(classfile.ResultOf(f.Method.Descriptor)) {
+			t.forced.object = t.Heap.NewHandle(result.Ref())
+		}
 	}
 	return nil
+}
+
+func (t *Thread) returnByForce() error {
+	forced := *t.forced
+	t.forced = nil
+	if forced.object != 0 {
+		forced.result = RefSlot(t.Heap.Get(forced.object))
+		t.Heap.FreeHandle(forced.object)
+	}
+	t.dropFramesAbove(forced.height)
+	t.abandonTop()
+	return t.leave(forced.result)
 }
 
 // PopFrames drops the frame at a height and those above it. Its caller then makes the call again, with
@@ -71,6 +92,7 @@ func (t *Thread) PopFrames(height Height) error {
 	if !t.canRepeatCall(height) {
 		return errors.New("its call cannot be made again")
 	}
+	t.forced = nil
 	t.dropFramesAbove(height)
 	t.abandonTop()
 	t.topFrame().clearReusedArguments()

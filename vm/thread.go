@@ -94,6 +94,7 @@ type Thread struct {
 
 	exception       heap.Ref
 	fatal           heap.Handle // what another thread wants it to throw
+	forced          *forcedReturn
 	nextHandler     int
 	unwindAnnounced bool
 	unwound         bool // the exception has popped a frame

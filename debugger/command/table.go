@@ -33,7 +33,7 @@ type completer func(in *Interpreter, word string) []string
 // Table lists the commands, in the order of help.
 func Table() []Command {
 	return slices.Concat(
-		group("Running", runningCommands(), backwardCommands()),
+		group("Running", runningCommands(), returnCommands(), backwardCommands()),
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), compareCommands()),
 		group("Hangs", hangCommands()),

@@ -45,7 +45,6 @@ func badCommands(t *testing.T, launcher []string) (errors []string) {
 	try("the lines of a native method", 6, 1, base, native)
 	try("the variables of a native method", 6, 2, base, native)
 	try("the bytecodes of a native method", 6, 3, base, native)
-	try("the null method", 6, 1, subject, null)
 	try("an unknown object", 9, 1, unknown)
 	try("the null object", 9, 1, null)
 	try("pinning an unknown object", 9, 7, unknown)

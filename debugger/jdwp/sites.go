@@ -43,7 +43,7 @@ func returnsOf(m *vm.Method) []core.Site {
 type entryTracker struct {
 	machine *vm.Machine
 	looping map[*vm.Method]bool
-	entered map[activation]bool
+	entered map[activation]*vm.Method
 }
 
 type activation struct {
@@ -52,10 +52,14 @@ type activation struct {
 }
 
 func newEntryTracker(m *vm.Machine) *entryTracker {
-	return &entryTracker{machine: m, looping: map[*vm.Method]bool{}, entered: map[activation]bool{}}
+	return &entryTracker{machine: m, looping: map[*vm.Method]bool{}, entered: map[activation]*vm.Method{}}
 }
 
 func (et *entryTracker) sitesOf(m *vm.Method) []core.Site {
+	if et.looping[m] { // The method has been redefined, and its old frames are no longer its own.
+		delete(et.looping, m)
+		maps.DeleteFunc(et.entered, func(_ activation, entered *vm.Method) bool { return entered == m })
+	}
 	if m.Code == nil || !beginsWithLoop(m.Decoded()) {
 		return []core.Site{core.EntryOf(m)}
 	}
@@ -63,7 +67,7 @@ func (et *entryTracker) sitesOf(m *vm.Method) []core.Site {
 	for _, t := range et.machine.Threads() {
 		for f := range t.Frames() {
 			if f.Method == m && !f.IsPreamble() {
-				et.entered[activation{t, f.Height}] = true
+				et.entered[activation{t, f.Height}] = m
 			}
 		}
 	}
@@ -87,13 +91,13 @@ func (et *entryTracker) note(e *core.Event) bool {
 		delete(et.entered, frame)
 		return false
 	}
-	isEntry := !et.entered[frame]
-	et.entered[frame] = true
+	isEntry := et.entered[frame] == nil
+	et.entered[frame] = e.Frame.Method
 	return isEntry
 }
 
 func (et *entryTracker) forget(t *vm.Thread, from vm.Height) {
-	maps.DeleteFunc(et.entered, func(frame activation, _ bool) bool { return frame.thread == t && frame.height >= from })
+	maps.DeleteFunc(et.entered, func(frame activation, _ *vm.Method) bool { return frame.thread == t && frame.height >= from })
 }
 
 // watched is the watchpoint of a request for a field.

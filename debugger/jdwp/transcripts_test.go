@@ -16,7 +16,7 @@ import (
 )
 
 func scenarios() []string {
-	return strings.Fields("types values invocations steps events exceptions threads monitors frames collection endings")
+	return strings.Fields("types values invocations steps events exceptions threads monitors frames redefinition collection endings")
 }
 
 // compareTranscripts has JDI debug each scenario on vmdbg and on HotSpot.

@@ -29,6 +29,7 @@ func virtualMachineCommands() map[byte]command {
 		15: {run: func(c *client, _ *reader, _ *writer) { c.outbox.held = true }},
 		16: {run: func(c *client, _ *reader, _ *writer) { c.outbox.held = false }},
 		17: {run: capabilities(32)},
+		18: {redefineClasses, changes},
 		19: {run: func(c *client, in *reader, _ *writer) { in.string() }}, // SetDefaultStratum
 		20: {run: allClasses(withGenerics)},
 		21: {run: instanceCounts},
@@ -151,7 +152,7 @@ func capabilities(count int) func(*client, *reader, *writer) {
 			true, true, // watch field modification and access
 			true, true, // get bytecodes and the synthetic attribute
 			true, true, true, // get owned monitors, the contended monitor and monitor information
-			false,        // redefine classes
+			canChange,    // redefine classes
 			false, false, // add methods, and redefine without restrictions
 			canChange,  // pop frames
 			true, true, // use instance filters, and get the source debug extension

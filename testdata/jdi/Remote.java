@@ -19,7 +19,7 @@ class Remote {
 
     /** Launches a part of Subject, and runs until its class is prepared. */
     Remote(String part) throws Exception {
-        ListeningConnector connector = Bootstrap.virtualMachineManager().listeningConnectors().stream()
+        ListeningConnector connector = manager().listeningConnectors().stream()
                 .filter(c -> c.name().equals("com.sun.jdi.SocketListen")).findFirst().orElseThrow();
         Map<String, Connector.Argument> arguments = connector.defaultArguments();
         arguments.get("localAddress").setValue("127.0.0.1");
@@ -35,6 +35,12 @@ class Remote {
         requests = vm.eventRequestManager();
         main = ((VMStartEvent) next()).thread();
         subject = (ClassType) awaitClass("Subject");
+    }
+
+    /** The JDK's own client, unless the property jdi names the Bootstrap class of another. */
+    static VirtualMachineManager manager() throws Exception {
+        Class<?> bootstrap = Class.forName(System.getProperty("jdi", Bootstrap.class.getName()));
+        return (VirtualMachineManager) bootstrap.getMethod("virtualMachineManager").invoke(null);
     }
 
     static void say(Object... parts) {

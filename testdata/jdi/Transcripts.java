@@ -1,3 +1,5 @@
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.sun.jdi.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
@@ -38,6 +40,7 @@ public class Transcripts extends Remote {
                 new Transcripts("collection").collection();
                 new Transcripts("unloading").unloading();
             }
+            case "redefinition" -> new Transcripts("frames").redefinition();
             case "endings" -> endings();
             case "virtual" -> new Transcripts("virtual").virtualThreads();
             default -> throw new IllegalArgumentException(args[0]);
@@ -48,7 +51,7 @@ public class Transcripts extends Remote {
         say("at its preparation", subject.isPrepared(), subject.isVerified(), subject.isInitialized());
         runTo("mark");
         say("can", vm.canWatchFieldAccess(), vm.canGetBytecodes(), vm.canPopFrames(), vm.canForceEarlyReturn(), vm.canGetInstanceInfo(),
-                vm.canRequestMonitorEvents(), vm.canUseSourceNameFilters(), vm.canGetConstantPool(), vm.canGetModuleInfo(), vm.canAddMethod());
+                vm.canRequestMonitorEvents(), vm.canUseSourceNameFilters(), vm.canGetConstantPool(), vm.canGetModuleInfo(), vm.canRedefineClasses(), vm.canAddMethod());
         say("version", vm.version().equals(System.getProperty("java.version")));
         say("class path", ((PathSearchingVirtualMachine) vm).classPath().equals(List.of(System.getProperty("java.class.path"))));
         for (String name : List.of("Subject$Shape", "Subject$Base", "Subject$Box", "int[]", "java.lang.Object[]")) {
@@ -372,6 +375,41 @@ public class Transcripts extends Remote {
         say(main.frames());
         runTo("leaf");
         main.forceEarlyReturn(vm.mirrorOf(1000));
+        finish();
+    }
+
+    /** The file of a class, with one name or string in place of another of the same length. */
+    static byte[] patched(String name, String old, String replacement) throws Exception {
+        byte[] bytes = Transcripts.class.getResourceAsStream(name + ".class").readAllBytes();
+        return new String(bytes, ISO_8859_1).replace(old, replacement).getBytes(ISO_8859_1);
+    }
+
+    void refuse(String what, byte[] bytes) {
+        try {
+            vm.redefineClasses(Map.of(subject, bytes));
+            say(what, "is accepted");
+        } catch (RuntimeException | LinkageError e) {
+            // For a renamed method, HotSpot complains of whichever name lies first in its memory.
+            say(what, e.toString().replace("delete method", "add method"));
+        }
+    }
+
+    void redefinition() throws Exception {
+        breakIn("text");
+        next();
+        refuse("garbage", new byte[] {1, 2, 3});
+        refuse("another class", patched("Subject$Box", "", ""));
+        refuse("another field", patched("Subject", "stage", "stagy"));
+        refuse("another superclass", patched("Subject", "java/lang/Object\1", "java/lang/Number\1"));
+        refuse("another method", patched("Subject", "askHelper", "askHelpes"));
+        byte[] future = patched("Subject", "", "");
+        future[7] = 120;
+        refuse("a later version", future);
+        vm.redefineClasses(Map.of(subject, patched("Subject", "usual", "fresh")));
+        say("obsolete", main.frame(0).location().method().isObsolete(), main.frame(1).location().method().isObsolete(), main.frame(1));
+        say("breakpoints", requests.breakpointRequests().size());
+        main.popFrames(main.frame(0));
+        stepOnce(StepRequest.STEP_LINE, StepRequest.STEP_INTO);
         finish();
     }
 
