@@ -54,6 +54,11 @@ static final class Cursor {
 	boolean hasNext() { return next < elements.length; }
 	int take() { return elements[next++]; }
 }
+static final class Pair {
+	long wide; double real; byte small = -3; char letter = 60000; Pair other;
+	Pair(long wide, double real, Pair other) { this.wide = wide; this.real = real; this.other = other; }
+	long sum() { return wide + (long) real + small + letter + (other == null ? 0 : other.wide + other.small); }
+}
 static boolean hasEnded(int v) { return true; }
 static boolean isSmall(int v) { return v >= 0 && v < 7; }
 static boolean isEither(int v, Node n) { return isSmall(v) || n instanceof Heavy; }
@@ -214,6 +219,16 @@ func (g generator) countedLoop(depth int) string {
 	return fmt.Sprintf("{ int k = 0, t = %d; Cursor c = new Cursor(intArray); try { for (%s) { %s } } finally { see(t); see(k); see(c.next); } }", depth, head, body)
 }
 
+// temporaries makes objects that mostly do not escape, and reads them after what may leave the code.
+func (g generator) temporaries() string {
+	change := func() string {
+		return g.pick("p.wide += long0;", "q.real = p.real * 2;", "p.small++;", "p.other = q;", "q.other = null;", "if (int0 > 0) p.wide = 3;",
+			"q.letter ^= int1;", "p.other = p;", "p.wide /= int0;", "q.small += intArray[int0 & 63];", "if (int0 == 6) thing = q;", "sum += q.wide;")
+	}
+	return fmt.Sprintf("{ Pair p = new Pair(%s, double0, null), q = new Pair(long1, %s, p); try { %s } finally { sum += p.sum() + 3 * q.sum(); } }",
+		g.expression("long", 1), g.expression("double", 1), change()+change()+change()+change())
+}
+
 // arraycopy may overlap, be out of bounds or meet an element of the wrong class. The loads around it must not be shared.
 func (g generator) arraycopy() string {
 	pair := strings.Fields(g.pick("intArray intArray", "BYTES byteArray", "CHARS charArray", "longArray longArray", "crowd nodes", "nodes heavies", "thing intArray"))
@@ -224,7 +239,7 @@ func (g generator) arraycopy() string {
 
 func (g generator) statement(depth int) string {
 	inner := func() string { return g.statement(depth-1) + g.statement(depth-1) }
-	choice := g.IntN(16)
+	choice := g.IntN(18)
 	switch {
 	case depth == 0 || choice < 3:
 		return fmt.Sprintf("see(%s);\n", g.expression(g.pick(wideTypes...), 4))
@@ -233,6 +248,8 @@ func (g generator) statement(depth int) string {
 		return fmt.Sprintf("%s %s %s;\n", g.variable(t, 1), g.pick("+=", "-="), g.expression(t, 3))
 	case choice == 5:
 		return fmt.Sprintf("if (%s) { %s } else { %s }", g.condition(2), inner(), inner())
+	case choice > 15:
+		return g.temporaries()
 	case choice == 15:
 		return g.arraycopy()
 	case choice > 11:

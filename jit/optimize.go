@@ -19,7 +19,7 @@ import (
 
 const (
 	// optimizeAfter is about where the time saved starts to pay for the time spent.
-	optimizeAfter = 40_000
+	optimizeAfter = 12_000
 	// eagerAfter is for -Xcomp, and leaves just enough runs to resolve the common paths.
 	eagerAfter = 60
 	// patience is how often a wrong guess may cost an exit before the method is compiled without it.

@@ -60,7 +60,8 @@ func TestRandomProgramsMatchJava(t *testing.T) {
 					if want := strings.Fields(newTrial(t, "-Xint", classes, seed, stress.isSeeded).run(r.repeat)); !slices.Equal(got, want) {
 						t.Errorf("in %s: the results and ticks are\n%v, and interpreted\n%v", classes, got, want)
 					}
-					t.Logf("%s: %d places, %d collections, %d vector loops", stress.name, r.places, r.collections, r.vectorLoops())
+					t.Logf("%s: %d places, %d collections, %d vector loops, %d exits that rebuild objects",
+						stress.name, r.places, r.collections, r.vectorLoops(), r.rebuildingExits())
 				})
 			}
 		})
@@ -151,6 +152,15 @@ func (r *trial) vectorLoops() (count int) {
 			if strings.HasPrefix(line.Text, "mov rax, r14") { // each asks how many ticks are left
 				count++
 			}
+		}
+	}
+	return count
+}
+
+func (r *trial) rebuildingExits() (count int) {
+	for _, region := range r.optimizedRegionsOf("Random.m") {
+		for _, exit := range region.Optimized.Exits {
+			count += min(len(exit.Fields), 1)
 		}
 	}
 	return count

@@ -50,7 +50,9 @@ type builder struct {
 	block   *ssa.Block // nil where no path leads
 	machine *vm.Machine
 	origin  int32 // the offset of slot 0
-	stale   bool  // some loop does more than has been assumed
+	// frequencyUnit is the frequency that the limits of inlining count as one.
+	frequencyUnit float32
+	stale         bool // some loop does more than has been assumed
 }
 
 // start sets up the entry, where the frame has everything.
@@ -108,6 +110,9 @@ func (b *builder) parse(s *scope, entry int) {
 	outer := b.cursor
 	s.outline = b.newOutline(s.method, max(entry, 0), s.lowest)
 	s.findLoops(s.method.Decoded())
+	if s.caller == nil {
+		b.frequencyUnit = max(1, s.hottest()/hottestFrequency)
+	}
 	s.profile = b.History.Profile(s.method)
 	s.outerLoops = b.loops
 	b.scope = s

@@ -25,8 +25,8 @@ func (b *builder) control(op interp.Op) {
 	}
 }
 
-// leastFrequency keeps frequencies away from zero, so that they can be divided by.
-const leastFrequency = 1e-9
+// Frequencies are kept away from zero and infinity, so that they can be divided.
+const leastFrequency, greatestFrequency = 1e-9, 1e12
 
 // fork ends the current block, and returns a path into each of its successors.
 func (b *builder) fork(control ssa.Control, probabilities ...float32) []arrival {

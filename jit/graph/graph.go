@@ -65,7 +65,7 @@ type Options struct {
 	History History
 	// Marked starts each bytecode with an ssa.Mark.
 	Marked bool
-	// Cautious follows every branch, and hoists nothing out of loops.
+	// Cautious follows every branch, hoists nothing out of loops, and leaves no object unwritten.
 	Cautious bool
 }
 
@@ -112,6 +112,7 @@ func Build(machine *vm.Machine, m *vm.Method, index int, options Options) *Graph
 		shared.isLastAttempt = attempt == mostAttempts
 		b := &builder{Graph: &Graph{Classes: map[int64]Class{}}, attempts: shared, Options: options, machine: machine, origin: m.Record().ArgBytes}
 		root := &scope{method: m, key: &shared.root}
+		b.KeepsStores = options.Cautious
 		if !options.Cautious {
 			root.lowest = index
 		}

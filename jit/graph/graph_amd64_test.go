@@ -144,6 +144,15 @@ func TestGraphs(t *testing.T) {
 		b.want(1, "ticks", is(ssa.Tick))
 		b.want(1, "ticks for two constructors, their superclasses' and two calls", func(v *ssa.Value) bool { return v.Op == ssa.Tick && v.Aux == 8 })
 	})
+	check("objects that do not escape are allocated but never written", "temporary", func(b built) {
+		b.want(2, "allocations", is(ssa.New))
+		b.want(0, "stores", isFieldAccess(ssa.Store))
+	})
+	check("one that escapes is written", "escaping", func(b built) { b.want(1, "stores", isFieldAccess(ssa.Store)) })
+	check("an exit rebuilds an object that it can reach", "rebuilt", func(b built) {
+		b.want(0, "stores", isFieldAccess(ssa.Store))
+		b.want(1, "exits with the fields of both objects", func(v *ssa.Value) bool { return v.Exit != nil && len(v.Exit.Fields) == 2 })
+	})
 	check("arraycopy is no call", "copied", func(b built) {
 		b.want(1, "copies", is(ssa.Copy))
 		b.want(0, "calls", is(ssa.Call))

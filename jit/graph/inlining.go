@@ -21,6 +21,9 @@ const (
 	warmFrequency   = 0.01
 	hotFrequency    = 0.15
 	inLoopFrequency = 2
+	// hottestFrequency is the most that the outermost method's own code counts as. Beside a loop that
+	// runs longer, all else counts as that much less.
+	hottestFrequency = 30
 
 	totalSize = 1000 // and twice that for calls in loops, and thrice for trivial methods
 	// largeCodeSize is that of optimised code which is better called than compiled once more.
@@ -67,6 +70,7 @@ func (b *builder) whyNotInline(m *vm.Method, frequency float32) string {
 	case m.IsObserved() && !m.IsOnlyLogged():
 		return "it is being traced"
 	}
+	frequency /= b.frequencyUnit
 	size, largest, depth, total := b.reachedSize(m), warmSize, deepest, totalSize
 	switch {
 	case isGlue(m):

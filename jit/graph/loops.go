@@ -113,7 +113,6 @@ func (b *builder) enterLoop(s *span) {
 	l.effects.calls = l.effects.calls || l.tangled || b.isLastAttempt
 	b.scope.loops = append(b.scope.loops, l)
 
-	const greatestFrequency = 1e12
 	l.head = b.newBlock(min(b.frequency*l.rounds, greatestFrequency))
 	l.head.IsLoopHead = true
 	l.first = int32(b.Size())

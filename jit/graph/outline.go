@@ -151,6 +151,18 @@ func (o *outline) findLoops(code *bytecode.Code) {
 	}
 }
 
+// hottest estimates the frequency of the most frequent span. It comes after findLoops.
+func (o *outline) hottest() (frequency float32) {
+	estimateRounds(o.order[0], o.order)
+	for _, s := range o.order {
+		frequency = max(frequency, s.frequency)
+	}
+	if l := o.order[0].loop; l != nil {
+		frequency *= l.rounds
+	}
+	return min(frequency, greatestFrequency)
+}
+
 // loopBody walks back from the jumps to a head, and returns nil if there are none. In a loop with
 // two ways in, that takes in more than the loop, which errs on the safe side.
 func (head *span) loopBody() []*span {

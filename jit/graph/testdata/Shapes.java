@@ -61,6 +61,13 @@ public class Shapes {
         return s.area();
     }
 
+    record Framed(Shape inner) {}
+
+    static int rebuilt(int n) {
+        Framed f = new Framed(new Square(n));
+        return 1000 / (n + 1) + f.inner().area();
+    }
+
     static void copied(int[] from, int[] to) { System.arraycopy(from, 1, to, 0, 5); }
 
     public static void main(String[] args) {
@@ -78,6 +85,7 @@ public class Shapes {
             iterated(list);
             temporary(i);
             escaping(i);
+            rebuilt(i);
             copied(a.numbers, b.numbers);
         }
     }

@@ -1,9 +1,12 @@
 package codecache
 
 import (
+	"encoding/binary"
+
 	"example.com/vmdbg/jit/graph"
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/masm"
+	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
@@ -21,6 +24,7 @@ func (l Location) IsSpill() bool { return l < 0 }
 type Exit struct {
 	Position *graph.Position `snapshot:"shallow"`
 	Saves    []Save          `snapshot:"shallow"`
+	Fields   []Field         `snapshot:"shallow"`
 	Refund   int32
 	Cause    int32 // of an Unreached exit: the index of the branch
 	Taken    int32
@@ -32,6 +36,13 @@ type Save struct {
 	Offset   int32 // in the outermost frame
 	From     Location
 	Constant interp.Slot // if From is Unplaced
+}
+
+// Field is a value that an Exit writes to an object, at the Offset of its Save.
+type Field struct {
+	Save
+	Object Location
+	Bytes  int32
 }
 
 // Operand is the location as part of an instruction.
@@ -57,17 +68,26 @@ func (c *Cache) ExitTaken() (*Region, *Exit) {
 	return region, &region.Optimized.Exits[uint32(registers[amd64.RAX])]
 }
 
-// Take writes the frames as they are at an exit. Context.Frame goes from the outermost to the innermost.
+// Take writes the frames, and the objects that escape analysis has left unwritten, as they are at an exit. Context.Frame goes from the outermost to the innermost.
 func (c *Cache) Take(exit *Exit, registers *masm.RegisterFile) interp.Exit {
 	root := c.context.Frame
-	for _, save := range exit.Saves {
-		value := save.Constant
-		if save.From.IsSpill() {
-			value = *root.Slot(int32(save.From))
-		} else if save.From != Unplaced {
-			value = registers[save.From]
+	read := func(from Location, constant interp.Slot) interp.Slot {
+		switch {
+		case from.IsSpill():
+			return *root.Slot(int32(from))
+		case from == Unplaced:
+			return constant
 		}
-		*root.Slot(save.Offset) = value
+		return registers[from]
+	}
+	for _, f := range exit.Fields {
+		var value [interp.SlotBytes]byte
+		binary.LittleEndian.PutUint64(value[:], uint64(read(f.From, f.Constant)))
+		object := c.space.Base + memory.Addr(read(f.Object, 0).Ref())<<heap.RefShift
+		copy(object.Plus(f.Offset).Bytes(int(f.Bytes)), value[:]) // it is young, so no card is marked
+	}
+	for _, save := range exit.Saves {
+		*root.Slot(save.Offset) = read(save.From, save.Constant)
 	}
 	for p := exit.Position; p != nil; p = p.Caller {
 		header := (root + interp.Frame(p.Base)).Header()

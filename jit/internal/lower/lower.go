@@ -114,11 +114,20 @@ func (e *emitter) at(pos ssa.Pos) {
 }
 
 func (e *emitter) describe(x *ssa.Exit) codecache.Exit {
-	saves := make([]codecache.Save, len(x.Saves))
-	for i, s := range x.Saves {
-		saves[i] = codecache.Save{Offset: s.Offset, From: e.locateAtExit(s.Value), Constant: interp.Slot(s.Value.Aux)}
+	save := func(offset int32, v *ssa.Value) codecache.Save {
+		return codecache.Save{Offset: offset, From: e.locateAtExit(v), Constant: interp.Slot(v.Aux)}
 	}
-	return codecache.Exit{Position: e.graph.Positions[x.Pos], Saves: saves, Refund: x.Refund, Cause: x.Cause, Reason: graph.Reason(x.Reason)}
+	exit := codecache.Exit{
+		Position: e.graph.Positions[x.Pos], Saves: make([]codecache.Save, len(x.Saves)),
+		Refund: x.Refund, Cause: x.Cause, Reason: graph.Reason(x.Reason),
+	}
+	for i, s := range x.Saves {
+		exit.Saves[i] = save(s.Offset, s.Value)
+	}
+	for _, f := range x.Fields {
+		exit.Fields = append(exit.Fields, codecache.Field{Save: save(f.Offset, f.Value), Object: e.locateAtExit(f.Object), Bytes: 1 << f.Width.Shift()})
+	}
+	return exit
 }
 
 // leave takes an exit.

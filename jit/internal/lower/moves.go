@@ -142,7 +142,7 @@ func immediate(v *ssa.Value) (int32, bool) {
 func (e *emitter) target(v, keep *ssa.Value) amd64.Reg {
 	l := e.locate(v)
 	switch {
-	case !l.IsSpill() && (keep == nil || e.locate(keep) != l):
+	case !l.IsSpill() && (keep == nil || e.locate(keep) != l || keep == v.Args[0] && v.Op != ssa.Select):
 		return amd64.Reg(l)
 	case v.Type.IsFloat():
 		return amd64.X0

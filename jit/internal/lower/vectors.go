@@ -77,6 +77,10 @@ const eachWord = 0x0001_0001_0001_0001
 // search counts the elements that meet the condition. It reads whole vectors, and so a little past
 // the count, which the heap has room for. A key that is too wide can only stop it early.
 func (e *emitter) search(v *ssa.Value, size amd64.Size) {
+	none := e.NewLabel()
+	e.move(codecache.Location(rcx), v.Args[0])
+	e.Test(dword, rcx)
+	e.JumpIf(amd64.Equal, none)
 	if v.Cond == ssa.NotEqual {
 		e.broadcast(x1, size, v.Args[3])
 	} else if v.Cond == ssa.Less {
@@ -121,6 +125,7 @@ func (e *emitter) search(v *ssa.Value, size amd64.Size) {
 	e.Arith(amd64.Add, dword, rcx, amd64.Direct(rax))
 	e.Bind(done)
 	e.atMost(rcx, e.inRegister(v.Args[0], rax))
+	e.Bind(none)
 	e.settle(v, rcx)
 }
 

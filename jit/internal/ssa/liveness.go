@@ -185,6 +185,10 @@ func (w *walker) useAll(args []*Value, exit *Exit, b *Block, at point) {
 		for _, save := range exit.Saves {
 			w.use(save.Value, b, at+1)
 		}
+		for _, field := range exit.Fields {
+			w.use(field.Object, b, at+1)
+			w.use(field.Value, b, at+1)
+		}
 	}
 	for _, arg := range args {
 		w.use(arg, b, at)

@@ -19,9 +19,10 @@ var passes = []struct {
 	{"bounds", removeBoundsChecks},
 	{"selects", makeSelects}, // after bounds, which sees through phis
 	{"loops", optimizeLoops},
-	{"vectors", vectorize},        // after loops, which goes by the counters as they were
-	{"addresses", shareAddresses}, // after vectors, which wants the arrays themselves
-	{"ticks", prepayTicks},        // after vectors, which counts the ticks of a round
+	{"vectors", vectorize},          // after loops, which goes by the counters as they were
+	{"escapes", removeUnreadStores}, // after loops, whose exits must rebuild objects too
+	{"addresses", shareAddresses},   // after vectors, which wants the arrays themselves
+	{"ticks", prepayTicks},          // after vectors, which counts the ticks of a round
 	{"more dead code", removeDeadCode},
 	{"operands", foldLoads},
 	{"layout", layOut}, // last, since the others need sorted blocks

@@ -43,7 +43,7 @@ func operands(args []*Value, exit *Exit) (text string) {
 		text += " " + arg.String()
 	}
 	if exit != nil {
-		text += fmt.Sprintf(" (exit saves %d)", len(exit.Saves))
+		text += fmt.Sprintf(" (exit saves %d)", len(exit.Saves)+len(exit.Fields))
 	}
 	return text
 }

@@ -207,6 +207,7 @@ type Exit struct {
 	// FollowsBranch marks the exit of a Guard that was a branch. It goes on at one of that branch's
 	// targets, so unlike all others it would be wrong to take it when the Guard holds.
 	FollowsBranch bool
+	Fields        []Field // of the objects whose stores have been removed
 	Saves         []Save
 	Refund        int32 // ticks that were charged ahead
 }
@@ -259,6 +260,8 @@ type Control struct {
 // Func is one compilation. After the passes, its blocks are in the order of their code.
 type Func struct {
 	Blocks []*Block
+	// KeepsStores turns escape analysis off, for code that is taken up again after an exit.
+	KeepsStores bool
 	// SpillSlots is how many slots the register allocator has used.
 	SpillSlots int
 
@@ -327,6 +330,10 @@ func eachUse(args []*Value, exit *Exit, visit func(use **Value, byExit bool)) {
 	if exit != nil {
 		for i := range exit.Saves {
 			visit(&exit.Saves[i].Value, true)
+		}
+		for i := range exit.Fields {
+			visit(&exit.Fields[i].Object, true)
+			visit(&exit.Fields[i].Value, true)
 		}
 	}
 }
