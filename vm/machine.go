@@ -132,7 +132,7 @@ func New(config Config) (*Machine, error) {
 	}
 	m.Store = objects.NewStore(link.NewRegistry(link.Config{
 		Space:            space,
-		Heap:             heap.New(space, heap.Config{Size: size, AdaptsNursery: config.Rules.AdaptiveNursery}),
+		Heap:             heap.New(space, heap.Config{Size: size, CollectsBulkSooner: config.Rules.CollectsBulkSooner, AdaptsNursery: config.Rules.AdaptiveNursery}),
 		Image:            image,
 		FirstBudget:      firstBudget(program),
 		SwitchPoints:     program.Seed != nil,

@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// CollectsBulkSooner says that large arrays of primitives give the heap less room to grow.
+	CollectsBulkSooner bool
 	// LinksLikeHotSpot says that catch types, method handles and calls through a subtype get all of
 	// HotSpot's checks and no more, as do the tables of local variables.
 	LinksLikeHotSpot bool
@@ -57,6 +59,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.CollectsBulkSooner = true
 		rules.LinksLikeHotSpot = true
 		rules.ListsOnlyLocatedPackages = true
 		rules.BootsLikeHotSpot = true

@@ -88,7 +88,6 @@ func (h *Heap) Collect(depth Depth, roots Roots) []Ref {
 		c.compact(pending)
 		c.buryGroups()
 		h.adaptNursery(oldBefore - min(h.oldUsed(), oldBefore))
-		h.oldLimit = min(max(2*h.oldUsed(), smallestOldLimit), h.Size)
 	}
 	h.trail.add(epoch, hop{major: depth != Minor, start: h.refAt(target), end: h.refAt(h.oldTop), known: c.logged, moves: c.moved})
 	h.resetNursery()

@@ -13,7 +13,10 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-const blockWords = 64
+const (
+	blockWords   = 64
+	smallestBulk = 4 << 10 // bytes
+)
 
 // A markBlock has the marks of blockWords words.
 type markBlock struct {
@@ -25,8 +28,9 @@ type markBlock struct {
 type liveMap struct {
 	blocks              []markBlock
 	oldStart, oldWords  Ref
-	nursery, firstYoung Ref // the nursery's start, and the number of that word
-	settled             Ref // how many of the first words stay where they are
+	nursery, firstYoung Ref    // the nursery's start, and the number of that word
+	settled             Ref    // how many of the first words stay where they are
+	bulk                uint64 // the bytes in large arrays of primitives
 
 	grey  []Ref  // the objects that have their first mark, and have yet to be scanned
 	roots []root // outside the heap and its handles
@@ -141,11 +145,14 @@ func (c *collection) markGrey() {
 	for len(l.grey) > 0 {
 		level, l.grey = l.grey, level[:0]
 		for _, r := range level {
-			group := c.shape(c.Header(r).Shape).Group
-			if group != Permanent {
-				c.noteGroupOf(r, group)
+			shape := c.shape(c.Header(r).Shape)
+			if shape.Group != Permanent {
+				c.noteGroupOf(r, shape.Group)
 			}
 			size := c.scan(r, 0, ^memory.Addr(0))
+			if size >= smallestBulk && shape.Form == PrimitiveArray {
+				l.bulk += uint64(size)
+			}
 			l.markWords(l.wordOf(r), Ref(size>>RefShift))
 		}
 	}
@@ -166,9 +173,23 @@ func (c *collection) compact(pending []Ref) {
 	for word, found := l.nextMarked(0); found; word, found = l.nextMarked(word) {
 		word = c.slideRun(word)
 	}
-	if c.oldTop < formerTop { // the old generation must be zeroed above its top
-		memory.Discard(c.oldTop, int(formerTop-c.oldTop))
+	c.oldLimit = c.nextOldLimit()
+	if c.oldTop < formerTop {
+		// The old generation must be zeroed above its top. It keeps the pages that it will fill again.
+		kept := max(min(c.oldStart+memory.Addr(c.oldLimit), formerTop), c.oldTop)
+		clear(c.oldTop.Bytes(int(kept - c.oldTop)))
+		memory.Discard(kept, int(formerTop-kept))
 	}
+}
+
+// nextOldLimit lets the heap double, so that the work of collecting stays in proportion to that of
+// allocating. Large arrays of primitives are little work, and are given only a third more.
+func (c *collection) nextOldLimit() uint64 {
+	limit := 2 * c.oldUsed()
+	if c.CollectsBulkSooner {
+		limit -= c.live.bulk * 2 / 3
+	}
+	return min(max(limit, smallestOldLimit), c.Size)
 }
 
 // slideRun moves the live objects that follow one another from a word on, and returns the word after them.

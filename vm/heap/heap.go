@@ -37,6 +37,8 @@ type Config struct {
 	Size uint64 // how much may be live
 	// AdaptsNursery lets the nursery grow beyond its first size.
 	AdaptsNursery bool
+	// CollectsBulkSooner is explained at nextOldLimit.
+	CollectsBulkSooner bool
 	// ReferentOffset and NextOffset locate two fields of the objects whose Form is a strength.
 	ReferentOffset, NextOffset uint32
 }

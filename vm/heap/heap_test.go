@@ -17,6 +17,7 @@ const left, right, number = 12, 16, 20
 type world struct {
 	*heap.Heap
 	node, array memory.Offset
+	bytes       memory.Offset
 	strengths   map[heap.Form]memory.Offset
 	roots       []heap.Ref
 }
@@ -38,6 +39,7 @@ func newWorld(t interface{ Fatal(...any) }) (w *world, done func() error) {
 		Heap:      heap.New(space, heap.Config{Size: 1 << 20, ReferentOffset: left, NextOffset: right}),
 		node:      shape(heap.Shape{Size: 24}, left, right),
 		array:     shape(heap.Shape{Form: heap.RefArray, ElementShift: 2}),
+		bytes:     shape(heap.Shape{Form: heap.PrimitiveArray}),
 		strengths: map[heap.Form]memory.Offset{},
 	}
 	for form := heap.Soft; form <= heap.Phantom; form++ {
@@ -177,5 +179,20 @@ func TestAMajorCollectionClosesGapsInPlace(t *testing.T) {
 	}
 	if *w.Header(third) != (heap.Header{}) {
 		t.Error("the place that it left is not zeroed")
+	}
+}
+
+func TestLargeArraysOfPrimitivesGiveLessRoomToGrow(t *testing.T) {
+	for sooner, want := range map[bool]uint64{false: 120, true: 80} {
+		w, done := newWorld(t)
+		defer done() //nolint:errcheck // unmapping
+		w.Size = 1 << 30
+		w.CollectsBulkSooner = sooner
+		w.roots = []heap.Ref{w.NewArray(w.bytes, 60<<20)}
+		w.collect(heap.Major)
+		room := (want - 60) << 20
+		if w.Due(room-1<<20) || !w.Due(room+1<<20) {
+			t.Errorf("with CollectsBulkSooner %v, a collection is not due at %d MiB", sooner, want)
+		}
 	}
 }

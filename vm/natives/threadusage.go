@@ -71,7 +71,8 @@ type timeReadings struct{ byThread map[int]timeReading }
 
 func processorTime(c *vm.Call, t *vm.Thread) host.ProcessorTime {
 	if c.Program.Seed != nil { // the clock counts ticks
-		return host.ProcessorTime{Total: t.Usage.Time, User: t.Usage.Time}
+		ran := measuredTime(c, t.Usage.Time)
+		return host.ProcessorTime{Total: ran, User: ran}
 	}
 	readings := vm.StateOf[timeReadings](c)
 	if len(readings.byThread) >= 2*len(c.Threads()) || readings.byThread == nil {
