@@ -86,31 +86,20 @@ func (s *Session) giveBack() error {
 	s.history.CatchUp()
 	for _, t := range s.machine.Threads() {
 		if t.Frozen() {
-			s.thaw(t)
+			s.steer(t, func(t *vm.Thread) { t.Freeze(false) })
 		}
 	}
 	if s.loan.endJournal == nil {
+		if s.history.HasChanges() { // Only this session could make them again.
+			s.history.BeginLate("an earlier session has changed the program or called a method in it")
+		}
 		s.history.Follow()
 	} else {
-		s.history.End()
+		err = errors.Join(err, s.history.End())
 		s.loan.endJournal()
 	}
 	s.process = nil
 	return err
-}
-
-// thaw notes the change in a way that outlives the session, since the run's own history may.
-func (s *Session) thaw(frozen *vm.Thread) {
-	machine, id := s.machine, frozen.ID
-	do := func() {
-		for _, t := range machine.Threads() {
-			if t.ID == id {
-				t.Freeze(false)
-			}
-		}
-	}
-	s.history.Change("the schedule was changed by hand", do)
-	do()
 }
 
 // armAssertions has the failure of a test stop the program where it is thrown. The framework's own

@@ -49,6 +49,9 @@ func (m *Machine) Restore(c Checkpoint) {
 // Release ends a checkpoint.
 func (m *Machine) Release(c Checkpoint) { m.keeper.Release(c.saved) }
 
+// ReleaseAll ends every checkpoint, and gives their memory back to the system.
+func (m *Machine) ReleaseAll() error { return m.keeper.Close() }
+
 // CheckpointBytes is the memory that the checkpoints take together.
 func (m *Machine) CheckpointBytes() int64 { return m.keeper.Size() }
 

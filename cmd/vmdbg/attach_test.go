@@ -173,6 +173,8 @@ func TestSuspendHistoryAndKill(t *testing.T) {
 	till.say("4")
 	till.await("total 4")
 	till.batch([]string{"watch Till.total", "rev continue", "rev continue"}, "pause in", "in Till.add", "start in Till.main @0")
+	till.batch([]string{"set Till.total = 9", "freeze clock"})
+	till.batch([]string{"rev continue", "print Till.total + 100"}, "an earlier session has changed the program", "109")
 	wantParts(t, javatest.Run(t, javatest.Binary(t), "attach", "--json", till.pid, "--batch", "--ex", "restart", "--ex", "kill"), 1,
 		`"event":"error","command":"restart"`, `{"event":"result","command":"kill"}`)
 	till.ends(137)

@@ -51,7 +51,8 @@ func demoNames() string {
 func demoMain(f *debugFlags, args []string) int {
 	chosen := demos[0]
 	for _, d := range demos {
-		if i := slices.Index(args, d.name); i >= 0 {
+		i := slices.Index(args, d.name)
+		if i >= 0 {
 			chosen = d
 			args = slices.Delete(slices.Clone(args), i, i+1)
 			break

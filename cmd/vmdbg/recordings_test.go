@@ -49,7 +49,8 @@ func TestLongWorkloadsReplayWithoutTouchingTheOutside(t *testing.T) {
 			}
 			got := javatest.Run(t, "strace", "-f", "--seccomp-bpf", "-e", "trace=%file,%network,ftruncate", "-e", "signal=none", "-o", calls,
 				javatest.Binary(t), "replay", "--batch", "--json", "--ex", "continue", file)
-			if wantResult(t, got, 0, `{"event":"exit","code":0}`); programOutput(t, got.Stdout) != workload.Expected {
+			wantResult(t, got, 0, `{"event":"exit","code":0}`)
+			if programOutput(t, got.Stdout) != workload.Expected {
 				t.Errorf("the replay printed:\n%s", got.Stdout)
 			}
 			made := mustRead(t, calls)
@@ -73,7 +74,8 @@ func TestLongKeptRecordingsStillReplay(t *testing.T) {
 		want := programOutput(t, replay(t, file, "--show", "--json").Stdout)
 		for _, mode := range [][]string{nil, {"-Xint"}, {"-Xcomp"}} {
 			got := replay(t, file, append(mode, "--json", "--jdk", javatest.PinnedJDK(t).Home, "--ex", "continue")...)
-			if wantResult(t, got, 0, `{"event":"exit","code":3}`, "signalled"); programOutput(t, got.Stdout) != want {
+			wantResult(t, got, 0, `{"event":"exit","code":3}`, "signalled")
+			if programOutput(t, got.Stdout) != want {
 				t.Errorf("%s %v printed:\n%s", file, mode, got.Stdout)
 			}
 		}
@@ -108,7 +110,8 @@ func TestLongProgramsReplay(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "run")
 			run := javatest.RunIn(t, t.TempDir(), javatest.Binary(t), slices.Concat([]string{"run", "--record", file}, programs[i].Args)...)
 			got := replay(t, file, "-Xint", "--json", "--ex", "continue")
-			if wantResult(t, got, 0, `{"event":"exit","code":0}`); programOutput(t, got.Stdout) != programOutput(t, replay(t, file, "--show", "--json").Stdout) || run.ExitCode != 0 {
+			wantResult(t, got, 0, `{"event":"exit","code":0}`)
+			if programOutput(t, got.Stdout) != programOutput(t, replay(t, file, "--show", "--json").Stdout) || run.ExitCode != 0 {
 				t.Errorf("the run printed:\n%s%s\nthe replay:\n%s", run.Stdout, run.Stderr, got.Stdout)
 			}
 		})

@@ -76,7 +76,8 @@ func TestARecordingReplaysWithoutItsWorld(t *testing.T) {
 
 	wantResult(t, replay(t, file, "-Xint", "--ex", "continue"), 0, run.Stdout, "code 3")
 	got := replay(t, file, "-Xcomp", "--ex", "break Everything.child", "--ex", "continue", "--ex", "rev continue", "--ex", "continue", "--ex", "continue", "--ex", "restart", "--ex", "continue")
-	if wantResult(t, got, 0, "code 3"); strings.Count(got.Stdout, "entropy") != 2 || strings.Count(got.Stdout, "signalled") != 1 {
+	wantResult(t, got, 0, "code 3")
+	if strings.Count(got.Stdout, "entropy") != 2 || strings.Count(got.Stdout, "signalled") != 1 {
 		t.Errorf("output is to be shown once in each life:\n%s", got.Stdout)
 	}
 
@@ -93,7 +94,8 @@ func rewrite(t *testing.T, file, old, changed string) string {
 	out, chain, order := append(slices.Clone(line), '\n'), uint32(0), binary.LittleEndian
 	for len(frames) > 0 {
 		kind, payload := frames[0], frames[13:13+order.Uint32(frames[1:])]
-		if frames = frames[13+len(payload):]; kind == 'H' {
+		frames = frames[13+len(payload):]
+		if kind == 'H' {
 			payload = bytes.Replace(payload, []byte(old), []byte(changed), 1)
 		}
 		start := order.AppendUint32(order.AppendUint32([]byte{kind}, uint32(len(payload))), crc32.ChecksumIEEE(payload))
@@ -191,7 +193,8 @@ public class Mapper {
 		file := filepath.Join(t.TempDir(), "mapped")
 		wantResult(t, javatest.RunIn(t, t.TempDir(), javatest.Binary(t), append([]string{"run", "--record", file, "-cp", classes, "Mapper"}, args...)...), 0, "then 2", why)
 		got := replay(t, file, "--ex", "continue")
-		if wantResult(t, got, 0, why); strings.Contains(got.Stdout, "then ") || strings.Contains(got.Stdout, "first 1") != (args == nil) {
+		wantResult(t, got, 0, why)
+		if strings.Contains(got.Stdout, "then ") || strings.Contains(got.Stdout, "first 1") != (args == nil) {
 			t.Errorf("the replay printed:\n%s", got.Stdout)
 		}
 	}

@@ -72,8 +72,10 @@ func runMain(args []string) int {
 
 // admitDebuggers lets vmdbg attach and vmdbg test reach a run.
 func admitDebuggers(program *launch.Program, options *run.Options) error {
-	if build := attach.JoinBuild(); build != nil {
+	build := attach.JoinBuild()
+	if build != nil {
 		program.JDK = jdkhome.Real(program.JDK) // The build's folder will be gone when a recording is replayed.
+		options.Env = os.Environ()              // It has lost the build's address.
 		options.Record = build.Record
 		if build.Record == "" {
 			options.TestDebugger = build.Debug

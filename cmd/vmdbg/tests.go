@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -31,6 +33,8 @@ type testRun struct {
 	setup  build.Setup
 	forks  *attach.Forks
 	client *attach.Client
+
+	inSession atomic.Bool
 }
 
 func (r *testRun) define(flags *flag.FlagSet) {
@@ -147,8 +151,11 @@ func (r *testRun) connectOutput(cmd *exec.Cmd) (flush func()) {
 // follow runs the build, and opens the debugger on each test JVM in turn.
 func (r *testRun) follow(cmd *exec.Cmd) (code, sessions int, err error) {
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, r.session.Interrupt(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, r.session.Interrupt(), syscall.SIGTERM, syscall.SIGHUP)
+	defer close(signals)
 	defer signal.Stop(signals)
+
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT) // Under a guard, Ctrl-C comes both directly and through that.
 
 	// In a group of its own, the build misses the Ctrl-C that pauses a test.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGTERM}
@@ -162,45 +169,54 @@ func (r *testRun) follow(cmd *exec.Cmd) (code, sessions int, err error) {
 		defer close(ended)
 		_ = cmd.Wait() // Its state says more.
 	}()
-	dismissing := false
+	// Once this context ends, there is no more debugging.
+	wanted, giveUp := context.WithCancel(context.Background())
+	defer giveUp()
+	go r.passSignals(signals, cmd.Process.Pid, giveUp)
 	for {
 		select {
 		case <-ended:
 			return exitCodeOf(cmd.ProcessState), sessions, nil
-		case sig := <-signals:
-			if sig == r.session.Interrupt() {
-				sig = syscall.SIGINT
-			}
-			dismissing = true
-			_ = syscall.Kill(-cmd.Process.Pid, sig.(syscall.Signal)) // It may have ended.
 		case fork := <-r.forks.AtTests:
-			if dismissing {
+			if wanted.Err() != nil {
 				fork.Dismiss()
 				continue
 			}
 			sessions++
-			ending, err := r.client.Debug(fork)
-			if err != nil {
-				fmt.Fprintln(os.Stderr, "vmdbg:", err)
+			killed := r.debugFork(wanted, fork)
+			if killed {
+				giveUp()
 			}
-			dismissing = ending.Killed
-			dropInterrupts(signals)
 		}
 	}
 }
 
-// dropInterrupts forgets each Ctrl-C that was meant for the debugger, and keeps the other signals.
-func dropInterrupts(signals chan os.Signal) {
-	for range len(signals) {
-		sig := <-signals
-		if sig == syscall.SIGTERM || sig == syscall.SIGHUP {
-			signals <- sig
+func (r *testRun) debugFork(ctx context.Context, fork attach.Fork) (killed bool) {
+	r.inSession.Store(true)
+	defer r.inSession.Store(false)
+	ending, err := r.client.Debug(ctx, fork)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "vmdbg:", err)
+	}
+	return ending.Killed
+}
+
+// passSignals gives the build each signal, except a Ctrl-C that is meant for the debugger.
+func (r *testRun) passSignals(signals <-chan os.Signal, group int, giveUp func()) {
+	for sig := range signals {
+		if sig == r.session.Interrupt() {
+			sig = syscall.SIGINT
+		}
+		if sig != syscall.SIGINT || !r.inSession.Load() {
+			giveUp()
+			_ = syscall.Kill(-group, sig.(syscall.Signal)) // It may have ended.
 		}
 	}
 }
 
 func exitCodeOf(state *os.ProcessState) int {
-	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
+	status := state.Sys().(syscall.WaitStatus)
+	if status.Signaled() {
 		return 128 + int(status.Signal())
 	}
 	return state.ExitCode()

@@ -49,7 +49,8 @@ func Check(path string, program *launch.Program) error {
 			return fmt.Errorf("%s is on the class path, so it is not replaced: name a file for the output", path)
 		}
 	}
-	if kind := codeIn(path); kind != "" {
+	kind := codeIn(path)
+	if kind != "" {
 		return fmt.Errorf("%s is a %s, so it is not replaced: name a file for the output", path, kind)
 	}
 	return nil

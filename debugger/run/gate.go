@@ -88,6 +88,15 @@ func (g *Gate) close() {
 	}
 }
 
+// occupy keeps visitors out for a debugger that comes another way. It reports false if one is in already.
+func (g *Gate) occupy() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	was := g.occupied
+	g.occupied = true
+	return !was
+}
+
 // vacate lets the next debugger in.
 func (g *Gate) vacate() {
 	g.mu.Lock()

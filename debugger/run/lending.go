@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"example.com/vmdbg/debugger"
@@ -55,6 +56,9 @@ func (r *run) awaitDebuggers() {
 func (r *run) serveDebuggers() {
 	switch {
 	case r.atTest != nil:
+		if r.Gate.occupy() {
+			defer r.Gate.vacate()
+		}
 		r.lend(r.TestDebugger)
 	case r.atMain != nil && r.Suspend:
 		r.waitAtMain()
@@ -94,15 +98,16 @@ func (r *run) receive(v visit) {
 	v.left()
 }
 
-func (r *run) lend(debug Debugger) {
+func (r *run) lend(borrower Debugger) {
 	handover := r.handover()
 	handover.Loan = &boot.Loan{Main: r.atMain, Test: r.atTest}
 	r.atMain, r.atTest = nil, nil
 	r.timeout.pause()
 	r.lent = true
-	kill := debug((*debugger.Program)(boot.HandedOver(handover)))
+	kill := borrower((*debugger.Program)(boot.HandedOver(handover)))
 	r.lent = false
-	if _, exited := r.machine.Exited(); kill && !exited {
+	_, exited := r.machine.Exited()
+	if kill && !exited {
 		r.machine.Journal().Finish("the program was killed in the debugger")
 		r.machine.Halt(exitKilled)
 	}
@@ -111,6 +116,7 @@ func (r *run) lend(debug Debugger) {
 	if len(r.watcher.Diagnose(false)) == 0 {
 		r.Gate.setState(Running)
 	}
+	go debug.FreeOSMemory() // A service may run on for weeks.
 	r.timeout.resume()
 }
 

@@ -125,7 +125,8 @@ func Program(program *launch.Program, options Options) (int, error) {
 	if r.server != nil {
 		r.server.Close()
 	}
-	if _, exited := r.machine.Exited(); r.debugs && !exited {
+	_, exited := r.machine.Exited()
+	if r.debugs && !exited {
 		return r.debugHang(), nil
 	}
 	return r.finish(err)
@@ -302,7 +303,8 @@ func SourcesOf(program *launch.Program) func(*vm.Class) []string {
 	finder, path := source.NewFinder(program.SourceDirs, program.JDK.Home), sync.OnceValue(program.OpenPath)
 	return func(c *vm.Class) []string {
 		_, origin, _ := path().Class(c.Name) // without an origin, the other places are still searched
-		if file := finder.Find(source.Class{Name: inspect.UTF8(c.Name), SourceFile: inspect.UTF8(c.File.SourceFile), Origin: origin}); file != nil {
+		file := finder.Find(source.Class{Name: inspect.UTF8(c.Name), SourceFile: inspect.UTF8(c.File.SourceFile), Origin: origin})
+		if file != nil {
 			return file.Lines
 		}
 		return nil

@@ -4,6 +4,7 @@ package attach
 // connects to `vmdbg test` as it starts, hears the plan, and greets once it has come to a test.
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -109,8 +110,11 @@ func (f *Forks) Close() {
 	_ = f.listener.Close() // Nothing is lost.
 }
 
-// Debug opens the debugger on a test JVM, and returns when the user has left it.
-func (c *Client) Debug(fork Fork) (Ending, error) { return c.debug(fork.link) }
+// Debug opens the debugger on a test JVM, and returns when the user has left it or ctx ends.
+func (c *Client) Debug(ctx context.Context, fork Fork) (Ending, error) {
+	defer context.AfterFunc(ctx, func() { fork.link.send(message{Kind: leave}) })()
+	return c.debug(fork.link)
+}
 
 // Dismiss lets a test JVM run on without a debugger.
 func (f Fork) Dismiss() { f.link.close() }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
@@ -90,8 +91,18 @@ func (v *visitor) inSession(program *debugger.Program, options debugger.Options,
 		return false, err
 	}
 	in := command.NewAttached(session, v.Folder)
-	err = use(in)
+	err = survive(func() error { return use(in) })
 	return in.Killed(), errors.Join(err, session.Close())
+}
+
+// survive turns a panic into an error, so that a bug in the debugger need not end someone's service.
+func survive(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error: %v\n\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
 }
 
 func (v *visitor) serveCommands(program *debugger.Program) (kill bool, err error) {

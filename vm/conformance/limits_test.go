@@ -163,7 +163,8 @@ var ordeals = []ordealCase{
 	{"a method that overrides nothing, in many packages", "", func(o *ordeal) {
 		var first, last *classbuild.Class
 		for i := range 80 {
-			if last = o.class(fmt.Sprintf("p%d/C", i), o.Super); i == 0 {
+			last = o.class(fmt.Sprintf("p%d/C", i), o.Super)
+			if i == 0 {
 				first, last.Name = last, "C"
 			}
 			constructible(last).Method(0, "m", "()I").Push(int16(i)).Op(Ireturn)
@@ -193,7 +194,8 @@ func undergo(t *testing.T, cases []ordealCase) {
 			o.run = o.Method(classfile.Public|classfile.Static, "run", "(I)I")
 			c.build(o)
 			jar := javatest.Files{}
-			if jar["T.class"] = string(o.Bytes()); c.mode == "hidden" {
+			jar["T.class"] = string(o.Bytes())
+			if c.mode == "hidden" {
 				jar["Hidden"] = jar["T.class"]
 			}
 			for _, other := range o.others {

@@ -134,7 +134,8 @@ func (w *world) list(c *classbuild.Class, attribute string, classes ...string) {
 func writesFinal(version uint16, static bool) func(*world) {
 	return func(w *world) {
 		c, m := w.main(object)
-		if c.Major = version; static {
+		c.Major = version
+		if static {
 			c.Field(cf.Static|cf.Final, "f", "I")
 			m.Member(bc.Getstatic, c.Name, "f", "I").Op(bc.Iconst1, bc.Iadd, bc.Dup).Member(bc.Putstatic, c.Name, "f", "I").Op(bc.Ireturn)
 		} else {

@@ -70,5 +70,9 @@ func (k *Keeper) Release(s *Snapshot) {
 // Size is the number of bytes that the snapshots take together, with the pages of the latest.
 func (k *Keeper) Size() int64 { return k.size + k.pages.bytes }
 
-// Close frees the memory of all snapshots.
-func (k *Keeper) Close() error { return k.pages.close() }
+// Close frees the memory of all snapshots. The keeper can then begin anew.
+func (k *Keeper) Close() error {
+	k.tracks = map[place]*track{}
+	k.size = 0
+	return k.pages.close()
+}

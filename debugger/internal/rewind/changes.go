@@ -66,6 +66,9 @@ func (h *History) beginChange(admit bool) {
 	}
 }
 
+// HasChanges reports whether a replay would have to make any change again.
+func (h *History) HasChanges() bool { return len(h.list) > 0 }
+
 // CatchUp makes again the changes that belong to the machine's moment, and reports whether there were any.
 func (h *History) CatchUp() (changed bool) {
 	for h.made < h.count() && !h.machine.Moment().Before(h.next().at) {

@@ -109,10 +109,11 @@ func (h *History) BeginLate(reason string) {
 }
 
 // End frees all that the history holds. The machine must be in its present, and can run on.
-func (h *History) End() {
+func (h *History) End() error {
 	h.Begin()
 	h.begun = false
 	h.machine.Heap.SetTrail(nil)
+	return h.machine.ReleaseAll()
 }
 
 // Unrepeatable must be told when the program does what a replay could not. History then begins again.

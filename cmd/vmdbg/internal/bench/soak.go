@@ -128,7 +128,8 @@ func call(ctx context.Context, url string, seed int, answered *atomic.Int64) err
 		if err != nil {
 			return err
 		}
-		if want := fmt.Sprintf("%08x", crc32.ChecksumIEEE(body)); string(got) != want {
+		want := fmt.Sprintf("%08x", crc32.ChecksumIEEE(body))
+		if string(got) != want {
 			return fmt.Errorf("the answer is %.200q, not %s", got, want)
 		}
 		answered.Add(1)
