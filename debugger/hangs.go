@@ -9,8 +9,10 @@ import (
 
 // The plain values that explain a hang. Their fields are API, though their package is not.
 type (
-	// A Finding is one cause of a hang.
+	// A Finding is one hang.
 	Finding = hang.Finding
+	// A Cause is what has brought a finding about.
+	Cause = hang.Cause
 	// A Party is a thread in a finding or at a lock.
 	Party = hang.Party
 	// A Place is a line of code in a party's stack.
@@ -79,6 +81,11 @@ func (s *Session) watchForHangs() {
 			s.machine.Stop()
 		}
 	}}
+	options.OnRacyLoop = func(warning string) {
+		if !s.backwards && !s.options.Races {
+			s.warn(warning)
+		}
+	}
 	if s.watcher == nil {
 		s.watcher = hang.Watch(s.machine, options)
 	} else {
@@ -105,6 +112,8 @@ func (s *Session) explainStop(stop *Stop) {
 		if len(findings) > 0 {
 			stop.Findings = findings
 		}
+	case ReasonRace:
+		s.selectCaller(stop)
 	case ReasonHang:
 		if at := stop.Findings[0].Parties[0].At; at != nil {
 			s.selected.Depth = at.Depth

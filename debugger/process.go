@@ -28,6 +28,7 @@ type process struct {
 	symbols   *symbols.Table
 	history   *rewind.History
 	watcher   *hang.Watcher
+	races     races
 	lambdas   expr.Lambdas
 
 	loan *loan // nil unless the program is only borrowed
@@ -81,6 +82,7 @@ func (s *Session) beginProcess() error {
 	inspector := inspect.New(runtime.Machine)
 	s.connect(&process{runtime: runtime, inspector: inspector, history: rewind.New(runtime.Machine, inspector, budget)})
 	s.input.Store(typed)
+	s.detectRaces()
 	s.startTracer()
 	s.breakpoints.restart()
 	s.variables.ForgetObjects()

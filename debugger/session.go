@@ -54,6 +54,8 @@ type Options struct {
 	HistoryBudget int64
 	// Record, unless empty, names a file in which the run is saved for vmdbg replay.
 	Record string
+	// Races has each data race stop the program.
+	Races bool
 }
 
 // Errors that callers tell apart.

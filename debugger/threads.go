@@ -82,6 +82,8 @@ func (s *Session) stateOf(t *vm.Thread) (state, waitsFor string) {
 		return "waiting", "parked"
 	case vm.WaitIO:
 		return "waiting", wait.IO.Description
+	case vm.WaitCarrier:
+		return "waiting", "a carrier"
 	case vm.WaitReferences:
 		return "waiting", "the collector"
 	case vm.WaitSleep:

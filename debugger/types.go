@@ -41,6 +41,7 @@ const (
 	ReasonException  Reason = "exception"
 	ReasonHang       Reason = "hang"  // it is certain; Frame is the guilty thread's newest of the user's own code
 	ReasonCrash      Reason = "crash" // C has met a fatal signal; to go on ends the program with code 134
+	ReasonRace       Reason = "race"  // before an access that races; Frame is the newest outside the JDK
 	ReasonPause      Reason = "pause"
 	ReasonStart      Reason = "start" // a backward run has reached the beginning of history
 	ReasonEnd        Reason = "end"   // a replay has reached the end of its recording

@@ -31,7 +31,7 @@ func loadMainClass(t *Thread, _ task) error {
 func (t *Thread) announceMain(class *Class) error {
 	t.next = func(t *Thread) error {
 		t.next = func(t *Thread) error { return t.callMain(class) }
-		if t.machine.seeded != nil {
+		if t.machine.seeded != nil && t.machine.Program.SeedFrom == "" {
 			t.machine.applySeed()
 		}
 		return nil

@@ -46,6 +46,8 @@ type Rules struct {
 	WaitsLikeTheKernel bool
 	// OwnDeflater says that Deflater gives zlib's bytes, from vmdbg's own code rather than a library.
 	OwnDeflater bool
+	// PinsCarriers says that pinned virtual threads keep the others from running, up to JDK 23.
+	PinsCarriers bool
 	// JournalledChoices says that the recording of a seeded run holds each answer of its strategy.
 	JournalledChoices bool
 	// LongLoneTurns says that a thread which has the processor to itself gets longer turns.
@@ -72,6 +74,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.LocaleFileNames = true
 		rules.WaitsLikeTheKernel = true
 		rules.OwnDeflater = true
+		rules.PinsCarriers = true
 		rules.JournalledChoices = true
 		rules.LongLoneTurns = true
 		rules.AdaptiveNursery = true

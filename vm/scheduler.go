@@ -32,11 +32,12 @@ type scheduler struct {
 	awaiters         map[host.Ticket]awaiter
 	signalDispatcher func(host.Signal) *Method
 
-	seeded  *seededRun // nil in a run without a seed
-	ready   ThreadQueue
-	timers  timerQueue
-	current *Thread
-	turn    Turn // counts the quanta that have been given out
+	seeded   *seededRun // nil in a run without a seed
+	ready    ThreadQueue
+	timers   timerQueue
+	carriers carriers
+	current  *Thread
+	turn     Turn // counts the quanta that have been given out
 	// midQuantum says that current has been stopped, and goes on when the machine does.
 	midQuantum bool
 	granted    int64 // the ticks that its quantum began with
@@ -109,6 +110,9 @@ func (m *Machine) takeTurns() {
 		}
 		t := m.current
 		m.inTurn = true
+		if t.mount == unmounted {
+			t.takeCarrier()
+		}
 		t.takeTurn()
 		m.inTurn = false
 		m.DrainLog()

@@ -29,7 +29,10 @@ type seededRun struct {
 	clock       time.Duration
 	prelinker   *prelinker // nil except just before main
 	newStrategy NewStrategy
-	strategy    Strategy // nil before main
+	strategy    Strategy // nil until the seed takes effect
+	// start is nil unless the seed is to take effect later than at main, and due says that it is to do so now.
+	start *seedStart
+	due   bool
 	// journalsChoices says that the run is or was recorded, under rules by which the file holds the strategy's answers.
 	journalsChoices bool
 }
@@ -37,9 +40,13 @@ type seededRun struct {
 func (m *Machine) plantSeed(seed uint64, newStrategy NewStrategy) {
 	isRecorded := m.journal.Recording() || m.journal.Recorded()
 	m.seeded = &seededRun{seed: seed, newStrategy: newStrategy, journalsChoices: m.rules.JournalledChoices && isRecorded}
+	if m.Program.SeedFrom != "" {
+		m.seeded.start = parseSeedStart(m.Program.SeedFrom)
+	}
 }
 
-// Reseed gives a seeded machine another seed and strategy. It must not have run on from the event MainClass.
+// Reseed gives a seeded machine another seed and strategy. It must not have run on from the event MainClass or,
+// with Program.SeedFrom, from the turn after which SeedIsDue.
 func (m *Machine) Reseed(seed uint64, newStrategy NewStrategy) {
 	m.seeded.seed = seed
 	m.seeded.newStrategy = newStrategy
@@ -53,6 +60,7 @@ func (r *seededRun) stream(number uint64) *rand.Rand {
 
 func (m *Machine) applySeed() {
 	r := m.seeded
+	r.due = false
 	m.SeedHashes(r.seed, hashStream)
 	m.host.Reseed(r.seed)
 	m.shortenTurn(0)

@@ -38,6 +38,9 @@ type Scheduler struct {
 // Random is the strategy's own stream of the seed's numbers.
 func (s *Scheduler) Random() *rand.Rand { return s.random }
 
+// Seed is the seed itself.
+func (s *Scheduler) Seed() uint64 { return s.machine.seeded.seed }
+
 // Coin tosses a coin from another stream, which leaves Random as it is.
 func (s *Scheduler) Coin() bool { return s.coins.IntN(2) == 0 }
 
@@ -119,6 +122,9 @@ func (m *Machine) strategy() Strategy {
 
 // nextThread takes a runnable thread off the queue, and says how long it may run.
 func (m *Machine) nextThread() (t *Thread, ticks int64) {
+	if m.SeedIsDue() {
+		m.applySeed()
+	}
 	if m.ready.Len() == 0 || m.strategy() == nil {
 		t = m.ready.pop()
 		return t, m.plainQuantum(t)
@@ -157,6 +163,9 @@ func (m *Machine) noteReady(t *Thread, started bool) {
 
 // noteResolved is told when the thread has come to an instruction that no thread has carried out before.
 func (t *Thread) noteResolved(method *Method) {
+	if r := t.machine.seeded; r != nil && r.start != nil && !t.standsIn && !method.Class.IsTrusted() {
+		t.checkSeedStart()
+	}
 	s := t.machine.strategy()
 	if s == nil || method.Class.IsTrusted() || t.InRuntimeWork() {
 		return

@@ -67,6 +67,7 @@ type Thread struct {
 	overtaken   int  // how often it has found the monitor that it wants taken
 	timer       timer
 	leftOff     TurnEnd
+	mount       mount
 	runtimeWork int // counts its upcalls that are runtime work
 	lastTurn    Turn
 	lastTicks   int64
@@ -217,6 +218,7 @@ func (t *Thread) StartThread(object heap.Ref) error {
 	started := t.machine.newThread(t.BoolField(fields, "daemon"))
 	started.stack.most = t.machine.stackLimitFor(t.LongField(fields, "stackSize"))
 	started.attach(object)
+	started.noteVirtual()
 	t.announceThreadStarted(started)
 	started.next = func(t *Thread) error { return t.callThen(Reflective, run, Refs(t.Object()), exitThread) }
 	if t.HasField(object, "stillborn") && t.BoolField(object, "stillborn") { // it has been stopped already

@@ -21,6 +21,7 @@ const (
 	WaitClass               // for another thread to initialise Class
 	WaitIO                  // for the outside world
 	WaitReferences          // for the collector: the JDK's reference handler, or the thread that reports collections
+	WaitCarrier             // a virtual thread, while pinned ones have all carriers
 )
 
 // Wait says what a blocked thread waits for.
@@ -73,6 +74,9 @@ func (m *Machine) within(w Wait, timeout time.Duration) Wait {
 
 // block takes the thread off the processor. When it is woken it tries its instruction again.
 func (t *Thread) block(w Wait) error {
+	if t.mount == mounted && t.state == Runnable {
+		t.leaveCarrier(w.Kind)
+	}
 	t.state = Blocked
 	t.Wait = w
 	t.countWait()
@@ -100,6 +104,9 @@ func (t *Thread) wake() {
 	t.machine.noteReady(t, false)
 	if !t.frozen {
 		t.machine.ready.Push(t)
+	}
+	if t.mount == pinned {
+		t.unpin()
 	}
 }
 

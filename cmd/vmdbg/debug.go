@@ -20,6 +20,7 @@ import (
 // debugFlags are the flags of a subcommand that opens the debugger.
 type debugFlags struct {
 	json, batch, plain bool
+	races              bool
 	commands           []string // of --ex and --script, in their order
 	sourcePath         []string
 	history            int64
@@ -33,6 +34,7 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "write only JSON Lines to standard output")
 	flags.BoolVar(&f.batch, "batch", false, "quit after the commands of --ex and --script; exit 1 if one failed")
 	flags.BoolVar(&f.plain, "plain", false, "a line prompt instead of the full screen")
+	flags.BoolVar(&f.races, "races", false, "stop at each data race")
 	flags.Func("ex", "run `CMD` at the first stop; repeatable", func(line string) error {
 		f.commands = append(f.commands, line)
 		return nil
@@ -96,7 +98,7 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 // printed gives a front end a session whose output goes to the standard streams.
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
-	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record}
+	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record, Races: f.races}
 	options.Stdout, options.Stderr = printer.ProgramOutput()
 	if f.batch || f.attended() {
 		options.Stdin = os.Stdin

@@ -29,6 +29,9 @@ func TestRunMeetsAHangAsItIsTold(t *testing.T) {
 		{"--on-hang wait --timeout 1s AccountPosting", 124, "", "has not ended after 1s"},
 		{"--timeout 1ms AccountPosting", 124, "", "All threads:"},
 		{"--timeout 1m Healthy timerEndsTheWait", 0, "", ""},
+		{"--stuck 300ms Leak beside", 124, "", "has been stuck for 300ms"},
+		{"--stuck 100ms Healthy timerEndsTheWait", 0, "", ""},
+		{"--stuck 0s Leak", 2, "", "a duration such as"},
 		{"--on-hang never StockImport", 2, "", "report, debug or wait"},
 		{"--timeout 5 StockImport", 2, "", "a duration such as"},
 	} {
@@ -40,6 +43,26 @@ func TestRunMeetsAHangAsItIsTold(t *testing.T) {
 				t.Errorf("want %+v, got %+v", c, got)
 			}
 		})
+	}
+}
+
+func TestRunReportsRaces(t *testing.T) {
+	t.Parallel()
+	classes := javatest.Compile(t, append(javatest.Glob(t, "races/*.java"), javatest.Testdata(t, "hangs/Cases.java"))...)
+	for _, c := range []struct {
+		args   string
+		code   int
+		output string
+	}{
+		{"--races Racy field", 66, "data race on Racy.hits: "},
+		{"--races --json Racy element", 66, `{"event":"race","target":"int[]","accesses":[{"thread":"`},
+		{"--races --seed 1 Racy lockOrder", 0, "could deadlock"},
+		{"--seed 1 WindGauge", 0, "WindGauge.java:5) may never end under java"},
+	} {
+		got := javatest.Run(t, javatest.Binary(t), append([]string{"run", "-cp", classes}, strings.Fields(c.args)...)...)
+		if got.ExitCode != c.code || !strings.Contains(got.Stdout+got.Stderr, c.output) {
+			t.Errorf("want %+v, got %+v", c, got)
+		}
 	}
 }
 

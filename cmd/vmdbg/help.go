@@ -19,10 +19,11 @@ Take a java command and replace the word java. PROGRAM is a main class, -jar FIL
 -Xss, @argfile and the rest. -Xint never compiles, and -Xcomp compiles at the first call.
 `
 
-// These two flags are package launch's own.
+// These flags are package launch's own.
 const (
 	jdkUsage  = "the `DIR` of the class library; else JAVA_HOME; else that of the java on PATH"
 	seedUsage = "thread schedule `N`, on a virtual clock with seeded entropy: the same run every time"
+	fromUsage = "with a seed, run to `LOCATION` in one way for all seeds, and start the seed's schedule there"
 )
 
 func printHelp(out io.Writer) {
@@ -48,6 +49,7 @@ func printFlags(out io.Writer, flags *flag.FlagSet) {
 			row("jdk DIR", strings.ReplaceAll(jdkUsage, "`", ""))
 		}
 		row("seed N", strings.ReplaceAll(seedUsage, "`", ""))
+		row("from LOCATION", strings.ReplaceAll(fromUsage, "`", ""))
 	}
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)

@@ -37,6 +37,7 @@ type huntFlags struct {
 
 func (h *huntFlags) define(flags *flag.FlagSet) {
 	flags.BoolVar(&h.json, "json", false, "write only JSON Lines to standard output")
+	flags.BoolVar(&h.Races, "races", false, "count a data race as a failure")
 	defineRecord(flags, &h.Record)
 	flags.Func("for", "search for a `TIME` such as 10s; 30s if nothing else limits it", setDuration(&h.For))
 	flags.Func("runs", "try at most `N` seeds", func(text string) (err error) {
@@ -133,6 +134,9 @@ func huntMain(args []string) int {
 			map[bool]string{true: " Its output:"}[len(result.Output) > 0])
 	}
 	printOutput(printer, result.Output)
+	for _, warning := range result.Warnings {
+		printer.Print(command.Outcome{Result: warning})
+	}
 	switch {
 	case found != nil:
 		found.Command = openingCommand(args, program, flags, found.Seed)
@@ -164,6 +168,10 @@ func printOutput(printer *command.Printer, chunks []hunt.Chunk) {
 
 func (h *huntFlags) printFound(printer *command.Printer, result hunt.Result) {
 	switch {
+	case result.Race != nil && h.json:
+		printer.Print(command.Outcome{Result: *result.Race})
+	case result.Race != nil:
+		result.Found.Diagnosis = result.Race.Text()
 	case result.Hang == nil:
 	case h.json:
 		printer.Print(command.Outcome{Result: *result.Hang})
@@ -226,7 +234,7 @@ func openingCommand(args []string, program *launch.Program, flags *flag.FlagSet,
 		name, isOption := strings.CutPrefix(spelling, "-")
 		name = strings.TrimPrefix(name, "-")
 		switch {
-		case !isOption || name != "seed" && flags.Lookup(name) == nil:
+		case !isOption || name == "races" || name != "seed" && flags.Lookup(name) == nil:
 			words = append(words, options[i])
 		case !hasValue && name != "json":
 			i++

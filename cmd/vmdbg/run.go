@@ -43,6 +43,8 @@ func newRunFlags(name string) (*flag.FlagSet, *run.Options) {
 	flags, options := newRun(name, "write only JSON Lines to standard output")
 	flags.BoolVar(&options.StressCollector, "gc-stress", false, "collect garbage constantly, to test vmdbg itself")
 	flags.Var(&options.OnHang, "on-hang", "`WHAT` to do at a certain hang: report and exit 124 (the default), debug, attach to report and wait for vmdbg attach, or wait as java does")
+	flags.Func("stuck", "report a suspected hang that has held unchanged for a `TIME` such as 10s, and exit 124", setDuration(&options.Stuck))
+	flags.BoolVar(&options.Races, "races", false, "report data races, and exit 66 if there was one")
 	flags.BoolVar(&options.Suspend, "suspend", false, "wait at main until vmdbg attach comes")
 	flags.Func("history", "keep history from main on, in up to `SIZE` such as 1g, so that vmdbg attach can go back before it came", setHistory(&options.History))
 	defineRecord(flags, &options.Record)

@@ -91,8 +91,11 @@ func (w Warning) Text() string { return "warning: " + escapeLines(w.Message) }
 
 func (Warning) event() string { return "warning" }
 
-// warned adds the session's warnings to an outcome.
+// warned adds the session's races and warnings to an outcome.
 func (in *Interpreter) warned(o Outcome) Outcome {
+	for _, found := range in.session.Races() {
+		o.Then = append(o.Then, Outcome{Command: o.Command, Result: Race{found}})
+	}
 	for _, message := range in.session.Warnings() {
 		o.Then = append(o.Then, Outcome{Command: o.Command, Result: Warning{message}})
 	}

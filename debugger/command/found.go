@@ -11,7 +11,7 @@ import (
 type Found struct {
 	Seed    uint64          `json:"seed"`
 	Runs    int64           `json:"runs"` // up to and including this one
-	Kind    string          `json:"kind"` // that of a hang, or exception or exit
+	Kind    string          `json:"kind"` // that of a hang, or exception, exit or data-race
 	Threads []string        `json:"threads"`
 	Summary string          `json:"summary"`
 	At      *debugger.Place `json:"at,omitempty"`
@@ -27,7 +27,9 @@ type Found struct {
 	Reduced     bool     `json:"reduced"`
 	// Command opens the run in the debugger. It is for a POSIX shell.
 	Command string `json:"command"`
-	// Diagnosis is the text of the hang event that goes before this one, if any.
+	// Recording is the file in which the run has been saved, if any.
+	Recording string `json:"recording,omitempty"`
+	// Diagnosis is the text of the hang or race event that goes before this one, if any.
 	Diagnosis string `json:"-"`
 }
 
@@ -60,7 +62,7 @@ func (Found) event() string { return "found" }
 // Text is the diagnosis, the switches, and how to see more.
 func (f Found) Text() string {
 	var r rows
-	if !strings.Contains(f.Diagnosis, debugger.Escape(f.Summary)) {
+	if !strings.Contains(f.Diagnosis, debugger.Escape(f.Summary)) && f.Kind != "data-race" {
 		r.say(HeadingRow, "%s: %s", f.Kind, f.Summary)
 		r.place("at", f.At)
 		r.gap()
@@ -87,6 +89,10 @@ func (f Found) Text() string {
 	}
 	r.gap()
 	r.say(DetailRow, "  %s", f.Command)
+	if f.Recording != "" {
+		r.gap()
+		r.say(DetailRow, "The run is recorded in %s, for vmdbg replay.", f.Recording)
+	}
 	return joinRows(r)
 }
 

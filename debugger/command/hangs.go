@@ -21,6 +21,11 @@ func hangCommands() []Command {
 		Summary: "List the locks that are held or awaited, with their owners and waiters",
 		run:     listLocks,
 	}, {
+		Name:    "race",
+		Summary: "Go to the other access of the latest data race",
+		Details: "It needs `--races`. The first time it goes back to the earlier access, and from there forward to the later one.",
+		run:     goToOtherAccess, runs: true,
+	}, {
 		Name: "freeze", Usage: "[NAME|ID|--others]",
 		Summary: "Keep a thread from running",
 		Details: "Without an argument it is the selected thread; `--others` is all but that one. A frozen thread keeps its locks. " +

@@ -8,7 +8,7 @@ import (
 // edge is what a thread waits for, if that may be part of a cycle.
 func (d *diagnosis) edge(n *node) *resource {
 	switch {
-	case n.on == nil:
+	case n.on == nil || d.guilty[n] || n.wait.means == onCarrier:
 		return nil
 	case d.inService && n.wait.means == onThread && n.wait.key == n.Object():
 		return nil // a service's main thread may join itself in order to stay

@@ -29,6 +29,8 @@ func (g *graph) goal(n *node) string {
 		return "for " + lock
 	case onNotify:
 		return "for a notify on " + name()
+	case onCarrier:
+		return "for a carrier"
 	case onThread:
 		return "for the end of thread " + g.threadName(w.key)
 	case onFuture:

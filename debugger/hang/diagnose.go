@@ -48,6 +48,7 @@ func (w *Watcher) Diagnose(suspicions bool) []Finding {
 
 func (w *Watcher) diagnose(suspicions bool) *diagnosis {
 	d := w.newDiagnosis(suspicions)
+	d.carrierFindings()
 	d.cycleFindings()
 	d.abandonedFindings()
 	if suspicions && !d.standstill {

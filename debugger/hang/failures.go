@@ -46,7 +46,8 @@ func (f *failures) watch(class *vm.Class) {
 	case forkJoinTask:
 		name = "trySetThrown"
 	case completable:
-		name, descriptor = "completeThrowable", "(Ljava/lang/Throwable;)Z"
+		name = "completeThrowable"
+		descriptor = "(Ljava/lang/Throwable;)Z"
 	case threadClass:
 		name = "dispatchUncaughtException"
 	default:

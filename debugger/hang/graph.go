@@ -213,7 +213,8 @@ func oldestFirst(nodes []*node) []*node {
 
 // ring is one short way round a cycle from its first member, through another thread if there is one.
 func ring(members []*node) []*node {
-	inside, first := setOf(members), members[0]
+	inside := setOf(members)
+	first := members[0]
 	i := slices.IndexFunc(first.on.holders, func(n *node) bool { return n != first && inside[n] })
 	if i < 0 {
 		return members[:1]

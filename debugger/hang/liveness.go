@@ -130,7 +130,7 @@ func (l *liveness) canWake(n *node, p pace) bool {
 	switch {
 	case r != nil && l.holdersMove(r, p):
 		return true
-	case r != nil && (r.owned || w.means == onThread || w.means == onOutside || l.isTask(w.key)):
+	case r != nil && (r.owned || w.means == onThread || w.means == onOutside || w.means == onCarrier || l.isTask(w.key)):
 		return false
 	case r != nil && r.loans != nil && p < busy:
 		return false // a pool's housekeeping does not bring back what is lent

@@ -45,7 +45,8 @@ func (g *graph) exclusive(sync heap.Ref) *resource {
 // counts of the others in a thread-local variable.
 func (g *graph) sharers(sync heap.Ref) *resource {
 	return g.resource(resourceKey{sync, "shared"}, func(r *resource) bool {
-		r.relation, r.owned = "held for reading by", true
+		r.relation = "held for reading by"
+		r.owned = true
 		if first := g.ref(sync, "firstReader"); first != heap.Null {
 			g.addHolder(r, first)
 		}
@@ -128,7 +129,8 @@ func (g *graph) holds(n *node) (holds []hold) {
 		add := func(h hold, index int) {
 			if !seen[h] && h.core != heap.Null {
 				seen[h] = true
-				h.depth, h.index = depth, index
+				h.depth = depth
+				h.index = index
 				holds = append(holds, h)
 			}
 		}
@@ -172,7 +174,8 @@ type departed struct {
 }
 
 func (d *departed) add(id int64, name string) {
-	d.ring[d.next].id, d.ring[d.next].name = id, name
+	d.ring[d.next].id = id
+	d.ring[d.next].name = name
 	d.next = (d.next + 1) % len(d.ring)
 }
 

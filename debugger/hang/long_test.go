@@ -16,6 +16,7 @@ func TestLongCorpusOnNewerJDKs(t *testing.T) {
 			checkTable(t, "hangs/expected.tsv", "--jdk", jdk.Home, "-cp", corpus(t))
 			virtual := javatest.CompileWith(t, jdk, []string{"-g"}, append(javatest.Glob(t, "hangs/virtual/*.java"), javatest.Testdata(t, "hangs/Cases.java"))...)
 			checkTable(t, "hangs/virtual/expected.tsv", "--jdk", jdk.Home, "-cp", virtual)
+			checkTable(t, fmt.Sprintf("hangs/virtual/expected-%d.tsv", release), "--jdk", jdk.Home, "-cp", virtual)
 		})
 	}
 }

@@ -265,3 +265,9 @@ func who(nodes []*node) string { return List(namesOf(nodes)) }
 func subject(nodes []*node, one, many string) string {
 	return who(nodes) + " " + plural(len(nodes), one, many)
 }
+
+// ObjectName names an object by the static field that holds it, if there is one, and as the debugger does.
+func ObjectName(m *vm.Machine, inspector *inspect.Inspector, object heap.Ref) string {
+	w := &Watcher{recorder: &recorder{jdk: &jdk{m, map[fieldKey]*vm.Field{}}}, options: Options{Inspector: inspector}}
+	return w.newGraph().name(object, &node{}, 0)
+}

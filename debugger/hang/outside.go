@@ -29,11 +29,13 @@ func (g *graph) readOutside(n *node, w *wait) {
 			child, _ := g.Ledger().DescribeChild(host.PID(g.number(receiver(f), "pid")))
 			w.means, w.subject, w.io = onOutside, receiver(f), vm.IOWait{Description: "see the end of " + child}
 		case class == "sun/nio/ch/Poller" && name == "pollSelector":
-			w.means, w.io = onOutside, vm.IOWait{Description: "get events from a selector"}
+			w.means = onOutside
+			w.io = vm.IOWait{Description: "get events from a selector"}
 		case class == "sun/nio/ch/Poller" && name == "poll" && f.Method.IsStatic() && w.means != onOutside:
 			// A virtual thread parks, and leaves the waiting to a poller.
 			const readable = 1
-			fd, action := host.FD(f.Local(0).Int()), "write to "
+			fd := host.FD(f.Local(0).Int())
+			action := "write to "
 			if f.Local(1).Int() == readable {
 				action = "read from "
 			}

@@ -122,7 +122,8 @@ func (p *permits) giveUp() {
 	for _, a := range p.accounts {
 		p.Heap.FreeWeakHandle(a.sync)
 	}
-	p.sites, p.accounts = nil, nil
+	p.sites = nil
+	p.accounts = nil
 }
 
 // takenOf lists the permits that are out, and reports whether that is known of the object.

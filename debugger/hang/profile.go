@@ -13,6 +13,8 @@ const (
 	sampleTicks = 499_979
 	// maxSampled is the deepest stack that is sampled.
 	maxSampled = 2_000
+	// freshFrames is how many frames that it has not seen before a sample looks at, which keeps it cheap.
+	freshFrames = 8
 	// slotsCompared is how many local variables of a frame are compared one by one.
 	slotsCompared = 32
 )
@@ -51,15 +53,17 @@ type stay struct {
 	moved bool
 }
 
-func (p *profile) count(t *vm.Thread, ticks int64) {
+func (p *profile) count(t *vm.Thread, ticks int64) (sampled bool) {
 	if p.clock.resting || p.clock.stopped {
 		p.clock.rest(false)
 	}
 	p.ticks += ticks
-	if p.ticks >= sampleTicks && t.State() != vm.Ended {
-		p.ticks -= sampleTicks
-		p.sample(t)
+	if p.ticks < sampleTicks || t.State() == vm.Ended {
+		return false
 	}
+	p.ticks -= sampleTicks
+	p.sample(t)
+	return true
 }
 
 func (p *profile) sample(t *vm.Thread) {
@@ -85,6 +89,7 @@ func (p *profile) sample(t *vm.Thread) {
 	tr.last = now
 	tr.blocked = t.State() == vm.Blocked
 	tr.frames = tr.frames[:min(len(tr.frames), len(p.stack))]
+	fresh := 0
 	for i := range p.stack {
 		f := p.stack[len(p.stack)-1-i]
 		isNew := i == len(tr.frames) || tr.frames[i].method != f.Method
@@ -95,7 +100,10 @@ func (p *profile) sample(t *vm.Thread) {
 		s.spent += weight
 		hasRun := p.compare(s, f, collected)
 		if isNew {
-			return // its callees are looked at once it has stayed, which keeps a sample cheap
+			fresh++
+		}
+		if fresh == freshFrames {
+			return
 		}
 		if hasRun { // so its callee is another activation, even if of the same method
 			tr.frames = tr.frames[:i+1]

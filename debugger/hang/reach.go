@@ -132,7 +132,8 @@ func (r *reach) addMethod(m *vm.Method) {
 func (r *reach) finish() {
 	for len(r.untraced)+len(r.unread) > 0 {
 		objects, methods := r.untraced, r.unread
-		r.untraced, r.unread = nil, nil
+		r.untraced = nil
+		r.unread = nil
 		for _, object := range objects {
 			r.trace(object)
 		}
@@ -196,7 +197,8 @@ func (g *graph) isActive(m *vm.Method) bool {
 
 // addReflected adds the methods that a Method or a method handle stands for, unless the call has been made.
 func (r *reach) addReflected(member heap.Ref) {
-	mirror, name := r.ref(member, "clazz"), r.ref(member, "name")
+	mirror := r.ref(member, "clazz")
+	name := r.ref(member, "name")
 	if mirror == heap.Null || name == heap.Null {
 		return
 	}

@@ -23,6 +23,7 @@ const (
 	onExecutor
 	onSignal // a condition, latch, semaphore, barrier, queue or bare park
 	onSleep
+	onCarrier
 	onOutside // a descriptor, a child process or C code
 )
 
@@ -64,7 +65,8 @@ func (g *graph) waitOf(n *node) (w wait) {
 	if n.State() != vm.Blocked {
 		return w
 	}
-	w.key, w.io = n.Wait.Object, n.Wait.IO
+	w.key = n.Wait.Object
+	w.io = n.Wait.IO
 	w.timed = n.Wait.Timed
 	if w.timed {
 		w.left = time.Duration(n.Wait.Deadline - g.Nanotime())
@@ -74,6 +76,8 @@ func (g *graph) waitOf(n *node) (w wait) {
 		return wait{means: onMonitor, key: w.key, subject: w.key, uninterruptible: true}
 	case vm.WaitClass:
 		return wait{means: onClass, key: n.Wait.Class.Mirror(), uninterruptible: true}
+	case vm.WaitCarrier:
+		return wait{means: onCarrier}
 	case vm.WaitSleep:
 		w.means = onSleep
 	case vm.WaitNotify:
@@ -103,7 +107,8 @@ func (g *graph) findSubject(n *node, w *wait) {
 		return
 	}
 	for _, f := range n.library {
-		class, this := f.Method.Class, receiver(f)
+		class := f.Method.Class
+		this := receiver(f)
 		if !strings.HasPrefix(class.Name, concurrent) || this == heap.Null || class.Name == concurrent+"TimeUnit" || class.Name == completionService {
 			continue
 		}
@@ -112,13 +117,17 @@ func (g *graph) findSubject(n *node, w *wait) {
 		case name == "run" || name == "call" || name == "exec" || name == "getTask" || name == "runWorker" || name == "tryFire":
 			return // what lies below runs the task, and is no part of the wait
 		case (name == "awaitTermination" || name == "close") && g.isAny(this, threadPool, forkJoinPool, perTaskExecutor):
-			w.means, w.key, w.subject, w.method = onExecutor, this, this, name
+			w.means = onExecutor
+			w.key = this
+			w.subject = this
+			w.method = name
 			// The timeout by which close waits is renewed for ever.
 			w.timed = w.timed && !n.isInside(concurrent+"ExecutorService", "close") && !n.isInside(class.Name, "close")
 			return
 		case w.means == onFuture && !g.is(this, concurrent+"Future"):
 		default:
-			w.subject, w.method = this, name
+			w.subject = this
+			w.method = name
 		}
 	}
 }
@@ -194,6 +203,8 @@ func (g *graph) resolve(n *node) *resource {
 		return g.terminationOf(w.key)
 	case onSignal, onNotify:
 		return g.signalAwaited(n)
+	case onCarrier:
+		return g.carrierAwaited()
 	case onOutside:
 		return g.peerAwaited(n)
 	}

@@ -35,6 +35,8 @@ type Options struct {
 	OnHang func()
 	// OnFrozen is called when only frozen threads could go on.
 	OnFrozen func()
+	// OnRacyLoop, unless nil, is told once of each hot loop that may never end under java.
+	OnRacyLoop func(warning string)
 }
 
 // A Watcher follows one machine. Its methods belong to the machine's goroutine.
@@ -45,11 +47,12 @@ type Watcher struct {
 	threadEvents   *vm.Subscription `snapshot:"-"` // likewise
 	underBuildTool bool
 
-	signals  signals
-	permits  permits
-	failures failures
-	departed departed
-	profile  profile
+	signals   signals
+	permits   permits
+	failures  failures
+	departed  departed
+	profile   profile
+	racyLoops map[code.Loop]bool
 
 	// These keep what has been read from the code.
 	openings   map[site][]opening `snapshot:"shallow"`
@@ -73,11 +76,12 @@ func Watch(m *vm.Machine, options Options) *Watcher {
 	r := &recorder{jdk: &jdk{m, map[fieldKey]*vm.Field{}}, clock: &clock{machine: m}, handlers: map[site]func(*vm.Thread, vm.Frame){}}
 	w := &Watcher{
 		recorder: r, options: options,
-		signals:  signals{recorder: r, allowances: map[site]allowance{}, retired: map[string]bool{}},
-		permits:  permits{recorder: r},
-		failures: failures{recorder: r},
-		profile:  profile{jdk: r.jdk, clock: r.clock, tracks: map[*vm.Thread]*track{}},
-		openings: map[site][]opening{}, borrowings: map[site][]site{}, reported: map[*vm.Thread]bool{},
+		signals:   signals{recorder: r, allowances: map[site]allowance{}, retired: map[string]bool{}},
+		permits:   permits{recorder: r},
+		failures:  failures{recorder: r},
+		profile:   profile{jdk: r.jdk, clock: r.clock, tracks: map[*vm.Thread]*track{}},
+		racyLoops: map[code.Loop]bool{},
+		openings:  map[site][]opening{}, borrowings: map[site][]site{}, reported: map[*vm.Thread]bool{},
 	}
 	r.subscription = m.Subscribe(vm.Listener{ClassLoaded: w.classLoaded, Instruction: r.probed, MainClass: w.Begin})
 	m.Keep(w)
@@ -100,7 +104,7 @@ func (w *Watcher) classLoaded(class *vm.Class) {
 // Begin starts to follow threads, once the JDK has booted. Only a watcher that has missed the
 // loading of the main class needs this call.
 func (w *Watcher) Begin(main *vm.Class) {
-	w.main = w.Current()
+	w.main = w.Threads()[0]
 	w.own = code.NewOwn(w.Machine, main)
 	w.underBuildTool = code.IsBuildTool(main)
 	if w.threadEvents == nil {
@@ -140,7 +144,10 @@ func (w *Watcher) threadEnding(t *vm.Thread) {
 
 func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
 	ticks += switchTicks
-	w.profile.count(t, ticks)
+	sampled := w.profile.count(t, ticks)
+	if sampled {
+		w.lookForRacyLoop(t)
+	}
 	if w.options.OnHang == nil {
 		return
 	}

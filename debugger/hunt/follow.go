@@ -84,7 +84,9 @@ func (f *follower) attach(t *trial) explore.Director {
 	if f == nil {
 		return nil
 	}
-	f.trial, f.active, f.hot = t, -1, map[site]bool{}
+	f.trial = t
+	f.active = -1
+	f.hot = map[site]bool{}
 	f.byClass, f.visits, f.threads, f.deadline = map[string][]site{}, map[visitor]int{}, map[int]*vm.Thread{}, map[int]int64{}
 	for _, s := range f.sites {
 		f.byClass[s.class] = append(f.byClass[s.class], s)
@@ -113,7 +115,8 @@ func (f *follower) probed(thread *vm.Thread, _, _ bool) {
 	}
 	top, _ := thread.TopFrame()
 	here := visitor{thread.ID, siteOf(top.Method, top.Index)}
-	if f.visits[here]++; f.visits[here] > mostVisits && !f.hot[here.site] && slices.Contains(f.sites, here.site) {
+	f.visits[here]++
+	if f.visits[here] > mostVisits && !f.hot[here.site] && slices.Contains(f.sites, here.site) {
 		f.hot[here.site] = true
 		f.subscription.RemoveProbe(top.Method, top.Index)
 	}
@@ -135,7 +138,8 @@ func (f *follower) turnEnded(thread *vm.Thread, ticks int64) {
 	last := &f.turns[len(f.turns)-1]
 	last.ticks += ticks
 	f.allowance -= ticks
-	if f.halted = thread.State() != vm.Runnable || thread.LeftOff() == vm.Yielded && !f.arrived; f.halted {
+	f.halted = thread.State() != vm.Runnable || thread.LeftOff() == vm.Yielded && !f.arrived
+	if f.halted {
 		f.describe(last, thread)
 	}
 	if thread.Wait.Timed {
@@ -157,7 +161,9 @@ func (f *follower) open(thread *vm.Thread) {
 	delete(f.deadline, thread.ID)
 	next := turn{thread: thread.ID, timedOut: timed && deadline <= f.trial.Nanotime()}
 	next.shown.From = hang.ThreadName(thread)
-	f.turns, f.running, f.halted = append(f.turns, next), thread, false
+	f.turns = append(f.turns, next)
+	f.running = thread
+	f.halted = false
 }
 
 // finish is called at the failure.
@@ -174,7 +180,8 @@ func (f *follower) position(thread *vm.Thread) (at site, visit int) {
 			visit = -1 // it has only just been called, so the call will do
 			continue
 		}
-		if at = siteOf(frame.Method, max(frame.Index, 0)); frame.HasBegun() {
+		at = siteOf(frame.Method, max(frame.Index, 0))
+		if frame.HasBegun() {
 			visit = -1
 		}
 		return at, f.visits[visitor{thread.ID, at}] + visit + 1
@@ -187,7 +194,8 @@ func (f *follower) describe(t *turn, thread *vm.Thread) {
 	shown.From = hang.ThreadName(thread)
 	switch {
 	case thread.State() == vm.Ended:
-		shown.Why, t.ofProgram = command.Ended, true
+		shown.Why = command.Ended
+		t.ofProgram = true
 		return
 	case thread.State() == vm.Blocked:
 		shown.Why = command.Blocked
@@ -197,7 +205,8 @@ func (f *follower) describe(t *turn, thread *vm.Thread) {
 		shown.Why = command.Preempted
 	}
 	shown.At, shown.Inside = f.trial.placeOf(thread)
-	if t.ofProgram = shown.At != nil || thread.ID > f.trial.worker.bootThreads; shown.Why != command.Preempted {
+	t.ofProgram = shown.At != nil || thread.ID > f.trial.worker.bootThreads
+	if shown.Why != command.Preempted {
 		shown.Inside = nil
 	}
 }
@@ -214,8 +223,10 @@ func (f *follower) next(ready []*vm.Thread) *vm.Thread {
 	if f.active >= 0 && (!f.halted || !f.script[f.active].isPreempted()) {
 		f.script = slices.Delete(f.script, f.active, f.active+1)
 	}
-	f.active, f.arrived = slices.IndexFunc(f.script, f.canTake), false
-	if f.directed = ready[0]; f.active >= 0 {
+	f.active = slices.IndexFunc(f.script, f.canTake)
+	f.arrived = false
+	f.directed = ready[0]
+	if f.active >= 0 {
 		f.directed = f.threads[f.script[f.active].thread]
 	}
 	f.allowance = freeTurn + f.ticks[f.directed.ID]

@@ -11,17 +11,22 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"example.com/vmdbg/debugger/command"
+	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/vm/launch"
 )
 
 // LastSeed is the greatest seed, since JSON holds no greater number exactly.
 const LastSeed = 1<<53 - 1
+
+// costsKept is how many runs' costs are remembered.
+const costsKept = 4096
 
 // Seeds are First, First+Step and so on, as far as Last.
 type Seeds struct{ First, Last, Step uint64 }
@@ -39,6 +44,8 @@ type Options struct {
 	Input string
 	// Record, unless empty, names the file that the failing run is saved in.
 	Record string
+	// Races makes a data race a failure.
+	Races bool
 	// Progress, unless nil, is kept up to date.
 	Progress *Progress
 }
@@ -56,6 +63,10 @@ type Result struct {
 	Found *command.Found
 	// Hang is the diagnosis of a failure that is a hang or a spin.
 	Hang *command.Hang
+	// Race is the report of a failure that is a data race.
+	Race *command.Race
+	// Warnings tell of the races and orders of locking that have been seen, and were no failure.
+	Warnings []command.Warning
 	// Output is that of the failing run, or of a program that did not get as far as main.
 	Output  []Chunk
 	Summary command.Hunted
@@ -71,15 +82,21 @@ type search struct {
 	// longest is the cost of the longest run that has ended well.
 	longest atomic.Int64
 
-	mutex   sync.Mutex
-	taken   int64 // how many seeds have been handed out
-	current []job // by worker
-	failed  *outcome
-	err     error
+	// Each scout's worker writes its element of scouted. Others read it once scoutsDone is closed.
+	scouted    [scouts]hazards
+	scoutsDone chan struct{}
+
+	mutex      sync.Mutex
+	scoutsOver int
+	costs      []int64 // of the first runs that have ended well, by index
+	taken      int64   // how many seeds have been handed out
+	current    []job   // by worker
+	failed     *outcome
+	err        error
 }
 
 type job struct {
-	seed   uint64
+	index  int64 // of its run, from 0
 	cancel context.CancelFunc
 }
 
@@ -89,7 +106,7 @@ func Program(ctx context.Context, program *launch.Program, options Options) (Res
 	if options.Progress == nil {
 		options.Progress = &Progress{}
 	}
-	s := &search{Options: options, program: program, tools: attachapi.NewCatchingSignal()}
+	s := &search{Options: options, program: program, scoutsDone: make(chan struct{}), tools: attachapi.NewCatchingSignal()}
 	defer s.tools.Close()
 	began := time.Now()
 	s.runWorkers(ctx)
@@ -97,17 +114,25 @@ func Program(ctx context.Context, program *launch.Program, options Options) (Res
 		Runs: s.Progress.Runs.Load(), Seconds: time.Since(began).Seconds(), FirstSeed: s.Seeds.First, Interrupted: ctx.Err() != nil,
 	}}
 	if early, ok := errors.AsType[endedEarly](s.err); ok {
+		if program.SeedFrom != "" && early.launched {
+			return Result{Output: early.output}, fmt.Errorf("the program ended before it came to %s", program.SeedFrom)
+		}
 		return Result{Output: early.output}, ErrNoMain
 	}
 	if s.failed == nil {
 		result.Summary.NextSeed = s.firstUnfinished()
+		result.Warnings = warningsOf(s.scouted[:])
 		return result, s.err
 	}
 	s.Progress.Explaining.Store(true)
 	if err := s.explain(ctx, &result); err != nil || s.Record == "" || ctx.Err() != nil {
 		return result, err
 	}
-	return result, s.record(ctx)
+	if err := s.record(ctx); err != nil {
+		return result, err
+	}
+	result.Found.Recording = s.Record
+	return result, nil
 }
 
 func (s *search) runWorkers(ctx context.Context) {
@@ -120,7 +145,7 @@ func (s *search) runWorkers(ctx context.Context) {
 	s.mutex.Lock()
 	for i := range int(min(int64(s.Workers), s.planned())) {
 		ctx, cancel := context.WithCancel(ctx)
-		s.current = append(s.current, job{seed: noSeed, cancel: cancel})
+		s.current = append(s.current, job{index: noRun, cancel: cancel})
 		workers.Go(func() {
 			defer cancel()
 			s.stopFor(s.work(ctx, i))
@@ -130,7 +155,7 @@ func (s *search) runWorkers(ctx context.Context) {
 	workers.Wait()
 }
 
-const noSeed = math.MaxUint64
+const noRun = math.MaxInt64
 
 // planned is how many runs the options allow.
 func (s *search) planned() int64 {
@@ -145,44 +170,55 @@ func (s *search) work(ctx context.Context, number int) (err error) {
 	w := &worker{search: s}
 	defer func() { err = errors.Join(err, w.close()) }()
 	for {
-		seed, ok := s.take(number)
+		index, ok := s.take(number)
 		if !ok {
 			return nil
 		}
-		o, err := w.run(ctx, plan{seed: seed})
+		o, err := w.run(ctx, s.planOf(ctx, index))
 		switch {
 		case err != nil && errors.Is(err, ctx.Err()):
 			return nil
 		case err != nil:
 			return err
 		}
+		o.index = index
 		s.finish(o)
 	}
 }
 
-func (s *search) take(worker int) (seed uint64, ok bool) {
+func (s *search) take(worker int) (index int64, ok bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.current[worker].seed = noSeed
+	s.current[worker].index = noRun
 	if s.failed != nil || s.err != nil || s.taken == s.planned() {
 		return 0, false
 	}
-	s.current[worker].seed = s.Seeds.First + uint64(s.taken)*s.Seeds.Step
+	s.current[worker].index = s.taken
 	s.taken++
-	return s.current[worker].seed, true
+	return s.current[worker].index, true
 }
 
 func (s *search) finish(o *outcome) {
 	s.Progress.Runs.Add(1)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if o.index < scouts {
+		s.scoutsOver++
+		if s.scoutsOver == scouts {
+			close(s.scoutsDone)
+		}
+	}
 	switch {
 	case o.failure == nil:
 		s.longest.Store(max(s.longest.Load(), o.cost))
-	case s.failed == nil || o.seed < s.failed.seed:
+		if o.index < costsKept {
+			s.costs = append(s.costs, make([]int64, max(int(o.index)+1-len(s.costs), 0))...)
+			s.costs[o.index] = o.cost
+		}
+	case s.failed == nil || o.index < s.failed.index:
 		s.failed = o
 		for _, j := range s.current {
-			if j.seed > o.seed {
+			if j.index > o.index {
 				j.cancel()
 			}
 		}
@@ -202,11 +238,11 @@ func (s *search) stopFor(err error) {
 
 // firstUnfinished is the seed at which another hunt would take this one up.
 func (s *search) firstUnfinished() uint64 {
-	seed := s.Seeds.First + uint64(s.taken)*s.Seeds.Step
+	index := s.taken
 	for _, j := range s.current {
-		seed = min(seed, j.seed)
+		index = min(index, j.index)
 	}
-	return seed
+	return s.seedOf(index)
 }
 
 // explain confirms the failure on a machine that has run nothing else, and finds its switches.
@@ -214,36 +250,61 @@ func (s *search) explain(ctx context.Context, result *Result) (err error) {
 	w := &worker{search: s}
 	defer func() { err = errors.Join(err, w.close()) }()
 	shown := s.failed
-	found := &command.Found{Seed: shown.seed, Runs: int64((shown.seed-s.Seeds.First)/s.Seeds.Step + 1), Switches: []command.Switch{}}
+	found := &command.Found{Seed: shown.seed, Runs: shown.index + 1, Switches: []command.Switch{}}
+	// Which later runs have ended is a matter of chance, and must not show in the report.
+	if earlier := s.costs[:min(int64(len(s.costs)), shown.index)]; len(earlier) > 0 {
+		s.longest.Store(slices.Max(earlier))
+	}
+	seen := append(slices.Clone(s.scouted[:min(shown.index, scouts)]), hazards{})
 	began := time.Now()
-	again, err := w.run(ctx, plan{seed: shown.seed, thorough: true})
+	again, err := w.run(ctx, plan{seed: shown.seed, thorough: true, hazards: &seen[len(seen)-1]})
 	switch {
 	case ctx.Err() != nil:
-		found.Unconfirmed, err = true, nil
+		found.Unconfirmed = true
+		err = nil
 	case err != nil:
 		return err
 	case again.failure.sameAs(shown.failure):
-		shown, found.Repeats = again, true
+		shown = again
+		found.Repeats = true
 		ctx, cancel := context.WithTimeout(ctx, s.reductionTime(time.Since(began)))
 		defer cancel()
-		if err = w.reduce(ctx, again, found); ctx.Err() != nil {
+		err = w.reduce(ctx, again, found)
+		if ctx.Err() != nil {
 			err = nil
 		}
 	}
 	f := shown.failure
-	found.Kind, found.Threads, found.Summary, found.At, found.Code = f.kind, f.threads, f.summary, f.at, f.code
-	if result.Found, result.Output = found, shown.output; f.findings != nil {
+	found.Kind = f.kind
+	found.Threads = f.threads
+	found.Summary = f.summary
+	found.At = f.at
+	found.Code = f.code
+	result.Found = found
+	result.Output = shown.output
+	if f.findings != nil {
 		result.Hang = &command.Hang{Findings: f.findings}
 	}
+	if f.race != nil {
+		result.Race = &command.Race{Race: *f.race}
+		return err
+	}
+	for i := range seen {
+		if f.kind == string(hang.Deadlock) { // the order of locking is the failure itself
+			seen[i].orders = nil
+		}
+	}
+	result.Warnings = warningsOf(seen)
 	return err
 }
 
-// reductionTime is how long the switches are sought, given what a boot and one run have taken.
+// reductionTime bounds the search for the switches, given what a boot and one run have taken. That search
+// has a budget in ticks, which ends it sooner unless the runs spend their time waiting for the outside world.
 func (s *search) reductionTime(oneRun time.Duration) time.Duration {
 	if s.For > 0 {
-		return max(8*oneRun, 2*time.Second)
+		return max(16*oneRun, 10*time.Second)
 	}
-	return max(30*oneRun, 30*time.Second)
+	return max(60*oneRun, time.Minute)
 }
 
 func (s *search) openInput() (*os.File, error) {

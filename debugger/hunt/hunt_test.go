@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -87,7 +88,8 @@ func TestRareFailuresAreFoundWithTheirSwitches(t *testing.T) {
 
 func TestARunFromTheCheckpointIsOneFromAFreshBoot(t *testing.T) {
 	t.Parallel()
-	classes, input := javatest.Compile(t, javatest.Testdata(t, "seeded/Worldly.java")), filepath.Join(t.TempDir(), "input")
+	classes := javatest.Compile(t, javatest.Testdata(t, "seeded/Worldly.java"))
+	input := filepath.Join(t.TempDir(), "input")
 	if err := os.WriteFile(input, []byte("first line\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -116,6 +118,91 @@ func TestARunFromTheCheckpointIsOneFromAFreshBoot(t *testing.T) {
 		if slices.Contains(strings.Fields(forward[2]), word) {
 			t.Errorf("random number %d is %s under two seeds", i, word)
 		}
+	}
+}
+
+func TestOneOddThreadAmongAHundredIsFound(t *testing.T) {
+	t.Parallel()
+	classes := javatest.Compile(t, javatest.Testdata(t, "hunt/OddOneOut.java"))
+	w := &worker{search: &search{program: parse(t, "-cp", classes, "OddOneOut"), Options: Options{Env: javatest.Env(t)}}}
+	defer w.close()
+	for seed := range uint64(200) {
+		o, err := w.run(t.Context(), plan{seed: seed})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if o.failure != nil {
+			return
+		}
+	}
+	t.Error("no seed fails")
+}
+
+func TestRacesAreWarningsUnlessTheyAreAskedFor(t *testing.T) {
+	t.Parallel()
+	classes := javatest.CompileText(t, "Flag.java", `public class Flag {
+		static boolean stopped;
+		public static void main(String[] args) {
+			new Thread(() -> { while (!stopped) {} }).start();
+			stopped = true;
+		}
+	}`)
+	got := hunt(t, 5, "-cp", classes, "Flag")
+	if got.Found != nil || len(got.Warnings) != 1 || !strings.Contains(got.Warnings[0].Message, "may never end under java") {
+		t.Errorf("got %+v", got)
+	}
+	got, err := Program(t.Context(), parse(t, "-cp", classes, "Flag"), Options{Seeds: Seeds{1, 5, 1}, Workers: 1, Races: true, Env: javatest.Env(t)})
+	if err != nil || got.Found == nil || got.Found.Kind != raceKind || !got.Found.Repeats || got.Race.Target != "Flag.stopped" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
+func TestFromRunsWhatComesBeforeOnlyOnce(t *testing.T) {
+	t.Parallel()
+	classes := javatest.CompileText(t, "Staged.java", `import java.nio.file.*;
+	public class Staged {
+		static int count;
+		static void test() throws Exception {
+			Thread other = new Thread(() -> count++);
+			other.start();
+			count++;
+			other.join();
+			System.exit(count == 2 ? 0 : 3);
+		}
+		public static void main(String[] args) throws Exception {
+			Files.writeString(Path.of(args[0]), "x", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+			test();
+		}
+	}`)
+	for _, location := range []string{"Staged.test", "Staged.java:5"} {
+		log := filepath.Join(t.TempDir(), "boots")
+		args := []string{"--from", location, "-cp", classes, "Staged", log}
+		found := hunt(t, 500, args...).Found
+		const mostBoots = 3 // two workers, and the confirmation
+		if boots := len(javatest.ReadFile(t, log)); found == nil || !found.Repeats || found.Code != 3 || boots > mostBoots {
+			t.Fatalf("from %s: got %+v after %d boots", location, found, boots)
+		}
+		again := javatest.Run(t, javatest.Binary(t), append([]string{"run", "--seed", strconv.FormatUint(found.Seed, 10)}, args...)...)
+		if again.ExitCode != 3 {
+			t.Errorf("from %s, seed %d gave %+v", location, found.Seed, again)
+		}
+	}
+	_, err := Program(t.Context(), parse(t, "--from", "Staged.nowhere", "-cp", classes, "Staged", os.DevNull), Options{Seeds: Seeds{1, 1, 1}, Workers: 1})
+	if err == nil || !strings.Contains(err.Error(), "before it came to Staged.nowhere") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestOneSeedGivesOneReport(t *testing.T) {
+	t.Parallel()
+	classes := javatest.Compile(t, javatest.Testdata(t, "hunt/DumbWaiter.java"))
+	report := func() string {
+		got := hunt(t, 500, "-cp", classes, "DumbWaiter")
+		return got.Hang.Text() + got.Found.Text()
+	}
+	first, second := report(), report()
+	if first != second || !strings.Contains(first, "dining-room keeps going round a loop") {
+		t.Errorf("got\n%s\nand\n%s", first, second)
 	}
 }
 

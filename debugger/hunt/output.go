@@ -49,6 +49,8 @@ func (o *output) take() []Chunk {
 	if o.dropped > 0 {
 		chunks = append([]Chunk{{true, fmt.Appendf(nil, "vmdbg: the first %d bytes of the output are left out\n", o.dropped)}}, chunks...)
 	}
-	o.chunks, o.size, o.dropped = nil, 0, 0
+	o.chunks = nil
+	o.size = 0
+	o.dropped = 0
 	return chunks
 }

@@ -13,6 +13,11 @@ import (
 
 const (
 	reductionRuns = 400
+	leastRuns     = 8
+	// hurriedBudget is the cost that a reduction may have in a hunt with a time limit, and restoreCost is
+	// what each run counts for beside its ticks.
+	hurriedBudget = 150_000_000
+	restoreCost   = 300_000
 	// mostAlone is how many preemptions are each tried without any other turn.
 	mostAlone = 12
 	// mostSwitches is how many are shown.
@@ -28,13 +33,15 @@ type reduction struct {
 	ticks  map[int]int64
 	script []turn
 	runs   int
+	spent  int64 // the cost of those runs
 }
 
 // reduce keeps found up to date with the best schedule so far, so ctx may end it at any time.
 func (w *worker) reduce(ctx context.Context, failed *outcome, found *command.Found) error {
 	r := &reduction{worker: w, original: failed, found: found, limit: 4*failed.cost + firstLook/10, ticks: map[int]int64{}}
 	if failed.failure.endless {
-		if r.limit = 10*w.longest.Load() + firstLook/10; w.longest.Load() == 0 {
+		r.limit = 10*w.longest.Load() + firstLook/10
+		if w.longest.Load() == 0 {
 			return nil // no schedule is known to end
 		}
 	}
@@ -64,14 +71,19 @@ func (w *worker) reduce(ctx context.Context, failed *outcome, found *command.Fou
 func (r *reduction) fails(ctx context.Context, f *follower) (bool, error) {
 	r.runs++
 	o, err := r.run(ctx, plan{seed: r.original.seed, limit: r.limit, follower: f})
-	return err == nil && o.failure.sameAs(r.original.failure), err
+	if err != nil {
+		return false, err
+	}
+	r.spent += o.cost + restoreCost
+	return o.failure.sameAs(r.original.failure), nil
 }
 
 // try keeps a script if it fails, with no more preemptions than the best so far.
 func (r *reduction) try(ctx context.Context, script []turn) (bool, error) {
 	f := &follower{sites: sitesOf(script), directs: true, script: slices.Clone(script), ticks: r.ticks}
 	ok, err := r.fails(ctx, f)
-	if ok = ok && countPreempted(f.turns) <= r.found.Preemptions; ok {
+	ok = ok && countPreempted(f.turns) <= r.found.Preemptions
+	if ok {
 		r.script = script
 		r.found.Switches, r.found.Preemptions, r.found.Reduced = switchesOf(f.turns), countPreempted(f.turns), true
 	}
@@ -85,13 +97,19 @@ func (r *reduction) tryEachAlone(ctx context.Context, script []turn) error {
 	slices.Reverse(suspects)
 	slices.SortStableFunc(suspects, func(a, b turn) int { return a.visit - b.visit })
 	ok, err := r.try(ctx, nil)
-	for i := 0; !ok && err == nil && i < min(len(suspects), mostAlone); i++ {
+	for i := 0; !ok && err == nil && r.hasBudget() && i < min(len(suspects), mostAlone); i++ {
 		ok, err = r.try(ctx, suspects[i:i+1])
 	}
 	return err
 }
 
-func (r *reduction) hasBudget() bool { return r.runs < reductionRuns }
+// hasBudget goes by runs and ticks and not by time, so that one seed always gives one report.
+func (r *reduction) hasBudget() bool {
+	if r.For > 0 {
+		return r.runs < leastRuns || r.runs < reductionRuns && r.spent < hurriedBudget
+	}
+	return r.runs < 4*leastRuns || r.runs < reductionRuns && r.spent < 15*hurriedBudget
+}
 
 func (r *reduction) shrink(ctx context.Context) error {
 	for size := len(r.script); size > 0 && r.hasBudget(); {
@@ -123,7 +141,8 @@ func joinWithNext(script []turn, i int) []turn {
 	if next == i {
 		return slices.Delete(joined, i, i+1)
 	}
-	joined[i].until, joined[i].visit = script[next].until, script[next].visit
+	joined[i].until = script[next].until
+	joined[i].visit = script[next].visit
 	return slices.Delete(joined, next, next+1)
 }
 
@@ -153,11 +172,14 @@ func switchesOf(turns []turn) []command.Switch {
 	all, preemptions := []command.Switch{}, []command.Switch{}
 	for i := 1; i < len(turns); i++ {
 		s := turns[i-1].shown
-		if s.To, s.Timeout = turns[i].shown.From, turns[i].timedOut; turns[i].thread == turns[i-1].thread && !s.Timeout {
+		s.To = turns[i].shown.From
+		s.Timeout = turns[i].timedOut
+		if turns[i].thread == turns[i-1].thread && !s.Timeout {
 			continue
 		}
 		s.Number = len(all) + 1
-		if all = append(all, s); s.Why == command.Preempted {
+		all = append(all, s)
+		if s.Why == command.Preempted {
 			preemptions = append(preemptions, s)
 		}
 	}

@@ -51,7 +51,9 @@ func (t *trial) lookForSpin() {
 	}
 	f := &failure{kind: string(hang.Spin), endless: true, summary: why, threads: []string{hang.ThreadName(t.Current())}}
 	if findings := t.watcher.Diagnose(true); len(findings) > 0 {
-		f.kind, f.threads, f.findings = string(findings[0].Kind), findings[0].Threads, findings
+		f.kind = string(findings[0].Kind)
+		f.threads = findings[0].Threads
+		f.findings = findings
 	}
 	t.fail(f)
 	t.end()
@@ -67,7 +69,8 @@ func (t *trial) cameFullCircle() bool {
 			t.subscription.AddProbe(clock, 0)
 		}
 	}
-	state, sleeper := t.fingerprint(), t.awaitsTimeout()
+	state := t.fingerprint()
+	sleeper := t.awaitsTimeout()
 	seen := slices.Contains(s.states, state)
 	s.states = append(s.states, state)
 	return seen && !sleeper

@@ -5,6 +5,7 @@ import (
 
 	"example.com/vmdbg/debugger/hang"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/race"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/explore"
 	"example.com/vmdbg/vm/heap"
@@ -22,6 +23,7 @@ const (
 const (
 	exceptionKind = "exception"
 	exitKind      = "exit"
+	raceKind      = "data-race"
 )
 
 // A plan says what to run.
@@ -31,12 +33,15 @@ type plan struct {
 	thorough bool
 	// limit, unless zero, is the cost at which the run counts as a spin without further ado.
 	limit int64
+	// hazards, unless nil, gets what the race detector finds.
+	hazards *hazards
 	// follower, unless nil, notes the turns that threads take and may direct them.
 	follower *follower
 }
 
 type outcome struct {
 	seed    uint64
+	index   int64 // of the run in its search
 	cost    int64
 	failure *failure // nil if the run ended well
 	output  []Chunk
@@ -52,6 +57,7 @@ type failure struct {
 	at       *hang.Place
 	code     int
 	findings []hang.Finding
+	race     *race.Race
 }
 
 func (f *failure) sameAs(other *failure) bool {
@@ -65,6 +71,7 @@ type trial struct {
 	worker       *worker
 	inspector    *inspect.Inspector
 	watcher      *hang.Watcher
+	detector     *race.Detector // nil unless races are looked for
 	subscription *vm.Subscription
 	uncaught     *vm.Method
 	spin         spinCheck
@@ -87,6 +94,9 @@ func newTrial(w *worker, p plan) *trial {
 		t.watcher.WatchLoadedClasses()
 	}
 	t.watcher.Begin(w.main)
+	if p.hazards != nil || w.Races {
+		t.detectRaces()
+	}
 	t.subscription = m.Subscribe(vm.Listener{
 		Instruction:  t.probed,
 		Unrepeatable: func(string) { w.spoilt = true },
@@ -97,10 +107,37 @@ func newTrial(w *worker, p plan) *trial {
 	return t
 }
 
+func (t *trial) detectRaces() {
+	if t.hazards == nil {
+		t.hazards = new(hazards)
+	}
+	t.detector = race.Detect(t.Machine, race.Options{
+		Inspector: t.inspector, Source: t.worker.source, OnRace: t.raced,
+		OnLockOrder: func(order race.LockOrder) { t.hazards.orders = append(t.hazards.orders, order) },
+	})
+	t.detector.Begin(t.worker.main)
+	if t.Program.SeedFrom != "" {
+		t.detector.Activate()
+	}
+}
+
+func (t *trial) raced(found race.Race) {
+	t.hazards.races = append(t.hazards.races, found)
+	if !t.worker.Races || t.failure != nil {
+		return
+	}
+	earlier, later := found.Accesses[0], found.Accesses[1]
+	t.fail(&failure{kind: raceKind, detail: found.Target, threads: []string{earlier.Thread, later.Thread}, summary: found.String(), at: later.At, race: &found})
+	t.end()
+}
+
 // cancel ends the trial's subscriptions.
 func (t *trial) cancel() {
 	t.subscription.Cancel()
 	t.watcher.Cancel()
+	if t.detector != nil {
+		t.detector.Cancel()
+	}
 	if t.follower != nil {
 		t.follower.subscription.Cancel()
 	}
@@ -113,7 +150,8 @@ func (t *trial) end() {
 
 func (t *trial) fail(f *failure) {
 	if t.failure == nil {
-		if t.failure = f; t.follower != nil {
+		t.failure = f
+		if t.follower != nil {
 			t.follower.finish()
 		}
 	}
@@ -167,7 +205,9 @@ func (t *trial) threw(thread *vm.Thread, exception heap.Ref) {
 		}
 	}
 	t.fail(f)
-	if t.dying, t.dyingUntil = thread, t.cost+reportCost; t.follower != nil {
+	t.dying = thread
+	t.dyingUntil = t.cost + reportCost
+	if t.follower != nil {
 		t.end()
 	}
 }

@@ -32,7 +32,10 @@ type worker struct {
 }
 
 // endedEarly is the error for a program that did not come to main.
-type endedEarly struct{ output []Chunk }
+type endedEarly struct {
+	output   []Chunk
+	launched bool // it came to main, but not to where the seed takes effect
+}
 
 func (endedEarly) Error() string { return ErrNoMain.Error() }
 
@@ -52,22 +55,36 @@ func (w *worker) boot(ctx context.Context, seed uint64) error {
 		return err
 	}
 	m := w.runtime.Machine
-	w.main, w.used, w.spoilt = nil, false, false
-	booting := m.Subscribe(vm.Listener{MainClass: func(main *vm.Class) {
-		w.main = main
-		m.Stop()
-	}})
+	w.main = nil
+	w.used = false
+	w.spoilt = false
+	arrived := false
+	booting := m.Subscribe(vm.Listener{
+		MainClass: func(main *vm.Class) {
+			w.main = main
+			w.bootThreads = m.Threads()[m.ThreadCount()-1].ID
+			if program.SeedFrom == "" {
+				arrived = true
+				m.Stop()
+			}
+		},
+		BetweenTurns: func(*vm.Thread) {
+			if m.SeedIsDue() {
+				arrived = true
+				m.Stop()
+			}
+		},
+	})
 	defer booting.Cancel()
-	if err := runUntil(ctx, m, func() bool { return w.main != nil }); err != nil {
+	if err := runUntil(ctx, m, func() bool { return arrived }); err != nil {
 		return err
 	}
-	if w.main == nil {
-		return endedEarly{w.output.take()}
+	if !arrived {
+		return endedEarly{w.output.take(), w.main != nil}
 	}
 	if w.source == nil {
 		w.source = run.SourcesOf(w.program)
 	}
-	w.bootThreads = m.Threads()[m.ThreadCount()-1].ID
 	m.ExpectReruns()
 	w.start, w.open = m.Save(), m.Host().Mark()
 	return nil

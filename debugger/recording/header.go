@@ -39,6 +39,7 @@ type commandLine struct {
 	Preview          bool        `json:"Preview,omitempty"`
 
 	Seed      *uint64   `json:"Seed,omitempty"`
+	SeedFrom  string    `json:"SeedFrom,omitempty"`
 	MaxHeap   int64     `json:"MaxHeap,omitempty"`
 	StackSize int64     `json:"StackSize,omitempty"`
 	Execution execution `json:"Execution,omitempty"`
@@ -99,6 +100,7 @@ func commandLineOf(p *launch.Program) commandLine {
 		Preview:          p.Preview,
 
 		Seed:      p.Seed,
+		SeedFrom:  p.SeedFrom,
 		MaxHeap:   p.MaxHeap,
 		StackSize: p.StackSize,
 		Execution: execution(p.Execution),
@@ -131,6 +133,7 @@ func (c *commandLine) program() *launch.Program {
 		Preview:          c.Preview,
 
 		Seed:      c.Seed,
+		SeedFrom:  c.SeedFrom,
 		MaxHeap:   c.MaxHeap,
 		StackSize: c.StackSize,
 		Execution: launch.Execution(c.Execution),

@@ -23,6 +23,7 @@ import (
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/jdwp"
 	"example.com/vmdbg/debugger/outfile"
+	"example.com/vmdbg/debugger/race"
 	"example.com/vmdbg/debugger/recording"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/jit"
@@ -74,7 +75,10 @@ type Options struct {
 	// JSON makes Stdout a stream of events, which carry the program's output too.
 	JSON    bool
 	Timeout time.Duration // zero for none
-	OnHang  OnHang        // Report if empty
+	// Stuck, unless zero, is for how long a suspicion may hold unchanged. Races looks for data races.
+	Stuck  time.Duration
+	Races  bool
+	OnHang OnHang // Report if empty
 	// Summary, unless nil, is called once the program has ended, and is reported before its exit.
 	Summary func() command.Outcome
 	// Debugger takes over under OnHang Debug, and returns the exit code.
@@ -97,6 +101,8 @@ type run struct {
 	machine  *vm.Machine
 	watcher  *hang.Watcher
 	watching hang.Options
+	detector *race.Detector // nil without Races
+	told     map[string]bool
 	history  *rewind.History // nil if none is kept
 	printer  *command.Printer
 	outputs  [2]redirectable // only under OnHang Debug
@@ -199,6 +205,7 @@ func (r *run) watch(program *launch.Program) {
 	if r.server != nil {
 		r.watching.OnFrozen = func() {} // The debugger has suspended those threads, and knows it.
 	}
+	r.detectRaces()
 	r.watcher = hang.Watch(r.machine, r.watching)
 	r.awaitDebuggers()
 	if r.server != nil {
@@ -227,6 +234,7 @@ func (r *run) finish(failure error) (int, error) {
 	r.runtime.JNI.FinalizeProcess()
 	r.runtime.JNI.Close()
 	code, _ := r.machine.Exited()
+	code = r.concludeRaces(code)
 	if r.Summary != nil {
 		r.printer.Print(r.Summary())
 	}
@@ -244,7 +252,7 @@ func (r *run) ownedFiles() []*os.File {
 		return nil
 	}
 	streams := []any{r.Stdin, r.Stdout}
-	if r.OnHang == Wait && r.Timeout == 0 {
+	if r.OnHang == Wait && r.Timeout == 0 && r.Stuck == 0 && !r.Races {
 		streams = append(streams, r.Stderr)
 	}
 	var files []*os.File
@@ -265,6 +273,7 @@ func (r *run) runMachine() error {
 	r.timeout = countdown{left: r.Timeout, expired: func() { r.later(r.timedOut) }}
 	r.timeout.resume()
 	defer r.timeout.pause()
+	defer r.awaitStuck()()
 	quits := make(chan os.Signal, 1)
 	signal.Notify(quits, syscall.SIGQUIT)
 	defer close(quits)

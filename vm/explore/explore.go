@@ -41,6 +41,8 @@ const (
 	shortWatch = 48
 	// mostRivals is how many of the ready threads compete at once: those that have waited longest.
 	mostRivals = 64
+	// aimedVisits is how often a thread may come to an operation that the seed is aimed at, and still be watched.
+	aimedVisits = 200
 	// mostVisits bounds the memory of which thread has come to which operation.
 	mostVisits = 1 << 14
 )
@@ -56,6 +58,9 @@ type explorer struct {
 	policy
 	threads threadTable
 	visits  map[visit]int32
+	aim     aim
+	// undecided says that the policy may still become byPlace.
+	undecided bool
 
 	// watchTicks is how many more ticks are given one at a time. Watching says that the present one is
 	// such a tick, and striding that the next operation ends the watch.
@@ -83,6 +88,10 @@ func New(scheduler *vm.Scheduler) vm.Strategy {
 		visits:      map[visit]int32{},
 		delayBudget: fullDelayBudget,
 		turnBegan:   scheduler.Nanotime(),
+	}
+	if scheduler.Rules().JournalledChoices {
+		e.aim = aimOf(scheduler.Seed())
+		e.undecided = true
 	}
 	for _, t := range scheduler.Threads() {
 		e.draw(e.threads.of(t))
@@ -119,7 +128,12 @@ func (e *explorer) Next() (*vm.Thread, int64) {
 	return t.Thread, ticks
 }
 
-func (e *explorer) rivals() rivals { return rivals{&e.threads, e.Ready.First(mostRivals)} }
+func (e *explorer) rivals() rivals {
+	if e.kind == byPlace {
+		return rivals{&e.threads, e.Ready.First(mostAlike)}
+	}
+	return rivals{&e.threads, e.Ready.First(mostRivals)}
+}
 
 func (e *explorer) takeBest() *thread {
 	position, _ := e.rivals().best()
@@ -213,19 +227,20 @@ func (e *explorer) patienceLeft() int64 {
 
 // decidesAt notes that a thread has come to an operation, and reports whether the policy counts it.
 func (e *explorer) decidesAt(t *thread, next operation) bool {
-	if next.inJDK && !e.insideJDK {
+	if e.aim != 0 && !e.aim.covers(next) || e.aim == 0 && next.inJDK && !e.insideJDK {
 		return false
 	}
 	visits := e.countVisit(t, next.site.Method.PC(next.site.Index))
 	switch {
-	case visits == 1 && !next.inJDK:
+	case visits == 1 && !next.inJDK, e.aim != 0 && visits <= aimedVisits:
 		e.watch(longWatch)
 	case e.striding:
 		e.watchTicks = 0
 		e.striding = false
 	}
+	t.visits = visits
 	t.fresh = visits <= fewVisits
-	return e.counts(visits)
+	return e.counts(visits) || e.aim != 0 && visits <= aimedVisits
 }
 
 func (e *explorer) countVisit(t *thread, pc memory.Offset) int32 {
@@ -275,10 +290,25 @@ func (e *explorer) Readied(readied *vm.Thread, started bool) (endTurn bool) {
 	t.wakings++
 	t.fresh = t.wakings <= fewVisits
 	if started {
+		e.noteStarter(e.threads.of(e.Current()))
 		e.draw(t)
 		e.watch(longWatch)
 	}
 	return started || e.alone
+}
+
+// noteStarter is told when a thread starts another. The first time decides whether the policy becomes byPlace.
+func (e *explorer) noteStarter(t *thread) {
+	if e.undecided && !t.InRuntimeWork() {
+		e.undecided = false
+		if e.oneIn(8) || isInLoop(t.Thread) && e.oneIn(2) {
+			e.treatAlike()
+		}
+	}
+	if e.kind == byPlace && e.startersFirst {
+		t.isStarter = true
+		t.priority = 2
+	}
 }
 
 func (e *explorer) Resolved() (endTurn bool) {

@@ -64,7 +64,7 @@ func (s operation) touches() footprint {
 	case in.Op == bytecode.Invokevirtual:
 		return footprint{"(atomic)", true}
 	default:
-		return footprint{"(element)", in.Op >= bytecode.Iastore}
+		return footprint{Elements, in.Op >= bytecode.Iastore}
 	}
 }
 

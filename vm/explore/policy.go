@@ -23,6 +23,8 @@ const (
 	// sleepSets puts a thread to sleep before some of its operations, until another thread has done something
 	// that conflicts with that operation. So it tries only switches that can change what a thread sees.
 	sleepSets
+	// byPlace gives one priority to all threads that wait at one operation: see places.go.
+	byPlace
 )
 
 // awake is the least priority of a thread that sleepSets has not put to sleep.
@@ -58,6 +60,8 @@ type policy struct {
 
 	depth, operations, length int
 	changePoints              []int // the next is last
+
+	placePolicy
 }
 
 func newPolicy(random *rand.Rand) policy {
@@ -90,6 +94,9 @@ func (s *policy) draw(t *thread) {
 	if s.kind == sleepSets {
 		t.priority = awake + t.priority*(1-awake)
 	}
+	if s.kind == byPlace { // a new thread goes straight to its first operation, which shows what it is like
+		t.priority = 1
+	}
 }
 
 // demote puts a thread behind all its rivals.
@@ -114,6 +121,8 @@ func (s *policy) beforeOperation(t *thread, next operation, rivals rivals) {
 		}
 	case perOperation:
 		s.draw(t)
+	case byPlace:
+		s.takePlace(t, next)
 	case sleepSets:
 		anyAwake := s.wakeAffected(t, rivals)
 		t.touches = next.touches()
@@ -132,6 +141,11 @@ func (s *policy) afterBlocking(t *thread, ready rivals) {
 	case sleepSets:
 		s.wakeAffected(t, ready)
 		s.draw(t)
+	case byPlace:
+		if t.isStarter {
+			t.isStarter = false
+			t.priority = s.random.Float64()
+		}
 	case pct, perOperation:
 	}
 }

@@ -12,6 +12,10 @@ type thread struct {
 	// fresh says that what it is about to do is no repeat, and so is worth some of the delay budget.
 	fresh   bool
 	wakings int
+	// visits is how often it has come to its latest operation.
+	visits int32
+	// isStarter says that it has started a thread since it last blocked.
+	isStarter bool
 }
 
 // threadTable is indexed by thread ID. It grows in blocks, so that its entries never move.

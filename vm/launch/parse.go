@@ -150,7 +150,7 @@ func (p *parser) option(arg string, in *arguments) error {
 	switch {
 	case own == nil && (name == "h" || name == "help" || name == "?"):
 		return flag.ErrHelp
-	case own == nil && name != "jdk" && name != "seed":
+	case own == nil && name != "jdk" && name != "seed" && name != "from":
 		return fmt.Errorf("unknown option %s", spelling)
 	case hasValue:
 	case own != nil && isBoolean(own):
@@ -163,6 +163,12 @@ func (p *parser) option(arg string, in *arguments) error {
 	}
 	if name == "jdk" {
 		p.jdkDir = value
+	}
+	if name == "from" {
+		if !isLocation(value) {
+			return fmt.Errorf("invalid value %q for %s: it must be such as BankTest.transfers or BankTest.java:42", value, spelling)
+		}
+		p.SeedFrom = value
 	}
 	if name == "seed" {
 		seed, err := strconv.ParseUint(value, 10, 53) // which JSON holds exactly
@@ -236,4 +242,14 @@ func (p *parser) compilerOptions() []string {
 		options = append(options, "--enable-preview")
 	}
 	return options
+}
+
+// isLocation reports whether a text names a method or a line.
+func isLocation(text string) bool {
+	file, line, hasLine := strings.Cut(text, ":")
+	if !hasLine {
+		return text != "" && !strings.HasSuffix(text, ".") && !strings.HasSuffix(text, "#") && !strings.HasPrefix(text, "(")
+	}
+	number, err := strconv.Atoi(line)
+	return file != "" && err == nil && number > 0
 }

@@ -43,6 +43,8 @@ type Program struct {
 
 	// Seed, unless nil, fixes the schedule, the clock and the entropy.
 	Seed *uint64
+	// SeedFrom, unless empty, is the method or line at which the seed takes effect, in place of main.
+	SeedFrom string
 
 	MaxHeap, StackSize int64 // in bytes; 0 leaves the choice to the VM
 	Execution          Execution

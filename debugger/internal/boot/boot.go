@@ -49,6 +49,9 @@ type Runtime struct {
 
 // New makes a Runtime for a program.
 func New(program *launch.Program, options Options) (*Runtime, error) {
+	if program.SeedFrom != "" && program.Seed == nil {
+		return nil, errors.New("--from says where a seed takes effect, so it needs --seed or vmdbg hunt")
+	}
 	jdk := program.JDK
 	rules := vm.CurrentRules()
 	var recorded *outfile.File

@@ -102,4 +102,21 @@ public class Virtual extends Cases {
         System.out.println("ready");
         acceptor.join();
     }
+
+    // More threads pin than there are carriers, and each gets its turn.
+    static void pinnedInTurn() {
+        Object shared = new Object();
+        try (ExecutorService pool = Executors.newVirtualThreadPerTaskExecutor()) {
+            for (int i = 0; i < 100; i++) {
+                Object lock = i % 2 == 0 ? shared : new Object();
+                pool.submit(() -> {
+                    Thread.sleep(1);
+                    synchronized (lock) {
+                        Thread.sleep(1);
+                    }
+                    return null;
+                });
+            }
+        }
+    }
 }
