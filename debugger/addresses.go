@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm/memory"
 )
 
@@ -27,7 +28,7 @@ func (s *Session) PlaceAt(address Address) (CodePlace, error) {
 	m, bci := r.SourceAt(memory.Addr(address))
 	place := CodePlace{address, Site{Method: s.names.methodOf(m), BCI: bci, Line: -1}, s.code.describeRegion(r)}
 	if bci >= 0 {
-		place.Line = m.Code.LineAt(bci)
+		place.Line = linemap.OwnLine(m.File, m.Method, bci)
 	}
 	return place, nil
 }

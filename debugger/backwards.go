@@ -10,6 +10,7 @@ import (
 
 	"example.com/vmdbg/debugger/internal/backward"
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/stepping"
 	"example.com/vmdbg/vm"
@@ -84,7 +85,7 @@ func (s *Session) firstStepBack(kind StepKind) (step backward.Step, threadName s
 	step.LinkDepth = t.LinkDepth()
 	step.InLibrary = !s.symbols.IsOwn(frame.Method)
 	step.From(frame.Height)
-	return step, t.Name(), nil
+	return step, inspect.ThreadName(t), nil
 }
 
 // latestBreakpoint is the last stop for a breakpoint on the way back from end to a destination, or else that.

@@ -2,10 +2,10 @@ package debugger
 
 import (
 	"fmt"
-	"path"
 	"slices"
 
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/debugger/internal/trigger"
 	"example.com/vmdbg/vm/classfile"
@@ -54,17 +54,17 @@ func (l *breakpointList) restart() {
 	}
 }
 
-// lineMarks finds the breakpoints in a class's source file.
-func (l *breakpointList) lineMarks(table *symbols.Table, c *classfile.Class) map[int]Mark {
+// lineMarks finds the breakpoints in one of the source files of a class.
+func (l *breakpointList) lineMarks(table *symbols.Table, c *classfile.Class, file linemap.File) map[int]Mark {
 	marks := map[int]Mark{}
 	for _, b := range l.all {
-		if b.scope != nil && b.scope.Line > 0 && table.InScope(b.scope, c) {
+		if b.scope != nil && b.scope.Line > 0 && table.InScope(b.scope, c) && b.scope.IsIn(c, file) {
 			b.mark(marks, b.scope.Line)
 		}
-		for _, at := range b.markedSites() {
-			file := at.Method.File
-			if at.BCI() >= 0 && file.SourceFile == c.SourceFile && path.Dir(file.Name) == path.Dir(c.Name) {
-				b.mark(marks, at.Method.Code.LineAt(at.BCI()))
+		for _, site := range b.markedSites() {
+			at := linemap.At(site.Method.File, site.Method.Code, site.BCI())
+			if at.Line >= 0 && at.Path() == file.Path() {
+				b.mark(marks, at.Line)
 			}
 		}
 	}

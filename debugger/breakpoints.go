@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/location"
 	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/debugger/internal/trigger"
@@ -180,7 +181,9 @@ func (b *breakpoint) describe(names *methodNames) Breakpoint {
 		}
 		shown := Site{Method: names.methodOf(at.Method), BCI: at.BCI(), Line: -1}
 		if shown.BCI >= 0 {
-			shown.Line = at.Method.Code.LineAt(shown.BCI)
+			position := linemap.At(at.Method.File, at.Method.Code, shown.BCI)
+			shown.Line = position.Line
+			shown.File = foreignName(position)
 		}
 		described.Sites = append(described.Sites, shown)
 	}

@@ -11,6 +11,7 @@ import (
 	"example.com/vmdbg/debugger/internal/cstack"
 	"example.com/vmdbg/debugger/internal/ctarget"
 	"example.com/vmdbg/debugger/internal/cvalue"
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/trigger"
 	"example.com/vmdbg/vm/trap"
 )
@@ -106,7 +107,7 @@ var placeholder = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
 func (s *Session) triggersInC(b *breakpoint, thread trap.ThreadID, f cstack.Frame) bool {
 	id, t := s.threadOn(thread)
 	name := b.request.Thread
-	if name != "" && name != strconv.Itoa(int(id)) && (t == nil || name != t.Name()) && (t != nil || name != unattachedName(thread)) {
+	if name != "" && name != strconv.Itoa(int(id)) && (t == nil || name != inspect.ThreadName(t)) && (t != nil || name != unattachedName(thread)) {
 		return false
 	}
 	b.problem = ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/location"
 	"example.com/vmdbg/debugger/internal/symbols"
 )
@@ -58,7 +59,8 @@ func (s *Session) Locate(text string) (Site, error) {
 		}
 		bcis := l.BCIs(d.class, d.method)
 		if len(bcis) > 0 {
-			return Site{Method: m, BCI: bcis[0], Line: d.method.Code.LineAt(bcis[0])}, nil
+			at := linemap.At(d.class, d.method.Code, bcis[0])
+			return Site{Method: m, BCI: bcis[0], Line: at.Line, File: foreignName(at)}, nil
 		}
 	}
 	return Site{Method: methods[0], BCI: -1, Line: -1}, nil

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/inspect"
 )
 
 // RequestFramePop asks for a stop when a frame is about to pop, by return or by exception.
@@ -15,7 +16,7 @@ func (s *Session) RequestFramePop(id FrameID) (FramePop, error) {
 	if err := s.framePops.Add(t, f); err != nil {
 		return FramePop{}, fmt.Errorf("frame %d, %s, %w", id.Depth, s.names.methodOf(f.Method).Short(), err)
 	}
-	return FramePop{t.Name(), id.Thread, s.describe(t, f, id.Depth)}, nil
+	return FramePop{inspect.ThreadName(t), id.Thread, s.describe(t, f, id.Depth)}, nil
 }
 
 // CancelFramePop withdraws the request for one frame.
@@ -39,7 +40,7 @@ func (s *Session) FramePops() (requests []FramePop) {
 	for _, t := range s.machine.Threads() {
 		for depth, f := range core.Numbered(t) {
 			if s.framePops.Has(t, f) {
-				requests = append(requests, FramePop{t.Name(), ThreadID(t.ID), s.describe(t, f, depth)})
+				requests = append(requests, FramePop{inspect.ThreadName(t), ThreadID(t.ID), s.describe(t, f, depth)})
 			}
 		}
 	}

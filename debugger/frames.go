@@ -5,6 +5,7 @@ import (
 
 	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 )
 
@@ -23,16 +24,18 @@ func (s *Session) frame(id FrameID) (*vm.Thread, vm.Frame, error) {
 }
 
 func noFrame(t *vm.Thread, depth int) error {
-	return fmt.Errorf("there is no frame %d: the stack of thread %s has depth %d", depth, t.Name(), core.DepthOf(t))
+	return fmt.Errorf("there is no frame %d: the stack of thread %s has depth %d", depth, inspect.ThreadName(t), core.DepthOf(t))
 }
 
 // describe makes the plain value of a frame.
 func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 	kinds := [...]FrameKind{vm.InterpretedFrame: Interpreted, vm.CompiledFrame: Compiled, vm.NativeFrame: Native, vm.InlinedFrame: Inlined}
 	library, symbol := s.cFunctionOf(t, f)
+	inlined := linemap.Frames(f.Method.File, f.Method.Method, f.BCI())
 	return Frame{
 		Library: library, Symbol: symbol, C: describeCStack(s.runtime.C.FramesAt(t, f)),
-		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: f.Line(), File: inspect.UTF8(f.Method.File.SourceFile),
+		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: inlined[0].Line, File: inlined[0].File.Name,
+		Inline: inlineFrames(inlined), Own: s.isUsers(f.Method),
 		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops.Has(t, f),
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/debugger/hang"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 )
 
@@ -123,12 +124,11 @@ func (s *Session) explainStop(stop *Stop) {
 	}
 }
 
-func (s *Session) sourceLines(c *vm.Class) []string {
-	if len(c.Methods) == 0 {
-		return nil
+func (s *Session) sourceLines(file linemap.File) []string {
+	if source := s.catalog.Source(file); source != nil {
+		return source.Lines
 	}
-	source, _ := s.Source(s.names.methodOf(c.Methods[0])) // a finding does without
-	return source.Lines
+	return nil
 }
 
 // findingsAsText follows the thread dump that a tool has asked for.

@@ -112,5 +112,5 @@ func (s *Session) describeRoot(root inspect.Root, object heap.Ref) string {
 			holder = inspect.UTF8(v.Name)
 		}
 	}
-	return fmt.Sprintf("%s in %s (thread %s, frame %d)", holder, s.names.methodOf(root.Frame.Method).Short(), root.Thread.Name(), root.Depth)
+	return fmt.Sprintf("%s in %s (thread %s, frame %d)", holder, s.names.methodOf(root.Frame.Method).Short(), inspect.ThreadName(root.Thread), root.Depth)
 }

@@ -3,6 +3,7 @@ package debugger
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/debugger/hang"
@@ -11,6 +12,7 @@ import (
 	"example.com/vmdbg/debugger/internal/framescope"
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/internal/rewind"
+	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/internal/stepping"
 	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/debugger/trace"
@@ -30,6 +32,8 @@ type process struct {
 	watcher   *hang.Watcher
 	races     races
 	lambdas   expr.Lambdas
+	started   time.Time
+	dated     map[*source.File]bool // The age of these has been checked.
 
 	loan *loan // nil unless the program is only borrowed
 
@@ -107,6 +111,8 @@ func (s *Session) takeOver(run *boot.Handover) {
 // connect completes a process that has its runtime, inspector and history, and makes it the session's.
 func (s *Session) connect(p *process) {
 	s.process = p
+	p.started = time.Now()
+	p.dated = map[*source.File]bool{}
 	p.machine = p.runtime.Machine
 	s.watchForHangs()
 	p.target = core.New(p.machine, p.inspector, s.catalog, p.history)
@@ -119,7 +125,7 @@ func (s *Session) connect(p *process) {
 // launch hears of the main class. It asks for the stop at main's entry, and arms the breakpoints.
 func (s *Session) launch(e *core.Event) (isHit bool) {
 	s.launched = true
-	if main := e.Class.MainMethod(); main != nil {
+	if main := symbols.WrittenMain(e.Class); main != nil {
 		entry := &core.Request{Report: func(*core.Event) { s.stopFor(ReasonEntry) }}
 		entry.Accept = func(*core.Event) bool {
 			entry.Remove()

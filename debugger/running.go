@@ -12,6 +12,7 @@ import (
 	"errors"
 
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/inspect"
 )
 
 // Start boots the class library and runs to the first bytecode of main, or to the program's exit if
@@ -28,9 +29,13 @@ func (s *Session) Restart(ctx context.Context) (*Stop, error) {
 	if s.loan != nil {
 		return nil, errBorrowed
 	}
+	if err := s.reread(); err != nil {
+		return nil, err
+	}
 	if err := s.beginProcess(); err != nil {
 		return nil, err
 	}
+	s.resettleBreakpoints()
 	return s.run(ctx)
 }
 
@@ -140,7 +145,7 @@ func (s *Session) stopped(stop *Stop) *Stop {
 	s.selected = FrameID{Thread: stop.ThreadID}
 	s.completeInC(stop)
 	if t, err := s.thread(stop.ThreadID); err == nil {
-		stop.Thread = t.Name()
+		stop.Thread = inspect.ThreadName(t)
 		stop.Frame = s.describeTop(t)
 	}
 	s.explainStop(stop)

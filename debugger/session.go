@@ -10,6 +10,7 @@ package debugger
 // the core's requests, and the core's events and the machine's state into plain values.
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -49,6 +50,8 @@ type Options struct {
 	Stdout, Stderr io.Writer
 	// SourcePath lists folders and jars to search for source, before those found from the class path.
 	SourcePath []string
+	// Encoding names the charset of source files, as for javac. The default is UTF-8.
+	Encoding string
 	// HistoryBudget is the memory in bytes that going backwards may take. Zero stands for 1 GiB, and
 	// less than that switches history off.
 	HistoryBudget int64
@@ -57,6 +60,9 @@ type Options struct {
 	// Races has each data race stop the program.
 	Races bool
 }
+
+// CheckEncoding fails for a name that Options.Encoding cannot have.
+func CheckEncoding(name string) error { return source.CheckEncoding(name) }
 
 // Errors that callers tell apart.
 var (
@@ -98,7 +104,7 @@ func NewSession(p *Program, options Options) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog.Sources = source.NewFinder(slices.Concat(options.SourcePath, program.SourceDirs), program.JDK.Home)
+	catalog.Sources = source.NewFinder(slices.Concat(options.SourcePath, program.SourceDirs), program.JDK.Home, cmp.Or(options.Encoding, program.Encoding))
 	s := &Session{program: program, replay: replay, options: options, catalog: catalog, deliverPops: true}
 	if hung != nil {
 		s.takeOver(hung)

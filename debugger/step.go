@@ -21,11 +21,7 @@ func (s *Session) Step(ctx context.Context, kind StepKind, count int) (*Stop, er
 }
 
 func (s *Session) stepInJava(ctx context.Context, kind StepKind, count int) (*Stop, error) {
-	from := s.selected
-	if kind != StepOut {
-		from.Depth = 0
-	}
-	t, frame, err := s.frame(from)
+	t, frame, err := s.frame(s.steppedFrame(kind))
 	if err != nil {
 		return nil, err
 	}

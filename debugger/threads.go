@@ -48,7 +48,7 @@ func (s *Session) Thread(id ThreadID) (Thread, error) {
 }
 
 func (s *Session) describeThread(t *vm.Thread) Thread {
-	described := Thread{ID: ThreadID(t.ID), Name: t.Name(), Daemon: t.Daemon, Frozen: t.Frozen(), Frame: s.describeTop(t)}
+	described := Thread{ID: ThreadID(t.ID), Name: inspect.ThreadName(t), Daemon: t.Daemon, Frozen: t.Frozen(), Frame: s.describeTop(t)}
 	described.State, described.WaitsFor = s.stateOf(t)
 	return described
 }
@@ -68,7 +68,7 @@ func (s *Session) stateOf(t *vm.Thread) (state, waitsFor string) {
 	case vm.WaitMonitor:
 		waitsFor = "monitor of " + s.lockName(wait.Object)
 		if owner := s.machine.MonitorOwner(wait.Object); owner != nil {
-			waitsFor += ", held by " + owner.Name()
+			waitsFor += ", held by " + inspect.ThreadName(owner)
 		}
 		return "blocked", waitsFor
 	case vm.WaitClass:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/vm/heap"
 )
@@ -102,7 +103,7 @@ func (s *Session) TraceTail(thread ThreadID, n int) (records []TraceRecord) {
 	for _, line := range s.ring.Tail(int(thread), n) {
 		record := TraceRecord{Depth: line.Depth, Text: line.Text, JSON: json.RawMessage(line.JSON)}
 		if line.Thread != nil {
-			record.ThreadID, record.Thread = ThreadID(line.Thread.ID), line.Thread.Name()
+			record.ThreadID, record.Thread = ThreadID(line.Thread.ID), inspect.ThreadName(line.Thread)
 		}
 		records = append(records, record)
 	}

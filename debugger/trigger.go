@@ -2,6 +2,7 @@ package debugger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -11,9 +12,12 @@ import (
 	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/framescope"
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/trigger"
 	"example.com/vmdbg/debugger/internal/watch"
 	"example.com/vmdbg/vm"
+	"example.com/vmdbg/vm/classfile"
 )
 
 // A Trigger says which arrivals at a breakpoint count, and what they do. The zero Trigger stops at each.
@@ -71,7 +75,7 @@ func (s *Session) allowCalls(run context.Context) (end func()) {
 // cannot be evaluated, so that the user learns why.
 func (s *Session) triggers(b *breakpoint, e *core.Event) bool {
 	name := b.request.Thread
-	if name != "" && name != e.Thread.Name() && name != strconv.Itoa(e.Thread.ID) {
+	if name != "" && name != inspect.ThreadName(e.Thread) && name != strconv.Itoa(e.Thread.ID) {
 		return false
 	}
 	if s.backwards && b.trigger.Log != nil {
@@ -80,6 +84,9 @@ func (s *Session) triggers(b *breakpoint, e *core.Event) bool {
 	scope := s.scopeAt(e.Thread, e.Frame, b.watched)
 	b.problem = ""
 	holds, err := s.test(b.trigger.Condition, scope)
+	if missing, ok := errors.AsType[*expr.Error](err); ok && missing.OutOfScope && b.hasVariable(missing.Name) {
+		return false
+	}
 	if err != nil {
 		b.problem = fmt.Sprintf("the condition of breakpoint %d failed: %v", b.id, err)
 		return true
@@ -96,6 +103,20 @@ func (s *Session) triggers(b *breakpoint, e *core.Event) bool {
 		s.breakpoints.delete(b)
 	}
 	return false
+}
+
+// hasVariable reports whether a variable exists at any of a breakpoint's sites. If so, a condition
+// that names it is meant for those alone, such as one of the lambdas on a line.
+func (b *breakpoint) hasVariable(name string) bool {
+	return slices.ContainsFunc(b.markedSites(), func(at core.Site) bool {
+		bci := at.BCI()
+		if bci < 0 {
+			return false
+		}
+		live := slices.DeleteFunc(at.Method.Code.Variables(), func(v classfile.Variable) bool { return bci < v.Start || bci >= v.Start+v.Length })
+		written := linemap.AsWritten(at.Method.File, at.Method.Method, bci, live)
+		return slices.ContainsFunc(written, func(v classfile.Variable) bool { return inspect.UTF8(v.Name) == name })
+	})
 }
 
 // scopeAt is the scope of a frame that stands at a breakpoint. Watched is nil unless that is a watchpoint.

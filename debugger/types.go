@@ -119,6 +119,10 @@ type Frame struct {
 	Library  string    `json:"library,omitempty"`  // the path of the JNI library that a native frame is in
 	Symbol   string    `json:"symbol,omitempty"`   // its C function; an offset such as +0x1139 if the library does not name it
 	C        *CStack   `json:"c,omitempty"`        // the C frames that it has made
+	// Inline is the innermost function that Kotlin has inlined here. File and Line are then within it.
+	Inline *InlineFrame `json:"inline,omitempty"`
+	// Own says that the user has written the method, and not the authors of a library.
+	Own bool `json:"-"`
 }
 
 // A Stack is a slice of a thread's frames, newest first.
@@ -155,6 +159,7 @@ type Source struct {
 	Path        string       // where it was found
 	Lines       []string     // line n is Lines[n-1]; shared, so do not write to it
 	Breakpoints map[int]Mark // by line number
+	Inlined     bool         // It is not the method's own file, but that of a function inlined into it.
 }
 
 // A Mark is a breakpoint as a listing shows it. The zero Mark is no breakpoint.
@@ -166,7 +171,8 @@ type Mark struct {
 // An Instruction is one bytecode, as it stands in the class file.
 type Instruction struct {
 	BCI        int    `json:"bci"`
-	Line       int    `json:"line"` // -1 if unknown
+	Line       int    `json:"line"`           // -1 if unknown
+	File       string `json:"file,omitempty"` // of the line, if that is not the method's own
 	Op         string `json:"op"`
 	Operands   string `json:"operands,omitempty"` // with constants and locals' names resolved
 	Targets    []int  `json:"targets,omitempty"`  // where it may jump
@@ -225,7 +231,7 @@ const (
 // A BreakpointRequest says where to stop.
 type BreakpointRequest struct {
 	// Location is Class.method, Class.method(int,String), Class.method(I)I, Class.method@12,
-	// File.java:42, Class:42, a glob such as com.acme.*.save*, *0xADDRESS in compiled code,
+	// File.java:42, File.java:42#2 for the second lambda on that line, Class:42, a glob such as com.acme.*.save*, *0xADDRESS in compiled code,
 	// or in C file.c:42 or the name of a function.
 	Location  string `json:"location"`
 	Exit      bool   `json:"exit,omitempty"`      // stop when the method is about to pop
@@ -254,9 +260,10 @@ type Breakpoint struct {
 // A Site is a place where a breakpoint is installed.
 type Site struct {
 	Method Method `json:"method,omitzero"`
-	BCI    int    `json:"bci"`        // -1 in a native method
-	Line   int    `json:"line"`       // -1 if unknown
-	C      CFrame `json:"c,omitzero"` // in place of Method, in C
+	BCI    int    `json:"bci"`            // -1 in a native method
+	Line   int    `json:"line"`           // -1 if unknown
+	File   string `json:"file,omitempty"` // of the line, if that is not the method's own
+	C      CFrame `json:"c,omitzero"`     // in place of Method, in C
 }
 
 // A FramePop is a request to stop when one activation is about to pop.

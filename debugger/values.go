@@ -3,6 +3,7 @@ package debugger
 import (
 	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm/heap"
 )
 
@@ -28,7 +29,7 @@ func (s *Session) Locals(id FrameID) (values []Value, err error) {
 		return nil, err
 	}
 	slots := f.Locals()
-	for _, v := range core.VariablesOf(f, slots) {
+	for _, v := range linemap.AsWritten(f.Method.File, f.Method.Method, f.BCI(), core.VariablesOf(f, slots)) {
 		values = append(values, s.value(inspect.Variable{Name: inspect.UTF8(v.Name), Descriptor: v.Descriptor, Slot: slots[v.Slot].Slot}))
 	}
 	return values, nil

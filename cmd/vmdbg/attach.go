@@ -57,7 +57,7 @@ func pidIn(words []string) (int, error) {
 
 // client makes the client for a debugger in another process, in the form that the flags and the streams call for.
 func (f *debugFlags) client() *attach.Client {
-	options := attach.Options{Form: attach.Screen, JSON: f.json, Commands: f.commands, Batch: f.batch, History: f.history}
+	options := attach.Options{Form: attach.Screen, JSON: f.json, Commands: f.commands, Batch: f.batch, History: f.history, Encoding: string(f.encoding)}
 	if !f.attended() {
 		options.Form = attach.Unattended
 	} else if f.wantsPrompt() {

@@ -23,6 +23,7 @@ type debugFlags struct {
 	races              bool
 	commands           []string // of --ex and --script, in their order
 	sourcePath         []string
+	encoding           encodingFlag
 	history            int64
 	record             string
 	// What to try, for an example.
@@ -45,6 +46,7 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 		return err
 	})
 	flags.Func("history", "the memory `SIZE` that going backwards may take, such as 200m, or off (default 1g)", setHistory(&f.history))
+	flags.Var(&f.encoding, "encoding", encodingUsage)
 	flags.Func("sourcepath", "also look for source in the folders and jars of `PATH`", func(path string) error {
 		for _, entry := range filepath.SplitList(path) {
 			if _, err := os.Stat(entry); err != nil && entry != "" {
@@ -54,6 +56,18 @@ func (f *debugFlags) define(flags *flag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+const encodingUsage = "source files are in the charset `NAME`, as for javac (default UTF-8)"
+
+// An encodingFlag is the name of a known charset. ParseProgram reads it too, to compile a .java file.
+type encodingFlag string
+
+func (e *encodingFlag) String() string { return string(*e) }
+
+func (e *encodingFlag) Set(name string) error {
+	*e = encodingFlag(name)
+	return debugger.CheckEncoding(name)
 }
 
 // setHistory reads a size, or off, which it stores as less than zero.
@@ -98,7 +112,7 @@ type frontEnd func(*command.Interpreter, *command.Printer) (int, error)
 // printed gives a front end a session whose output goes to the standard streams.
 func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	printer := command.NewPrinter(os.Stdout, os.Stderr, f.json)
-	options := debugger.Options{SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record, Races: f.races}
+	options := debugger.Options{SourcePath: f.sourcePath, Encoding: string(f.encoding), HistoryBudget: f.history, Record: f.record, Races: f.races}
 	options.Stdout, options.Stderr = printer.ProgramOutput()
 	if f.batch || f.attended() {
 		options.Stdin = os.Stdin

@@ -23,6 +23,7 @@ func newRun(name, jsonUsage string) (*flag.FlagSet, *run.Options) {
 	flags := newFlags(name)
 	options := &run.Options{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Env: os.Environ()}
 	flags.BoolVar(&options.JSON, "json", false, jsonUsage)
+	flags.Var(new(encodingFlag), "encoding", encodingUsage)
 	flags.Func("timeout", timeoutUsage, setDuration(&options.Timeout))
 	return flags, options
 }

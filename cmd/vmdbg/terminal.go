@@ -63,7 +63,7 @@ func (f *debugFlags) prompted(in *command.Interpreter, printer *command.Printer)
 
 func (f *debugFlags) fullScreen(program *debugger.Program) int {
 	var screen tui.Screen
-	session, err := debugger.NewSession(program, debugger.Options{Stdout: screen.Stdout(), Stderr: screen.Stderr(), SourcePath: f.sourcePath, HistoryBudget: f.history, Record: f.record, Races: f.races})
+	session, err := debugger.NewSession(program, debugger.Options{Stdout: screen.Stdout(), Stderr: screen.Stderr(), SourcePath: f.sourcePath, Encoding: string(f.encoding), HistoryBudget: f.history, Record: f.record, Races: f.races})
 	if err != nil {
 		return complain(exitUsage, err)
 	}

@@ -49,7 +49,8 @@ func breakpointCommands() []Command {
 
 // absolute completes a location that is relative to the selected frame.
 func (in *Interpreter) absolute(location string, wholeMethod bool) (string, error) {
-	_, notLine := strconv.Atoi(location)
+	line, _, _ := strings.Cut(location, "#")
+	_, notLine := strconv.Atoi(line)
 	if notLine != nil && location != "" && location[0] != '@' {
 		return location, nil
 	}
@@ -66,6 +67,9 @@ func (in *Interpreter) absolute(location string, wholeMethod bool) (string, erro
 			return outer + ":" + location, nil
 		}
 		folder := strings.ReplaceAll(outer[:strings.LastIndexByte(outer, '.')+1], ".", "/")
+		if f.Inline != nil { // Its file may be in another package.
+			folder = ""
+		}
 		return folder + f.File + ":" + location, nil
 	case location == "" && f.BCI >= 0 && !wholeMethod:
 		return fmt.Sprintf("%s@%d", f.Method, f.BCI), nil

@@ -24,7 +24,8 @@ func codeCommands() []Command {
 		Summary: "Show a method's bytecode, or its machine code",
 		Details: "METHOD is a location that names one method; by default it is the selected frame's. " +
 			"With `--machine`, each bytecode is followed by the instructions that it was compiled to; for a native method it shows the C function in the JNI library. " +
-			"That is the region that the frame is in, the optimised one of METHOD if it has one, or the one at the address.",
+			"That is the region that the frame is in, the optimised one of METHOD if it has one, or the one at the address. " +
+			"Of a long optimised region that the frame is in, it shows the part around the frame.",
 		run: disassemble, complete: locationOr("--machine"),
 	}}
 }
@@ -64,7 +65,7 @@ func listing(source debugger.Source, first, last, current int) Listing {
 // excerpt is a frame's current source line. It is the current bytecode if that is asked for or there is no source.
 func (in *Interpreter) excerpt(f debugger.Frame, bytecode bool) string {
 	if !bytecode {
-		if source, err := in.session.Source(f.Method); err == nil && f.Line >= 1 && f.Line <= len(source.Lines) {
+		if source, err := in.session.SourceIn(f.Method, f.File); err == nil && f.Line >= 1 && f.Line <= len(source.Lines) {
 			return listing(source, f.Line, f.Line, f.Line).Text()
 		}
 	}
@@ -91,7 +92,7 @@ func list(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := in.session.Source(site.Method)
+	source, err := in.session.SourceIn(site.Method, site.File)
 	if errors.Is(err, debugger.ErrNoSource) || err == nil && site.Line < 1 {
 		r, failure := in.disassembly(site.Method)
 		if err != nil {
@@ -106,7 +107,7 @@ func list(_ context.Context, in *Interpreter, args *arguments) (Result, error) {
 	}
 	current := -1
 	if f, err := in.session.Frame(in.session.Selected()); err == nil {
-		if own, err := in.session.Source(f.Method); err == nil && own.Path == source.Path {
+		if own, err := in.session.SourceIn(f.Method, f.File); err == nil && own.Path == source.Path {
 			current = f.Line
 		}
 	}
@@ -120,7 +121,7 @@ func (in *Interpreter) siteOf(location string) (debugger.Site, error) {
 		if location == "" {
 			line = f.Line
 		}
-		return debugger.Site{Method: f.Method, Line: line}, err
+		return debugger.Site{Method: f.Method, Line: line, File: f.File}, err
 	}
 	location, err := in.absolute(location, true)
 	if err != nil {
@@ -159,6 +160,7 @@ type Disassembly struct {
 	PC           debugger.Address       `json:"pc,omitempty"` // where the selected frame stands in Machine
 	Note         string                 `json:"note,omitempty"`
 
+	aroundPC  bool                                       // Text is to leave out what is far from PC.
 	bytecodes map[debugger.Method][]debugger.Instruction // of all methods in Machine
 }
 
@@ -205,7 +207,7 @@ func (r Disassembly) Text() string {
 		lines[len(lines)-1] += when(r.Machine.Symbol != "", " is "+debugger.Escape(cFunction(r.Machine.Library, r.Machine.Symbol))) + " at " + addressRange(r.Machine.Region)
 		if r.Machine.Region.Tier == 2 {
 			lines[len(lines)-1] += ", optimised: " + r.Machine.Region.Why
-			lines = append(lines, r.optimized()...)
+			lines = append(lines, r.nearPC(r.optimized())...)
 		} else {
 			lines = append(lines, r.interleaved()...)
 		}

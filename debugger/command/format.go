@@ -94,7 +94,11 @@ func cFunction(library, symbol string) string {
 
 // describe is a frame in a sentence.
 func describe(f debugger.Frame) string {
-	return fmt.Sprintf("%s (%s%s)", position(f.Method, f.BCI), when(f.Line >= 0 || f.Symbol != "", fileAndLine(f)+cFunction(f.Library, f.Symbol)+", "), f.Kind)
+	where := position(f.Method, f.BCI)
+	if f.Inline != nil {
+		where = f.Inline.Function + ", inlined in " + where
+	}
+	return fmt.Sprintf("%s (%s%s)", where, when(f.Line >= 0 || f.Symbol != "", fileAndLine(f)+cFunction(f.Library, f.Symbol)+", "), f.Kind)
 }
 
 // gutter marks a line of a listing with its breakpoint, and with an arrow if it is the current one.

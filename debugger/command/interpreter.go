@@ -15,6 +15,7 @@ import (
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/internal/spelling"
+	"example.com/vmdbg/vm"
 )
 
 // A Result is what a command gives. It marshals to the fields of its JSON event.
@@ -33,6 +34,9 @@ type Outcome struct {
 
 // Failed reports whether the command failed, or one that it brought about.
 func (o Outcome) Failed() bool { return o.Err != nil || slices.ContainsFunc(o.Then, Outcome.Failed) }
+
+// Fatal reports whether the machine itself has failed, so that the session cannot go on.
+func (o Outcome) Fatal() bool { return errors.As(o.Err, new(*vm.Fault)) }
 
 // Text is the result or the error, and those of Then, for a terminal.
 func (o Outcome) Text() string {
@@ -130,6 +134,9 @@ func (in *Interpreter) Execute(ctx context.Context, line string) Outcome {
 	}
 	if err != nil {
 		return in.warned(Outcome{Command: c.Name, Err: err})
+	}
+	if stopped, ok := result.(Stopped); ok && errors.Is(ctx.Err(), context.Canceled) {
+		result = in.interrupted(stopped)
 	}
 	if c.repeats {
 		in.repeat = line

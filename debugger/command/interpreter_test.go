@@ -36,7 +36,7 @@ func startSteps(t *testing.T) *Interpreter {
 func TestCompletion(t *testing.T) {
 	in := startSteps(t)
 	for line, want := range map[string][]string{
-		"ste":                    {"step", "stepi", "stepm", "stepout"},
+		"ste":                    {"step", "stepi", "stepinto", "stepm", "stepout"},
 		"wher":                   {"where"},
 		"break St":               {"break Steps$Limits.", "break Steps$Shape.", "break Steps$Square.", "break Steps."},
 		"b Steps.w":              {"b Steps.weight"},

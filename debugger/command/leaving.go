@@ -2,7 +2,9 @@ package command
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"example.com/vmdbg/debugger"
 )
@@ -44,6 +46,9 @@ func (a *attachment) Killed() bool { return a.killed }
 
 // userPath is where this process finds a file that the user has named.
 func (a *attachment) userPath(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && (path == "~" || strings.HasPrefix(path, "~/")) {
+		return home + path[1:]
+	}
 	if a.folder == "" || filepath.IsAbs(path) {
 		return path
 	}

@@ -51,6 +51,7 @@ func (in *Interpreter) machineDisassembly(location string) (Disassembly, error) 
 	}
 	if position, err := in.session.CodePosition(in.session.Selected()); err == nil && position.Region.Start == code.Region.Start {
 		r.PC = position.Address
+		r.aroundPC = location == ""
 	}
 	if code.Region.Tier == 1 && location != "" {
 		r.Note = in.inlinersOf(r.Method)
@@ -84,6 +85,18 @@ func (r Disassembly) optimized() (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s        %s  %s", gutter(debugger.Mark{}, m.Address == r.PC), m.Address, debugger.Escape(m.Text)))
 	}
 	return lines
+}
+
+// nearPC keeps the lines of a long listing that are around the one with the arrow.
+func (r Disassembly) nearPC(lines []string) []string {
+	const reach = 20
+	here := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, " >") })
+	if !r.aroundPC || here < 0 || len(lines) <= 4*reach {
+		return lines
+	}
+	first, end := max(here-reach, 0), min(here+reach+1, len(lines))
+	note := fmt.Sprintf("%d of %d lines; disasm --machine %s shows all.", end-first, len(lines), r.Machine.Region.Start)
+	return append(lines[first:end:end], note)
 }
 
 func (r Disassembly) origin(m debugger.MachineInstruction) string {

@@ -26,10 +26,10 @@ func runningCommands() []Command {
 		Summary: "Run one bytecode, over calls",
 		run:     stepping(debugger.NextInstruction), steps: new(debugger.NextInstruction), runs: true, repeats: true,
 	}, {
-		Name: "step", Aliases: []string{"s"}, Usage: "[N]",
+		Name: "step", Aliases: []string{"s"}, Usage: "[N | METHOD]",
 		Summary: "Run one source line, into calls",
-		Details: "It passes through the JDK and generated glue, and stops in the next method of the program's own, such as the body of a lambda. A step that begins in the JDK also stops there. It enters C that has line information.",
-		run:     stepping(debugger.StepLine), steps: new(debugger.StepLine), runs: true, repeats: true,
+		Details: "It passes through the JDK, generated glue and what `skip` lists, and stops in the next method of the program's own, such as the body of a lambda. A step that begins in the JDK also stops there. It enters C that has line information.",
+		run:     stepOrInto, complete: callNames, steps: new(debugger.StepLine), runs: true, repeats: true,
 	}, {
 		Name: "next", Aliases: []string{"n"}, Usage: "[N]",
 		Summary: "Run one source line, over calls",
@@ -89,8 +89,9 @@ func restart(ctx context.Context, in *Interpreter, args *arguments) (Result, err
 // Stopped is the result of a command that ran the program.
 type Stopped struct {
 	*debugger.Stop
-	excerpt  string             // the current line of a listing
-	Displays []debugger.Display // those that are in scope
+	excerpt   string             // the current line of a listing
+	Displays  []debugger.Display // those that are in scope
+	selection *Selection         // after Ctrl-C, if that is not the newest frame
 }
 
 func (in *Interpreter) stopped(stop *debugger.Stop, bytecode bool) Stopped {
@@ -101,6 +102,19 @@ func (in *Interpreter) stopped(stop *debugger.Stop, bytecode bool) Stopped {
 		return Stopped{Stop: stop, excerpt: in.cExcerpt(c)}
 	}
 	return Stopped{Stop: stop, excerpt: in.excerpt(*stop.Frame, bytecode)}
+}
+
+// interrupted selects the user's own code after Ctrl-C, which mostly finds a thread deep in a library.
+func (in *Interpreter) interrupted(s Stopped) Stopped {
+	own := in.session.OwnFrame(s.ThreadID)
+	if _, inC := in.session.SelectedC(); inC || s.Reason != debugger.ReasonPause || own.Depth == 0 {
+		return s
+	}
+	chosen, _ := in.choose(own) // The frame has just been seen.
+	if selection, ok := chosen.(Selection); ok {
+		s.selection = &selection
+	}
+	return s
 }
 
 // Text says why and where the program stopped.
@@ -136,6 +150,9 @@ func (s Stopped) Text() string {
 	}
 	if s.Problem != "" {
 		text += "\n" + escapeLines(s.Problem)
+	}
+	if s.selection != nil {
+		s.excerpt = s.selection.Text()
 	}
 	return strings.TrimSuffix(text+"\n"+s.excerpt, "\n") + when(len(s.Displays) > 0, "\n"+Displays{s.Displays}.Text())
 }

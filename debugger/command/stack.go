@@ -27,6 +27,7 @@ func stackCommands() []Command {
 	}, {
 		Name: "up", Usage: "[N]",
 		Summary: "Select the caller",
+		Details: "Like `down`, it passes over hidden frames, which `frame` can select.",
 		run:     moving(+1),
 	}, {
 		Name: "down", Usage: "[N]",
@@ -49,6 +50,7 @@ type Backtrace struct {
 	debugger.Stack
 	Threads  []ThreadStack     `json:"threads,omitempty"`
 	selected debugger.CFrameID // Its index is -1 unless a C frame is selected.
+	isSlice  bool
 }
 
 // A ThreadStack is one thread's part of bt --all.
@@ -58,9 +60,14 @@ type ThreadStack struct {
 }
 
 // Text has a row for each frame.
-func (r Backtrace) Text() string {
+func (r Backtrace) Text() string { return r.text(false) }
+
+// Folded is Text with one row for each run of library frames, unless a part of the stack was asked for.
+func (r Backtrace) Folded() string { return r.text(!r.isSlice) }
+
+func (r Backtrace) text(fold bool) string {
 	if r.Threads == nil {
-		return stackText(r.Stack, r.selected)
+		return stackText(r.Stack, r.selected, fold)
 	}
 	var parts []string
 	for _, t := range r.Threads {
@@ -69,21 +76,32 @@ func (r Backtrace) Text() string {
 			selected.Depth = -1
 		}
 		title := debugger.Escape(fmt.Sprintf("Thread %d, %s: %s", t.ID, t.Name, threadState(t.Thread)))
-		parts = append(parts, title+"\n"+stackText(t.Stack, selected))
+		parts = append(parts, title+"\n"+stackText(t.Stack, selected, fold))
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-func stackText(stack debugger.Stack, selected debugger.CFrameID) string {
+func stackText(stack debugger.Stack, selected debugger.CFrameID, fold bool) string {
 	var c columns
-	for _, f := range stack.Frames {
+	for _, row := range FrameRows(stack.Frames, selected.Depth, fold) {
+		f := row.Frame
 		index := -1
 		if f.Depth == selected.Depth {
 			index = selected.Index
 		}
-		c.addCFrames(f, index)
+		if row.Folded == 0 {
+			c.addCFrames(f, index)
+		}
 		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.FramePop, " (frame pop)"))
-		c.add(fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected.Depth && index < 0)[1:], " ", f.Depth), f.Kind, position(f.Method, f.BCI), fileAndLine(f)+cFunction(f.Library, f.Symbol), notes)
+		number := fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected.Depth && index < 0)[1:], " ", f.Depth)
+		switch {
+		case row.Folded > 0:
+			c.add(number, "…", fmt.Sprintf("%d library frames", row.Folded), fmt.Sprintf("bt --start %d --max %d shows them", f.Depth, row.Folded))
+		case row.Name != "":
+			c.add(when(!row.Continued, number), "inline", row.Name, fileAndLine(f))
+		default:
+			c.add(when(!row.Continued, number), f.Kind, position(f.Method, f.BCI), fileAndLine(f)+cFunction(f.Library, f.Symbol), notes)
+		}
 	}
 	return c.or("No frames.") + when(len(stack.Frames) < stack.Count, fmt.Sprintf("\n%d of %d frames.", len(stack.Frames), stack.Count))
 }
@@ -112,6 +130,7 @@ func backtrace(_ context.Context, in *Interpreter, args *arguments) (Result, err
 	if id, inC := in.session.SelectedC(); inC {
 		r.selected = id
 	}
+	r.isSlice = start != 0 || limit >= 0
 	r.Stack, err = in.session.Stack(r.selected.Thread, start, limit)
 	if err != nil || !all {
 		return r, err
@@ -196,7 +215,17 @@ func moving(direction int) handler {
 			return in.moveAmongC(c, by)
 		}
 		id := in.session.Selected()
-		id.Depth += by
+		for left := by * direction; left > 0; {
+			id.Depth += direction
+			f, err := in.session.Frame(id)
+			if err != nil { // The message is to name the frame that was asked for.
+				id.Depth += direction * (left - 1)
+				break
+			}
+			if !f.Hidden || f.Depth == 0 {
+				left--
+			}
+		}
 		return in.choose(id)
 	}
 }

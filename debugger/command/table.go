@@ -33,9 +33,9 @@ type completer func(in *Interpreter, word string) []string
 // Table lists the commands, in the order of help.
 func Table() []Command {
 	return slices.Concat(
-		group("Running", runningCommands(), returnCommands(), backwardCommands()),
+		group("Running", runningCommands(), aimedStepCommands(), returnCommands(), backwardCommands()),
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
-		group("Threads and frames", stackCommands(), compareCommands()),
+		group("Threads and frames", stackCommands(), coroutineCommands(), compareCommands()),
 		group("Hangs", hangCommands()),
 		group("Values", valueCommands(), expressionCommands(), typeCommands(), heapCommands()),
 		group("Code", codeCommands(), jitCommands(), machineCommands()),

@@ -22,8 +22,10 @@ import (
 const prompt = "(vmdbg) "
 
 // TestTranscripts replays the files that testdata/transcripts/README.md describes.
-func TestTranscripts(t *testing.T) {
-	for _, path := range javatest.Glob(t, "transcripts/*.txt") {
+func TestTranscripts(t *testing.T) { replayAll(t, "transcripts/*.txt") }
+
+func replayAll(t *testing.T, pattern string) {
+	for _, path := range javatest.Glob(t, pattern) {
 		if strings.HasSuffix(path, "_amd64.txt") && runtime.GOARCH != "amd64" {
 			continue
 		}
@@ -59,6 +61,9 @@ func headerField(archive *txtar.Archive, name string) []string {
 
 // build compiles a transcript's program, and returns its classes and the folder of its source.
 func build(t *testing.T, archive *txtar.Archive) (classes, sources string) {
+	if headerField(archive, "kotlin") != nil {
+		return javatest.CompileKotlin(t, javatest.Glob(t, headerField(archive, "kotlin")[0])...), javatest.Testdata(t, "kotlin")
+	}
 	var path string
 	if len(archive.Files) == 1 {
 		path = javatest.Testdata(t, headerField(archive, "source")[0])

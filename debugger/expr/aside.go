@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"example.com/vmdbg/debugger/expr/internal/syntax"
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -14,7 +15,8 @@ const Budget = 100_000_000
 
 // need is a class, loaded if it must be. A rehearsal gets nil in place of that.
 func (e *evaluator) need(at int, class string) (c *vm.Class) {
-	if c = e.scope.Loaded(class); c != nil || e.rehearsing {
+	c = e.scope.Loaded(class)
+	if c != nil || e.rehearsing {
 		return c
 	}
 	if !e.calls {
@@ -108,7 +110,7 @@ func (e *evaluator) explain(w vm.Wait) string {
 	switch w.Kind {
 	case vm.WaitMonitor:
 		if owner := e.machine.MonitorOwner(w.Object); owner != nil {
-			return "on the monitor of " + name(w.Object) + ", which " + owner.Name() + " holds"
+			return "on the monitor of " + name(w.Object) + ", which " + inspect.ThreadName(owner) + " holds"
 		}
 		return "on the monitor of " + name(w.Object)
 	case vm.WaitNotify:

@@ -59,7 +59,7 @@ func (e *evaluator) mustBeFound(m meaning) {
 	if first == "this" {
 		message = "there is no this in a static method"
 	}
-	panic(&syntax.Error{Offset: m.at, Message: message, OutOfScope: true})
+	panic(&syntax.Error{Offset: m.at, Message: message, OutOfScope: true, Name: first})
 }
 
 // visibleNames lists the variables and the fields that need no qualifier.

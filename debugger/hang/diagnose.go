@@ -73,6 +73,7 @@ func (d *diagnosis) report(suspicions bool) []Finding {
 	suspected := filter(d.findings, func(f *draft) bool { return !f.Certain && suspicions })
 	for _, group := range groupBy(slices.Concat(certain, suspected), (*draft).likeness) {
 		first := d.complete(group[0])
+		d.nameCoroutines(&first, group[0].culprits)
 		var others []string
 		for _, f := range group[1:] {
 			lockedOut, bystanders := d.behind(f)

@@ -8,6 +8,7 @@ import (
 
 	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
@@ -195,12 +196,13 @@ func (g *graph) place(at site, depth int) *Place {
 	return NewPlace(at.Method, at.Line(), depth, g.options.Source)
 }
 
-// NewPlace describes a line of a method.
-func NewPlace(m *vm.Method, line, depth int, source func(*vm.Class) []string) *Place {
+// NewPlace describes a line of a method, which is given as its class file has it.
+func NewPlace(m *vm.Method, line, depth int, source func(linemap.File) []string) *Place {
 	class := m.Class
-	p := &Place{Method: shortMethod(m), File: inspect.UTF8(class.File.SourceFile), Line: line, Depth: depth}
+	at := linemap.Of(m.File).Line(line)
+	p := &Place{Method: shortMethod(m), File: at.Name, Line: at.Line, Depth: depth}
 	if p.Line > 0 && !class.IsJDK() {
-		if lines := source(class); p.Line <= len(lines) {
+		if lines := source(at.File); p.Line <= len(lines) {
 			p.Source = strings.TrimSpace(lines[p.Line-1])
 		}
 	}
@@ -238,12 +240,7 @@ func namesOf(nodes []*node) (names []string) {
 func (n *node) name() string { return ThreadName(n.Thread) }
 
 // ThreadName is a thread's name, or # and its ID if that is empty, as a virtual thread's often is.
-func ThreadName(t *vm.Thread) string {
-	if name := t.Name(); name != "" {
-		return name
-	}
-	return fmt.Sprint("#", t.ID)
-}
+func ThreadName(t *vm.Thread) string { return inspect.ThreadName(t) }
 
 // List joins names as a sentence does, and counts those beyond the first few.
 func List(names []string) string {

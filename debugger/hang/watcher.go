@@ -11,6 +11,7 @@ import (
 
 	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 )
@@ -29,8 +30,8 @@ const (
 // Options connect a Watcher.
 type Options struct {
 	Inspector *inspect.Inspector
-	// Source returns the lines of a class's source file, or nil.
-	Source func(*vm.Class) []string
+	// Source returns the lines of a source file, or nil.
+	Source func(linemap.File) []string
 	// OnHang is called when a hang is certain, and may stop the machine. Without it nothing is looked for.
 	OnHang func()
 	// OnFrozen is called when only frozen threads could go on.
@@ -299,3 +300,6 @@ func (w *Watcher) report(g *graph) {
 	}
 	w.options.OnHang()
 }
+
+// IsOwn reports whether the user has written a method, and not the authors of a library.
+func (w *Watcher) IsOwn(m *vm.Method) bool { return w.own != nil && w.own.Method(m) }

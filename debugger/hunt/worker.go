@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/debugger/internal/boot"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/run"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
@@ -24,7 +25,7 @@ type worker struct {
 	used        bool   // the machine has run on from start
 	trial       *trial // the latest
 	spoilt      bool
-	source      func(*vm.Class) []string
+	source      func(linemap.File) []string
 	output      output
 	// recordIn, unless empty, is the file in which its first run is saved.
 	recordIn string

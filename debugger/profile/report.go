@@ -110,7 +110,7 @@ func newReport(samples *profile.Profile, places map[*profile.Location]place) *Re
 				continue
 			}
 			if _, known := loops[at.method]; !known {
-				loops[at.method] = loopsOf(at.method, location.Line[0].Function)
+				loops[at.method] = loopsOf(at.method, location.Line[len(location.Line)-1].Function)
 				r.Loops = append(r.Loops, loops[at.method]...)
 			}
 			isSelf := depth == 0

@@ -3,11 +3,13 @@ package profile
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/pprof/profile"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/trace"
 	"example.com/vmdbg/vm"
 )
@@ -65,7 +67,7 @@ func (s *sampler) take(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
 		s.outOfScope += elapsed
 		return
 	}
-	thread := t.Name()
+	thread := inspect.ThreadName(t)
 	s.key = binary.AppendUvarint(s.key[:0], uint64(len(s.stack)))
 	for _, location := range s.stack {
 		s.key = binary.AppendUvarint(s.key, location.ID)
@@ -116,16 +118,30 @@ func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
 func (s *sampler) location(p place) *profile.Location {
 	location := s.locations[p]
 	if location == nil {
-		line := profile.Line{Function: s.function(place{method: p.method, name: p.name})}
-		if p.method != nil {
-			line.Line = int64(max(lineOf(p.method, p.index), 0))
-		}
-		location = &profile.Location{ID: uint64(len(s.locations) + 1), Mapping: s.profile.Mapping[0], Line: []profile.Line{line}}
+		location = &profile.Location{ID: uint64(len(s.locations) + 1), Mapping: s.profile.Mapping[0], Line: s.linesOf(p)}
 		s.locations[p] = location
 		s.places[location] = p
 		s.profile.Location = append(s.profile.Location, location)
 	}
 	return location
+}
+
+// linesOf has a line for each function that Kotlin has inlined at a place, and then that of the method.
+func (s *sampler) linesOf(p place) (lines []profile.Line) {
+	own := s.function(place{method: p.method, name: p.name})
+	m := p.method
+	if m == nil || m.Code == nil {
+		return []profile.Line{{Function: own}}
+	}
+	for _, frame := range linemap.Frames(m.File, m.Method, int(m.Instr(p.index).BCI)) {
+		function := own
+		if frame.Name != "" {
+			function = s.function(place{name: strings.ReplaceAll(inspect.UTF8(frame.Class), "/", ".") + "." + frame.Name})
+			function.Filename = frame.Path()
+		}
+		lines = append(lines, profile.Line{Function: function, Line: int64(max(frame.Line, 0))})
+	}
+	return lines
 }
 
 func (s *sampler) function(p place) *profile.Function {
@@ -134,7 +150,7 @@ func (s *sampler) function(p place) *profile.Function {
 		function = &profile.Function{ID: uint64(len(s.functions) + 1), Name: p.name}
 		if m := p.method; m != nil {
 			function.Name, function.SystemName = inspect.UTF8(m.Class.JavaName()+"."+m.Name), inspect.UTF8(m.String())
-			function.Filename, function.StartLine = inspect.UTF8(m.File.SourceFile), int64(max(lineOf(m, 0), 0))
+			function.Filename, function.StartLine = linemap.Of(m.File).Own().Path(), int64(max(lineOf(m, 0), 0))
 		}
 		s.functions[p], s.profile.Function = function, append(s.profile.Function, function)
 	}
@@ -146,5 +162,5 @@ func lineOf(m *vm.Method, index int) int {
 	if m.Code == nil {
 		return -1
 	}
-	return m.Code.LineAt(int(m.Instr(index).BCI))
+	return linemap.OwnLine(m.File, m.Method, int(m.Instr(index).BCI))
 }

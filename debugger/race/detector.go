@@ -5,6 +5,7 @@ import (
 
 	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 )
@@ -13,7 +14,7 @@ import (
 type Options struct {
 	Inspector *inspect.Inspector
 	// Source returns the lines of a class's source file, or nil.
-	Source func(*vm.Class) []string
+	Source func(linemap.File) []string
 	// Moments has the moment of each access noted, so that a debugger can go there.
 	Moments bool
 	// OnRace is called before the second access of a race, once for each pair of places. It may stop the machine.

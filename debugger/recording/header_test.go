@@ -12,7 +12,7 @@ import (
 )
 
 // notRecorded are the fields of launch.Program that the recorded run does not depend on.
-var notRecorded = []string{"JDWP", "Notes"}
+var notRecorded = []string{"Encoding", "Script", "JDWP", "Notes"}
 
 // fill gives every part of a value a content of its own.
 func fill(t *testing.T, v reflect.Value, count *int) {

@@ -19,6 +19,7 @@ import (
 	"example.com/vmdbg/debugger/internal/attachapi"
 	"example.com/vmdbg/debugger/internal/boot"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/rewind"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/debugger/jdwp"
@@ -308,11 +309,11 @@ func (r *run) later(work func()) {
 }
 
 // SourcesOf looks for source only once a report asks for some.
-func SourcesOf(program *launch.Program) func(*vm.Class) []string {
-	finder, path := source.NewFinder(program.SourceDirs, program.JDK.Home), sync.OnceValue(program.OpenPath)
-	return func(c *vm.Class) []string {
-		_, origin, _ := path().Class(c.Name) // without an origin, the other places are still searched
-		file := finder.Find(source.Class{Name: inspect.UTF8(c.Name), SourceFile: inspect.UTF8(c.File.SourceFile), Origin: origin})
+func SourcesOf(program *launch.Program) func(linemap.File) []string {
+	finder, path := source.NewFinder(program.SourceDirs, program.JDK.Home, program.Encoding), sync.OnceValue(program.OpenPath)
+	return func(f linemap.File) []string {
+		_, origin, _ := path().Class(f.Class) // without an origin, the other places are still searched
+		file := finder.Find(source.Class{Name: inspect.UTF8(f.Class), SourceFile: f.Name, Origin: origin})
 		if file != nil {
 			return file.Lines
 		}

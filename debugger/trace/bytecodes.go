@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
@@ -69,7 +70,7 @@ func list(m *vm.Method, shortName string) (listing []instruction) {
 	variables := m.Code.Variables()
 	for _, decoded := range m.Decoded().Instrs {
 		bci := int(decoded.BCI)
-		in := instruction{Instr: decoded, mnemonic: lines[bci].Mnemonic, operands: lines[bci].Operands, line: m.Code.LineAt(bci)}
+		in := instruction{Instr: decoded, mnemonic: lines[bci].Mnemonic, operands: lines[bci].Operands, line: linemap.OwnLine(m.File, m.Method, bci)}
 		in.text = fmt.Sprintf("%-28s %-24s", fmt.Sprintf("%s@%d", shortName, bci), in.mnemonic+" "+in.operands)
 		op := in.Op
 		switch {

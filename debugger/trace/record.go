@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
@@ -217,10 +218,20 @@ func (r *Record) appendShown(to []byte, v inspect.Variable) []byte {
 // At adds the place in a frame's method to both forms.
 func (r *Record) At(f vm.Frame) {
 	r.Int("bci", f.BCI())
-	r.Int("line", f.Line())
 	r.Say("  at ", r.method.short.printable)
-	if r.hasText && f.Line() >= 0 {
-		r.Sayf(":%d", f.Line())
+	r.position("line", "file", linemap.At(f.Method.File, f.Method.Code, f.BCI()))
+}
+
+// position follows a method's name. It names the file only if that is not the method's own.
+func (r *Record) position(lineField, fileField string, at linemap.Position) {
+	r.Int(lineField, at.Line)
+	if at.Foreign {
+		r.String(fileField, at.Name)
+		r.Say(", ")
+		r.SayName(at.Name)
+	}
+	if r.hasText && at.Line >= 0 {
+		r.Sayf(":%d", at.Line)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 )
 
@@ -194,9 +195,8 @@ func (g *Ring) describe(t *vm.Thread, call *vm.LoggedCall, caller *vm.Method, in
 	r.String("caller", tr.method(caller).full.plain)
 	r.Say(", from ", tr.method(caller).short.printable)
 	if caller.Code != nil {
-		if line := caller.Code.LineAt(int(caller.Instr(index).BCI)); line >= 0 {
-			r.Int("callerLine", line)
-			r.Sayf(":%d", line)
+		if at := linemap.At(caller.File, caller.Code, int(caller.Instr(index).BCI)); at.Line >= 0 {
+			r.position("callerLine", "callerFile", at)
 		}
 	}
 	return r

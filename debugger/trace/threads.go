@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
@@ -104,9 +105,9 @@ func (tr *Tracer) describeWait(r *Record, t *vm.Thread) {
 		return
 	}
 	if owner := t.MonitorOwner(object); owner != nil {
-		r.String("owner", owner.Name())
+		r.String("owner", inspect.ThreadName(owner))
 		r.Say(", which ")
-		r.SayName(owner.Name())
+		r.SayName(inspect.ThreadName(owner))
 		r.Say(" holds")
 	}
 }

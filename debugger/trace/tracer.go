@@ -131,7 +131,7 @@ func (tr *Tracer) thread(t *vm.Thread) *thread {
 			th = &thread{Thread: t, name: spell("")}
 			tr.threads[t] = th
 			if t.State() == vm.Ended {
-				th.name = spell(t.Name())
+				th.name = spell(inspect.ThreadName(t))
 			} else if t.ID == 1 {
 				th.name = spell("main") // before it has an object to say so
 			}

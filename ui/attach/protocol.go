@@ -30,6 +30,7 @@ type Options struct {
 	Commands   []string // to run at the first stop
 	Batch      bool     // no commands follow those
 	SourcePath []string
+	Encoding   string
 	History    int64 // as debugger.Options.HistoryBudget
 	Hint       string
 }

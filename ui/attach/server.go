@@ -85,6 +85,7 @@ func (v *visitor) sayFarewell() { v.send(v.last) }
 // inSession calls use with a session, which gives the program back at the end.
 func (v *visitor) inSession(program *debugger.Program, options debugger.Options, use func(*command.Interpreter) error) (kill bool, err error) {
 	options.SourcePath = v.SourcePath
+	options.Encoding = v.Encoding
 	options.HistoryBudget = v.History
 	session, err := debugger.NewSession(program, options)
 	if err != nil {

@@ -79,6 +79,8 @@ func (m *model) act(b binding, key string) {
 		}
 	case toggleBreakpoint, toggleEnabled, runToCursor:
 		m.atCodeCursor(b.action)
+	case showToString:
+		m.warn("v shows the toString of the value at the cursor in Locals; 6 goes there.")
 	case toggleFramePop:
 		m.submit(switchFramePop(m.snapshot.selected))
 	case compareWithCaller:
@@ -111,6 +113,7 @@ func (m *model) act(b binding, key string) {
 
 // rearrange handles the actions that change only the screen.
 func (m *model) rearrange(a action, key string) {
+	const columnsPerKey = 4
 	switch a {
 	case nextPane:
 		m.cycleFocus(1)
@@ -122,12 +125,22 @@ func (m *model) rearrange(a action, key string) {
 			id = id.onSide(int(max(0, m.focus-numberedPanes) / panesPerSide))
 		}
 		m.setFocus(id)
+	case taller:
+		m.resize(topSide, bottomSide, 1)
+	case shorter:
+		m.resize(topSide, bottomSide, -1)
+	case wider:
+		m.resize(leftSide, rightSide, columnsPerKey)
+	case narrower:
+		m.resize(leftSide, rightSide, -columnsPerKey)
 	case zoom:
 		m.zoomed = !m.zoomed
 	case nextLayout:
 		m.compare([2]pin{})
-		m.layout, m.raised = (m.layout+1)%layoutCount, [paneCount]int{}
+		m.layout = (m.layout + 1) % layoutCount
+		m.raised = [paneCount]int{}
 		m.query.explaining = false
+		clear(m.movedBorders)
 		m.report("Layout: "+m.layout.String(), nil)
 	case switchTheme:
 		m.theme = newTheme(m.theme.profile, !m.theme.dark)
@@ -145,7 +158,7 @@ func (m *model) back() {
 		m.searched = ""
 	case m.zoomed:
 		m.zoomed = false
-	case m.console.answerRows > 0 && m.slotOf(consoleID) != nil && m.slotOf(consoleID).h > max(m.height/4, 5):
+	case m.console.answerRows > 0 && m.slotOf(consoleID) != nil && m.slotOf(consoleID).h > max(m.height/4, 7):
 		m.console.answerRows = 0
 	case m.query.comparing():
 		m.compare([2]pin{})
@@ -193,7 +206,8 @@ func (m *model) compareWithCaller() {
 		return
 	}
 	caller := m.snapshot.selected
-	if caller.Depth++; caller.Depth >= m.snapshot.depth {
+	caller.Depth++
+	if caller.Depth >= m.snapshot.depth {
 		m.warn("This frame has no caller to compare it with.")
 		return
 	}

@@ -61,7 +61,8 @@ func newJumpArrows(code []debugger.Instruction) jumpArrows {
 		for lane := range maxLanes {
 			if !slices.ContainsFunc(rows, func(r arrowRow) bool { return r.lanes[lane]&(north|south) != 0 }) {
 				drawJump(rows, lane)
-				a.rows[j.from].source, a.lanes = true, max(a.lanes, lane+1)
+				a.rows[j.from].source = true
+				a.lanes = max(a.lanes, lane+1)
 				break
 			}
 		}

@@ -82,8 +82,10 @@ func (l *loader) readHistory(s *snapshot) {
 // forgetOtherTimes drops listings that may be of another time. Going back takes the compiled code
 // and the classes back too, and their addresses and generated names are then given out anew.
 func (l *loader) forgetOtherTimes(now debugger.Status) {
-	if now.InPast != l.status.InPast {
-		l.code, l.machine = nil, nil
+	restarted := now.LatestStop != l.status.LatestStop && now.LatestStop != nil && now.LatestStop.Reason == debugger.ReasonEntry
+	if now.InPast != l.status.InPast || restarted {
+		l.code = nil
+		l.machine = nil
 	} else if now.InPast && now.LatestStop != l.status.LatestStop {
 		clear(l.machine)
 	}
@@ -96,7 +98,8 @@ func (m *model) travelled(from *snapshot) {
 		return
 	}
 	if from.atDeadEnd() && m.query.explaining {
-		if m.query.explaining = false; m.chosen == hangID {
+		m.query.explaining = false
+		if m.chosen == hangID {
 			m.chosen = sourceID
 		}
 	}

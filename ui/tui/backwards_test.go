@@ -53,7 +53,8 @@ func TestGoingBackFromTheExit(t *testing.T) {
 	d := drive(t, tally, "trace calls", "continue")
 	d.send(tea.WindowSizeMsg{Width: 80, Height: 24})
 	d.press("", "■ exited", "rs steps back", "r go back")
-	if d.press(":break Main.add\r\x1brc", "◀ past +■ breakpoint 1", `n +int 3|n: 3`, "r rev +b break"); d.snapshot.history.Lanes != nil {
+	d.press(":break Main.add\r\x1brc", "◀ past +■ breakpoint 1", `n +int 3|n: 3`, "r rev +b break")
+	if d.snapshot.history.Lanes != nil {
 		t.Error("history was read for a pane that does not show")
 	}
 	d.press("H", `▶ he\\u001b\[2Jlp +━*◆`, `  main +━+ *│.*┄`, `turn \d+ of \d+`)
@@ -70,7 +71,8 @@ func TestGoingBackFromTheExit(t *testing.T) {
 func TestGoingBackFromAHangLeavesItsView(t *testing.T) {
 	d := drive(t, opposed)
 	d.press("c", "■ hang", "go back: ro, rs or rc")
-	if d.press("rs", "◀ past +■ step", "H Timeline", "▶ (main|other) +.*◆"); d.slotOf(hangID) != nil {
+	d.press("rs", "◀ past +■ step", "H Timeline", "▶ (main|other) +.*◆")
+	if d.slotOf(hangID) != nil {
 		t.Errorf("the hang view stayed:\n%s", d.text())
 	}
 	d.press("HG", "idle-99")

@@ -114,7 +114,8 @@ func (m *model) hints() []hint {
 	}
 	bytecode, backwards := hint{"i", "bytecode"}, []hint{{"r", "backwards"}, {"Bksp", "step back"}}
 	if m.width < mediumWidth { // so that b fits in 80 columns
-		bytecode, backwards = hint{"i", "stepi"}, []hint{{"r", "rev"}}
+		bytecode = hint{"i", "stepi"}
+		backwards = []hint{{"r", "rev"}}
 	}
 	hints = append(hints, hint{"c", "continue"}, hint{"n", "next"}, hint{"s", "step"}, bytecode, hint{"o", "out"})
 	hints = append(hints, backwards...)

@@ -54,7 +54,8 @@ func (p *bytecodePane) row(i, width int) row {
 	if width >= roomy {
 		gutter, text = gutter.join(p.place.code.arrows.margin(i)), text.padTo(opWidth)
 	}
-	operands, r := in.Operands, operandRole(in)
+	operands := in.Operands
+	r := operandRole(in)
 	switch {
 	case r == plain:
 		operands = strings.Trim(operands, "()")
@@ -103,7 +104,7 @@ func (p *bytecodePane) moved() {
 }
 
 func (p *bytecodePane) followInSource() {
-	if in := p.atCursor(); in.Line > 0 {
+	if in := p.atCursor(); in.Line > 0 && p.source.shows(in) {
 		p.source.moveTo(in.Line - 1)
 	}
 }

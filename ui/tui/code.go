@@ -30,14 +30,18 @@ type position struct {
 
 func newCodeGroup(pick func(*snapshot) place) *codeGroup {
 	g := &codeGroup{pick: pick}
-	g.source, g.bytecode, g.machine = &sourcePane{codeGroup: g}, &bytecodePane{codeGroup: g}, &machinePane{codeGroup: g}
+	g.source = &sourcePane{codeGroup: g}
+	g.bytecode = &bytecodePane{codeGroup: g}
+	g.machine = &machinePane{codeGroup: g}
 	return g
 }
 
 // show is called once for each of the three panes.
 func (g *codeGroup) show(s *snapshot) {
 	before := g.place.machine
-	g.place, g.state, g.wayBack = g.pick(s), s.status.State, s.wayBack
+	g.place = g.pick(s)
+	g.state = s.status.State
+	g.wayBack = s.wayBack
 	g.inPast = s.status.InPast
 	now := position{runs: s.runs, pin: g.place.pin}
 	if g.place.code != nil {
@@ -49,7 +53,9 @@ func (g *codeGroup) show(s *snapshot) {
 	switch {
 	case now != g.position:
 		if now.method != g.position.method {
-			g.source.top, g.bytecode.top, g.machine.top = farAway, farAway, farAway
+			g.source.top = farAway
+			g.bytecode.top = farAway
+			g.machine.top = farAway
 		}
 		g.position = now
 		g.home()
@@ -60,7 +66,9 @@ func (g *codeGroup) show(s *snapshot) {
 
 // home puts the cursors where the frame stands, or at the start of a method that is being browsed.
 func (g *codeGroup) home() {
-	g.source.left, g.bytecode.left, g.machine.left = 0, 0, 0
+	g.source.left = 0
+	g.bytecode.left = 0
+	g.machine.left = 0
 	if g.place.stands() {
 		g.goTo(g.place.frame.BCI)
 	} else {

@@ -22,13 +22,19 @@ type consolePane struct {
 func (p *consolePane) arrange(width, height int) {
 	p.scrolledBack = p.scrolledBack && p.width == width-2
 	p.wrap(width - 2)
-	p.cursor, p.top, p.forgotten = p.cursor-p.forgotten, p.top-p.forgotten, 0
+	p.cursor = p.cursor - p.forgotten
+	p.top = p.top - p.forgotten
+	p.forgotten = 0
 	if p.fresh && p.answerRows > height { // it is read from its start, with the command above it
 		p.top = len(p.rows) - p.answerRows - 1
-		p.cursor, p.height, p.scrolledBack = p.top+height-1, height, true
+		p.cursor = p.top + height - 1
+		p.height = height
+		p.scrolledBack = true
 	}
-	if p.fresh = false; !p.scrolledBack {
-		p.cursor, p.top = len(p.rows), len(p.rows)
+	p.fresh = false
+	if !p.scrolledBack {
+		p.cursor = len(p.rows)
+		p.top = len(p.rows)
 	}
 }
 
@@ -38,7 +44,8 @@ func (p *consolePane) moved() { p.scrolledBack = p.cursor < len(p.rows)-1 }
 func (p *consolePane) answer(r role, text string) {
 	size, lines := 0, 0
 	for l := range strings.Lines(text) {
-		if lines++; size > maxBytes*3/4 || lines > maxLines*3/4 {
+		lines++
+		if size > maxBytes*3/4 || lines > maxLines*3/4 {
 			text = text[:size] + "… and " + command.Plural(strings.Count(text[size:], "\n")+1, "more line")
 			break
 		}
@@ -48,7 +55,9 @@ func (p *consolePane) answer(r role, text string) {
 	before := len(p.rows) + p.forgotten
 	p.say(r, text)
 	p.wrap(p.width)
-	p.answerRows, p.scrolledBack, p.fresh = len(p.rows)+p.forgotten-before, false, true
+	p.answerRows = len(p.rows) + p.forgotten - before
+	p.scrolledBack = false
+	p.fresh = true
 }
 
 func (p *consolePane) show(*snapshot) {}

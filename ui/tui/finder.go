@@ -11,7 +11,6 @@ import (
 
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
-	"example.com/vmdbg/vm/classfile"
 )
 
 // A catalog is what the finder searches: every class, the methods of the program's own classes, and
@@ -91,7 +90,8 @@ func (m *model) listNamed(pattern string) {
 func (m *model) catalogGrew() {
 	if f := m.finder; f != nil {
 		held := f.held
-		f.held, f.loading = nil, false
+		f.held = nil
+		f.loading = false
 		m.refilter()
 		for _, msg := range held {
 			m.key(msg)
@@ -126,14 +126,16 @@ func (m *model) refilter() {
 	if f == nil || m.catalog == nil {
 		return
 	}
-	f.matches, f.view = f.matches[:0], view{}
+	f.matches = f.matches[:0]
+	f.view = view{}
 	pattern := f.pattern()
 	m.listNamed(pattern)
 	for i, it := range m.catalog.items {
 		score, ok := fuzzyScore(pattern, it.name, it.own, nil)
 		switch {
 		case pattern == "":
-			score, ok = 0, !it.library
+			score = 0
+			ok = !it.library
 		case !it.library:
 			score += programBonus
 		case strings.HasPrefix(it.name, "java."):
@@ -216,7 +218,8 @@ func (m *model) withMethods(it item, opens bool) job {
 
 func (m *model) finderRect() rect {
 	r := rect{w: min(m.width-4, 100), h: min(m.height-4, 22)}
-	r.x, r.y = (m.width-r.w)/2, max(2, (m.height-r.h)/3)
+	r.x = (m.width - r.w) / 2
+	r.y = max(2, (m.height-r.h)/3)
 	return r
 }
 
@@ -231,7 +234,8 @@ func (m *model) clickFinder(y int) {
 }
 
 func (m *model) finderBox() (rect, []line) {
-	f, r := m.finder, m.finderRect()
+	f := m.finder
+	r := m.finderRect()
 	inner := r.w - 2
 	f.settle(len(f.matches), r.h-finderHead-1)
 	rows := []line{f.line(styled(heading, " › "), inner), line(nil).rule(border, "─", inner)}
@@ -244,18 +248,6 @@ func (m *model) finderBox() (rect, []line) {
 		detail = fmt.Sprintf("%d of %d", len(f.matches), len(m.catalog.items))
 	}
 	return r, frame{role: accent, title: styled(heading, " Find a class or method "), detail: detail}.around(r, rows)
-}
-
-// parameters is a method's parameter list as in source, without packages. It is empty for a class.
-func parameters(m debugger.Method) string {
-	if !classfile.ValidMethodDescriptor(m.Descriptor) {
-		return m.Descriptor
-	}
-	types, _ := classfile.ParseMethodDescriptor(m.Descriptor)
-	for i, t := range types {
-		types[i] = withoutPackages(classfile.SourceName(t))
-	}
-	return "(" + strings.Join(types, ", ") + ")"
 }
 
 func (it item) line(pattern string, width int) line {
@@ -272,6 +264,6 @@ func (it item) line(pattern string, width int) line {
 		return l
 	}
 	class := len(it.method.Class)
-	name := styled(plain, " ").join(draw(it.own, class, plain)).join(draw(class, len(it.name), function)).add(muted, parameters(it.method))
+	name := styled(plain, " ").join(draw(it.own, class, plain)).join(draw(class, len(it.name), function)).add(muted, it.method.Parameters())
 	return spread(name, draw(0, max(0, it.own-1), muted).clip(width/2).add(plain, " "), width)
 }

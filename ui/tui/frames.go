@@ -6,18 +6,35 @@ import (
 	"slices"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/debugger/command"
 )
 
 type framesPane struct {
 	view
 	*snapshot
+	// rows is nil for a stack that is deeper than the snapshot's window, which has a row for each frame.
+	rows     []command.FrameRow
+	unfolded bool
 }
 
 func (p *framesPane) show(s *snapshot) {
-	if s.selected != p.selected || s.runs != p.runs {
+	isNew := s.selected != p.selected || s.runs != p.runs
+	p.unfolded = p.unfolded && s.runs == p.runs
+	p.snapshot = s
+	p.makeRows()
+	if isNew {
 		p.moveTo(s.selected.Depth)
 	}
-	p.snapshot = s
+	if isNew && p.rows != nil {
+		p.moveTo(slices.IndexFunc(p.rows, func(r command.FrameRow) bool { return r.Depth == s.selected.Depth }))
+	}
+}
+
+func (p *framesPane) makeRows() {
+	p.rows = nil
+	if len(p.frames) == p.depth {
+		p.rows = command.FrameRows(p.frames, p.selected.Depth, !p.unfolded)
+	}
 }
 
 // firstWanted is the start of a window of frames that has those in view well inside it.
@@ -26,15 +43,23 @@ func (p *framesPane) firstWanted() int {
 	return max(0, p.top/stride-1) * stride
 }
 
-// frameAt is false for a frame outside the snapshot's window. The next snapshot will have it.
-func (p *framesPane) frameAt(depth int) (debugger.Frame, bool) {
-	if i := depth - p.query.firstFrame; i >= 0 && i < len(p.frames) {
-		return p.frames[i], true
+// rowAt is false for a frame outside the snapshot's window. The next snapshot will have it.
+func (p *framesPane) rowAt(i int) (command.FrameRow, bool) {
+	if i < len(p.rows) {
+		return p.rows[i], true
 	}
-	return debugger.Frame{}, false
+	if at := i - p.query.firstFrame; at >= 0 && at < len(p.frames) {
+		return command.FrameRow{Frame: p.frames[at]}, true
+	}
+	return command.FrameRow{Frame: debugger.Frame{Depth: i}}, false
 }
 
-func (p *framesPane) len() int { return p.depth }
+func (p *framesPane) len() int {
+	if p.rows != nil {
+		return len(p.rows)
+	}
+	return p.depth
+}
 
 func (p *framesPane) caption() caption {
 	c := caption{title: "Frames"}
@@ -46,11 +71,21 @@ func (p *framesPane) caption() caption {
 
 func (p *framesPane) row(i, width int) row {
 	const roomy = 34
-	here := i == p.selected.Depth
-	gutter := pointer(here).add(muted, fmt.Sprintf("%*d ", digits(min(p.depth, p.top+p.height)-1), i))
-	f, ok := p.frameAt(i)
-	if !ok {
+	f, ok := p.rowAt(i)
+	last, _ := p.rowAt(min(p.len(), p.top+p.height) - 1)
+	here := f.Depth == p.selected.Depth && !f.Continued
+	depth := fmt.Sprint(f.Depth)
+	if f.Continued || f.Folded > 0 {
+		depth = ""
+	}
+	gutter := pointer(here).add(muted, fmt.Sprintf("%*s ", digits(last.Depth), depth))
+	switch {
+	case !ok:
 		return row{gutter, styled(muted, "…"), unshaded}
+	case f.Folded > 0:
+		return row{gutter, styled(muted, "▸ "+f.Name), unshaded}
+	case f.Name != "":
+		return row{gutter.join(kindLabel(debugger.Inlined).padTo(7)), styled(function, f.Name).add(muted, fmt.Sprint(":", f.Line)), shadeIf(here, currentShade)}
 	}
 	gutter = gutter.join(kindLabel(f.Kind).padTo(7))
 	var where line
@@ -90,10 +125,12 @@ func kindLabel(kind debugger.FrameKind) line {
 func methodName(m debugger.Method, dim bool, width int) line {
 	classRole, nameRole := plain, function
 	if dim {
-		classRole, nameRole = muted, muted
+		classRole = muted
+		nameRole = muted
 	}
 	short := m.Short()
-	class, name := styled(classRole, short[:len(short)-len(m.Name)-1]), styled(nameRole, m.Name)
+	class := styled(classRole, short[:len(short)-len(m.Name)-1])
+	name := styled(nameRole, m.Name)
 	if room := width - name.width() - 1; room >= min(7, class.width()) {
 		return class.clip(room).add(classRole, ".").join(name)
 	}
@@ -101,10 +138,15 @@ func methodName(m debugger.Method, dim bool, width int) line {
 }
 
 func (p *framesPane) press(a action) request {
-	f, ok := p.frameAt(p.cursor)
-	id := debugger.FrameID{Thread: p.selected.Thread, Depth: p.cursor}
+	f, ok := p.rowAt(p.cursor)
+	id := debugger.FrameID{Thread: p.selected.Thread, Depth: f.Depth}
 	switch {
 	case !ok:
+	case f.Folded > 0 && (a == open || a == right):
+		return func(*model) {
+			p.unfolded = true
+			p.makeRows()
+		}
 	case a == open:
 		return func(m *model) { m.submit(selectFrame(id)) }
 	case a == toggleFramePop:
@@ -131,7 +173,8 @@ func (p *threadsPane) show(s *snapshot) {
 	if s.selected.Thread != p.selected.Thread || s.runs != p.runs {
 		p.moveTo(slices.IndexFunc(s.threads, func(t debugger.Thread) bool { return t.ID == s.selected.Thread }))
 	}
-	p.snapshot, p.nameWidth = s, 0
+	p.snapshot = s
+	p.nameWidth = 0
 	for _, t := range s.threads {
 		if !t.Daemon {
 			p.nameWidth = max(p.nameWidth, len(t.Name))
@@ -159,18 +202,22 @@ func (p *threadsPane) row(i, width int) row {
 		stateRole = bad
 	}
 	if t.Frozen {
-		t.State, stateRole = "frozen", warning
+		t.State = "frozen"
+		stateRole = warning
 	}
 	if t.Daemon {
 		nameRole = muted
 	}
 	here := t.ID == p.selected.Thread
-	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, width/3), width/2)).add(plain, " ").add(stateRole, t.State)
+	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, width/3), width/2)).add(plain, " ")
+	if t.WaitsFor == "" || t.Frozen {
+		text = text.add(stateRole, t.State+" ")
+	}
 	switch {
 	case t.WaitsFor != "":
-		text = text.add(muted, ": "+t.WaitsFor)
+		text = text.add(stateRole, t.WaitsFor)
 	case t.Frame != nil:
-		text = text.add(muted, " in "+t.Frame.Method.Short())
+		text = text.add(muted, "in "+t.Frame.Method.Short())
 	}
 	return row{pointer(here).add(plain, " "), text, shadeIf(here, currentShade)}
 }

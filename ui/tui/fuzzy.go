@@ -12,7 +12,8 @@ func fuzzyScore(pattern, name string, own int, at func(offset int)) (score int, 
 	}
 	i := 0
 	if isSubsequence(pattern, name[own:]) {
-		i, score = own, ownBonus
+		i = own
+		score = ownBonus
 		if strings.EqualFold(pattern, name[own:]) {
 			score += exactBonus
 		}

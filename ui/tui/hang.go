@@ -18,6 +18,7 @@ type hangPane struct {
 	width   int
 	runs    int
 	wayBack bool
+	stopped bool
 }
 
 // explain is the rows of the hang view.
@@ -30,7 +31,8 @@ func explain(session *debugger.Session) []command.Row {
 
 func indented(rows []command.Row) []command.Row {
 	for i := range rows {
-		if rows[i].Text = "  " + rows[i].Text; rows[i].Role == command.HeadingRow {
+		rows[i].Text = "  " + rows[i].Text
+		if rows[i].Role == command.HeadingRow {
 			rows[i].Role = command.DiagramRow
 		}
 	}
@@ -41,7 +43,11 @@ func (p *hangPane) show(s *snapshot) {
 	if s.runs != p.runs {
 		p.moveTo(0)
 	}
-	p.report, p.runs, p.width, p.wayBack = s.hang, s.runs, 0, s.wayBack
+	p.stopped = s.status.State == debugger.Stopped
+	p.report = s.hang
+	p.runs = s.runs
+	p.width = 0
+	p.wayBack = s.wayBack
 }
 
 // arrange wraps the report at spaces, under each row's own indent.
@@ -49,7 +55,8 @@ func (p *hangPane) arrange(width int) {
 	if width == p.width {
 		return
 	}
-	p.width, p.rows = width, nil
+	p.width = width
+	p.rows = nil
 	for _, r := range p.report {
 		text := []rune(r.Text)
 		lead := len(text) - len([]rune(strings.TrimLeft(r.Text, " │▼")))
@@ -73,6 +80,9 @@ func (p *hangPane) len() int { return len(p.rows) }
 
 func (p *hangPane) caption() caption {
 	c := caption{title: "Hang", empty: "The program is not stopped."}
+	if p.stopped { // there is always a report, once it has been made
+		c.empty = "Working out what each thread waits for…"
+	}
 	if p.wayBack {
 		c.note = "To see how it came to this, go back: ro, rs or rc"
 	}
@@ -101,7 +111,8 @@ func (p *hangPane) hints() []hint { return []hint{{"Enter", "go to the frame"}, 
 // showHang opens or closes the hang view.
 func (m *model) showHang(on bool) {
 	m.compare([2]pin{})
-	if m.query.explaining = on; on {
+	m.query.explaining = on
+	if on {
 		m.setFocus(hangID)
 	}
 }
@@ -144,18 +155,28 @@ func steer(a action, id debugger.ThreadID) request {
 	return func(m *model) { m.submit(job{work: work}) }
 }
 
-// foldThreads lets one thread stand for all with its stack, once there are too many to look through.
-func foldThreads(session *debugger.Session, threads []debugger.Thread) (folded []debugger.Thread) {
+// describeThreads says what each thread waits for as the threads command does. Once there are too many
+// to look through, one stands for all with its stack.
+func describeThreads(session *debugger.Session) (described []debugger.Thread) {
 	const many = 40
-	if len(threads) <= many {
-		return threads
-	}
+	threads := session.Threads()
 	for _, group := range session.ThreadGroups() {
-		i, _ := slices.BinarySearchFunc(threads, group.ThreadID, func(t debugger.Thread, id int) int { return int(t.ID) - id })
-		if group.Alike > 0 {
-			threads[i].Name = fmt.Sprintf("%d× %s", group.Alike+1, group.Thread)
+		ids := group.ThreadIDs
+		if len(threads) > many {
+			ids = ids[:1]
 		}
-		folded = append(folded, threads[i])
+		for _, id := range ids {
+			i, _ := slices.BinarySearchFunc(threads, id, func(t debugger.Thread, id int) int { return int(t.ID) - id })
+			t := threads[i]
+			if t.WaitsFor != "" {
+				t.WaitsFor = group.Doing
+			}
+			if len(threads) > many && group.Alike > 0 {
+				t.Name = fmt.Sprintf("%d× %s", group.Alike+1, group.Thread)
+			}
+			described = append(described, t)
+		}
 	}
-	return folded
+	slices.SortFunc(described, func(a, b debugger.Thread) int { return int(a.ID - b.ID) })
+	return described
 }

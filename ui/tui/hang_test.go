@@ -32,7 +32,8 @@ func TestHangViewOpensAtAHangAndLeadsToFrames(t *testing.T) {
 	}
 	d.send(tea.WindowSizeMsg{Width: 200, Height: 60})
 	d.press("2", `100× idle-0`)
-	if d.press("h"); d.slotOf(hangID) != nil {
+	d.press("h")
+	if d.slotOf(hangID) != nil {
 		t.Errorf("h did not close the view:\n%s", d.text())
 	}
 }

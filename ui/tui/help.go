@@ -43,7 +43,8 @@ func (m *model) helpBox() (rect, []line) {
 		}
 	}
 	r := rect{w: min(m.width, len(columns)*columnWidth+2), h: min(len(rows)+2, m.height-2)}
-	r.x, r.y = (m.width-r.w)/2, (m.height-r.h)/2
+	r.x = (m.width - r.w) / 2
+	r.y = (m.height - r.h) / 2
 	m.help.height = r.h - 2
 	m.help.settle(len(rows), m.help.height)
 	f := frame{role: accent, title: styled(heading, " Keys "), note: ":help lists the commands", top: m.help.top, shown: r.h - 2, of: len(rows)}

@@ -43,7 +43,8 @@ func (f *field) set(text string) {
 
 // line draws the field after a prompt, scrolled so that its caret shows.
 func (f *field) line(prompt line, width int) line {
-	text, at := []rune(f.Value()+" "), f.Position()
+	text := []rune(f.Value() + " ")
+	at := f.Position()
 	l := styled(plain, string(text[:at])).add(caret, string(text[at]))
 	room := width - prompt.width()
 	from := max(0, l.width()-room)
@@ -128,7 +129,9 @@ func (m *model) stopTyping() {
 	if m.input.mode == typingSearch {
 		m.searched = ""
 	}
-	m.input.mode, m.console.answerRows, m.console.scrolledBack = notTyping, 0, false
+	m.input.mode = notTyping
+	m.console.answerRows = 0
+	m.console.scrolledBack = false
 }
 
 func (m *model) enter() {
@@ -221,7 +224,8 @@ func (in *input) offer(choices []string) {
 		in.set(strings.ToValidUTF8(shared, ""))
 	}
 	if len(choices) > 1 {
-		in.choices, in.choice = choices, -1
+		in.choices = choices
+		in.choice = -1
 	}
 }
 
@@ -229,7 +233,8 @@ func (in *input) offer(choices []string) {
 func (in *input) choicesLine(width int) line {
 	var l line
 	for i := max(0, in.choice-1); i < len(in.choices) && l.width() < width; i++ {
-		words, r := strings.Fields(in.choices[i]), plain
+		words := strings.Fields(in.choices[i])
+		r := plain
 		if i == in.choice {
 			r = badge
 		}

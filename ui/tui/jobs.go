@@ -141,7 +141,8 @@ func switchFramePop(id debugger.FrameID) job {
 }
 
 func pinBoth(s *debugger.Session, a, b debugger.FrameID) (pins [2]pin, err error) {
-	if pins[0], _, err = pinOf(s, a); err == nil {
+	pins[0], _, err = pinOf(s, a)
+	if err == nil {
 		pins[1], _, err = pinOf(s, b)
 	}
 	return pins, err

@@ -20,6 +20,7 @@ const (
 	toggleFramePop
 	remove
 	compareWithCaller
+	showToString
 	toggleHang
 	toggleFrozen
 	runThreadNext
@@ -37,6 +38,10 @@ const (
 	previousPane
 	focusNumber
 	zoom
+	taller
+	shorter
+	wider
+	narrower
 	nextLayout
 	switchTheme
 	redraw
@@ -87,6 +92,7 @@ var keyGroups = []keyGroup{
 		bind(pause, "Ctrl-C", "pause", "ctrl+c"),
 		bindCommand("next", "n F10", "next line", "n", "f10"),
 		bindCommand("step", "s F11", "step into", "s", "f11"),
+		bindCommand("stepinto", "S", "choose a call to step into", "S"),
 		bindCommand("stepout", "o", "step out", "o"),
 		bindCommand("stepi", "i", "step one bytecode", "i"),
 		bindCommand("nexti", "I", "one bytecode, over calls", "I"),
@@ -105,6 +111,7 @@ var keyGroups = []keyGroup{
 		bindCommand("up", "u d", "caller, callee", "u"),
 		bindCommand("down", "", "", "d"),
 		bind(compareWithCaller, "=", "compare with the caller", "="),
+		bind(showToString, "v", "the value's toString", "v"),
 		bind(toggleHang, "h", "explain a hang", "h"),
 		bind(toggleFrozen, "F N", "freeze a thread, run it next", "F"),
 		bind(runThreadNext, "", "", "N"),
@@ -135,6 +142,10 @@ var keyGroups = []keyGroup{
 		bind(previousPane, "", "", "shift+tab"),
 		bindPanes(),
 		bind(zoom, "z", "zoom the pane", "z"),
+		bind(taller, "+ - } {", "its height, its width", "+"),
+		bind(shorter, "", "", "-"),
+		bind(wider, "", "", "}"),
+		bind(narrower, "", "", "{"),
 		bind(nextLayout, "l", "next layout", "l"),
 		bind(switchTheme, "Ctrl-T", "light or dark colours", "ctrl+t"),
 		bind(redraw, "", "", "ctrl+l"),

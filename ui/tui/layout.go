@@ -41,29 +41,8 @@ func (r rect) contains(x, y int) bool { return x >= r.x && x < r.x+r.w && y >= r
 // A slot is a box on the screen.
 type slot struct {
 	rect
-	tabs []paneID
-}
-
-// place appends the node's slots, which tile r.
-func (n node) place(r rect, slots []slot) []slot {
-	if n.tabs != nil {
-		return append(slots, slot{r, n.tabs})
-	}
-	total, sum := 0, 0
-	for _, child := range n.children {
-		total += child.weight
-	}
-	share := func(length int) int { return (length*sum + total/2) / total }
-	for _, child := range n.children {
-		x, y := share(r.w), share(r.h)
-		sum += child.weight
-		if n.across {
-			slots = child.place(rect{r.x + x, r.y, share(r.w) - x, r.h}, slots)
-		} else {
-			slots = child.place(rect{r.x, r.y + y, r.w, share(r.h) - y}, slots)
-		}
-	}
-	return slots
+	tabs    []paneID
+	borders [4]borderID // by side; zero at the edge of the screen
 }
 
 // A plan is all that decides where panes go.
@@ -74,22 +53,26 @@ type plan struct {
 	comparing, explaining bool
 	hasRegisters          bool
 	consoleRows           int // that the console would like, for a long answer
+	sizing                sizing
 }
 
 // slots lays out the rows between the header and the footer.
 func (p plan) slots() []slot {
 	body := p.height - 2
-	console := min(max(p.consoleRows, body/4, 5), body*3/5)
+	whole := slot{rect: rect{0, 1, p.width, body}}
+	console := min(max(p.consoleRows, body/4, min(body/3, 7), 5), body*3/5)
 	if body < 18 { // too low for two rows of panes above the console
 		return stacked(1, p.lowTop(body-console), withLaterTabs(console, consoleID, breakpointsID, regionsID)).
-			place(rect{0, 1, p.width, body}, nil)
+			place(whole, p.sizing, nil)
 	}
-	top, bottom := p.top(), p.bottom()
+	top := p.top()
+	bottom := p.bottom()
 	if body-console < 14 {
 		top = p.lowTop(1)
 	}
-	top.weight, bottom.weight = body-console, console
-	return stacked(1, top, bottom).place(rect{0, 1, p.width, body}, nil)
+	top.weight = body - console
+	bottom.weight = console
+	return stacked(1, top, bottom).place(whole, p.sizing, nil)
 }
 
 func (p plan) lowTop(weight int) node {
@@ -139,6 +122,8 @@ func (p plan) top() node {
 			stacked(22, tabs(3, framesID), tabs(2, threadsID)),
 			p.code(54),
 			stacked(24, tabs(3, localsID), tabs(2, operandsID)))
+	case p.layout == sourceLayout && p.hasSource:
+		return across(1, stacked(40, tabs(1, framesID, threadsID), tabs(2, localsID, operandsID)), p.code(60))
 	case p.height >= mediumHeight:
 		return across(1,
 			stacked(33, tabs(8, framesID), tabs(6, threadsID), tabs(9, localsID), tabs(6, operandsID)),
@@ -166,7 +151,9 @@ func (p plan) code(weight int) node {
 
 func (p plan) comparison() node {
 	side := func(n int) node {
-		source, bytecode, machine := sourceID.onSide(n), bytecodeID.onSide(n), machineID.onSide(n)
+		source := sourceID.onSide(n)
+		bytecode := bytecodeID.onSide(n)
+		machine := machineID.onSide(n)
 		values := across(2, tabs(3, localsID.onSide(n)), tabs(2, operandsID.onSide(n)))
 		switch {
 		case p.width >= wideWidth && p.height >= mediumHeight:

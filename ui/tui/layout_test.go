@@ -19,6 +19,10 @@ func TestSlotsTileTheScreenAndHoldEveryPane(t *testing.T) {
 			hasRegisters: rapid.Bool().Draw(t, "registers"),
 			comparing:    rapid.Bool().Draw(t, "comparing"), consoleRows: rapid.IntRange(0, 100).Draw(t, "console"),
 		}
+		p.sizing = sizing{growing: true, grown: paneID(rapid.IntRange(0, int(hangID)).Draw(t, "grown")), moved: map[borderID]int{}}
+		for _, s := range p.slots() {
+			p.sizing.moved[s.borders[rapid.IntRange(0, 3).Draw(t, "side")]] = rapid.IntRange(-100, 100).Draw(t, "cells")
+		}
 		covered := make([]int, p.width*(p.height-2))
 		var got []paneID
 		for _, s := range p.slots() {
@@ -42,7 +46,8 @@ func TestSlotsTileTheScreenAndHoldEveryPane(t *testing.T) {
 				want = append(want, id)
 			}
 		}
-		if slices.Sort(got); !slices.Equal(got, want) {
+		slices.Sort(got)
+		if !slices.Equal(got, want) {
 			t.Fatalf("got panes %v, want %v", got, want)
 		}
 	})

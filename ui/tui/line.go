@@ -78,7 +78,8 @@ func (l line) cut(from, to int) line {
 		if lo, hi := max(from, 0), min(to, s.width); lo < hi {
 			out = append(out, s.cut(lo, hi))
 		}
-		from, to = from-s.width, to-s.width
+		from = from - s.width
+		to = to - s.width
 	}
 	return out
 }
@@ -97,7 +98,8 @@ func (s span) cut(from, to int) span {
 			} else {
 				b.WriteString(strings.Repeat(" ", max(0, min(at+width, to)-max(at, from))))
 			}
-			at, rest = at+width, rest[len(cluster):]
+			at = at + width
+			rest = rest[len(cluster):]
 		}
 		s.text = b.String()
 	}
@@ -148,14 +150,16 @@ func (l line) marked(wanted string) line {
 	if wanted == "" {
 		return l
 	}
-	text, width := strings.ToLower(l.String()), ansi.StringWidth(wanted)
+	text := strings.ToLower(l.String())
+	width := ansi.StringWidth(wanted)
 	for column := 0; ; column += width {
 		before, after, found := strings.Cut(text, wanted)
 		if !found {
 			return l
 		}
 		column += ansi.StringWidth(before)
-		l, text = l.restyled(column, column+width, match), after
+		l = l.restyled(column, column+width, match)
+		text = after
 	}
 }
 
@@ -208,7 +212,8 @@ func bytesWithin(text string, width int) int {
 	end := 0
 	for end < len(text) {
 		cluster, cells := ansi.FirstGraphemeCluster(text[end:], ansi.GraphemeWidth)
-		if width -= cells; width < 0 && end > 0 {
+		width -= cells
+		if width < 0 && end > 0 {
 			break
 		}
 		end += len(cluster)

@@ -38,7 +38,8 @@ func TestLinesAreTextOfTheRightWidth(t *testing.T) {
 	colors := newTheme(termenv.TrueColor, true)
 	rapid.Check(t, func(t *rapid.T) {
 		l := styled(plain, awkwardText().Draw(t, "first")).add(bad, awkwardText().Draw(t, "second")).marked("本")
-		from, width := rapid.IntRange(0, 30).Draw(t, "from"), rapid.IntRange(0, 90).Draw(t, "width")
+		from := rapid.IntRange(0, 30).Draw(t, "from")
+		width := rapid.IntRange(0, 90).Draw(t, "width")
 		var b strings.Builder
 		l.cut(from, l.width()).fit(width).render(&b, colors)
 		checkRow(t, b.String(), width)

@@ -72,7 +72,8 @@ type regionsPane struct {
 }
 
 func (p *regionsPane) show(s *snapshot) {
-	p.regions, p.heat = slices.Clone(s.regions), s.heat
+	p.regions = slices.Clone(s.regions)
+	p.heat = s.heat
 	if len(s.heat) > 0 {
 		slices.SortStableFunc(p.regions, func(a, b debugger.Region) int { return cmp.Compare(s.heat[a.Start], s.heat[b.Start]) })
 	}

@@ -44,7 +44,8 @@ func newMachineListing(code debugger.MachineCode) *machineListing {
 		if i == 0 || in.BCI != last.BCI || in.Cold != last.Cold || in.InlinedCall != last.InlinedCall {
 			l.rows = append(l.rows, machineRow{in, true})
 		}
-		l.rows, last = append(l.rows, machineRow{in, false}), in
+		l.rows = append(l.rows, machineRow{in, false})
+		last = in
 	}
 	return l.view(0)
 }
@@ -52,7 +53,8 @@ func newMachineListing(code debugger.MachineCode) *machineListing {
 func (l *machineListing) view(frame int) *machineListing {
 	if l.views[frame] == nil {
 		view := *l
-		view.frame, view.starts = frame, map[int]int{}
+		view.frame = frame
+		view.starts = map[int]int{}
 		for i, r := range slices.Backward(l.rows) {
 			if !r.heading && !r.Cold {
 				view.starts[view.bciOf(r)] = i
@@ -188,7 +190,8 @@ func (p *machinePane) row(i, width int) row {
 	here := found && standing == i && p.place.frame.Kind != debugger.Interpreted
 	addressRole := muted
 	if here {
-		addressRole, sh = current, currentShade
+		addressRole = current
+		sh = currentShade
 	}
 	op, operands, _ := strings.Cut(r.Text, " ")
 	if target, err := strconv.ParseUint(operands, 0, 64); err == nil && target-uint64(l.region.Start) < uint64(l.region.Size) {
@@ -218,13 +221,15 @@ func mnemonicRole(op string) role {
 func machineOperands(text string) line {
 	var l line
 	for text != "" {
-		end, r := strings.IndexAny(text, " ,[]+-*:"), typeName
+		end := strings.IndexAny(text, " ,[]+-*:")
+		r := typeName
 		if end < 0 {
 			end = len(text)
 		}
 		switch word := text[:end]; {
 		case end == 0:
-			end, r = 1, plain
+			end = 1
+			r = plain
 		case word[0] >= '0' && word[0] <= '9':
 			r = number
 		case strings.HasPrefix(word, "→"):
@@ -232,7 +237,8 @@ func machineOperands(text string) line {
 		case word == "ptr" || word == "byte" || strings.HasSuffix(word, "word"):
 			r = muted
 		}
-		l, text = l.add(r, text[:end]), text[end:]
+		l = l.add(r, text[:end])
+		text = text[end:]
 	}
 	return l
 }

@@ -2,7 +2,6 @@ package tui
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"example.com/vmdbg/debugger"
 	"example.com/vmdbg/debugger/command"
 	"example.com/vmdbg/ui/internal/history"
-	"example.com/vmdbg/vm"
 )
 
 // A model is the whole screen's state.
@@ -47,6 +45,8 @@ type model struct {
 	zoomed        bool
 	raised        [paneCount]int // when each pane last came to the front of its slot
 	raises        int
+	movedBorders  map[borderID]int
+	drag          drag
 
 	reversing reversing
 	input     input
@@ -76,6 +76,7 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 		screen: screen, options: options, interpreter: in, loader: &loader{session: in.Session()},
 		snapshot: empty, status: empty.status, wantedBCI: -1, theme: t, chosen: sourceID, focus: sourceID, input: newInput(), history: h,
 		frames: &framesPane{snapshot: empty}, console: &consolePane{}, hang: &hangPane{}, timeline: &timelinePane{},
+		movedBorders: map[borderID]int{},
 	}
 	for id, row := range paneTable {
 		if row.pane != nil {
@@ -89,7 +90,8 @@ func newModel(screen *Screen, in *command.Interpreter, options Options, t *theme
 	}
 	m.submit(start())
 	for _, line := range options.Commands {
-		if line = strings.TrimSpace(line); line != "" { // typed, it would repeat a step
+		line = strings.TrimSpace(line)
+		if line != "" { // typed, it would repeat a step
 			m.waiting = append(m.waiting, typedCommand(in, line))
 		}
 	}
@@ -108,7 +110,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		m.width = msg.Width
+		m.height = msg.Height
 	case tea.KeyMsg:
 		cmd = m.keys(msg)
 	case tea.MouseMsg:
@@ -125,7 +128,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case request:
 		msg(m)
 	case fault:
-		m.closing, m.err = true, msg
+		m.closing = true
+		m.err = msg
 	}
 	if m.closing {
 		return m, tea.Quit
@@ -150,17 +154,19 @@ func (m *model) arrange() {
 	p := plan{
 		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(), explaining: m.query.explaining,
 		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
-		consoleRows: max(m.console.answerRows+4, m.timelineRows()), hasRegisters: m.snapshot.machineState() != nil,
+		consoleRows: max(m.console.answerRows+4, m.timelineRows()), hasRegisters: m.snapshot.machineState() != nil, sizing: m.sizing(),
 	}
 	if here.code == nil && m.status.State == debugger.Exited { // the output is all that is left to see
 		p.consoleRows = m.height
 	}
 	m.slots = p.slots()
-	if m.focus = m.chosen; m.slotOf(m.focus) == nil {
+	m.focus = m.chosen
+	if m.slotOf(m.focus) == nil {
 		m.focus = m.front(m.slots[0])
 	}
-	if m.focus = m.front(*m.slotOf(m.focus)); m.zoomed {
-		m.slots = []slot{{rect{0, 1, m.width, m.height - 2}, []paneID{m.focus}}}
+	m.focus = m.front(*m.slotOf(m.focus))
+	if m.zoomed {
+		m.slots = []slot{{rect: rect{0, 1, m.width, m.height - 2}, tabs: []paneID{m.focus}}}
 	}
 	m.query.timeline = 0
 	for _, s := range m.slots {
@@ -210,7 +216,8 @@ func (m *model) raise(id paneID) {
 
 func (m *model) setFocus(id paneID) {
 	m.raise(id)
-	m.chosen, m.focus = id, id
+	m.chosen = id
+	m.focus = id
 }
 
 func (m *model) report(text string, err error) {
@@ -228,7 +235,8 @@ func (m *model) started(outcome command.Outcome) {
 	stopped, _ := outcome.Result.(command.Stopped)
 	switch {
 	case outcome.Err != nil:
-		m.closing, m.err = true, outcome.Err
+		m.closing = true
+		m.err = outcome.Err
 	case stopped.Reason == debugger.ReasonExit:
 		m.closing, m.err = true, &LaunchError{Output: m.console.String(), ExitCode: stopped.ExitCode}
 	case stopped.Reason == debugger.ReasonHang:
@@ -245,10 +253,18 @@ var excerpt = regexp.MustCompile(`\n[ *o]> .*`)
 func (m *model) conclude(outcome command.Outcome, typed bool) {
 	outcome, warnings := splitWarnings(outcome)
 	defer m.showWarnings(warnings)
-	text, r := outcome.Text(), plain
+	text := outcome.Text()
+	r := plain
 	switch result := outcome.Result.(type) {
 	case command.Quit:
 		m.closing = true
+	case command.Backtrace:
+		text = result.Folded()
+	case command.Calls:
+		if !typed {
+			m.startTyping(typingCommand)
+			m.input.set("stepinto ")
+		}
 	case command.Hang:
 		m.showHang(true)
 		return
@@ -265,11 +281,13 @@ func (m *model) conclude(outcome command.Outcome, typed bool) {
 		m.console.say(muted, excerpt.ReplaceAllString(outcome.Text(), ""))
 		return
 	}
-	if errors.As(outcome.Err, new(*vm.Fault)) {
-		m.closing, m.err = true, outcome.Err
+	if outcome.Fatal() {
+		m.closing = true
+		m.err = outcome.Err
 	}
 	if outcome.Err != nil {
-		if r = bad; !typed {
+		r = bad
+		if !typed {
 			m.warn(outcome.Err.Error())
 			return
 		}
@@ -285,7 +303,8 @@ func (m *model) browse(method debugger.Method, bci int) {
 	if m.query.browsing == method {
 		m.code.goTo(bci)
 	} else {
-		m.query.browsing, m.wantedBCI = method, max(0, bci)
+		m.query.browsing = method
+		m.wantedBCI = max(0, bci)
 	}
 	switch {
 	case m.focus == regionsID:
@@ -300,14 +319,17 @@ func (m *model) compare(pins [2]pin) {
 	if m.chosen >= numberedPanes {
 		m.chosen = sourceID
 	}
-	m.query.pins, m.zoomed, m.console.answerRows = pins, false, 0
+	m.query.pins = pins
+	m.zoomed = false
+	m.console.answerRows = 0
 }
 
 // unfold shows that many children of a value.
 func (m *model) unfold(path string, children int) {
 	unfolded := map[string]int{}
 	maps.Copy(unfolded, m.query.unfolded)
-	if unfolded[path] = children; children == 0 {
+	unfolded[path] = children
+	if children == 0 {
 		maps.DeleteFunc(unfolded, func(other string, _ int) bool { return isBelow(other, path) })
 	}
 	m.query.unfolded = unfolded

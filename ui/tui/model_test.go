@@ -96,11 +96,12 @@ func TestCommandLineCompletesRecallsAndSurvivesMistakes(t *testing.T) {
 
 func TestBytecodeStandsInForMissingSource(t *testing.T) {
 	d := drive(t, "public class Main { public static void main(String[] args) {\nRunnable r = () -> {\nint x = 1; };\nr.run(); } }", "break Main:3", "continue")
-	d.press("u", `4 Bytecode +3 Source`)
+	d.press(":frame 1\r\x1b", `4 Bytecode +3 Source`)
 	if d.focus != bytecodeID {
 		t.Errorf("pane %d has the focus", d.focus+1)
 	}
-	if d.press("d", `3 Main.java`); d.focus != sourceID {
+	d.press("d", `3 Main.java`)
+	if d.focus != sourceID {
 		t.Errorf("pane %d kept the focus", d.focus+1)
 	}
 	d.press("fSystem.nanoTime\r", "public static native long nanoTime")
@@ -139,7 +140,8 @@ func TestAnyKeysAtAnySizeDrawAWholeScreenOfText(t *testing.T) {
 	d := drive(t, shop, "break Main.price", "continue", "jit compile Main.main", "up")
 	keys := []rune("jkgG←→⇟\r\t\x1b1234567890Hzl=?/]ud.>bB日")
 	rapid.Check(t, func(t *rapid.T) {
-		width, height := rapid.IntRange(minWidth, 220).Draw(t, "width"), rapid.IntRange(minHeight, 64).Draw(t, "height")
+		width := rapid.IntRange(minWidth, 220).Draw(t, "width")
+		height := rapid.IntRange(minHeight, 64).Draw(t, "height")
 		d.send(tea.WindowSizeMsg{Width: width, Height: height})
 		for _, key := range rapid.SliceOfN(rapid.SampledFrom(keys), 1, 8).Draw(t, "keys") {
 			if d.input.mode == typingCommand && key == '\r' {
@@ -169,7 +171,8 @@ func TestAPanicEndsTheScreenWithItsMessage(t *testing.T) {
 	if !errors.As(d.err, new(fault)) || !strings.Contains(d.err.Error(), "in a job") {
 		t.Errorf("ended with %v", d.err)
 	}
-	d.closing, d.err = false, nil
+	d.closing = false
+	d.err = nil
 	_, cmd := guarded{m: d.model}.Update(request(func(*model) { panic("on the screen") }))
 	if cmd() != tea.Quit() || !strings.Contains(d.err.Error(), "on the screen") {
 		t.Errorf("ended with %v", d.err)

@@ -28,7 +28,8 @@ type rampage struct {
 // TestMonkey holds that nothing panics or freezes, that every frame fits the terminal, and that
 // looking does not change what the program prints, nor a seeded schedule.
 func TestMonkey(t *testing.T) {
-	classes, sources := javatest.Compile(t, javatest.Testdata(t, "monkey/Market.java")), javatest.Testdata(t, "monkey")
+	classes := javatest.Compile(t, javatest.Testdata(t, "monkey/Market.java"))
+	sources := javatest.Testdata(t, "monkey")
 	for _, seed := range monkey.Seeds(2) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := &rampage{Monkey: monkey.New(seed)}
@@ -39,7 +40,8 @@ func TestMonkey(t *testing.T) {
 			if r.ReadOnly {
 				var undisturbed strings.Builder
 				driveProgram(t, args, sources, &undisturbed, "continue")
-				if r.want = undisturbed.String(); !strings.Contains(r.want, "day 20") {
+				r.want = undisturbed.String()
+				if !strings.Contains(r.want, "day 20") {
 					t.Fatalf("undisturbed, the program printed %q", r.want)
 				}
 			}
@@ -166,7 +168,8 @@ func (r *rampage) check() {
 }
 
 func (r *rampage) runToTheEnd() {
-	if r.interrupt(); !r.ReadOnly {
+	r.interrupt()
+	if !r.ReadOnly {
 		return
 	}
 	for _, line := range []string{"delete", "trace off", "framepop clear", "continue"} {

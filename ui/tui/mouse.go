@@ -3,6 +3,11 @@ package tui
 import tea "github.com/charmbracelet/bubbletea"
 
 func (m *model) mouse(msg tea.MouseMsg) {
+	if msg.Action == tea.MouseActionMotion && m.drag != (drag{}) {
+		m.dragTo(msg.X, msg.Y)
+		return
+	}
+	m.drag = drag{}
 	if msg.Action != tea.MouseActionPress {
 		return
 	}
@@ -16,15 +21,22 @@ func (m *model) mouse(msg tea.MouseMsg) {
 	case m.finder != nil && m.finderRect().contains(msg.X, msg.Y):
 		m.clickFinder(msg.Y)
 	case m.help != nil || m.finder != nil:
-		m.help, m.finder = nil, nil
+		m.help = nil
+		m.finder = nil
 	default:
 		for _, s := range m.slots {
 			if !s.contains(msg.X, msg.Y) {
 				continue
 			}
-			if scroll != 0 {
+			border := s.borderAt(msg.X, msg.Y)
+			_, onTab := m.tabAt(s, msg.X-s.x, msg.Y-s.y)
+			switch {
+			case scroll != 0:
 				m.scroll(m.front(s), scroll)
-			} else if msg.Button == tea.MouseButtonLeft {
+			case msg.Button != tea.MouseButtonLeft:
+			case border != borderID{} && !onTab:
+				m.drag = drag{border, msg.X, msg.Y}
+			default:
 				m.click(s, msg.X-s.x, msg.Y-s.y)
 			}
 			return
@@ -42,19 +54,24 @@ func (m *model) scroll(id paneID, rows int) {
 	}
 }
 
+// tabAt is the pane whose label is at a position within a slot's box, or else the one in front.
+func (m *model) tabAt(s slot, x, y int) (id paneID, onLabel bool) {
+	column := 1
+	for _, tab := range m.tabLabels(s) {
+		if y == 0 && x >= column && x < column+tab.label.width() {
+			return tab.id, true
+		}
+		column += tab.label.width()
+	}
+	return m.front(s), false
+}
+
 // click takes a position within a slot's box.
 func (m *model) click(s slot, x, y int) {
-	m.notice, m.input.mode, m.reversing.pending = nil, notTyping, false
-	id := m.front(s)
-	if y == 0 {
-		column := 1
-		for _, tab := range m.tabLabels(s) {
-			if x >= column && x < column+tab.label.width() {
-				id = tab.id
-			}
-			column += tab.label.width()
-		}
-	}
+	m.notice = nil
+	m.input.mode = notTyping
+	m.reversing.pending = false
+	id, _ := m.tabAt(s, x, y)
 	m.setFocus(id)
 	p := m.panes[id]
 	v := p.viewport()

@@ -49,7 +49,10 @@ const farAway = math.MinInt32
 
 func (v *view) viewport() *view { return v }
 
-func (v *view) moveTo(i int) { v.cursor, v.reveal = i, true }
+func (v *view) moveTo(i int) {
+	v.cursor = i
+	v.reveal = true
+}
 
 // settle makes the position valid for a number of rows in a box of some height.
 func (v *view) settle(rows, height int) {
@@ -63,7 +66,8 @@ func (v *view) settle(rows, height int) {
 		}
 		v.top = max(min(v.top, v.cursor-margin), v.cursor+margin-height+1)
 	}
-	v.top, v.reveal = max(0, min(v.top, rows-height)), false
+	v.top = max(0, min(v.top, rows-height))
+	v.reveal = false
 }
 
 // move handles the actions that move a cursor, and reports whether a was one of them.

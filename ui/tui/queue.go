@@ -86,7 +86,8 @@ func (m *model) submit(j job) {
 // pause interrupts the active job and forgets the waiting ones. It reports whether there was one.
 func (m *model) pause() bool {
 	if !m.yielded.IsZero() {
-		m.yielded, m.query.browsing = time.Time{}, debugger.Method{}
+		m.yielded = time.Time{}
+		m.query.browsing = debugger.Method{}
 	}
 	m.waiting = nil
 	if m.active != nil {
@@ -109,13 +110,18 @@ func (m *model) dispatch() tea.Cmd {
 	began := time.Now()
 	switch {
 	case len(m.waiting) > 0 && (m.query.equal(m.snapshot.query) || m.waiting[0].runs):
-		j, m.waiting = m.waiting[0], m.waiting[1:]
+		j = m.waiting[0]
+		m.waiting = m.waiting[1:]
 		if j.runs {
-			m.query.browsing, m.console.answerRows, m.console.scrolledBack = debugger.Method{}, 0, false
+			m.query.browsing = debugger.Method{}
+			m.console.answerRows = 0
+			m.console.scrolledBack = false
 		}
 	case !m.query.equal(m.snapshot.query): // the empty job takes a snapshot
 	case !m.yielded.IsZero():
-		j, began, m.yielded = keyCommand(m.interpreter, "continue"), m.yielded, time.Time{}
+		j = keyCommand(m.interpreter, "continue")
+		began = m.yielded
+		m.yielded = time.Time{}
 	default:
 		return nil
 	}
@@ -156,7 +162,8 @@ func (m *model) finish(done jobDone) {
 	stop := s.status.LatestStop
 	s.runs = m.snapshot.runs
 	if a.yielding && stop != nil && stop.Reason == debugger.ReasonPause {
-		m.active, m.yielded = nil, a.began
+		m.active = nil
+		m.yielded = a.began
 		if shown := m.snapshot.here.code; shown != nil && m.query.browsing == (debugger.Method{}) {
 			m.query.browsing = shown.method // so that the code stays under the cursor
 		}
@@ -169,7 +176,9 @@ func (m *model) finish(done jobDone) {
 		m.query.browsing = debugger.Method{}
 	}
 	before := m.snapshot
-	m.active, m.snapshot, m.status = nil, s, s.status
+	m.active = nil
+	m.snapshot = s
+	m.status = s.status
 	m.travelled(before)
 	for _, p := range m.panes {
 		p.show(s)

@@ -26,7 +26,9 @@ func (p *registersPane) show(s *snapshot) {
 	if p.state == s.machineState() {
 		return
 	}
-	if p.state, p.registers = s.machineState(), nil; p.state == nil {
+	p.state = s.machineState()
+	p.registers = nil
+	if p.state == nil {
 		return
 	}
 	revealed := false

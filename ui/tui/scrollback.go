@@ -65,8 +65,12 @@ func (in *inbox) drop(n int) {
 // emptyInto moves what has arrived to a scrollback.
 func (in *inbox) emptyInto(s *scrollback) {
 	in.mu.Lock()
-	text, runs, dropped := bytes.Clone(in.text), in.runs, in.dropped
-	in.text, in.runs, in.dropped = in.text[:0], nil, false
+	text := bytes.Clone(in.text)
+	runs := in.runs
+	dropped := in.dropped
+	in.text = in.text[:0]
+	in.runs = nil
+	in.dropped = false
 	in.mu.Unlock()
 	if dropped {
 		s.forget(len(s.entries))
@@ -136,9 +140,11 @@ func (s *scrollback) removeLast() string {
 	n := len(s.entries) - 1
 	e := s.entries[n]
 	if s.wrapped > n {
-		s.wrapped, s.rows = n, s.rows[:len(s.rows)-e.rows]
+		s.wrapped = n
+		s.rows = s.rows[:len(s.rows)-e.rows]
 	}
-	s.entries, s.size = s.entries[:n], s.size-len(e.text)
+	s.entries = s.entries[:n]
+	s.size = s.size - len(e.text)
 	return e.text
 }
 
@@ -157,8 +163,11 @@ func (s *scrollback) forget(n int) {
 
 // wrap brings the rows up to date for a width.
 func (s *scrollback) wrap(width int) {
-	if width = max(width, 2); width != s.width {
-		s.width, s.rows, s.wrapped = width, nil, 0
+	width = max(width, 2)
+	if width != s.width {
+		s.width = width
+		s.rows = nil
+		s.wrapped = 0
 	}
 	for ; s.wrapped < len(s.entries); s.wrapped++ {
 		e := &s.entries[s.wrapped]
@@ -181,7 +190,8 @@ func appendWrapped(rows []line, r role, text string, width int) []line {
 	}
 	for rest := whole[0].text; rest != ""; {
 		end := wrapPoint(rest, width)
-		rows, rest = append(rows, styled(r, rest[:end])), rest[end:]
+		rows = append(rows, styled(r, rest[:end]))
+		rest = rest[end:]
 	}
 	return rows
 }

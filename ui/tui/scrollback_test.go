@@ -19,7 +19,8 @@ func rowTexts(s *scrollback, width int) (texts []string) {
 
 func TestOutputReadsTheSameHoweverItIsSplit(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text, width := awkwardText().Draw(t, "text"), rapid.IntRange(2, 60).Draw(t, "width")
+		text := awkwardText().Draw(t, "text")
+		width := rapid.IntRange(2, 60).Draw(t, "width")
 		var whole, pieces scrollback
 		whole.write(plain, text)
 		for rest := text; rest != ""; {

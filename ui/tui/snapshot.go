@@ -90,7 +90,7 @@ type loader struct {
 	session     *debugger.Session
 	status      debugger.Status // of the last one
 	breakpoints string          // a digest of what the listings' marks depend on
-	code        map[debugger.Method]*code
+	code        map[codeKey]*code
 	machine     map[debugger.Address]*machineListing
 }
 
@@ -100,20 +100,23 @@ func (l *loader) snapshot(q query) *snapshot {
 	l.readHistory(s)
 	l.forgetOtherTimes(s.status)
 	if digest := digestOf(s.breakpoints); digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
-		l.breakpoints, l.code, l.machine = digest, nil, nil
+		l.breakpoints = digest
+		l.code = nil
+		l.machine = nil
 	}
 	if l.code == nil {
-		l.code, l.machine = map[debugger.Method]*code{}, map[debugger.Address]*machineListing{}
+		l.code, l.machine = map[codeKey]*code{}, map[debugger.Address]*machineListing{}
 	}
 	if s.status.State == debugger.Stopped {
-		s.selected, s.threads = session.Selected(), foldThreads(session, session.Threads())
+		s.selected, s.threads = session.Selected(), describeThreads(session)
 		if q.explaining {
 			s.hang = explain(session)
 		}
 		daemons := slices.DeleteFunc(slices.Clone(s.threads), func(t debugger.Thread) bool { return !t.Daemon })
 		s.threads = append(slices.DeleteFunc(s.threads, func(t debugger.Thread) bool { return t.Daemon }), daemons...)
 		if stack, err := session.Stack(s.selected.Thread, q.firstFrame, frameWindow); err == nil {
-			s.depth, s.frames = stack.Count, stack.Frames
+			s.depth = stack.Count
+			s.frames = stack.Frames
 		}
 		s.here = l.place(s, s.selected)
 		s.here.locals = append(l.displayRows(s), s.here.locals...)
@@ -123,7 +126,8 @@ func (l *loader) snapshot(q query) *snapshot {
 	}
 	s.tracing, s.trace = session.Tracing(), session.TraceTail(s.selected.Thread, traceRows)
 	if q.browsing != (debugger.Method{}) {
-		if s.here.code = l.codeOf(q.browsing); !s.here.stands() {
+		s.here.code = l.codeOf(q.browsing, s.here.fileIn(q.browsing))
+		if !s.here.stands() {
 			s.here.machine = l.machineOf(s, q.browsing)
 		}
 	}
@@ -166,10 +170,12 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 	if err != nil {
 		return place{}
 	}
-	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method)}
+	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method, frame.File)}
 	if position, err := l.session.CodePosition(id); err == nil {
-		if p.machine = l.listing(position.Region); p.machine != nil && position.Region.Tier == 2 {
-			p.machine, p.pc = p.machine.seenFrom(frame.Method, position), position.Address
+		p.machine = l.listing(position.Region)
+		if p.machine != nil && position.Region.Tier == 2 {
+			p.machine = p.machine.seenFrom(frame.Method, position)
+			p.pc = position.Address
 		}
 	}
 	if frame.Symbol != "" {
@@ -191,18 +197,33 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 	return p
 }
 
-func (l *loader) codeOf(m debugger.Method) *code {
-	if c := l.code[m]; c != nil {
+// A codeKey names a method, and one of the source files that its code comes from.
+type codeKey struct {
+	method debugger.Method
+	file   string
+}
+
+// fileIn is the file in which the place's frame stands, if it is a frame of a method.
+func (p place) fileIn(m debugger.Method) string {
+	if p.frame == nil || p.frame.Method != m {
+		return ""
+	}
+	return p.frame.File
+}
+
+func (l *loader) codeOf(m debugger.Method, file string) *code {
+	if c := l.code[codeKey{m, file}]; c != nil {
 		return c
 	}
 	c := &code{method: m}
 	var err error
-	if c.source, err = l.session.Source(m); err != nil {
+	c.source, err = l.session.SourceIn(m, file)
+	if err != nil {
 		c.noSource = err.Error()
 	}
 	c.bytecode, _ = l.session.Bytecode(m) // the pane says that there is none
 	c.arrows = newJumpArrows(c.bytecode)
-	l.code[m] = c
+	l.code[codeKey{m, file}] = c
 	return c
 }
 

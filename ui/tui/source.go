@@ -52,7 +52,8 @@ func (p *sourcePane) row(i, width int) row {
 		p.colors = newHighlighter(p.lexer, file.Lines)
 	}
 	here := p.standingBCI() >= 0 && p.place.frame.Line == i+1
-	numberRole, text := muted, p.colors.line(i)
+	numberRole := muted
+	text := p.colors.line(i)
 	if width < roomy { // half the indentation shows the structure as well
 		whole := text.String()
 		text = text.cut((len(whole)-len(strings.TrimLeft(whole, " ")))/2, text.width())
@@ -71,10 +72,11 @@ func (p *sourcePane) inlineValues(text string) line {
 	var l line
 	for _, v := range p.place.locals {
 		if v.level == 0 && v.Name != "this" && slices.Contains(words, v.Name) {
-			if len(v.String()) > longest {
-				v.Summary = ""
+			shown := v.String()
+			if len(shown) > longest {
+				shown, _ = v.parts()
 			}
-			l = l.add(comment, "  "+v.Name+": ").join(styled(comment, v.String()).clip(longest))
+			l = l.add(comment, "  "+v.Name+": ").join(styled(comment, shown).clip(longest))
 		}
 	}
 	return l
@@ -88,8 +90,13 @@ func (p *sourcePane) showDeclaration(name string) {
 	}))
 }
 
+// shows reports whether an instruction comes from the pane's file.
+func (p *sourcePane) shows(in debugger.Instruction) bool {
+	return in.File == p.file().Name || in.File == "" && !p.file().Inlined
+}
+
 func (p *sourcePane) moved() {
-	if i := slices.IndexFunc(p.instructions(), func(in debugger.Instruction) bool { return in.Line == p.cursor+1 }); i >= 0 {
+	if i := slices.IndexFunc(p.instructions(), func(in debugger.Instruction) bool { return p.shows(in) && in.Line == p.cursor+1 }); i >= 0 {
 		p.bytecode.moveTo(i)
 		p.machine.follow(p.instructions()[i].BCI)
 	}
@@ -101,5 +108,8 @@ func (p *sourcePane) press(a action) request {
 	}
 	class := p.place.code.method.Class
 	folder := strings.ReplaceAll(class[:strings.LastIndexByte(class, '.')+1], ".", "/")
+	if p.file().Inlined {
+		folder = ""
+	}
 	return atLocation(a, fmt.Sprintf("%s%s:%d", folder, p.file().Name, p.cursor+1), p.file().Breakpoints[p.cursor+1])
 }

@@ -96,19 +96,23 @@ func stateAfter(state, text string) string {
 		switch {
 		case state == inComment:
 			if strings.HasPrefix(rest, "*/") {
-				state, i = inCode, i+1
+				state = inCode
+				i = i + 1
 			}
 		case rest[0] == '\\':
 			i++
 		case strings.HasPrefix(rest, `"""`) && state == inCode:
-			state, i = inTextBlock, i+2
+			state = inTextBlock
+			i = i + 2
 		case strings.HasPrefix(rest, `"""`):
-			state, i = inCode, i+2
+			state = inCode
+			i = i + 2
 		case state == inTextBlock:
 		case strings.HasPrefix(rest, "//"):
 			return inCode
 		case strings.HasPrefix(rest, "/*"):
-			state, i = inComment, i+1
+			state = inComment
+			i = i + 1
 		case rest[0] == '"' || rest[0] == '\'':
 			for i++; i < len(text) && text[i] != rest[0]; i++ {
 				if text[i] == '\\' {

@@ -65,7 +65,8 @@ func newTheme(profile termenv.Profile, dark bool) *theme {
 	r := lipgloss.NewRenderer(io.Discard)
 	r.SetColorProfile(min(profile, termenv.ANSI))
 	r.SetHasDarkBackground(dark)
-	roles, shades := roleStyles(r.NewStyle()), shadeStyles(r.NewStyle())
+	roles := roleStyles(r.NewStyle())
+	shades := shadeStyles(r.NewStyle())
 	if profile >= termenv.ANSI {
 		shades = [shadeCount]lipgloss.Style{cursorShade: r.NewStyle().Reverse(true), currentShade: r.NewStyle().Bold(true)}
 	}

@@ -21,15 +21,20 @@ type timelinePane struct {
 
 func (p *timelinePane) show(s *snapshot) {
 	p.lost = p.lost || s.runs != p.runs || s.selected.Thread != p.selected || len(s.history.Lanes) != len(p.history.Lanes)
-	p.history, p.selected, p.stopped, p.runs = s.history, s.selected.Thread, 0, s.runs
+	p.history = s.history
+	p.selected = s.selected.Thread
+	p.stopped = 0
+	p.runs = s.runs
 	if stop := s.status.LatestStop; stop != nil {
-		p.stopped, p.atStart = stop.ThreadID, stop.Reason == debugger.ReasonStart || stop.Reason == debugger.ReasonEntry
+		p.stopped = stop.ThreadID
+		p.atStart = stop.Reason == debugger.ReasonStart || stop.Reason == debugger.ReasonEntry
 	}
 }
 
 // arrange fits the pane to a width, and returns how many columns its lanes have room for.
 func (p *timelinePane) arrange(width int) int {
-	if p.preface = nil; p.history.Begins != "" {
+	p.preface = nil
+	if p.history.Begins != "" {
 		p.preface = appendWrapped(nil, warning, p.history.Begins, max(2, width-2))
 	}
 	if i := slices.IndexFunc(p.history.Lanes, func(l debugger.Lane) bool { return l.ThreadID == p.selected }); p.lost && i >= 0 {

@@ -22,7 +22,10 @@ func (p *tracePane) show(s *snapshot) {
 	if s.runs != p.runs || s.selected.Thread != p.thread || len(s.trace) != len(p.records) {
 		p.moveTo(len(s.trace) - 1)
 	}
-	p.records, p.categories, p.runs, p.thread = s.trace, s.tracing.Categories, s.runs, s.selected.Thread
+	p.records = s.trace
+	p.categories = s.tracing.Categories
+	p.runs = s.runs
+	p.thread = s.selected.Thread
 }
 
 func (p *tracePane) len() int { return len(p.records) }
@@ -35,7 +38,8 @@ func (p *tracePane) caption() caption {
 }
 
 func (p *tracePane) row(i, width int) row {
-	r, gutter := p.records[i], styled(plain, " ")
+	r := p.records[i]
+	gutter := styled(plain, " ")
 	if p.thread == 0 { // the program has ended, and all threads are shown
 		gutter = gutter.add(muted, r.Thread).fit(12).add(plain, " ")
 	}

@@ -108,7 +108,8 @@ var errStuck = errors.New("internal error: the program did not pause")
 
 func (m *model) signalled(sig syscall.Signal) {
 	if sig == syscall.SIGTERM || sig == syscall.SIGHUP {
-		m.closing, m.err = true, &SignalError{sig}
+		m.closing = true
+		m.err = &SignalError{sig}
 	} else {
 		m.pause()
 	}
@@ -132,13 +133,16 @@ func (g guarded) Init() tea.Cmd {
 func (g guarded) Update(msg tea.Msg) (self tea.Model, cmd tea.Cmd) {
 	defer func() {
 		if value := recover(); value != nil {
-			g.m.err, self, cmd = fault{value, debug.Stack()}, g, tea.Quit
+			g.m.err = fault{value, debug.Stack()}
+			self = g
+			cmd = tea.Quit
 		}
 	}()
 	if g.m.err != nil || g.m.closing {
 		return g, nil
 	}
-	if _, cmd = g.m.Update(msg); !g.m.closing {
+	_, cmd = g.m.Update(msg)
+	if !g.m.closing {
 		g.m.drawn = g.m.View()
 	}
 	return g, cmd

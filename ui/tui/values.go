@@ -3,6 +3,8 @@ package tui
 import (
 	"fmt"
 	"strings"
+
+	"example.com/vmdbg/debugger"
 )
 
 // childrenPage is how many children unfolding shows at first.
@@ -35,12 +37,18 @@ func (p *valuesPane) show(s *snapshot) {
 	at, rows := p.pick(s)
 	switch {
 	case at.pin != p.pin:
-		p.before, p.view = nil, view{}
+		p.before = nil
+		p.view = view{}
 	case s.runs != p.runs || p.before == nil:
 		p.before = p.now
 	}
-	p.rows, p.pin, p.runs = rows, at.pin, s.runs
-	p.now, p.nameWidth, p.typeWidth, p.primitiveWidth = make(map[string]string, len(rows)), 0, 0, 0
+	p.rows = rows
+	p.pin = at.pin
+	p.runs = s.runs
+	p.now = make(map[string]string, len(rows))
+	p.nameWidth = 0
+	p.typeWidth = 0
+	p.primitiveWidth = 0
 	for _, r := range rows {
 		if r.more == 0 {
 			p.now[r.path] = r.String()
@@ -97,17 +105,25 @@ func (p *valuesPane) row(i, width int) row {
 	} else if r.Object == 0 {
 		text = text.join(styled(muted, r.shownType()).padTo(p.primitiveWidth)).add(plain, " ")
 	}
-	summary := r.Summary
-	r.Summary = ""
+	name, summary := r.parts()
 	valueRole := r.role()
 	if p.isChanged(r) {
 		valueRole = changed
 	}
-	text = text.add(valueRole, r.String())
+	text = text.add(valueRole, name)
 	if summary != "" {
-		text = text.add(muted, " "+summary)
+		text = text.add(muted, summary)
 	}
 	return row{text: text}
+}
+
+// parts splits the value's text after an object's name.
+func (r valueRow) parts() (name, summary string) {
+	if r.Summary == "" {
+		return r.String(), ""
+	}
+	name = debugger.Escape(r.Text)
+	return name, strings.TrimPrefix(r.String(), name)
 }
 
 func (r valueRow) role() role {
@@ -126,6 +142,8 @@ func (p *valuesPane) press(a action) request {
 	}
 	r := p.rows[p.cursor]
 	switch {
+	case a == showToString && r.Object != 0:
+		return func(m *model) { m.submit(typedCommand(m.interpreter, fmt.Sprint("print --tostring #", r.Object))) }
 	case r.more > 0 && (a == open || a == right):
 		return func(m *model) { m.unfold(r.path, 2*m.query.unfolded[r.path]) }
 	case r.unfolded && (a == open || a == left && p.left == 0):
@@ -142,7 +160,7 @@ func (p *valuesPane) press(a action) request {
 	return nil
 }
 
-func (p *valuesPane) hints() []hint { return []hint{{"→ ←", "unfold, fold"}} }
+func (p *valuesPane) hints() []hint { return []hint{{"→ ←", "unfold, fold"}, {"v", "toString"}} }
 
 // isBelow reports whether a value path is that of parent or of one of its descendants.
 func isBelow(path, parent string) bool {

@@ -60,7 +60,8 @@ func (m *model) widenNote(rows []line) {
 func overlay(rows []line, draw func() (rect, []line)) {
 	for _, l := range rows[1 : len(rows)-1] {
 		for i := range l {
-			l[i].role, l[i].shade = border, unshaded
+			l[i].role = border
+			l[i].shade = unshaded
 		}
 	}
 	r, box := draw()
@@ -128,9 +129,11 @@ func (m *model) tabLabels(s slot) []tabLabel {
 			numberRole, titleRole := border, muted
 			switch {
 			case id == front && m.hasFocus(id):
-				numberRole, titleRole = accent, heading
+				numberRole = accent
+				titleRole = heading
 			case id == front:
-				numberRole, titleRole = muted, strong
+				numberRole = muted
+				titleRole = strong
 			}
 			l := styled(numberRole, " h ")
 			if id != hangID {
@@ -161,7 +164,8 @@ func (m *model) hasFocus(id paneID) bool {
 func (m *model) box(s slot) []line {
 	id := m.front(s)
 	p, inner := m.panes[id], s.w-2
-	v, c := p.viewport(), p.caption()
+	v := p.viewport()
+	c := p.caption()
 	f := frame{role: border, detail: c.detail, note: c.note, top: v.top, shown: v.height, of: p.len()}
 	if m.hasFocus(id) {
 		f.role = accent
@@ -190,7 +194,8 @@ func (m *model) box(s slot) []line {
 
 func (m *model) drawRow(id paneID, i, width int) line {
 	p := m.panes[id]
-	v, r := p.viewport(), p.row(i, width)
+	v := p.viewport()
+	r := p.row(i, width)
 	if id == m.focus {
 		r.text = r.text.marked(m.searched)
 	}

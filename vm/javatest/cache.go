@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -31,6 +32,7 @@ func CompileWith(t T, jdk *classpath.JDK, options []string, sources ...string) (
 	for _, source := range sources {
 		key = append(key, filepath.Base(source), contents(t, source))
 	}
+	defer func() { touchClasses(t, classDir) }()
 	return cached(t, key, func(dir string) {
 		t.Helper()
 		args := []string{"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-encoding", "UTF-8", "-d", dir}
@@ -42,6 +44,20 @@ func CompileWith(t T, jdk *classpath.JDK, options []string, sources ...string) (
 			t.Fatalf("javac failed:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
+}
+
+// touchClasses makes kept classes as new as fresh ones, since the debugger warns of a source that is newer than its class.
+func touchClasses(t T, dir string) {
+	if dir == "" { // the compiler has failed
+		return
+	}
+	now := time.Now()
+	check(t, filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".class" {
+			return err
+		}
+		return os.Chtimes(path, now, now)
+	}))
 }
 
 // CompileText is Compile for one source file, such as "Main.java", given as text.

@@ -37,5 +37,6 @@ func CompileKotlin(t T, sources ...string) (classPath string) {
 			t.Fatalf("the Kotlin compiler failed:\n%s%s", r.Stdout, r.Stderr)
 		}
 	})
+	touchClasses(t, classes)
 	return classes + ":" + libraries
 }

@@ -40,6 +40,9 @@ func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Pro
 	if err != nil {
 		return nil, err
 	}
+	if encoding := p.flags.Lookup("encoding"); encoding != nil {
+		p.Encoding = encoding.Value.String()
+	}
 	if err := p.locateMain(); err != nil {
 		return nil, &ProgramError{err}
 	}
@@ -220,19 +223,17 @@ func (p *parser) locateMain() error {
 			return fmt.Errorf("%s has no Main-Class in its manifest: use -cp and name the class", p.Main)
 		}
 	case p.sourceRelease != "" || strings.HasSuffix(p.Main, ".java"):
-		built, err := compileSource(p.JDK, p.Main, p.ClassPath, p.compilerOptions())
-		if err != nil {
-			return err
-		}
-		p.Main = built.mainClass
-		p.SourceDirs = built.sourceDirs
-		p.ClassPath = built.classDir + ":" + p.ClassPath
+		p.Script = &Script{p.Main, p.ClassPath, p.compilerOptions()}
+		return p.Compile()
 	}
 	return nil
 }
 
 func (p *parser) compilerOptions() []string {
 	options := p.javacOptions
+	if p.Encoding != "" {
+		options = append(options, "-encoding", p.Encoding)
+	}
 	if p.sourceRelease != "" {
 		options = append(options, "--release", p.sourceRelease)
 	} else if p.Preview {

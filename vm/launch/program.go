@@ -56,7 +56,11 @@ type Program struct {
 
 	VMArguments []string // what RuntimeMXBean.getInputArguments reports
 	SourceDirs  []string // where the sources of a .java argument are
+	Encoding    string   // of source files, if the caller's flags have an --encoding
 	Notes       []string // lines for standard error, such as options taken from the environment
+
+	// Script is the .java argument, if there was one.
+	Script *Script
 }
 
 // A Mode says what Program.Main names. The values are LauncherHelper's own.

@@ -64,6 +64,31 @@ func readSource(name string) (*sourceFile, error) {
 	return s, nil
 }
 
+// A Script is a program that was given as a source file.
+type Script struct {
+	File      string
+	ClassPath string
+	Options   []string // for javac
+}
+
+// Compile brings the classes of a program that has a Script up to date with its source.
+func (p *Program) Compile() error {
+	built, err := compileSource(p.JDK, p.Script.File, p.Script.ClassPath, p.Script.Options)
+	if err != nil {
+		return err
+	}
+	p.Main = built.mainClass
+	p.SourceDirs = built.sourceDirs
+	p.ClassPath = built.classDir + ":" + p.Script.ClassPath
+	p.Properties = slices.Clone(p.Properties) // A copy of the program may still be running.
+	for i := range p.Properties {
+		if p.Properties[i].Key == classPathKey {
+			p.Properties[i].Value = p.ClassPath
+		}
+	}
+	return nil
+}
+
 func compileSource(jdk *classpath.JDK, name, classPath string, options []string) (compiled, error) {
 	source, err := readSource(name)
 	if err != nil {

@@ -45,11 +45,11 @@ func (l Loop) contains(index int) bool { return l.Head <= index && index <= l.Ta
 
 // Lines returns the loop's first and last source line, which are -1 if they are unknown.
 func (l Loop) Lines() (first, last int) {
-	first = Site{l.Method, l.Head}.Line()
+	first = Site{l.Method, l.Head}.ownLine()
 	last = first
 	for _, at := range l.Sites() {
-		first = min(first, at.Line())
-		last = max(last, at.Line())
+		first = min(first, at.ownLine())
+		last = max(last, at.ownLine())
 	}
 	return first, last
 }

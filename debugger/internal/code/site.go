@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
@@ -245,4 +246,9 @@ func (s Site) Variable(slot int) (classfile.Variable, bool) {
 		}
 	}
 	return classfile.Variable{}, false
+}
+
+// ownLine is the line in the file of the method's class, which for inlined code is that of the call.
+func (s Site) ownLine() int {
+	return linemap.OwnLine(s.Method.File, s.Method.Method, int(Site{s.Method, max(s.Index, 0)}.Instr().BCI))
 }

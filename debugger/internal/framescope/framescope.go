@@ -10,6 +10,7 @@ import (
 	"example.com/vmdbg/debugger/expr"
 	"example.com/vmdbg/debugger/internal/core"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/watch"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
@@ -76,7 +77,8 @@ func (sc *Scope) locals() []classfile.Variable {
 	at := core.Site{Method: sc.Frame.Method, Index: sc.Frame.Index}
 	variables, known := sc.variables[at]
 	if !known {
-		variables = core.VariablesOf(sc.Frame, sc.Frame.Locals())
+		f := sc.Frame
+		variables = linemap.AsWritten(f.Method.File, f.Method.Method, f.BCI(), core.VariablesOf(f, f.Locals()))
 		for i := range variables {
 			variables[i].Name = inspect.UTF8(variables[i].Name)
 		}

@@ -154,3 +154,11 @@ func (in *Inspector) AppendText(text []byte, v Variable, limit int) (longer []by
 func (in *Inspector) IsString(object heap.Ref) bool {
 	return object != heap.Null && isString(in.machine.ClassOf(object))
 }
+
+// ThreadName is how users know a thread: by its name, or by # and its ID if that is empty, as a virtual thread's often is.
+func ThreadName(t *vm.Thread) string {
+	if name := t.Name(); name != "" {
+		return name
+	}
+	return fmt.Sprint("#", t.ID)
+}

@@ -53,13 +53,20 @@ func (l *Location) noLine(classes []*classfile.Class) error {
 	var lines []int
 	for _, c := range classes {
 		for _, m := range c.Methods {
-			if m.Code == nil || m.Flags.Has(classfile.Bridge) {
+			if m.Flags.Has(classfile.Bridge) {
 				continue
 			}
-			for _, entry := range m.Code.Lines() {
+			for _, entry := range l.linesIn(c, &m) {
 				lines = append(lines, entry.Line)
 			}
 		}
+	}
+	if slices.Contains(lines, l.Line) {
+		lambdas := 0
+		for _, c := range classes {
+			lambdas += len(l.lambdasOnLine(c))
+		}
+		return fmt.Errorf("%s:%d has no #%d: the number of its lambdas is %d", l.File+l.Class, l.Line, l.Lambda, lambdas)
 	}
 	if len(lines) == 0 {
 		return fmt.Errorf("%s has no line numbers: compile it with javac -g, or name a method", l.File+l.Class)

@@ -1,10 +1,13 @@
 package location
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
+	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 )
@@ -52,7 +55,38 @@ func (l *Location) Holds(c *classfile.Class) Fit {
 	case c.SourceFile == "":
 		return l.Fit(c.Name)
 	}
+	if inlined, ok := linemap.Of(c).ForeignFile(inspect.UTF8(path.Base(l.File))); ok {
+		return l.folderFit(inlined.Class)
+	}
 	return None
+}
+
+// IsIn reports whether the location's line is meant to be in one of the files of a class that it holds.
+func (l *Location) IsIn(c *classfile.Class, file linemap.File) bool {
+	if l.File == "" || c.SourceFile == "" || c.SourceFile == path.Base(l.File) {
+		return !file.Foreign
+	}
+	return file.Name == inspect.UTF8(path.Base(l.File))
+}
+
+// linesIn lists the entries of a method's line table that are of the location's file, with their real lines.
+func (l *Location) linesIn(c *classfile.Class, m *classfile.Method) (entries []classfile.Line) {
+	if m.Code == nil {
+		return nil
+	}
+	lines := linemap.Of(c)
+	for _, entry := range m.Code.Lines() {
+		at := lines.Line(entry.Line)
+		if l.IsIn(c, at.File) {
+			entries = append(entries, classfile.Line{BCI: entry.BCI, Line: at.Line})
+		}
+	}
+	return entries
+}
+
+// lineStarts lists the entries for the location's line.
+func (l *Location) lineStarts(c *classfile.Class, m *classfile.Method) []classfile.Line {
+	return slices.DeleteFunc(l.linesIn(c, m), func(entry classfile.Line) bool { return entry.Line != l.Line })
 }
 
 // Stem is the last part of the class's name, or the file's name without folder and extension.
@@ -109,7 +143,7 @@ func (l *Location) Names(c *classfile.Class, m *classfile.Method) bool {
 	case m.Flags.Has(classfile.Bridge): // it only passes the call on
 		return false
 	case l.Line > 0:
-		return m.Code != nil && slices.ContainsFunc(m.Code.Lines(), func(e classfile.Line) bool { return e.Line == l.Line })
+		return len(l.lineStarts(c, m)) > 0 && l.picks(c, m)
 	}
 	return l.namesMethod(c, m) && l.takesParams(m)
 }
@@ -142,20 +176,44 @@ func (l *Location) BCIs(c *classfile.Class, m *classfile.Method) []int {
 	starts := map[int]bool{max(l.BCI, 0): true}
 	if l.Line > 0 {
 		clear(starts)
-		for _, entry := range m.Code.Lines() {
-			starts[entry.BCI] = starts[entry.BCI] || entry.Line == l.Line
+		for _, entry := range l.lineStarts(c, m) {
+			starts[entry.BCI] = true
 		}
 	}
 	var bcis []int
+	inlinings := inlinings{}
 	for i, in := range code.Instrs {
 		if !starts[int(in.BCI)] || slices.Contains(bcis, int(in.BCI)) {
 			continue
 		}
 		catches := slices.ContainsFunc(code.Handlers, func(h bytecode.Handler) bool { return h.Target == i })
 		resumesReturn := i+1 < len(code.Instrs) && code.Instrs[i+1].Op.IsReturn() // after a finally block
-		if len(bcis) == 0 || in.Depth == 0 && !resumesReturn || catches {
+		isFirst, follows := inlinings.arrive(c, m, code.Instrs, i)
+		if follows {
+			continue
+		}
+		if isFirst || in.Depth == 0 && !resumesReturn || catches {
+			if in.Op == bytecode.Pop && linemap.IsKotlin(c) && i+1 < len(code.Instrs) {
+				in = code.Instrs[i+1] // The line begins by dropping what a suspending call has returned, which a jump may pass.
+			}
 			bcis = append(bcis, int(in.BCI))
 		}
 	}
 	return bcis
+}
+
+// inlinings are the copies of a line that have been met: one for each call of its function that Kotlin
+// has inlined, and one for each inlined lambda on it. Java has only one.
+type inlinings map[string]bool
+
+// arrive reports whether an instruction is the first of its copy, or else follows an inlined call on the line.
+func (met inlinings) arrive(c *classfile.Class, m *classfile.Method, instrs []bytecode.Instr, i int) (isFirst, follows bool) {
+	calls := linemap.Calls(c, m, int(instrs[i].BCI))
+	key := fmt.Sprint(calls)
+	if calls != nil {
+		key += fmt.Sprint(m.Code.LineAt(int(instrs[i].BCI)))
+	}
+	isFirst = !met[key]
+	met[key] = true
+	return isFirst, !isFirst && len(linemap.Calls(c, m, int(instrs[i-1].BCI))) > len(calls)
 }

@@ -17,6 +17,9 @@ import (
 // Entry is the BCI of a location that names whole methods.
 const Entry = -1
 
+// AnyLambda is the Lambda of a location that names all the code on a line.
+const AnyLambda = -1
+
 // maxLength is the most bytes that a location may have.
 const maxLength = 4096
 
@@ -25,6 +28,7 @@ type Location struct {
 	File   string // a source file with any folders, if the location names no class
 	Class  string // a pattern, as it was typed
 	Line   int    // 0 if the location names methods
+	Lambda int    // which on the line, from 1; 0 for the code outside them, or AnyLambda
 	Method string // a pattern
 	BCI    int
 
@@ -50,7 +54,7 @@ func Parse(text string) (*Location, error) {
 	if len(text) > maxLength {
 		return nil, fmt.Errorf("the location is longer than the limit of %d bytes", maxLength)
 	}
-	l := &Location{BCI: Entry}
+	l := &Location{BCI: Entry, Lambda: AnyLambda}
 	var err error
 	encoded := classfile.EncodeString(utf16.Encode([]rune(text)))
 	if colon := strings.LastIndexByte(encoded, ':'); colon >= 0 && !strings.Contains(encoded, "::") {
@@ -66,6 +70,13 @@ func Parse(text string) (*Location, error) {
 }
 
 func (l *Location) parseLine(where, line string) (err error) {
+	line, lambda, hasLambda := strings.Cut(line, "#")
+	if hasLambda {
+		l.Lambda, err = strconv.Atoi(strings.TrimSpace(lambda))
+		if err != nil || l.Lambda < 0 {
+			return errors.New("the number of a lambda on the line must follow the #, or 0 for the code outside them")
+		}
+	}
 	l.Line, err = strconv.Atoi(strings.TrimSpace(line))
 	if err != nil || l.Line < 1 {
 		return errors.New("a line number, from 1 up, must follow the colon")

@@ -3,6 +3,7 @@ package rewind
 import (
 	"math/big"
 
+	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 )
 
@@ -48,7 +49,7 @@ func (l *lanes) note(t *vm.Thread, turn vm.Turn) {
 	cell := l.cellOf(turn)
 	if own.cells.Bit(cell) == 0 {
 		own.cells.SetBit(&own.cells, cell, 1)
-		own.name = t.Name()
+		own.name = inspect.ThreadName(t)
 	}
 }
 

@@ -17,12 +17,12 @@ func (f *Finder) FindCompiled(path, near string) *File {
 	for end, more := strings.TrimPrefix(filepath.Clean(path), "/"), true; more; _, end, more = strings.Cut(end, "/") {
 		ends = append(ends, end)
 	}
-	file = f.first(f.given, ends...)
+	file = f.first(f.charset, f.given, ends...)
 	if file == nil && filepath.IsAbs(path) {
-		file = f.first([]string{"/"}, ends[0])
+		file = f.first(f.charset, []string{"/"}, ends[0])
 	}
 	if file == nil {
-		file = f.first([]string{near, "."}, ends...)
+		file = f.first(f.charset, []string{near, "."}, ends...)
 	}
 	f.files[key] = file
 	return file

@@ -4,11 +4,18 @@ package source
 import (
 	"archive/zip"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"example.com/vmdbg/vm/classpath"
 )
@@ -17,6 +24,8 @@ import (
 type File struct {
 	Path  string // for a file in an archive, archive!/name
 	Lines []string
+	// Modified is when a file outside an archive was last written. For any other it is zero.
+	Modified time.Time
 
 	imports []Import // nil until they are asked for
 }
@@ -33,16 +42,30 @@ type Class struct {
 type Finder struct {
 	given    []string
 	jdkHome  string
+	charset  encoding.Encoding
 	archives map[string]*zip.ReadCloser // nil for a path that is no archive
 	files    map[Class]*File            // nil for a class without source
 }
 
-// NewFinder returns a finder that tries the given folders and jars first.
-func NewFinder(given []string, jdkHome string) *Finder {
-	return &Finder{given: given, jdkHome: jdkHome, archives: map[string]*zip.ReadCloser{}, files: map[Class]*File{}}
+// CheckEncoding fails for a name that NewFinder does not know.
+func CheckEncoding(name string) error {
+	if _, err := htmlindex.Get(name); err != nil {
+		return fmt.Errorf("%s is no known encoding; try a name such as UTF-8, ISO-8859-1, windows-1252 or Shift_JIS", name)
+	}
+	return nil
 }
 
-// Close closes the archives.
+// NewFinder returns a finder that tries the given folders and jars first. The program's files are in
+// the named encoding, or in UTF-8 if there is none, unless they begin with a byte order mark.
+func NewFinder(given []string, jdkHome, encodingName string) *Finder {
+	charset, err := htmlindex.Get(encodingName)
+	if err != nil {
+		charset = encoding.Nop
+	}
+	return &Finder{given: given, jdkHome: jdkHome, charset: charset, archives: map[string]*zip.ReadCloser{}, files: map[Class]*File{}}
+}
+
+// Close closes the archives and forgets the files. The finder reads them anew if it is used again.
 func (f *Finder) Close() (err error) {
 	for _, archive := range f.archives {
 		if archive != nil {
@@ -50,6 +73,7 @@ func (f *Finder) Close() (err error) {
 		}
 	}
 	clear(f.archives)
+	clear(f.files)
 	return err
 }
 
@@ -68,21 +92,34 @@ func (f *Finder) search(c Class) *File {
 	name := path.Join(path.Dir(c.Name), base)
 	if c.Module != "" {
 		roots := append(f.given[:len(f.given):len(f.given)], filepath.Join(f.jdkHome, "lib", "src.zip"))
-		return f.first(roots, path.Join(c.Module, name), name)
+		return f.first(encoding.Nop, roots, path.Join(c.Module, name), name)
 	}
-	if file := f.first(f.given, name, base); file != nil {
+	if file := f.first(f.charset, f.given, name, base); file != nil {
 		return file
 	}
-	return f.first(append(rootsNear(c.Origin), projectRoots(".")...), name)
+	roots := append(rootsNear(c.Origin), projectRoots(".")...)
+	if path.Ext(base) == ".java" {
+		return f.first(f.charset, roots, name)
+	}
+	return f.first(f.charset, roots, name, base) // other languages do not tie folders to packages
 }
 
-func (f *Finder) first(roots []string, names ...string) *File {
+func (f *Finder) first(charset encoding.Encoding, roots []string, names ...string) *File {
 	for _, name := range names {
 		for _, root := range roots {
 			files, where := f.open(root, name)
-			if text, err := classpath.ReadFile(files, name); err == nil {
-				return &File{Path: where, Lines: splitLines(string(text))}
+			text, err := classpath.ReadFile(files, name)
+			if err == nil {
+				text, _, err = transform.Bytes(unicode.BOMOverride(charset.NewDecoder()), text)
 			}
+			if err != nil {
+				continue
+			}
+			file := &File{Path: where, Lines: splitLines(string(text))}
+			if info, err := os.Stat(where); err == nil {
+				file.Modified = info.ModTime()
+			}
+			return file
 		}
 	}
 	return nil
@@ -102,7 +139,7 @@ func (f *Finder) open(root, name string) (files fs.FS, where string) {
 
 // splitLines breaks lines where javac does.
 func splitLines(text string) []string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(text, "\ufeff"))
+	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }
 

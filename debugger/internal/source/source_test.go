@@ -49,7 +49,7 @@ func TestLayouts(t *testing.T) {
 			dir := t.TempDir()
 			want := filepath.Join(dir, c.want)
 			place(t, want)
-			f := NewFinder([]string{filepath.Join(dir, "given")}, filepath.Join(dir, "jdk"))
+			f := NewFinder([]string{filepath.Join(dir, "given")}, filepath.Join(dir, "jdk"), "")
 			defer f.Close()
 			class := Class{Name: "com/acme/A$B", SourceFile: "A.java", Module: c.module, Origin: filepath.Join(dir, c.origin)}
 			if file := f.Find(class); file == nil || file.Path != want || !slices.Equal(file.Lines, []string{"one", "two", "three"}) {
@@ -62,8 +62,31 @@ func TestLayouts(t *testing.T) {
 func TestSourceFileCannotLeaveItsRoot(t *testing.T) {
 	dir := t.TempDir()
 	place(t, filepath.Join(dir, "other", "notes.txt"))
-	f := NewFinder([]string{filepath.Join(dir, "given")}, "")
+	f := NewFinder([]string{filepath.Join(dir, "given")}, "", "")
 	if file := f.Find(Class{Name: "A", SourceFile: "../other/notes.txt"}); file != nil {
 		t.Errorf("read %s", file.Path)
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	for _, c := range []struct{ encoding, data string }{
+		{"", "caf\xc3\xa9"}, {"", "\xff\xfec\x00a\x00f\x00\xe9\x00"}, {"", "\xfe\xff\x00c\x00a\x00f\x00\xe9"},
+		{"ISO-8859-1", "caf\xe9"}, {"Cp1252", "caf\xe9"}, {"Cp1252", "\xef\xbb\xbfcaf\xc3\xa9"},
+	} {
+		dir := t.TempDir()
+		if err := os.WriteFile(filepath.Join(dir, "A.java"), []byte(c.data), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		file := NewFinder([]string{dir}, "", c.encoding).Find(Class{Name: "A", SourceFile: "A.java"})
+		if file == nil || !slices.Equal(file.Lines, []string{"café"}) {
+			t.Errorf("%q in %q reads %+v", c.data, c.encoding, file)
+		}
+	}
+}
+
+func TestKotlinImportsNeedNoSemicolons(t *testing.T) {
+	file := File{Path: "A.kt", Lines: []string{`@file:JvmName("B")`, "package p", "import a.B as C // why", "import d.*", "val s = 1", "import not.This"}}
+	if got, want := file.Imports(), []Import{{"a", "B", "C", true}, {"d", "*", "*", true}}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }

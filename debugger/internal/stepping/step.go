@@ -9,7 +9,9 @@ package stepping
 
 import (
 	"example.com/vmdbg/debugger/internal/core"
+	"example.com/vmdbg/debugger/internal/coroutine"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/symbols"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
@@ -39,6 +41,8 @@ const mostPassed = 200_000
 type Plan struct {
 	Kind  Kind
 	Count int
+	// Call, unless nil, is the one call that a step over a line goes into.
+	Call *Call
 	// Finished is told how the frame ends that the last step out leaves, as soon as that is known.
 	Finished func(core.Outcome)
 	// Report is called for the event at which the last step arrives.
@@ -49,7 +53,7 @@ type Plan struct {
 type Step struct {
 	plan    Plan // Its Count is the steps that are left.
 	target  *core.Target
-	thread  *vm.Thread
+	thread  *vm.Thread // nil while the step waits for a coroutine to be resumed
 	request *core.Request
 	// accepts is set in a search of history, which hears of every instruction at which a step could end.
 	accepts func(vm.Frame) bool
@@ -58,11 +62,19 @@ type Step struct {
 
 // A leg is the current one of a plan's steps.
 type leg struct {
-	// The first four say where it began.
+	// The first six say where it began.
 	method    *vm.Method
 	height    vm.Height
 	line      int
 	inLibrary bool
+	position  linemap.Position
+	inlined   []linemap.Call
+
+	// watchesFrame says that a step out sees each instruction of its frame, since that may not end by a return.
+	watchesFrame bool
+	passesProxy  bool // A step out goes on to the program's own code.
+	inCall       bool // It has come to the plan's call.
+	headLine     int  // A resumed coroutine restores its variables on this line, where it does not stop.
 
 	passed   int           // counts the instructions at which it could not stop
 	entries  *core.Request // on the program's methods, after mostPassed
@@ -104,7 +116,9 @@ func newStep(target *core.Target, thread *vm.Thread, plan Plan) *Step {
 
 // End gives up the step, and lets its thread run at full speed.
 func (s *Step) End() {
-	s.thread.Step(0)
+	if s.thread != nil {
+		s.thread.Step(0)
+	}
 	s.request.Remove()
 	s.endLeg()
 }
@@ -117,15 +131,47 @@ func (s *Step) endLeg() {
 func (s *Step) beginLeg(from vm.Frame) {
 	s.endLeg()
 	s.leg = leg{method: from.Method, height: from.Height, line: from.Line(), inLibrary: !s.target.Symbols.IsOwn(from.Method)}
+	s.position = positionOf(from)
+	s.inlined = inlinedAt(from)
 	switch s.plan.Kind {
 	case IntoInstruction, IntoLine:
 		s.thread.Step(vm.AnyHeight)
 	case OverInstruction, OverLine:
 		s.thread.Step(from.Height)
 	case Out:
-		s.watchExit(from)
+		s.beginOut(from)
+	}
+	if s.plan.Call != nil {
+		s.aim(from)
+	}
+	if s.plan.Kind.ByLines() {
+		s.followsCoroutine(from)
+	}
+}
+
+func (s *Step) beginOut(from vm.Frame) {
+	s.watchesFrame = s.inlined != nil || coroutine.MaySuspend(from.Method)
+	s.passesProxy = s.isCalledThroughFilter(from)
+	s.watchExit(from)
+	if s.watchesFrame {
+		s.thread.Step(from.Height)
+	} else {
 		StepBelow(s.thread, from.Height, func(*vm.Method) bool { return true })
 	}
+}
+
+// isCalledThroughFilter reports whether a filtered method lies between a frame and its nearest caller of the program's own.
+func (s *Step) isCalledThroughFilter(from vm.Frame) (filtered bool) {
+	for f := range s.thread.Frames() {
+		switch {
+		case f.Height >= from.Height:
+		case s.target.Symbols.IsOwn(f.Method):
+			return filtered && !s.inLibrary
+		default:
+			filtered = filtered || s.target.Symbols.IsFiltered(f.Method)
+		}
+	}
+	return false
 }
 
 // StepBelow lets a thread run at full speed down to its newest suitable frame under a height, or for
@@ -163,34 +209,69 @@ func (s *Step) accept(e *core.Event) bool {
 // arrives reports whether the leg ends at a frame's instruction.
 func (s *Step) arrives(f vm.Frame) bool {
 	kind := s.plan.Kind
-	if s.awaitsOutcome() {
-		s.noteReturn(f)
-	}
 	switch {
 	case kind == IntoInstruction || kind == OverInstruction:
 		return f.Method.Code != nil
-	case !s.suits(f.Method):
+	case f.Height <= s.height && coroutine.IsSuspending(s.target.Machine, f) && s.followsCoroutine(f):
+		return false
+	}
+	arrived := false
+	switch {
+	case s.plan.Call != nil:
+		arrived = s.arrivesInCall(f)
+	case kind == Out:
+		arrived = s.arrivesOutside(f)
+	default:
+		arrived = s.arrivesByLine(f)
+	}
+	if !arrived && f.Height <= s.height {
+		s.followsCoroutine(f)
+	}
+	return arrived
+}
+
+func (s *Step) arrivesOutside(f vm.Frame) bool {
+	if s.watchesFrame && f.Height == s.height {
+		return len(inlinedAt(f)) < len(s.inlined) && !s.passesInlined(f)
+	}
+	if s.awaitsOutcome() {
+		s.noteReturn(f)
+	}
+	if !s.suits(f.Method) {
 		s.pass(f)
 		return false
-	case kind == Out:
-		return true
+	}
+	return true
+}
+
+func (s *Step) arrivesByLine(f vm.Frame) bool {
+	if !s.suits(f.Method) {
+		s.pass(f)
+		return false
 	}
 	if s.entries != nil { // The frame may be above the height that was being announced.
 		s.thread.Step(f.Height)
 	}
 	if s.accepts != nil {
-		return s.accepts(f)
+		return !s.passesInlined(f) && s.accepts(f)
 	}
 	line := f.Line()
 	if line < 0 { // Generated code may begin with a prologue that has no line.
 		return len(f.Method.Code.Lines()) == 0
 	}
-	return f.Height != s.height || f.Method != s.method || line != s.line
+	if f.Height != s.height || f.Method != s.method {
+		return !s.passesInlined(f)
+	}
+	if line == s.headLine {
+		return false
+	}
+	s.headLine = 0
+	return line != s.line && positionOf(f) != s.position && !s.passesInlined(f)
 }
 
 // suits reports whether a step by lines, or out of a frame, may end in a method.
 func (s *Step) suits(m *vm.Method) bool {
-	if s.inLibrary || s.plan.Kind == Out {
+	if s.inLibrary || s.plan.Kind == Out && !s.passesProxy {
 		return !symbols.IsGlue(m)
 	}
 	return s.target.Symbols.IsOwn(m)

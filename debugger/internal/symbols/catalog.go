@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/source"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/classpath"
@@ -26,6 +27,7 @@ type Catalog struct {
 	image   *classpath.Image
 	files   map[string]*classfile.Class // nil for one that is missing or malformed
 	origins map[string]string
+	filters []string // They are here since they outlast a machine.
 }
 
 // OpenCatalog opens a program's JDK and class path.
@@ -34,8 +36,8 @@ func OpenCatalog(p *launch.Program) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Catalog{path: p.OpenPath(), image: image, files: map[string]*classfile.Class{}, origins: map[string]string{}}
-	c.ProgramNames = sync.OnceValue(func() []string { return slices.Collect(c.path.Classes()) })
+	c := &Catalog{image: image, filters: DefaultFilters()}
+	c.openPath(p)
 	c.LibraryNames = sync.OnceValue(func() (names []string) {
 		for _, name := range image.Classes() {
 			names = append(names, strings.Clone(name))
@@ -44,6 +46,23 @@ func OpenCatalog(p *launch.Program) (*Catalog, error) {
 		return names
 	})
 	return c, nil
+}
+
+func (c *Catalog) openPath(p *launch.Program) {
+	c.path = p.OpenPath()
+	c.files = map[string]*classfile.Class{}
+	c.origins = map[string]string{}
+	c.ProgramNames = sync.OnceValue(func() []string { return slices.Collect(c.path.Classes()) })
+}
+
+// Reopen forgets all that has been read of the program's classes and sources, since they may have been rebuilt.
+func (c *Catalog) Reopen(p *launch.Program) error {
+	err := c.path.Close()
+	c.openPath(p)
+	if c.Sources != nil {
+		err = errors.Join(err, c.Sources.Close())
+	}
+	return err
 }
 
 // Close closes the files that the catalog reads.
@@ -80,13 +99,18 @@ func (c *Catalog) File(class string) *classfile.Class {
 }
 
 // SourceOf returns the file that declares a class, or nil.
-func (c *Catalog) SourceOf(file *classfile.Class) *source.File {
-	if c.Sources == nil || file.SourceFile == "" {
+func (c *Catalog) SourceOf(class *classfile.Class) *source.File {
+	return c.Source(linemap.Of(class).Own())
+}
+
+// Source finds a source file, or returns nil.
+func (c *Catalog) Source(file linemap.File) *source.File {
+	if c.Sources == nil || file.Name == "" {
 		return nil
 	}
-	class := source.Class{Name: inspect.UTF8(file.Name), SourceFile: inspect.UTF8(file.SourceFile), Module: strings.Clone(c.Module(file.Name))}
+	class := source.Class{Name: inspect.UTF8(file.Class), SourceFile: file.Name, Module: strings.Clone(c.Module(file.Class))}
 	if class.Module == "" {
-		class.Origin = c.Origin(file.Name)
+		class.Origin = c.Origin(file.Class)
 	}
 	return c.Sources.Find(class)
 }

@@ -76,7 +76,7 @@ func fileUnderOwnName(c *vm.Class) *classfile.Class {
 }
 
 func (a abstractMethod) isImplementedBy(m *vm.Method) bool {
-	if m.Name != a.name || m.IsStatic() || m.Flags.Has(classfile.Bridge) || !descends(m.Class, a.class) {
+	if m.Name != a.name || m.IsStatic() || m.Flags.Has(classfile.Bridge) || !Descends(m.Class, a.class) {
 		return false
 	}
 	// With generics, a bridge has the descriptor and calls the method that was written.
@@ -89,7 +89,8 @@ func (a abstractMethod) isImplementedBy(m *vm.Method) bool {
 	})
 }
 
-func descends(c *vm.Class, ancestor string) bool {
-	return c != nil && (c.Name == ancestor || descends(c.Super, ancestor) ||
-		slices.ContainsFunc(c.Interfaces, func(i *vm.Class) bool { return descends(i, ancestor) }))
+// Descends reports whether a class has a name, or has a supertype with it.
+func Descends(c *vm.Class, ancestor string) bool {
+	return c != nil && (c.Name == ancestor || Descends(c.Super, ancestor) ||
+		slices.ContainsFunc(c.Interfaces, func(i *vm.Class) bool { return Descends(i, ancestor) }))
 }

@@ -142,6 +142,9 @@ func (sc *Scope) candidates(names []string) (fitting []string) {
 	if sc.File == "" {
 		return fitting
 	}
+	if fitting == nil && !sc.library && !strings.HasSuffix(sc.File, ".java") { // Only Java names a file for its class.
+		return names
+	}
 	for _, name := range names {
 		if packages[path.Dir(name)] && sc.Fit(name) == location.None {
 			fitting = append(fitting, name)

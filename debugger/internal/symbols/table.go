@@ -3,6 +3,7 @@
 package symbols
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -20,17 +21,19 @@ type Table struct {
 	loaded   map[string][]*vm.Class // by binary name
 	indexed  int                    // how many of the machine's classes are in loaded
 	resolved map[classLookup]string
+	filtered map[*vm.Method]bool
 }
 
 // NewTable makes the table of a machine.
 func NewTable(catalog *Catalog, m *vm.Machine) *Table {
-	return &Table{Catalog: catalog, machine: m, loaded: map[string][]*vm.Class{}, resolved: map[classLookup]string{}}
+	return &Table{Catalog: catalog, machine: m, loaded: map[string][]*vm.Class{}, resolved: map[classLookup]string{}, filtered: map[*vm.Method]bool{}}
 }
 
 // Forget drops what is known of loaded classes. A restored checkpoint may lack some of them.
 func (t *Table) Forget() {
 	clear(t.loaded)
 	clear(t.resolved)
+	clear(t.filtered)
 	t.indexed = 0
 }
 
@@ -69,16 +72,26 @@ func (t *Table) ClassFile(class string) *classfile.Class {
 	return t.File(class)
 }
 
-// IsOwn reports whether a method is the program's own code.
+// IsOwn reports whether a method is the program's code, in which a step may end.
 func (t *Table) IsOwn(m *vm.Method) bool {
-	return m.Class.Loader != t.machine.Boot && !IsGlue(m) && !t.InLibrary(m.Class.Name)
+	return m.Class.Loader != t.machine.Boot && !IsGlue(m) && !t.InLibrary(m.Class.Name) && !t.IsFiltered(m)
 }
 
 // IsGlue reports whether a method has no source line that anyone wrote.
 func IsGlue(m *vm.Method) bool {
 	isAccessor := m.Flags.Has(classfile.Synthetic) && strings.HasPrefix(m.Name, "access$")
+	isLauncher := m.Flags.Has(classfile.Synthetic) && m.Name == "main"
 	inProxy := m.Class.Super != nil && m.Class.Super.Name == "java/lang/reflect/Proxy"
-	return m.Code == nil || m.Hidden || m.Flags.Has(classfile.Bridge) || isAccessor || inProxy
+	return m.Code == nil || m.Hidden || m.Flags.Has(classfile.Bridge) || isAccessor || isLauncher || inProxy
+}
+
+// WrittenMain is the method in which a program begins, or nil. Kotlin generates a main that calls one without parameters.
+func WrittenMain(c *vm.Class) *vm.Method {
+	main := c.MainMethod()
+	if main == nil || !IsGlue(main) {
+		return main
+	}
+	return cmp.Or(c.DeclaredMethod("main", "()V"), c.DeclaredMethod("main", "(Lkotlin/coroutines/Continuation;)Ljava/lang/Object;"), main)
 }
 
 // IsCalled reports whether a class's name ends with the one that was typed, in whole parts.

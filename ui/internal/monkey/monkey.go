@@ -53,7 +53,7 @@ func New(seed uint64) *Monkey {
 // Allows reports whether the monkey may use the command that a line begins with.
 func (m *Monkey) Allows(line string) bool {
 	name, _, _ := strings.Cut(line, " ")
-	return name != "quit" && (!m.ReadOnly || !slices.Contains(changing, name))
+	return name != "quit" && name != "kill" && (!m.ReadOnly || !slices.Contains(changing, name))
 }
 
 // Pick draws one of some choices.

@@ -16,6 +16,7 @@ type Error struct {
 	Message string
 	// OutOfScope says that a name means nothing in this frame, though it may in another.
 	OutOfScope bool
+	Name       string // that name
 }
 
 // Error has three lines: the message, the expression around the place, and a caret under that.
