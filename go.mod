@@ -15,7 +15,7 @@ require (
 	github.com/creack/pty v1.1.24
 	github.com/ebitengine/purego v0.11.3
 	github.com/go-delve/delve v1.27.2
-	github.com/go-delve/liner v1.2.3-0.20231231155935-4726ab1d7f62
+	github.com/go-delve/liner v1.2.2-1
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724
 	github.com/klauspost/compress v1.21.0
@@ -50,3 +50,6 @@ require (
 	golang.org/x/sync v0.22.0 // indirect
 	golang.org/x/tools v0.47.0 // indirect
 )
+
+// At Ctrl-Z this liner, which Delve asks for, stops the guard too, before that can restore the terminal.
+exclude github.com/go-delve/liner v1.2.3-0.20231231155935-4726ab1d7f62
