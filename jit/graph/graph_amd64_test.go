@@ -153,6 +153,11 @@ func TestGraphs(t *testing.T) {
 		b.want(0, "stores", isFieldAccess(ssa.Store))
 		b.want(1, "exits with the fields of both objects", func(v *ssa.Value) bool { return v.Exit != nil && len(v.Exit.Fields) == 2 })
 	})
+	check("a lambda that captures is made in line, and its class is known", "captured", func(b built) {
+		b.want(3, "allocations", is(ssa.New))
+		b.want(0, "calls", is(ssa.Call))
+		b.want(0, "stores", isFieldAccess(ssa.Store))
+	})
 	check("arraycopy is no call", "copied", func(b built) {
 		b.want(1, "copies", is(ssa.Copy))
 		b.want(0, "calls", is(ssa.Call))

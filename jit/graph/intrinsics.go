@@ -64,7 +64,9 @@ func (b *builder) plainIntrinsic(m *vm.Method, what intrinsic.Intrinsic) bool {
 	case intrinsic.Sqrt:
 		unary(ssa.Sqrt)
 	case intrinsic.IsInstance:
-		return b.isInstance(m.Class)
+		return b.isInstance()
+	case intrinsic.AllocateInstance:
+		return b.allocateInstance()
 	case intrinsic.Arraycopy:
 		return m.IsCompiled() && b.arraycopy()
 	case intrinsic.Fence: // needless, since one thread runs at a time
@@ -76,14 +78,36 @@ func (b *builder) plainIntrinsic(m *vm.Method, what intrinsic.Intrinsic) bool {
 	return true
 }
 
-func (b *builder) isInstance(classClass *vm.Class) bool {
-	mirror := b.operand(0)
-	if mirror.likely == heap.Null || b.machine.ClassOf(mirror.likely) != classClass || !b.mayGuess() {
+// likelyClass is the class that a java.lang.Class is likely to stand for, or nil.
+func (b *builder) likelyClass(mirror slot) *vm.Class {
+	if mirror.likely == heap.Null || b.machine.ClassOf(mirror.likely) != b.machine.BootClass("java/lang/Class") || !b.mayGuess() {
+		return nil
+	}
+	return b.machine.ClassOfMirror(mirror.likely)
+}
+
+func (b *builder) guessMirror(mirror slot, class *vm.Class) {
+	b.guard(ssa.Equal, mirror.value, b.root(int32(class.Record().Mirror)).value, Mispredicted)
+}
+
+func (b *builder) isInstance() bool {
+	class := b.likelyClass(b.operand(0))
+	if class == nil {
 		return false
 	}
-	class := b.machine.ClassOfMirror(mirror.likely)
-	b.guard(ssa.Equal, mirror.value, b.root(int32(class.Record().Mirror)).value, Mispredicted)
+	b.guessMirror(b.operand(0), class)
 	b.result(holding(b.instanceOf(b.operand(1), class)))
+	return true
+}
+
+// allocateInstance is how a method handle makes an object, and so how a lambda that captures is made.
+func (b *builder) allocateInstance() bool {
+	class := b.likelyClass(b.operand(1))
+	if class == nil || class.Record().Traits&interp.Instantiable == 0 || class.State != vm.Initialized {
+		return false
+	}
+	b.guessMirror(b.operand(1), class)
+	b.result(b.newInstance(class))
 	return true
 }
 

@@ -194,12 +194,10 @@ func (b *builder) object(op interp.Op) {
 	switch op {
 	case interp.New:
 		b.checkInitialized(b.class(in.A))
-		object := b.allocate()
-		b.noteZeroFields(object)
-		b.result(object)
+		b.result(b.newInstance(b.class(in.A)))
 	case interp.NewArray:
 		length := b.operand(0).value
-		array := b.allocate(length)
+		array := b.allocate(b.class(in.A), length)
 		b.remember(loadOf(ssa.Int, ssa.InObject, ssa.Word32, heap.LengthOffset, ssa.Immutable), array.value, nil, holding(length))
 		b.result(array)
 	case interp.CheckCast:
@@ -222,10 +220,16 @@ func (b *builder) object(op interp.Op) {
 	}
 }
 
-func (b *builder) allocate(length ...*ssa.Value) slot {
-	s := holding(b.checked(b.naming(ssa.New, ssa.Int, b.class(b.instr.A)), Rare, length...))
-	s.facts = facts{class: b.class(b.instr.A), nonNull: true, young: true}
+func (b *builder) allocate(class *vm.Class, length ...*ssa.Value) slot {
+	s := holding(b.checked(b.naming(ssa.New, ssa.Int, class), Rare, length...))
+	s.facts = facts{class: class, nonNull: true, young: true}
 	return s
+}
+
+func (b *builder) newInstance(class *vm.Class) slot {
+	object := b.allocate(class)
+	b.noteZeroFields(object)
+	return object
 }
 
 // noteZeroFields remembers the fields of a small new object, so that none need be loaded while no

@@ -68,6 +68,10 @@ public class Shapes {
         return 1000 / (n + 1) + f.inner().area();
     }
 
+    static int apply(java.util.function.IntUnaryOperator f, int n) { return f.applyAsInt(n); }
+
+    static int captured(int n) { return apply(x -> x + n, 1) + apply(x -> x * n, 2) + apply(x -> x - n, 3); }
+
     static void copied(int[] from, int[] to) { System.arraycopy(from, 1, to, 0, 5); }
 
     public static void main(String[] args) {
@@ -86,6 +90,7 @@ public class Shapes {
             temporary(i);
             escaping(i);
             rebuilt(i);
+            captured(i);
             copied(a.numbers, b.numbers);
         }
     }
