@@ -152,7 +152,7 @@ func assembleCountClass(a *amd64.Assembler) {
 // assembleExtendCursor zeroes another chunk of the nursery, exactly as package heap would for an
 // object that is not large. It keeps the registers that it needs in a RegisterFile.
 func assembleExtendCursor(a *amd64.Assembler, file memory.Offset) {
-	const chunk = 8192 >> heap.RefShift
+	const chunk = heap.ChunkSize >> heap.RefShift
 	used, done := []amd64.Reg{rax, rcx, rdi}, a.NewLabel()
 	kept := func(r amd64.Reg) amd64.Operand { return InSpace(int32(file) + int32(r)*interp.SlotBytes) }
 	for _, r := range used {
