@@ -8,9 +8,9 @@ package ssa
 //
 //  1. A phi and its arguments form a bundle if their ranges allow it, and then need no moves. So do
 //     a short-lived value and the result of the instruction that overwrites it.
-//  2. Bundles get registers for their cores, those with the most frequent uses for their length
-//     first. One that finds none lives in the frame, which costs little on a processor with memory
-//     operands.
+//  2. Bundles get registers for their cores, those with the most frequent uses first. Putting short
+//     ranges first would leave no register free for long, and spills half as much again. A bundle that
+//     finds none lives in the frame, which costs little on a processor with memory operands.
 //  3. Each value keeps its register for its whole range if that is still free. Otherwise the range is
 //     split: the value is also stored in a spill slot where it is defined, for the other uses.
 
@@ -52,7 +52,6 @@ type bundle struct {
 	values      []*Value
 	core, whole liveRange
 	weight      float32
-	priority    float32
 	relatives   []*Value // whose register would save a move
 }
 
@@ -79,10 +78,7 @@ func (f *Func) Allocate(registers Registers) {
 	a.weigh()
 	a.coalesce()
 	bundles = slices.DeleteFunc(bundles, func(b *bundle) bool { return len(b.values) == 0 })
-	for _, b := range bundles {
-		b.priority = b.weight / float32(b.core.length())
-	}
-	slices.SortStableFunc(bundles, func(x, y *bundle) int { return cmp.Compare(y.priority, x.priority) })
+	slices.SortStableFunc(bundles, func(x, y *bundle) int { return cmp.Compare(y.weight, x.weight) })
 	for _, b := range bundles {
 		a.giveRegister(b)
 	}
