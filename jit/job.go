@@ -54,9 +54,10 @@ type job struct {
 func (c *Compiler) newJob(m *vm.Method, index int, forStepper bool) *job {
 	start := time.Now()
 	g := graph.Build(c.machine, m, index, graph.Options{
-		History:  c.History(),
-		Marked:   forStepper || c.traps != nil && c.traps.AtBytecodes,
-		Cautious: forStepper || c.historyOf(m).attempts >= boldAttempts,
+		History:    c.History(),
+		Marked:     forStepper || c.traps != nil && c.traps.AtBytecodes,
+		Cautious:   forStepper || c.historyOf(m).attempts >= boldAttempts,
+		ForStepper: forStepper,
 	})
 	c.machine.Tally.Compiling += time.Since(start)
 	if g == nil {

@@ -24,7 +24,7 @@ const (
 	eagerAfter = 60
 	// patience is how often a wrong guess may cost an exit before the method is compiled without it.
 	patience = 64
-	// boldAttempts is how many compilations of a method may leave out the paths that it has not taken.
+	// boldAttempts is how many compilations of a method may leave out the paths and classes that it has not met.
 	boldAttempts = 8
 	// mostAttempts ends the optimising of a method that keeps changing its ways.
 	mostAttempts = 16

@@ -111,7 +111,7 @@ func (b *builder) candidates(receiver slot, resolved *vm.Method) (all []candidat
 // seenTargets lists the methods in the call's profile, and reports whether that has them all.
 func (b *builder) seenTargets(receiver slot, resolved *vm.Method) (all []candidate, isComplete bool) {
 	seen := b.seenClasses()
-	isComplete = seen.Others == 0 && b.mayGuess()
+	isComplete = seen.Others == 0 && b.mayGuessClass()
 	total := float32(seen.Others)
 	for _, row := range seen.Rows {
 		class := b.profiledClass(row.Class)

@@ -65,8 +65,11 @@ type Options struct {
 	History History
 	// Marked starts each bytecode with an ssa.Mark.
 	Marked bool
-	// Cautious follows every branch, hoists nothing out of loops, and leaves no object unwritten.
+	// Cautious follows every branch and allows for every class, whatever the profile has not seen.
 	Cautious bool
+	// ForStepper is for code that is stopped anywhere, and taken up again if the memory that it has
+	// read is unchanged. It hoists nothing out of loops, and reads and writes all fields.
+	ForStepper bool
 }
 
 // Refusal says why a call was not inlined.
@@ -112,8 +115,8 @@ func Build(machine *vm.Machine, m *vm.Method, index int, options Options) *Graph
 		shared.isLastAttempt = attempt == mostAttempts
 		b := &builder{Graph: &Graph{Classes: map[int64]Class{}}, attempts: shared, Options: options, machine: machine, origin: m.Record().ArgBytes}
 		root := &scope{method: m, key: &shared.root}
-		b.KeepsStores = options.Cautious
-		if !options.Cautious {
+		b.KeepsStores = options.ForStepper
+		if !options.ForStepper {
 			root.lowest = index
 		}
 		b.start(m, index)

@@ -142,7 +142,7 @@ func (b *builder) unsafe(what intrinsic.Intrinsic) bool {
 func (b *builder) arraycopy() bool {
 	source, target := b.operand(intrinsic.Source), b.operand(intrinsic.Target)
 	class := cmp.Or(source.class, target.class, b.profiledClass(b.seenClasses().Rows[0].Class))
-	if class == nil || !class.IsArray() || !b.mayGuess() || b.Cautious {
+	if class == nil || !class.IsArray() || !b.mayGuess() || b.ForStepper {
 		return false
 	}
 	b.checkNull(&source, Rare)

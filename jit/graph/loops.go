@@ -124,7 +124,7 @@ func (b *builder) enterLoop(s *span) {
 	}
 	b.carrySlots(s)
 	b.feedLoop(l)
-	if !l.effects.calls && !b.Cautious {
+	if !l.effects.calls && !b.ForStepper {
 		b.offerHoisting(l, ssa.ForInvariants, profile.Invariants, HoistedCheck)
 		b.offerHoisting(l, ssa.ForRanges, profile.Ranges, HoistedRange)
 	}

@@ -236,7 +236,7 @@ func (b *builder) newInstance(class *vm.Class) slot {
 // call has had the object. The machine stepper cannot allow that, since its user may change them.
 func (b *builder) noteZeroFields(object slot) {
 	const largest = 64 // bytes
-	if object.class.Record().Size > largest || b.Cautious {
+	if object.class.Record().Size > largest || b.ForStepper {
 		return
 	}
 	for class := object.class; class != nil; class = class.Super {

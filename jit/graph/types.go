@@ -71,6 +71,9 @@ func (b *builder) profiledClass(record memory.Offset) *vm.Class {
 	return b.machine.ClassAt(record)
 }
 
+// mayGuessClass reports whether the instruction may leave for a class that is not in its profile.
+func (b *builder) mayGuessClass() bool { return b.mayGuess() && !b.Cautious }
+
 // guessClass makes sure that the instruction's first operand is of one class and not null.
 func (b *builder) guessClass(object *slot, class *vm.Class, reason Reason) {
 	b.checkNull(object, reason)
@@ -81,7 +84,7 @@ func (b *builder) guessClass(object *slot, class *vm.Class, reason Reason) {
 // guessFromProfile makes sure of as much as the first operand of a type test has always been.
 func (b *builder) guessFromProfile(object *slot, tested *vm.Class) {
 	seen := b.seenClasses()
-	if object.class != nil || seen.Total() < leastRuns || !b.mayGuess() {
+	if object.class != nil || seen.Total() < leastRuns || !b.mayGuessClass() {
 		return
 	}
 	if seen.Nulls == 0 {
@@ -149,7 +152,7 @@ func (b *builder) checkStore(array, value slot) {
 	if v := value.value; v.Op == ssa.Const || v.Op == ssa.Load && v.Place == ssa.InArray && v.Args[0] == array.value {
 		return
 	}
-	if only := b.profiledClass(b.seenClasses().Only()); array.class == nil && only != nil && b.mayGuess() {
+	if only := b.profiledClass(b.seenClasses().Only()); array.class == nil && only != nil && b.mayGuessClass() {
 		b.guessClass(&array, only, NewClass)
 	}
 	// Null may have been cast to any class, so on a path that is never taken this may be no array.

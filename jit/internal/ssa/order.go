@@ -77,7 +77,7 @@ func (b *Block) dominates(other *Block) bool {
 // all the ready blocks. A block is ready once all but its rare forward predecessors have their places.
 func layOut(f *Func) {
 	const rareShare = 0.2
-	placed := make([]bool, len(f.Blocks)+1)
+	placed, seen := make([]bool, len(f.Blocks)+1), make([]bool, len(f.Blocks)+1)
 	isReady := func(b *Block) bool {
 		return !placed[b.ID] && !slices.ContainsFunc(b.Preds, func(pred *Block) bool {
 			return pred.ID < b.ID && !placed[pred.ID] && pred.Frequency > rareShare*b.Frequency
@@ -95,7 +95,13 @@ func layOut(f *Func) {
 	for b := f.Blocks[0]; b != nil; {
 		order = append(order, b)
 		placed[b.ID] = true
-		frontier = slices.DeleteFunc(append(frontier, b.Succs...), func(b *Block) bool { return placed[b.ID] })
+		for _, succ := range b.Succs {
+			if !seen[succ.ID] {
+				seen[succ.ID] = true
+				frontier = append(frontier, succ)
+			}
+		}
+		frontier = slices.DeleteFunc(frontier, func(b *Block) bool { return placed[b.ID] })
 		next, elsewhere := hottest(b.Succs), hottest(frontier)
 		if next == nil || next.Frequency < rareShare*elsewhere.Frequency {
 			next = elsewhere
