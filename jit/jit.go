@@ -11,7 +11,7 @@
 //	graph                the optimiser's front end, from bytecode to SSA form, with inlining
 //	internal/ssa         its passes and its register allocator
 //	internal/lower       its back end, from SSA form to machine code
-//	internal/nativebody  machine code for the commonest native methods
+//	internal/nativebody  machine code for the native methods that internal/intrinsic lists
 //	internal/masm        what those generators share, on top of the encoder in internal/amd64
 //	internal/codecache   finished code, and the tables that lead from it back to bytecode
 //	internal/stepper     running that code one machine instruction at a time

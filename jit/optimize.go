@@ -1,10 +1,9 @@
 package jit
 
-// The one-pass code counts calls and loop rounds, and notes the receivers of its calls. When a
-// count runs out, the method is compiled again by the optimiser: from its start, or from the head
-// of that loop. Optimised code is entered only there. Whatever it cannot do ends in an exit that
-// leaves ordinary frames, which go on in one-pass code, whose count at the loop now stays at zero:
-// so the next round takes them back.
+// One-pass code counts down calls and loop rounds. When a countdown runs out, the optimiser compiles
+// the method again: from its start, or from the head of that loop. Optimised code is entered only
+// there. Whatever it cannot do ends in an exit that leaves ordinary frames, which go on in one-pass
+// code. The countdown of a loop that has optimised code stays at zero, so its next round takes them back.
 
 import (
 	"fmt"
@@ -20,6 +19,8 @@ import (
 const (
 	// optimizeAfter is about where the time saved starts to pay for the time spent.
 	optimizeAfter = 12_000
+	// A run that is still in its earlyTurns may soon end, so there a countdown must run out earlyDeferrals more times.
+	earlyTurns, earlyDeferrals = 600, 2
 	// eagerAfter is for -Xcomp, and leaves just enough runs to resolve the common paths.
 	eagerAfter = 60
 	// patience is how often a wrong guess may cost an exit before the method is compiled without it.
@@ -36,6 +37,7 @@ const (
 type history struct {
 	profile    *profile.Method
 	optimized  map[int]*Region // by the index of the entry
+	deferrals  int
 	attempts   int
 	veryHot    bool      // some optimised region has held its code
 	dependents []*Region // the optimised regions that hold its code
@@ -104,6 +106,9 @@ func (c *Compiler) noteHot(m *vm.Method, index int) {
 	switch {
 	case h.optimized[index] != nil:
 		c.recount(m, index, 0)
+	case c.machine.Turn() < earlyTurns && h.deferrals < earlyDeferrals && !c.isEager():
+		h.deferrals++
+		c.recount(m, index, c.threshold())
 	case index != first && h.optimized[first] == nil && c.isCalledOften(m) && c.optimize(m, first):
 		// Entering code at a loop takes a detour through Go, so it is better that calls enter it.
 		// The loop asks for the result, and gets code of its own only if it stays hot afterwards.
