@@ -15,7 +15,7 @@ import (
 
 func attachMain(f *debugFlags, args []string) int {
 	flags := newFlags("attach")
-	f.define(flags)
+	f.defineAttached(flags)
 	words, err := parseAmong(flags, args)
 	if err != nil {
 		return parseFailure(err, flags)

@@ -31,11 +31,17 @@ type debugFlags struct {
 	session                guard.Session
 }
 
+// define adds the flags of a debugger that starts its program.
 func (f *debugFlags) define(flags *flag.FlagSet) {
+	f.defineAttached(flags)
+	flags.BoolVar(&f.races, "races", false, "stop at each data race")
+}
+
+// defineAttached adds those flags that need no say in how the program starts.
+func (f *debugFlags) defineAttached(flags *flag.FlagSet) {
 	flags.BoolVar(&f.json, "json", false, "write only JSON Lines to standard output")
 	flags.BoolVar(&f.batch, "batch", false, "quit after the commands of --ex and --script; exit 1 if one failed")
 	flags.BoolVar(&f.plain, "plain", false, "a line prompt instead of the full screen")
-	flags.BoolVar(&f.races, "races", false, "stop at each data race")
 	flags.Func("ex", "run `CMD` at the first stop; repeatable", func(line string) error {
 		f.commands = append(f.commands, line)
 		return nil

@@ -16,7 +16,10 @@ import (
 	"example.com/vmdbg/vm/launch"
 )
 
-const timeoutUsage = "after a `TIME` such as 5s, report what every thread is doing and exit 124"
+const (
+	timeoutUsage = "after a `TIME` such as 5s, report what every thread is doing and exit 124"
+	stuckUsage   = "report a suspected hang that has held unchanged for a `TIME` such as 10s, and exit 124"
+)
 
 // newRun is the start of each subcommand that runs a program without a debugger.
 func newRun(name, jsonUsage string) (*flag.FlagSet, *run.Options) {
@@ -44,7 +47,7 @@ func newRunFlags(name string) (*flag.FlagSet, *run.Options) {
 	flags, options := newRun(name, "write only JSON Lines to standard output")
 	flags.BoolVar(&options.StressCollector, "gc-stress", false, "collect garbage constantly, to test vmdbg itself")
 	flags.Var(&options.OnHang, "on-hang", "`WHAT` to do at a certain hang: report and exit 124 (the default), debug, attach to report and wait for vmdbg attach, or wait as java does")
-	flags.Func("stuck", "report a suspected hang that has held unchanged for a `TIME` such as 10s, and exit 124", setDuration(&options.Stuck))
+	flags.Func("stuck", stuckUsage, setDuration(&options.Stuck))
 	flags.BoolVar(&options.Races, "races", false, "report data races, and exit 66 if there was one")
 	flags.BoolVar(&options.Suspend, "suspend", false, "wait at main until vmdbg attach comes")
 	flags.Func("history", "keep history from main on, in up to `SIZE` such as 1g, so that vmdbg attach can go back before it came", setHistory(&options.History))

@@ -38,7 +38,7 @@ type testRun struct {
 }
 
 func (r *testRun) define(flags *flag.FlagSet) {
-	r.debugFlags.define(flags)
+	r.defineAttached(flags)
 	flags.Func("record", "save each test JVM's run in `FILE`, for replay, and open no debugger", setFileName(&r.record))
 	flags.Func("jdk", "the `DIR` of the class library for the tests, if not the build's own choice", func(dir string) error {
 		jdk, err := classpath.FindJDK(dir, os.Getenv)
@@ -47,7 +47,7 @@ func (r *testRun) define(flags *flag.FlagSet) {
 		}
 		return err
 	})
-	for name, usage := range map[string]string{"seed": seedUsage, "timeout": timeoutUsage} {
+	for name, usage := range map[string]string{"seed": seedUsage, "timeout": timeoutUsage, "stuck": stuckUsage} {
 		flags.Func(name, usage, func(value string) error {
 			r.setup.RunFlags = append(r.setup.RunFlags, "--"+name+"="+value)
 			return nil
