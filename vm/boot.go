@@ -39,6 +39,7 @@ func bootSteps() []func(t *Thread, next task) error {
 			return nil
 		},
 		startAgents,
+		startManagementAgent,
 		loadMainClass,
 	}
 }
@@ -84,6 +85,20 @@ func initializeAsHotSpotDoes(t *Thread, next task) error {
 		"java/lang/invoke/MethodHandle", "java/lang/invoke/ResolvedMethodName", "java/lang/invoke/MemberName",
 		"java/lang/invoke/MethodHandleNatives",
 	)(t, next)
+}
+
+// startManagementAgent does nothing under a seed, where a server would put the run on real time and
+// the runs of a hunt would fight over its port.
+func startManagementAgent(t *Thread, next task) error {
+	program := t.machine.Program
+	if !t.machine.rules.StartsManagementAgent || program.Seed != nil || !program.WantsManagementAgent() {
+		return nil
+	}
+	start := t.BootMethod("jdk/internal/agent/Agent", "startAgent", "()V")
+	if err := t.Initialize(start.Class); err != nil {
+		return err
+	}
+	return t.callThen(Linkage, start, nil, next)
 }
 
 func callingSystem(name string) func(*Thread, task) error {

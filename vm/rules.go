@@ -15,6 +15,8 @@ type Rules struct {
 
 	// HostUserIDs says that the process's user and group ids are asked of the host, and so journalled.
 	HostUserIDs bool
+	// StartsManagementAgent says that a property of com.sun.management starts the JDK's JMX server.
+	StartsManagementAgent bool
 	// CollectsBulkSooner says that large arrays of primitives give the heap less room to grow.
 	CollectsBulkSooner bool
 	// LinksLikeHotSpot says that catch types, method handles and calls through a subtype get all of
@@ -61,6 +63,7 @@ func RulesOf(version int) (Rules, bool) {
 	rules := Rules{Version: version}
 	if version >= 2 {
 		rules.HostUserIDs = true
+		rules.StartsManagementAgent = true
 		rules.CollectsBulkSooner = true
 		rules.LinksLikeHotSpot = true
 		rules.ListsOnlyLocatedPackages = true

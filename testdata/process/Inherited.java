@@ -3,6 +3,7 @@ import java.net.*;
 import java.nio.charset.Charset;
 import java.nio.file.*;
 import java.util.*;
+import javax.management.remote.*;
 import sun.misc.Signal;
 import sun.misc.SignalHandler;
 
@@ -14,6 +15,7 @@ public class Inherited {
                 + Charset.defaultCharset() + " " + System.getProperty("sun.jnu.encoding") + " " + TimeZone.getDefault().getID());
             case "names" -> names();
             case "signal" -> signal(args[1]);
+            case "jmx" -> jmx();
             case "readers" -> readers();
             case "numbers" -> numbers();
             case "close-output" -> {
@@ -48,6 +50,15 @@ public class Inherited {
         new ProcessBuilder("sh", "-c", "kill -" + name + " $PPID $$; echo the child survived").inheritIO().start().waitFor();
         Thread.sleep(100);
         System.out.println("survived");
+    }
+
+    /** Connects to this process's own JMX server, whose address a second JVM would learn by attaching. */
+    static void jmx() throws Exception {
+        var agent = (Properties) Class.forName("jdk.internal.vm.VMSupport").getMethod("getAgentProperties").invoke(null);
+        var address = new JMXServiceURL(agent.getProperty("com.sun.management.jmxremote.localConnectorAddress"));
+        try (var connector = JMXConnectorFactory.connect(address)) {
+            System.out.println(connector.getMBeanServerConnection().getDefaultDomain());
+        }
     }
 
     static void readers() throws Exception {

@@ -21,6 +21,8 @@ func TestTheProcessIsAsTheShellSeesJava(t *testing.T) {
 		"ignored SIGHUP":       {script: `trap '' HUP; java Inherited signal HUP`},
 		"ignored SIGINT":       {script: `trap '' INT; java Inherited signal INT`},
 		"-Xrs":                 {script: `java -Xrs Inherited signal TERM`},
+		"JMX server": {script: `java -Dcom.sun.management.jmxremote -Djava.rmi.server.hostname=127.0.0.1 \
+			--add-exports java.base/jdk.internal.vm=ALL-UNNAMED Inherited jmx`},
 		"few descriptors":      {script: `ulimit -n 256; java Inherited readers`},
 		"numbers":              {script: numbers},
 		"numbers under a seed": {script: numbers, flags: "--seed 1"},

@@ -46,7 +46,7 @@ var (
 		{"-XX:StartFlightRecording*", "vmdbg has no Flight Recorder"},
 		{"-XX:VMOptionsFile=*", "name the file as @FILE"},
 		{"-XX:Flags=*", "put the options on the command line"},
-		{"-splash:*", "vmdbg has no AWT"},
+		{"-splash:*", "vmdbg shows no windows"},
 		{"--finalization=disabled", "finalizers always run"},
 		{"-version", askJava}, {"--version", askJava}, {"-Xinternalversion", askJava},
 		{"--list-modules", askJava}, {"--describe-module*", askJava}, {"-d", askJava},
@@ -215,11 +215,16 @@ func (p *parser) vmOption(arg string) (known bool, err error) {
 
 func (p *parser) agent(agent Agent) {
 	if len(p.Agents) == 0 {
-		const option = "--add-modules"
-		p.set(propertyOptions[option].key+strconv.Itoa(p.counts[option]), "java.instrument")
-		p.counts[option]++
+		p.addModule("java.instrument")
 	}
 	p.Agents = append(p.Agents, agent)
+}
+
+// addModule is --add-modules for a module that another option needs.
+func (p *parser) addModule(name string) {
+	const option = "--add-modules"
+	p.set(propertyOptions[option].key+strconv.Itoa(p.counts[option]), name)
+	p.counts[option]++
 }
 
 func (p *parser) assertion(arg string, enabled bool) {

@@ -34,6 +34,9 @@ func Parse(args []string, flags *flag.FlagSet, getenv func(string) string) (*Pro
 	if err := p.parse(args, getenv); err != nil {
 		return nil, err
 	}
+	if p.WantsManagementAgent() {
+		p.addModule("jdk.management.agent")
+	}
 	p.fitResources(host.ReadResources())
 	var err error
 	p.JDK, err = classpath.FindJDK(p.jdkDir, getenv)

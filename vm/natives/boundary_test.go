@@ -18,7 +18,7 @@ import (
 var purePackages = []string{
 	"bytes", "cmp", "encoding/binary", "errors", "hash/adler32", "hash/crc32", "io", "iter", "maps", "math", "math/big",
 	"math/bits", "net/netip", "path", "slices", "sort", "strconv", "strings", "sync", "unicode", "unicode/utf16", "unicode/utf8",
-	"github.com/klauspost/compress/flate", "golang.org/x/text/encoding/charmap",
+	"github.com/klauspost/compress/flate",
 }
 
 // pureNames matches what may be used of the packages that can also reach outside.

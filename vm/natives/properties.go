@@ -9,7 +9,7 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/host"
-	"example.com/vmdbg/vm/natives/outside"
+	"example.com/vmdbg/vm/internal/platformtext"
 )
 
 func registerProperties(table vm.Natives) {
@@ -42,6 +42,9 @@ func vmProperties(c *vm.Call) error {
 	for _, property := range c.Program.Properties {
 		pairs = append(pairs, property.Key, property.Value)
 	}
+	for i, text := range pairs {
+		pairs[i] = vm.StateOf[platformtext.Encoding](c).Decode(text)
+	}
 	return c.ReturnRef(stringArray(c, pairs))
 }
 
@@ -65,7 +68,10 @@ func platformProperties(c *vm.Call) error {
 	if err != nil {
 		return c.Throwf("java/lang/Error", "Could not determine the working directory: %v", err)
 	}
-	outside.SpellNamesIn(c, values["sun_jnu_encoding"])
+	encoding := vm.StateOf[platformtext.Encoding](c)
+	if c.Rules().LocaleFileNames {
+		*encoding = platformtext.Named(values["sun_jnu_encoding"])
+	}
 	file := c.Callee.File
 	constant := func(f *vm.Field) int { return int(file.Pool.Bits(f.ConstantValue)) }
 	array := c.NewArrayOf("java/lang/String", constant(c.Callee.Class.FindField("FIXED_LENGTH", "I")))
@@ -73,7 +79,7 @@ func platformProperties(c *vm.Call) error {
 		f := c.Callee.Class.Fields[i]
 		value := values[strings.TrimSuffix(f.Name[1:], "_NDX")]
 		if value != "" {
-			c.SetElement(array, constant(f), outside.NewPlatformString(c, value))
+			c.SetElement(array, constant(f), c.NewString(encoding.Decode(value)))
 		}
 	}
 	return c.ReturnRef(array)

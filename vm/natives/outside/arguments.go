@@ -39,4 +39,4 @@ func stringArg(c *vm.Call, i int) string { return platformText(c, c.Ref(i)) }
 
 func returnBytes(c *vm.Call, text string) error { return c.ReturnRef(c.NewBytes([]byte(text))) }
 
-func returnString(c *vm.Call, text string) error { return c.ReturnRef(NewPlatformString(c, text)) }
+func returnString(c *vm.Call, text string) error { return c.ReturnRef(newPlatformString(c, text)) }

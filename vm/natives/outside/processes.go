@@ -158,7 +158,7 @@ func describeProcess(c *vm.Call) error {
 	command, err := c.Host().ProcessCommand(pidArg(c))
 	user, ok := c.Host().UserByID(command.User)
 	if ok && err == nil {
-		c.SetRefField(info, "user", NewPlatformString(c, user.Name))
+		c.SetRefField(info, "user", newPlatformString(c, user.Name))
 	}
 	if len(command.Args) == 0 {
 		return nil
@@ -166,8 +166,8 @@ func describeProcess(c *vm.Call) error {
 	if command.Executable != "" {
 		command.Args[0] = command.Executable
 	}
-	c.SetRefField(info, "command", NewPlatformString(c, command.Args[0]))
-	c.SetRefField(info, "commandLine", NewPlatformString(c, strings.Join(command.Args, " ")))
+	c.SetRefField(info, "command", newPlatformString(c, command.Args[0]))
+	c.SetRefField(info, "commandLine", newPlatformString(c, strings.Join(command.Args, " ")))
 	if len(command.Args) > 1 {
 		c.SetRefField(info, "arguments", newPlatformStrings(c, command.Args[1:]))
 	}
