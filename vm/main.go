@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/internal/platformtext"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -17,7 +18,7 @@ func loadMainClass(t *Thread, _ task) error {
 	if err := t.Initialize(load.Class); err != nil {
 		return err
 	}
-	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.machine.Program.Mode), RefSlot(t.NewString(t.machine.Program.Main))}
+	args := []interp.Slot{interp.BoolSlot(true), interp.Slot(t.machine.Program.Mode), RefSlot(t.newArgument(t.machine.Program.Main))}
 	return t.upcall(Linkage, load, args, onSuccess(func(t *Thread, mirror interp.Slot) error {
 		class := t.ClassOfMirror(mirror.Ref())
 		if t.machine.seeded == nil {
@@ -43,6 +44,11 @@ func (t *Thread) announceMain(class *Class) error {
 	return nil
 }
 
+// newArgument makes a String of a word from the command line.
+func (t *Thread) newArgument(word string) heap.Ref {
+	return t.NewString(StateOf[platformtext.Encoding](t.machine).Decode(word))
+}
+
 func (t *Thread) callMain(class *Class) error {
 	if err := t.Initialize(class); err != nil {
 		return err
@@ -55,7 +61,7 @@ func (t *Thread) callMain(class *Class) error {
 		if main.Descriptor != "()V" {
 			array := t.NewArray(t.Known.String, len(t.machine.Program.Args))
 			for i, arg := range t.machine.Program.Args {
-				t.SetElement(array, i, t.NewString(arg))
+				t.SetElement(array, i, t.newArgument(arg))
 			}
 			args = append(args, RefSlot(array))
 		}

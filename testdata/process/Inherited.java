@@ -15,6 +15,7 @@ public class Inherited {
                 + Charset.defaultCharset() + " " + System.getProperty("sun.jnu.encoding") + " " + TimeZone.getDefault().getID());
             case "names" -> names();
             case "signal" -> signal(args[1]);
+            case "words" -> System.out.println(Arrays.toString((args[1] + System.getProperty("word")).chars().toArray()));
             case "jmx" -> jmx();
             case "readers" -> readers();
             case "numbers" -> numbers();

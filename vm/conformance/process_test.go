@@ -17,6 +17,7 @@ func TestTheProcessIsAsTheShellSeesJava(t *testing.T) {
 		"installed locale":     {script: `LC_ALL=C.utf8 java Inherited settings`},
 		"zone as a rule":       {script: `(TZ=JST-9 java Inherited settings); TZ='<-0330>3:30' java Inherited settings`},
 		"names in ASCII":       {script: `touch née; LC_ALL=C java Inherited names`},
+		"arguments in ASCII":   {script: `LC_ALL=C java -Dword=née Inherited words café`},
 		"names in UTF-8":       {script: `touch née; java Inherited names`},
 		"ignored SIGHUP":       {script: `trap '' HUP; java Inherited signal HUP`},
 		"ignored SIGINT":       {script: `trap '' INT; java Inherited signal INT`},

@@ -2,6 +2,7 @@ package natives
 
 import (
 	"encoding/binary"
+	"strings"
 	"time"
 
 	"example.com/vmdbg/vm"
@@ -43,6 +44,7 @@ func registerVM(table vm.Natives) {
 	table["jdk/internal/vm/vector/VectorSupport.getMaxLaneCount"] = func(c *vm.Call) error { return c.ReturnInt(-1) }
 	table["jdk/internal/vm/vector/VectorSupport.getCPUFeatures"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("")) }
 	table["java/util/concurrent/atomic/AtomicLong.VMSupportsCS8"] = vm.BoolConstant(true)
+	table["jdk/internal/vm/VMSupport.initAgentProperties"] = initAgentProperties
 	table["jdk/internal/vm/VMSupport.getVMTemporaryDirectory"] = func(c *vm.Call) error { return c.ReturnRef(c.NewString("/tmp")) }
 
 	table.Define("jdk/internal/perf/Perf", vm.Natives{
@@ -71,6 +73,29 @@ func identity(c *vm.Call) host.Identity {
 }
 
 func runtimeArguments(c *vm.Call) error { return c.ReturnRef(stringArray(c, c.Program.VMArguments)) }
+
+// initAgentProperties adds what monitoring tools show of the command line, and returns the properties.
+func initAgentProperties(c *vm.Call) error {
+	if !c.Rules().StartsManagementAgent {
+		return c.Throwf("java/lang/UnsatisfiedLinkError", "'%s'", c.Callee.Signature())
+	}
+	command, _ := c.Program.Property("sun.java.command")
+	return putProperties(c, "sun.java.command", command, "sun.jvm.flags", "", "sun.jvm.args", strings.Join(c.Program.VMArguments, " "))
+}
+
+// putProperties puts keys and values, given in turn, into the first parameter and returns that.
+func putProperties(c *vm.Call, pairs ...string) error {
+	if len(pairs) == 0 {
+		return c.ReturnRef(c.Ref(0))
+	}
+	put := c.BootMethod("java/util/Properties", "setProperty", "")
+	return invokeStep(c, put, vm.Refs(c.Ref(0), c.NewString(pairs[0]), c.NewString(pairs[1])), func(c *vm.Call, failure error) error {
+		if failure != nil {
+			return failure
+		}
+		return putProperties(c, pairs[2:]...)
+	})
+}
 
 // nanoTimeAdjustment is the time since a given second, or -1 if that is too far off to say.
 func nanoTimeAdjustment(c *vm.Call) error {
