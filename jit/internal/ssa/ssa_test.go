@@ -1,6 +1,7 @@
 package ssa
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -56,23 +57,75 @@ func TestMergedTicksAreGivenBackByExits(t *testing.T) {
 	}
 }
 
-func TestValuesThatAreLiveTogetherShareNoHome(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		f, b := oneBlock()
-		values := []*Value{f.NewValue(b, Operation{Op: Load, Type: Int})}
-		for range rapid.IntRange(1, 40).Draw(t, "count") {
+// randomLoop makes a loop with a branch in it, whose values are used by later ones and by exits.
+func randomLoop(t *rapid.T) (f *Func, path []*Block) {
+	f = &Func{}
+	entry, head, rare, latch, end := f.Start(), &Block{Frequency: 50}, &Block{Frequency: 1}, &Block{Frequency: 49}, &Block{Frequency: 1}
+	common, again := &Block{Frequency: 49}, &Block{Frequency: 49}
+	fill := func(b *Block, values []*Value) []*Value {
+		values = slices.Clone(values)
+		for range rapid.IntRange(1, 8).Draw(t, "count") {
 			earlier := rapid.SampledFrom(values)
-			values = append(values, f.NewValue(b, Operation{Op: Add, Type: Int}, earlier.Draw(t, "x"), earlier.Draw(t, "y")))
+			v := f.NewValue(b, Operation{Op: Add, Type: Int}, earlier.Draw(t, "x"), earlier.Draw(t, "y"))
+			v.Exit = &Exit{Saves: []Save{{Value: earlier.Draw(t, "saved")}}}
+			values = append(values, v)
 		}
-		f.Allocate(Registers{General: []uint8{3, 6, 7}})
-		holds := map[Home]*Value{}
-		for _, v := range values {
-			for _, arg := range v.Args {
-				if holds[arg.Home] != arg {
-					t.Fatalf("%s needs %s, but %s has its home", v, arg, holds[arg.Home])
-				}
+		return values
+	}
+	before := fill(entry, []*Value{f.NewValue(entry, Operation{Op: Load, Type: Int})})
+	inside := slices.Clone(before)
+	for range 3 {
+		inside = append(inside, f.NewValue(head, Operation{Op: Phi, Type: Int}, rapid.SampledFrom(before).Draw(t, "first")))
+	}
+	inside = fill(head, inside)
+	fill(rare, inside)
+	fill(common, inside)
+	inside = fill(latch, inside)
+	fill(end, inside)
+	for _, phi := range head.Phis {
+		phi.Args = append(phi.Args, rapid.SampledFrom(inside).Draw(t, "next"))
+	}
+	for _, edge := range [][2]*Block{{entry, head}, {head, rare}, {head, common}, {rare, latch}, {common, latch}, {latch, again}, {latch, end}, {again, head}} {
+		Connect(edge[0], edge[1])
+	}
+	f.sortBlocks()
+	layOut(f)
+	return f, []*Block{entry, head, common, latch, again, head, rare, latch, again, head, common, latch, end}
+}
+
+func TestEveryUseFindsItsValueWhereTheAllocatorSays(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		f, path := randomLoop(t)
+		f.Allocate(Registers{General: []uint8{3, 6, 7, 8}})
+		registers, slots := map[uint8]*Value{}, map[int32]*Value{}
+		find := func(v *Value, inRegister bool) {
+			if inRegister && registers[v.Home.Register] != v || !inRegister && slots[v.Home.Slot] != v {
+				t.Fatalf("%s is not at %+v in\n%s", v, v.Home, strings.Join(f.Listing(func(Pos) string { return "" }), "\n"))
 			}
-			holds[v.Home] = v
+		}
+		define := func(v *Value) {
+			if v.Home.HasRegister {
+				registers[v.Home.Register] = v
+			}
+			if v.Home.HasSlot {
+				slots[v.Home.Slot] = v
+			}
+		}
+		for i, b := range path {
+			for _, phi := range b.Phis {
+				arg := phi.Args[slices.Index(b.Preds, path[i-1])]
+				find(arg, arg.IsInRegister(path[i-1]))
+			}
+			for _, phi := range b.Phis {
+				define(phi)
+			}
+			for _, v := range b.Values {
+				for _, arg := range v.Args {
+					find(arg, arg.IsInRegister(b))
+				}
+				define(v)
+				eachUse(nil, v.Exit, func(use **Value, _ bool) { find(*use, !(*use).Home.HasSlot) })
+			}
 		}
 	})
 }

@@ -51,7 +51,12 @@ func (b *bench) warmedWorkloads() {
 		w.Prepare(b, dir)
 		path := slices.Index(w.Args, "-cp") + 1
 		ours := []string{classes + ":" + w.Args[path], "-Xmx1g", driver, seconds}
-		table.measure(w.Name, dir, w.Expected, slices.Concat(w.Args[:path], ours, w.Args[path+1:])...)
+		args := slices.Concat(w.Args[:path], ours, w.Args[path+1:])
+		if script := slices.Index(args, "job.js"); script >= 0 {
+			// Rhino's shell keeps a list of the files that it has been given, and would run them all in each round.
+			args = slices.Replace(args, script, script+1, "-e", "load('job.js')")
+		}
+		table.measure(w.Name, dir, w.Expected, args...)
 	}
 	table.finish()
 }
