@@ -5,6 +5,7 @@ package launch
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,7 @@ type memoryShare struct {
 
 func (s *memoryShare) setPercent(arg, text string) (err error) {
 	s.percent, err = strconv.ParseFloat(text, 64)
-	if err != nil || !(s.percent >= 0 && s.percent <= 100) {
+	if err != nil || math.IsNaN(s.percent) || s.percent < 0 || s.percent > 100 {
 		return fmt.Errorf("invalid percentage in %s: write a number from 0 to 100", arg)
 	}
 	return nil

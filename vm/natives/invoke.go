@@ -184,7 +184,8 @@ func resolveMemberName(c *vm.Call) error {
 		return fail("AbstractMethodError", "'"+method.Signature()+"'")
 	}
 	// The JDK's own checks leave to the VM through which classes a protected method may be named.
-	if caller := c.Ref(1); caller != heap.Null && !speculative && method.Flags.Has(classfile.Protected) && c.Rules().LinksLikeHotSpot {
+	caller := c.Ref(1)
+	if caller != heap.Null && !speculative && method.Flags.Has(classfile.Protected) && c.Rules().LinksLikeHotSpot {
 		if err := c.CheckMethodAccess(c.ClassOfMirror(caller), class, method); err != nil {
 			return err
 		}

@@ -53,7 +53,8 @@ func loadLibrary(c *vm.Call) error {
 		if c.Rules().JavaAgents && (name == "instrument" || name == "attach") {
 			return c.ReturnBool(true)
 		}
-		if feature := refusedLibrary(name, c.Rules()); feature != "" {
+		feature := refusedLibrary(name, c.Rules())
+		if feature != "" {
 			return c.Throwf(unsatisfiedLink, "vmdbg does not support %s (%s)", feature, path)
 		}
 	}

@@ -36,7 +36,8 @@ func registerAttach(table vm.Natives) {
 
 func sendQuit(c *vm.Call) error {
 	pid := host.PID(c.Int(0))
-	if err := c.Host().Kill(pid, unix.SIGQUIT); err != nil || pid != c.Host().PID() {
+	err := c.Host().Kill(pid, unix.SIGQUIT)
+	if err != nil || pid != c.Host().PID() {
 		return throwIO(c, err)
 	}
 	// The JDK sleeps until the socket is there, but under a seed its sleeps take no real time.
