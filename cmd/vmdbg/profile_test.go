@@ -90,6 +90,9 @@ func TestProfileFiles(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if c.flag == "--scope=all" && !strings.Contains(parsed.String(), " java/lang/System.java:") {
+			t.Error("the names of files lack their folders")
+		}
 		if html, _ := os.ReadFile(page); !strings.Contains(parsed.String(), c.has) || !strings.Contains(string(html), ">"+c.has+"</div>") {
 			t.Errorf("%s is not in both of\n%s\n%s", c.has, parsed, html)
 		}

@@ -41,3 +41,11 @@ func TestSavedBreakpointsLoadAgain(t *testing.T) {
 		t.Errorf("the script did not go on:\n%s", answers[14])
 	}
 }
+
+func TestPathsMayBeginWithATilde(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	if got := new(Interpreter).userPath("~/my breakpoints"); got != filepath.Join(home, "my breakpoints") {
+		t.Errorf("the path is %s", got)
+	}
+}

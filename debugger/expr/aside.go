@@ -34,7 +34,8 @@ func (e *evaluator) need(at int, class string) (c *vm.Class) {
 
 // loader is the one through which names are resolved. In the JDK's own frames that is the program's.
 func (e *evaluator) loader() *vm.Loader {
-	if loader := e.scope.Class().Loader; loader != e.machine.Boot {
+	loader := e.scope.Class().Loader
+	if loader != e.machine.Boot {
 		return loader
 	}
 	return e.machine.LoaderOf(e.machine.Static("java/lang/ClassLoader", "scl").Get(heap.Null).Ref())

@@ -89,7 +89,8 @@ func (e *evaluator) coerce(at int, v value, to string) value {
 
 // assignable converts a value as an assignment does (JLS 5.2), but by the class of its object.
 func (e *evaluator) assignable(at int, v value, to string) value {
-	if primitive := cmp.Or(unboxedType(to), to); holds(primitive, v) {
+	primitive := cmp.Or(unboxedType(to), to)
+	if holds(primitive, v) {
 		v = convert(v, primitive)
 	}
 	if !v.isNull() {

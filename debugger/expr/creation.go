@@ -182,7 +182,8 @@ func (e *evaluator) element(n *syntax.Node) place {
 	if e.object(array) == heap.Null || index.unknown {
 		return place{value: e.nullPointer(n, typ), declared: typ}
 	}
-	if length := e.machine.Heap.Length(e.object(array)); i < 0 || i >= length {
+	length := e.machine.Heap.Length(e.object(array))
+	if i < 0 || i >= length {
 		const class = "java/lang/ArrayIndexOutOfBoundsException"
 		return place{value: e.fault(n.Args[1].At, typ, class, "index %d is out of bounds for length %d", i, length), declared: typ}
 	}

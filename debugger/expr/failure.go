@@ -48,7 +48,8 @@ func (e *evaluator) fault(at int, typ, class, format string, args ...any) value 
 func (e *evaluator) rethrow(at int, what string, exception heap.Ref) {
 	description := e.machine.Describe(exception)
 	failure := &Error{Offset: at, Message: what + " threw " + description}
-	if latest := e.scope.Lambdas().failure; latest.err != nil && strings.Contains(description, latest.description) {
+	latest := e.scope.Lambdas().failure
+	if latest.err != nil && strings.Contains(description, latest.description) {
 		failure = latest.err
 	}
 	panic(&thrown{Error: failure, exception: e.exact(e.load(objectType, vm.RefSlot(exception)))})
@@ -111,7 +112,8 @@ func (e *evaluator) try(n *syntax.Node) ending {
 		}
 	}
 	if finally != nil {
-		if overriding := e.execute(finally); overriding.by != nil {
+		overriding := e.execute(finally)
+		if overriding.by != nil {
 			return overriding
 		}
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 func findField(c *vm.Class, name string) *vm.Field {
-	if f := c.FindField(encode(name), ""); f != nil && !f.Injected {
+	f := c.FindField(encode(name), "")
+	if f != nil && !f.Injected {
 		return f
 	}
 	return nil
@@ -87,7 +88,8 @@ func (e *evaluator) instanceField(n *syntax.Node, of value) place {
 
 func (e *evaluator) nullPointer(n *syntax.Node, typ string) value {
 	what := "the value"
-	if of := n.Args[0]; of != nil && (of.Kind == syntax.Name || of.Kind == syntax.Member) {
+	of := n.Args[0]
+	if of != nil && (of.Kind == syntax.Name || of.Kind == syntax.Member) {
 		what = of.Text
 	}
 	return e.fault(n.At, typ, nullPointer, "%s is null", what)
@@ -126,11 +128,13 @@ func (e *evaluator) staticMember(n *syntax.Node, class string) meaning {
 	var names []string
 	for c := range Supertypes(class, e.scope.ClassFile) {
 		for i := range c.Fields {
-			if f := &c.Fields[i]; f.Name == encode(n.Text) {
+			f := &c.Fields[i]
+			if f.Name == encode(n.Text) {
 				return meaning{place: e.staticField(n, c, f)}
 			}
 		}
-		if nested := c.Name + "$" + encode(n.Text); e.scope.ClassFile(nested) != nil {
+		nested := c.Name + "$" + encode(n.Text)
+		if e.scope.ClassFile(nested) != nil {
 			return meaning{class: nested}
 		}
 	}

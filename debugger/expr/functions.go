@@ -98,7 +98,8 @@ func (e *evaluator) abstractMethods(typ string) (methods []*classfile.Method) {
 	if typ == "" || typ[0] != 'L' {
 		return nil
 	}
-	if c := e.scope.ClassFile(classOfType(typ)); c == nil || !c.Flags.Has(classfile.Interface) {
+	file := e.scope.ClassFile(classOfType(typ))
+	if file == nil || !file.Flags.Has(classfile.Interface) {
 		return nil
 	}
 	object := e.machine.BootClass("java/lang/Object")

@@ -7,6 +7,7 @@ import (
 
 	"example.com/vmdbg/debugger/expr/internal/syntax"
 	"example.com/vmdbg/debugger/internal/inspect"
+	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/debugger/internal/spelling"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/classfile"
@@ -77,7 +78,8 @@ func (e *evaluator) visibleNames() []string {
 func fieldNames(c *vm.Class) (names []string) {
 	for ; c != nil; c = c.Super {
 		for i := range c.Fields {
-			if f := c.Fields[i]; !f.Injected {
+			f := c.Fields[i]
+			if !f.Injected {
 				names = append(names, inspect.UTF8(strings.TrimPrefix(f.Name, "val$")))
 			}
 		}
@@ -142,7 +144,8 @@ func (e *evaluator) enclosing() func(func(*vm.Class, value) bool) {
 				c = e.scope.Loaded(strings.TrimRight(inner.Name[:dollar], "$"))
 			}
 			for i := range inner.Fields {
-				if f := inner.Fields[i]; strings.HasPrefix(f.Name, "this$") && object != heap.Null && c != nil && f.Descriptor == c.Descriptor() {
+				f := inner.Fields[i]
+				if strings.HasPrefix(f.Name, "this$") && object != heap.Null && c != nil && f.Descriptor == c.Descriptor() {
 					this = e.load(f.Descriptor, f.Get(object))
 				}
 			}
@@ -170,14 +173,19 @@ func (e *evaluator) named(n *syntax.Node) (p place, found bool) {
 
 // field finds a field of an enclosing class, or one that the source imports.
 func (e *evaluator) field(n *syntax.Node) (p place, found bool) {
-	if super := e.scope.Class().Super; n.Text == "super" && super != nil {
+	super := e.scope.Class().Super
+	if n.Text == "super" && super != nil {
 		p.value, found = e.this()
 		p.typ = super.Descriptor()
 		p.fixed = n.Text
 		return p, found
 	}
 	for c, this := range e.enclosing() {
-		for _, name := range []string{n.Text, "val$" + n.Text} {
+		captured := "val$" + n.Text
+		if linemap.IsKotlin(c.File) {
+			captured = "$" + n.Text
+		}
+		for _, name := range []string{n.Text, captured} {
 			f := findField(c, name)
 			switch {
 			case f == nil:

@@ -260,7 +260,8 @@ func (e *evaluator) stringOf(at int, v value) []uint16 {
 	if !v.isNull() {
 		v = e.unbox(at, v)
 	}
-	if c := e.classOf(v); c != nil && !e.isString(v) {
+	c := e.classOf(v)
+	if c != nil && !e.isString(v) {
 		v = e.invoke(at, c.FindMethod("toString", "()"+stringType), true, []value{v})
 	}
 	if chars, isString := e.chars(v); isString {

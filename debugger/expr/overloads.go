@@ -20,7 +20,8 @@ func methodsOf(c *vm.Class, name string) (methods []*vm.Method) {
 	}
 	for i := 0; i < len(types); i++ {
 		for j := range types[i].Methods {
-			if m := types[i].Methods[j]; (m.Name == name || name == "") && !m.Flags.Has(classfile.Bridge) && (i == 0 || m.Name[0] != '<') {
+			m := types[i].Methods[j]
+			if (m.Name == name || name == "") && !m.Flags.Has(classfile.Bridge) && (i == 0 || m.Name[0] != '<') {
 				methods = append(methods, m)
 			}
 		}

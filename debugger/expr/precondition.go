@@ -39,7 +39,8 @@ func (x *Expr) Precondition(m *vm.Method, index int) *vm.Precondition {
 
 func (s simplifier) necessary(n *syntax.Node) term {
 	if n.Kind != syntax.Binary || n.Text != "&&" && n.Text != "||" {
-		if t := s.term(n); t.typ == "Z" {
+		t := s.term(n)
+		if t.typ == "Z" {
 			return t
 		}
 		return term{}
@@ -60,7 +61,8 @@ func (s simplifier) term(n *syntax.Node) term {
 	case syntax.Name:
 		return s.named(n.Text)
 	case syntax.Member:
-		if holder := s.term(n.Args[0]); strings.HasPrefix(holder.typ, "L") {
+		holder := s.term(n.Args[0])
+		if strings.HasPrefix(holder.typ, "L") {
 			return s.field(holder, s.class(classOfType(holder.typ)), n.Text)
 		}
 	case syntax.Unary:
@@ -117,7 +119,8 @@ func (t term) widened() term {
 }
 
 func (s simplifier) class(name string) *vm.Class {
-	if own := s.method.Class; own.Name == name {
+	own := s.method.Class
+	if own.Name == name {
 		return own
 	}
 	return s.method.Class.Loader.Loaded(name)

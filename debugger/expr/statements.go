@@ -49,7 +49,8 @@ func (e *evaluator) execute(n *syntax.Node) ending {
 	case syntax.Throw:
 		e.throw(n)
 	case syntax.Labeled:
-		if end := e.execute(n.Args[0]); !end.is(syntax.Break, n.Text) {
+		end := e.execute(n.Args[0])
+		if !end.is(syntax.Break, n.Text) {
 			return end
 		}
 	case syntax.Return, syntax.Yield, syntax.Break, syntax.Continue:
@@ -62,7 +63,8 @@ func (e *evaluator) execute(n *syntax.Node) ending {
 
 func (e *evaluator) executeAll(statements []*syntax.Node) ending {
 	for _, n := range statements {
-		if end := e.execute(n); end.by != nil {
+		end := e.execute(n)
+		if end.by != nil {
 			return end
 		}
 	}

@@ -227,7 +227,8 @@ func (e *evaluator) stored(v value) interp.Slot {
 }
 
 func (e *evaluator) chars(v value) (chars []uint16, isString bool) {
-	if c := e.classOf(v); v.isText || c == nil || c.Name != "java/lang/String" {
+	c := e.classOf(v)
+	if v.isText || c == nil || c.Name != "java/lang/String" {
 		return v.text, v.isText
 	}
 	return e.machine.Chars(e.object(v)), true

@@ -198,10 +198,9 @@ func (g *graph) place(at site, depth int) *Place {
 
 // NewPlace describes a line of a method, which is given as its class file has it.
 func NewPlace(m *vm.Method, line, depth int, source func(linemap.File) []string) *Place {
-	class := m.Class
 	at := linemap.Of(m.File).Line(line)
 	p := &Place{Method: shortMethod(m), File: at.Name, Line: at.Line, Depth: depth}
-	if p.Line > 0 && !class.IsJDK() {
+	if p.Line > 0 && !m.Class.IsJDK() {
 		if lines := source(at.File); p.Line <= len(lines) {
 			p.Source = strings.TrimSpace(lines[p.Line-1])
 		}

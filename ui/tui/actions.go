@@ -193,7 +193,8 @@ func (m *model) cycleFocus(step int) {
 // atCodeCursor lets the keys for the code's cursor work from the panes that have no use for them.
 func (m *model) atCodeCursor(a action) {
 	for _, id := range []paneID{sourceID, bytecodeID} {
-		if do := m.panes[id].press(a); do != nil && !m.query.comparing() {
+		do := m.panes[id].press(a)
+		if do != nil && !m.query.comparing() {
 			do(m)
 			return
 		}

@@ -103,7 +103,8 @@ func (m *model) travelled(from *snapshot) {
 			m.chosen = sourceID
 		}
 	}
-	if s := m.slotOf(timelineID); s != nil && !slices.Contains(s.tabs, consoleID) && !slices.Contains(s.tabs, m.focus) {
+	s := m.slotOf(timelineID)
+	if s != nil && !slices.Contains(s.tabs, consoleID) && !slices.Contains(s.tabs, m.focus) {
 		m.raise(timelineID)
 	}
 }

@@ -57,7 +57,7 @@ func TestGoingBackFromTheExit(t *testing.T) {
 	if d.snapshot.history.Lanes != nil {
 		t.Error("history was read for a pane that does not show")
 	}
-	d.press("H", `▶ he\\u001b\[2Jlp +━*◆`, `  main +━+ *│.*┄`, `turn \d+ of \d+`)
+	d.press("H", `▶ he\\u001b\[2Jlp +━*◆`, `  main +━[━ ]*│.*┄`, `turn \d+ of \d+`)
 	d.press("g\r", `▶ main `, "Object.wait")
 	d.press("G\r", "thread DestroyJavaVM is not alive at this time")
 	d.press("T", "Nothing yet in this thread")

@@ -34,7 +34,8 @@ func (p *bytecodePane) caption() caption {
 	if p.place.code != nil {
 		c.detail = p.place.code.method.Short()
 	}
-	if in := p.atCursor(); in.Meaning != "" {
+	in := p.atCursor()
+	if in.Meaning != "" {
 		c.note = in.Op + ": " + in.Meaning
 	}
 	return c
@@ -104,13 +105,15 @@ func (p *bytecodePane) moved() {
 }
 
 func (p *bytecodePane) followInSource() {
-	if in := p.atCursor(); in.Line > 0 && p.source.shows(in) {
+	in := p.atCursor()
+	if in.Line > 0 && p.source.shows(in) {
 		p.source.moveTo(in.Line - 1)
 	}
 }
 
 func (p *bytecodePane) press(a action) request {
-	if in := p.atCursor(); a == open && len(in.Targets) > 0 {
+	in := p.atCursor()
+	if a == open && len(in.Targets) > 0 {
 		return func(*model) { p.goTo(in.Targets[0]) }
 	}
 	return p.atBCI(a, p.cursorBCI())

@@ -227,7 +227,8 @@ func (m *model) finderRect() rect {
 const finderHead = 3
 
 func (m *model) clickFinder(y int) {
-	if i := y - m.finderRect().y - finderHead; i >= 0 && i < m.finder.height {
+	i := y - m.finderRect().y - finderHead
+	if i >= 0 && i < m.finder.height {
 		m.finder.cursor = m.finder.top + i
 		m.choose(tea.KeyEnter)
 	}

@@ -48,7 +48,8 @@ func (p *framesPane) rowAt(i int) (command.FrameRow, bool) {
 	if i < len(p.rows) {
 		return p.rows[i], true
 	}
-	if at := i - p.query.firstFrame; at >= 0 && at < len(p.frames) {
+	at := i - p.query.firstFrame
+	if at >= 0 && at < len(p.frames) {
 		return command.FrameRow{Frame: p.frames[at]}, true
 	}
 	return command.FrameRow{Frame: debugger.Frame{Depth: i}}, false
@@ -131,7 +132,8 @@ func methodName(m debugger.Method, dim bool, width int) line {
 	short := m.Short()
 	class := styled(classRole, short[:len(short)-len(m.Name)-1])
 	name := styled(nameRole, m.Name)
-	if room := width - name.width() - 1; room >= min(7, class.width()) {
+	room := width - name.width() - 1
+	if room >= min(7, class.width()) {
 		return class.clip(room).add(classRole, ".").join(name)
 	}
 	return name.clip(width)
@@ -209,7 +211,7 @@ func (p *threadsPane) row(i, width int) row {
 		nameRole = muted
 	}
 	here := t.ID == p.selected.Thread
-	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, width/3), width/2)).add(plain, " ")
+	text := styled(nameRole, t.Name).fit(min(max(p.nameWidth, min(width/3, len("Reference Handler"))), width/2)).add(plain, " ")
 	if t.WaitsFor == "" || t.Frozen {
 		text = text.add(stateRole, t.State+" ")
 	}

@@ -100,7 +100,8 @@ func (p *hangPane) press(a action) request {
 	if p.cursor >= len(p.rows) || p.rows[p.cursor].Frame.Thread == 0 {
 		return nil
 	}
-	if frame := p.rows[p.cursor].Frame; a == open {
+	frame := p.rows[p.cursor].Frame
+	if a == open {
 		return func(m *model) { m.submit(selectFrame(frame)) }
 	}
 	return steer(a, p.rows[p.cursor].Frame.Thread)

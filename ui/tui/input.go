@@ -183,7 +183,8 @@ func (in *input) recall(lines []string, step int) {
 			in.set(in.draft)
 			return
 		}
-		if text := lines[len(lines)-n]; strings.HasPrefix(text, in.draft) && text != in.Value() {
+		text := lines[len(lines)-n]
+		if strings.HasPrefix(text, in.draft) && text != in.Value() {
 			in.recalled = n
 			in.set(text)
 			return

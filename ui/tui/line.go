@@ -75,7 +75,8 @@ func (l line) String() string {
 func (l line) cut(from, to int) line {
 	var out line
 	for _, s := range l {
-		if lo, hi := max(from, 0), min(to, s.width); lo < hi {
+		lo, hi := max(from, 0), min(to, s.width)
+		if lo < hi {
 			out = append(out, s.cut(lo, hi))
 		}
 		from = from - s.width
@@ -167,7 +168,8 @@ func (l line) marked(wanted string) line {
 func (l line) render(b *strings.Builder, t *theme) {
 	active, column := "", 0
 	for _, s := range l {
-		if start := t.starts[s.role][s.shade]; start != active {
+		start := t.starts[s.role][s.shade]
+		if start != active {
 			if active != "" {
 				b.WriteString(ansi.ResetStyle)
 			}

@@ -62,7 +62,7 @@ func TestThemeWithoutColourStillMarksTheCursor(t *testing.T) {
 }
 
 func TestSyntaxColours(t *testing.T) {
-	h := newHighlighter(newJavaLexer(), []string{
+	h := newHighlighter(newLexer("Main.java"), []string{
 		`/* open`, `int */ return f("/*", '"', 0x1F); // "`, `String s = """`, `  class \""" `, `""" + MAX_SIZE;`,
 	})
 	for _, want := range []struct {

@@ -117,7 +117,8 @@ func (p *regionsPane) row(i, width int) row {
 // heatOf is a region's share of the running time, as a bar and a number.
 func (p *regionsPane) heatOf(r debugger.Region) line {
 	share, sampled := p.heat[r.Start]
-	switch bars := []rune("▁▂▃▄▅▆▇█"); {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	switch {
 	case sampled:
 		return styled(warning, fmt.Sprintf(" %c%3.0f%% ", bars[int(share*float64(len(bars)-1))], 100*share))
 	case len(p.heat) > 0:
@@ -130,7 +131,8 @@ func (p *regionsPane) press(a action) request {
 	if p.cursor >= len(p.regions) {
 		return nil
 	}
-	switch method := p.at(p.cursor).Method; a {
+	method := p.at(p.cursor).Method
+	switch a {
 	case open:
 		return func(m *model) { m.submit(browse(method, 0)) }
 	case remove:

@@ -77,7 +77,8 @@ func (l *machineListing) chain(call int) []int {
 func (l *machineListing) seenFrom(m debugger.Method, at debugger.CodePosition) *machineListing {
 	here := max(l.rowAt(at.Address), 0)
 	for _, r := range slices.Concat(l.rows[here:], l.rows[:here]) {
-		if chain := l.chain(r.InlinedCall); at.Depth > 0 && at.Depth < len(chain) && l.calls[chain[at.Depth]-1].Method == m {
+		chain := l.chain(r.InlinedCall)
+		if at.Depth > 0 && at.Depth < len(chain) && l.calls[chain[at.Depth]-1].Method == m {
 			return l.view(chain[at.Depth])
 		}
 	}
@@ -226,7 +227,8 @@ func machineOperands(text string) line {
 		if end < 0 {
 			end = len(text)
 		}
-		switch word := text[:end]; {
+		word := text[:end]
+		switch {
 		case end == 0:
 			end = 1
 			r = plain
@@ -246,8 +248,10 @@ func machineOperands(text string) line {
 // rowOf is rowFor, but gives the very instruction at which the frame stands for the frame's own bytecode.
 func (p *machinePane) rowOf(bci int) (int, bool) {
 	l := p.place.machine
-	if pc := p.place.pc; pc != 0 && bci >= 0 && bci == p.standingBCI() {
-		if i := l.rowAt(pc); i >= 0 && l.rows[i].Address == pc {
+	pc := p.place.pc
+	if pc != 0 && bci >= 0 && bci == p.standingBCI() {
+		i := l.rowAt(pc)
+		if i >= 0 && l.rows[i].Address == pc {
 			return i, true
 		}
 	}
@@ -270,7 +274,8 @@ func (p *machinePane) moved() {
 }
 
 func (p *machinePane) press(a action) request {
-	if code := p.place.code; a == open && code != nil && p.place.machine == nil {
+	code := p.place.code
+	if a == open && code != nil && p.place.machine == nil {
 		return func(m *model) { m.submit(compile(code.method)) }
 	}
 	return p.atBCI(a, p.cursorBCI())

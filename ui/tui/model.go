@@ -208,7 +208,8 @@ func (m *model) front(s slot) paneID {
 }
 
 func (m *model) raise(id paneID) {
-	if s := m.slotOf(id); s == nil || m.front(*s) != id {
+	s := m.slotOf(id)
+	if s == nil || m.front(*s) != id {
 		m.raises++
 		m.raised[id] = m.raises
 	}

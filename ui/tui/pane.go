@@ -111,7 +111,8 @@ func search(p pane, wanted string, start, step int) (int, bool) {
 		text = s.text
 	}
 	for n, rows := 0, p.len(); n < rows; n++ {
-		if i := ((start+n*step)%rows + rows) % rows; strings.Contains(strings.ToLower(text(i)), wanted) {
+		i := ((start+n*step)%rows + rows) % rows
+		if strings.Contains(strings.ToLower(text(i)), wanted) {
 			return i, true
 		}
 	}

@@ -164,7 +164,8 @@ func (m *model) finish(done jobDone) {
 	if a.yielding && stop != nil && stop.Reason == debugger.ReasonPause {
 		m.active = nil
 		m.yielded = a.began
-		if shown := m.snapshot.here.code; shown != nil && m.query.browsing == (debugger.Method{}) {
+		shown := m.snapshot.here.code
+		if shown != nil && m.query.browsing == (debugger.Method{}) {
 			m.query.browsing = shown.method // so that the code stays under the cursor
 		}
 		return

@@ -86,16 +86,24 @@ func (n node) weights(z sizing) (weights []int, total int) {
 // cuts are the offsets at which the node's children begin, and then its length.
 func (n node) cuts(length int, z sizing) []int {
 	weights, total := n.weights(z)
-	cuts := []int{0}
+	cuts := make([]int, len(n.children)+1)
+	cuts[len(n.children)] = length
+	least := func(child int) int { return n.children[child].least(n.across) }
 	sum := 0
-	needed := n.least(n.across) // by the children that are still to come
-	for i, child := range n.children[:len(n.children)-1] {
-		sum += weights[i]
-		needed -= child.least(n.across)
-		cut := (length*sum+total/2)/total + z.moved[n.borderBefore(i+1)]
-		cuts = append(cuts, max(min(cut, length-needed), cuts[i]+child.least(n.across)))
+	before := 0 // what the children before the cut need
+	for i := 1; i < len(n.children); i++ {
+		sum += weights[i-1]
+		before += least(i - 1)
+		moved := z.moved[n.borderBefore(i)]
+		cuts[i] = max(before, min((length*sum+total/2)/total+moved, length-n.least(n.across)+before))
+		if moved >= 0 {
+			cuts[i] = max(cuts[i], cuts[i-1]+least(i-1))
+		}
+		for j := i - 1; j > 0; j-- { // a border that has been moved back pushes those before it
+			cuts[j] = min(cuts[j], cuts[j+1]-least(j))
+		}
 	}
-	return append(cuts, length)
+	return cuts
 }
 
 // place appends the node's slots, which tile a box.

@@ -60,6 +60,6 @@ func TestTheScreenKeepsToTheUsersOwnCode(t *testing.T) {
 		}
 		return d.snapshot.frames[0].Method.Name == "park"
 	})
-	d.press("2z", `main +waits for .*CompletableFuture#\d+`)
+	d.press("2z", `main +waits.* for the result of CompletableFuture#\d+`)
 	d.press("z1", `▶ ?\d+ interp Main.main:9`)
 }

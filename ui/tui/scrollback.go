@@ -40,7 +40,8 @@ func (w inboxWriter) Write(p []byte) (int, error) {
 	defer in.mu.Unlock()
 	kept := p[max(0, len(p)-2*maxBytes-1):]
 	in.text = append(in.text, kept...)
-	if n := len(in.runs); n > 0 && in.runs[n-1].role == w.role {
+	n := len(in.runs)
+	if n > 0 && in.runs[n-1].role == w.role {
 		in.runs[n-1].size += len(kept)
 	} else {
 		in.runs = append(in.runs, run{w.role, len(kept)})
@@ -102,7 +103,8 @@ type entry struct {
 // write adds output that may end in the middle of a line, or of a character.
 func (s *scrollback) write(r role, text string) {
 	for text != "" {
-		if n := len(s.entries); s.open && s.entries[n-1].role == r {
+		n := len(s.entries)
+		if s.open && s.entries[n-1].role == r {
 			text = s.removeLast() + text
 		}
 		var part string
@@ -202,7 +204,8 @@ func wrapPoint(text string, width int) int {
 	if !isPrintableASCII(text[:min(end+1, len(text))]) {
 		end = bytesWithin(text, width)
 	}
-	if space := strings.LastIndexByte(text[:end], ' '); end < len(text) && space > end*2/3 {
+	space := strings.LastIndexByte(text[:end], ' ')
+	if end < len(text) && space > end*2/3 {
 		return space + 1
 	}
 	return end

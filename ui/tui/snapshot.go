@@ -99,7 +99,8 @@ func (l *loader) snapshot(q query) *snapshot {
 	s := &snapshot{query: q, status: session.Status(), breakpoints: session.Breakpoints(), regions: session.Regions(), heat: session.Heat()}
 	l.readHistory(s)
 	l.forgetOtherTimes(s.status)
-	if digest := digestOf(s.breakpoints); digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
+	digest := digestOf(s.breakpoints)
+	if digest != l.breakpoints || len(l.code)+len(l.machine) > 16 {
 		l.breakpoints = digest
 		l.code = nil
 		l.machine = nil
@@ -183,7 +184,8 @@ func (l *loader) place(s *snapshot, id debugger.FrameID) place {
 			p.machine = newMachineListing(function)
 		}
 	}
-	if state := s.machineState(); state != nil && id == (debugger.FrameID{Thread: s.status.LatestStop.ThreadID}) {
+	state := s.machineState()
+	if state != nil && id == (debugger.FrameID{Thread: s.status.LatestStop.ThreadID}) {
 		p.pc = state.Next.Address
 	}
 	locals, err := l.session.Locals(id)
@@ -242,7 +244,8 @@ func (l *loader) machineOf(s *snapshot, m debugger.Method) *machineListing {
 }
 
 func (l *loader) listing(r debugger.Region) *machineListing {
-	if listing := l.machine[r.Start]; listing != nil && listing.region.Method == r.Method && listing.region.Size == r.Size {
+	listing := l.machine[r.Start]
+	if listing != nil && listing.region.Method == r.Method && listing.region.Size == r.Size {
 		return listing
 	}
 	machine, err := l.session.MachineCodeAt(r.Start)

@@ -3,6 +3,7 @@ package tui
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,8 +17,9 @@ import (
 type sourcePane struct {
 	*codeGroup
 	view
-	lexer  chroma.Lexer
-	colors *highlighter
+	lexer    chroma.Lexer
+	language string // the lexer's, as a file's extension
+	colors   *highlighter
 }
 
 func (p *sourcePane) file() debugger.Source {
@@ -45,8 +47,10 @@ func (p *sourcePane) caption() caption {
 func (p *sourcePane) row(i, width int) row {
 	const roomy = 72
 	file := p.file()
-	if p.lexer == nil {
-		p.lexer = newJavaLexer()
+	language := path.Ext(file.Name)
+	if p.lexer == nil || language != p.language {
+		p.lexer = newLexer(file.Name)
+		p.language = language
 	}
 	if p.colors == nil || &p.colors.lines[0] != &file.Lines[0] {
 		p.colors = newHighlighter(p.lexer, file.Lines)

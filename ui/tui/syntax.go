@@ -16,10 +16,19 @@ const (
 // maxLexed is how much of a line gets colours.
 const maxLexed = 400
 
-// newJavaLexer makes a lexer that works a line at a time, so that only visible lines are lexed.
+// newLexer makes a lexer for Java or Kotlin that works a line at a time, so that only visible lines are lexed.
 // Importing chroma's own collection would load some 270 lexers at the start of every subcommand.
-func newJavaLexer() chroma.Lexer {
+func newLexer(file string) chroma.Lexer {
 	words := func(list string) string { return chroma.Words(`\b`, `\b`, strings.Fields(list)...) }
+	keywords := `abstract assert break case catch class continue default do else enum extends
+		final finally for if implements import instanceof interface native new package permits
+		private protected public record return sealed static strictfp super switch synchronized
+		this throw throws transient try volatile while`
+	if strings.HasSuffix(file, ".kt") {
+		keywords = `abstract as break by catch class companion const continue do else enum finally for fun if import in
+			inline interface internal is lateinit object open override package private protected public return sealed
+			super suspend this throw try typealias val when while`
+	}
 	return chroma.MustNewLexer(&chroma.Config{Name: "Java"}, func() chroma.Rules {
 		return chroma.Rules{
 			inCode: {
@@ -30,10 +39,7 @@ func newJavaLexer() chroma.Lexer {
 				{Pattern: `@\w+`, Type: chroma.NameDecorator},
 				{Pattern: words(`true false null`), Type: chroma.Number},
 				{Pattern: words(`boolean byte char double float int long short void var`), Type: chroma.NameClass},
-				{Pattern: words(`abstract assert break case catch class continue default do else enum extends
-					final finally for if implements import instanceof interface native new package permits
-					private protected public record return sealed static strictfp super switch synchronized
-					this throw throws transient try volatile while`), Type: chroma.Keyword},
+				{Pattern: words(keywords), Type: chroma.Keyword},
 				{Pattern: `[A-Z][A-Z\d_]+\b`, Type: chroma.Number},
 				{Pattern: `[A-Z][\w$]*`, Type: chroma.NameClass},
 				{Pattern: `[\w$]+(?=\()`, Type: chroma.NameFunction},

@@ -37,7 +37,8 @@ func (p *timelinePane) arrange(width int) int {
 	if p.history.Begins != "" {
 		p.preface = appendWrapped(nil, warning, p.history.Begins, max(2, width-2))
 	}
-	if i := slices.IndexFunc(p.history.Lanes, func(l debugger.Lane) bool { return l.ThreadID == p.selected }); p.lost && i >= 0 {
+	i := slices.IndexFunc(p.history.Lanes, func(l debugger.Lane) bool { return l.ThreadID == p.selected })
+	if p.lost && i >= 0 {
 		p.moveTo(len(p.preface) + i)
 	}
 	p.lost = false

@@ -44,10 +44,12 @@ func (m *model) lines() []line {
 // widenNote lets the focused pane's note run on over its neighbour's border, where it would be cut short.
 func (m *model) widenNote(rows []line) {
 	s := m.slotOf(m.focus)
-	if note := styled(muted, " "+m.panes[m.focus].caption().note+" "); note.width() > s.w-2 && m.focus < numberedPanes {
+	note := styled(muted, " "+m.panes[m.focus].caption().note+" ")
+	if note.width() > s.w-2 && m.focus < numberedPanes {
 		note = note.clip(m.width - s.x - 2)
 		for _, next := range m.slots { // a neighbour's own note goes entirely
-			if end := s.x + 1 + note.width(); next.contains(end, s.y+s.h-1) && next.y+next.h == s.y+s.h {
+			end := s.x + 1 + note.width()
+			if next.contains(end, s.y+s.h-1) && next.y+next.h == s.y+s.h {
 				note = note.rule(border, "─", next.x+next.w-1-end)
 			}
 		}
@@ -84,7 +86,8 @@ func (f frame) around(r rect, rows []line) []line {
 	inner := r.w - 2
 	top := f.title.clip(inner)
 	var detail line
-	if d := styled(muted, " "+f.detail+" "); f.detail != "" && top.width()+d.width() < inner {
+	d := styled(muted, " "+f.detail+" ")
+	if f.detail != "" && top.width()+d.width() < inner {
 		detail = d.add(f.role, "─")
 	}
 	box := []line{styled(f.role, "╭").join(top).rule(f.role, "─", inner-top.width()-detail.width()).join(detail).add(f.role, "╮")}

@@ -80,7 +80,8 @@ func markRunning(m *vm.Machine, byJob map[heap.Ref]*Coroutine) {
 				continue
 			}
 			frames, job := continuation.stack()
-			if c := byJob[job.Ref]; c != nil && c != newest {
+			c := byJob[job.Ref]
+			if c != nil && c != newest {
 				newest = c
 				frames[0] = Frame{Method: f.Method, BCI: f.BCI(), Continuation: continuation.Ref}
 				c.Thread = t
@@ -94,7 +95,8 @@ func markRunning(m *vm.Machine, byJob map[heap.Ref]*Coroutine) {
 // stack follows a continuation's completions, to the job at their end.
 func (o Object) stack() (frames []Frame, job Object) {
 	for i := 0; o.Ref != heap.Null && i < mostFrames; i++ {
-		if m := o.StateMachine(); m != nil && m.Code != nil {
+		m := o.StateMachine()
+		if m != nil && m.Code != nil {
 			frames = append(frames, o.frame(m))
 		}
 		job = o

@@ -36,7 +36,8 @@ func (o Object) field(names ...string) Object {
 		if o.Ref == heap.Null {
 			break
 		}
-		if f := o.class().FindField(name, ""); f != nil && f.IsReference() {
+		f := o.class().FindField(name, "")
+		if f != nil && f.IsReference() {
 			return Object{o.Machine, f.Get(o.Ref).Ref()}
 		}
 	}

@@ -163,7 +163,8 @@ func instanceFields(c *vm.Class) []*vm.Field {
 	}
 	fields := instanceFields(c.Super)
 	for i := range c.Fields {
-		if f := c.Fields[i]; !f.IsStatic() && !f.Injected {
+		f := c.Fields[i]
+		if !f.IsStatic() && !f.Injected {
 			fields = append(fields, f)
 		}
 	}

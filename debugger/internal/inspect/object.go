@@ -62,7 +62,8 @@ func isLibrary(c *vm.Class) bool {
 func (o object) field(names string) *vm.Field {
 	for c := o.class(); c != nil; c = c.Super {
 		for i := range c.Fields {
-			if f := c.Fields[i]; isCalled(f.Name, names) && !f.IsStatic() && isLibrary(c) {
+			f := c.Fields[i]
+			if isCalled(f.Name, names) && !f.IsStatic() && isLibrary(c) {
 				return f
 			}
 		}
@@ -100,7 +101,8 @@ func (o object) number(names string) int { return int(o.long(names)) }
 
 // child reads a field that holds a reference.
 func (o object) child(names string) object {
-	if f := o.field(names); f != nil && f.IsReference() {
+	f := o.field(names)
+	if f != nil && f.IsReference() {
 		return o.other(f.Get(o.ref).Ref())
 	}
 	return o.other(heap.Null)
@@ -109,7 +111,8 @@ func (o object) child(names string) object {
 // static reads a static field of one of the JDK's classes, without loading the class.
 func (o object) static(class, name string) object {
 	if c := o.in.machine.Boot.Loaded(class); c != nil {
-		if f := c.FindField(name, ""); f != nil && f.IsStatic() && f.IsReference() {
+		f := c.FindField(name, "")
+		if f != nil && f.IsStatic() && f.IsReference() {
 			return o.other(f.Get(heap.Null).Ref())
 		}
 	}
@@ -118,7 +121,8 @@ func (o object) static(class, name string) object {
 
 // elements are those of an array of references. Any other object has none.
 func (o object) elements() []heap.Ref {
-	if c := o.class(); c != nil && c.IsArray() && c.Element.Primitive == 0 {
+	c := o.class()
+	if c != nil && c.IsArray() && c.Element.Primitive == 0 {
 		return o.in.machine.Elements(o.ref)
 	}
 	return nil
@@ -128,7 +132,8 @@ func (o object) array(names string) []heap.Ref { return o.child(names).elements(
 
 // element is null for an index that is out of bounds.
 func (o object) element(i int) object {
-	if all := o.elements(); i >= 0 && i < len(all) {
+	all := o.elements()
+	if i >= 0 && i < len(all) {
 		return o.other(all[i])
 	}
 	return o.other(heap.Null)
@@ -144,7 +149,8 @@ func (o object) primitive(i int) interp.Slot {
 
 // length is zero for anything but an array.
 func (o object) length() int {
-	if c := o.class(); c != nil && c.IsArray() {
+	c := o.class()
+	if c != nil && c.IsArray() {
 		return o.in.machine.Heap.Length(o.ref)
 	}
 	return 0

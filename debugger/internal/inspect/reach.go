@@ -63,7 +63,8 @@ func (in *Inspector) Reach() *Reach {
 	}
 	for _, c := range m.Classes() {
 		for i := range c.Fields {
-			if f := c.Fields[i]; f.IsStatic() && f.IsReference() {
+			f := c.Fields[i]
+			if f.IsStatic() && f.IsReference() {
 				r.addRoot(Root{Field: f}, f.Get(heap.Null).Ref())
 			}
 		}

@@ -128,7 +128,8 @@ func throwable(o object) string {
 	for e := range o.causes() {
 		text := e.in.ClassName(e.class()) + around(": ", e.string("detailMessage"), "")
 		// An exception that only wraps another has that one's text as its message.
-		if last := len(parts) - 1; last < 0 || !strings.HasSuffix(parts[last], ": "+text) {
+		last := len(parts) - 1
+		if last < 0 || !strings.HasSuffix(parts[last], ": "+text) {
 			parts = append(parts, text)
 		}
 	}
@@ -159,7 +160,8 @@ func completableFuture(o object) string {
 
 func futureTask(o object) string {
 	const normal, exceptional = 2, 3
-	switch state := o.number("state"); {
+	state := o.number("state")
+	switch {
 	case state == normal:
 		return completedNormally + o.child("outcome").text()
 	case state == exceptional:
@@ -193,10 +195,12 @@ func bigNumber(o object) string {
 	const mostWords = 32
 	n := big.NewInt(o.long("intCompact"))
 	scale := o.number("scale")
-	if inflated := o.child("intVal"); !inflated.isNull() {
+	inflated := o.child("intVal")
+	if !inflated.isNull() {
 		o = inflated
 	}
-	if magnitude := o.child("mag"); !magnitude.isNull() {
+	magnitude := o.child("mag")
+	if !magnitude.isNull() {
 		if magnitude.length() > mostWords {
 			return ""
 		}

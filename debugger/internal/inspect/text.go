@@ -220,8 +220,12 @@ func (in *Inspector) glimpse(v Variable) string {
 
 // smallFields spells out an object that is little more than a value, such as Money{cents: 5}.
 func (in *Inspector) smallFields(object heap.Ref) string {
-	const mostFields = 2
-	fields := instanceFields(in.machine.ClassOf(object))
+	c := in.machine.ClassOf(object)
+	fields := instanceFields(c)
+	mostFields := 2
+	if c.Extends("java/lang/Record") {
+		mostFields = 4
+	}
 	if len(fields) == 0 || len(fields) > mostFields {
 		return ""
 	}

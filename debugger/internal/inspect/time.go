@@ -130,7 +130,8 @@ func (o object) systemProperty(name string) string {
 func localMoment(o object) (t time.Time, ok bool) {
 	const firstGregorianYear = 1583
 	t = time.UnixMilli(o.long("fastTime")).In(o.defaultZone())
-	if c := o.child("cdate"); !c.isNull() && c.number("normalized") == 0 { // a setter has been called
+	c := o.child("cdate")
+	if !c.isNull() && c.number("normalized") == 0 { // a setter has been called
 		t = time.Date(c.number("year"), time.Month(c.number("month")), c.number("dayOfMonth"),
 			c.number("hours"), c.number("minutes"), c.number("seconds"), 0, t.Location())
 	}

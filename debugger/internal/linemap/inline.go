@@ -66,16 +66,20 @@ func Depth(calls []Call) (depth int) {
 }
 
 // AsWritten gives the variables at a bytecode the names that they have in its source, and leaves out
-// the markers and the variables of the other inlined functions. Where two have one name, it keeps the inner.
+// the compiler's own, and the variables of the other inlined functions. Where two have one name, it keeps the inner.
 func AsWritten(c *classfile.Class, m *classfile.Method, bci int, variables []classfile.Variable) []classfile.Variable {
-	if c.SourceDebugExtension == "" {
+	if !IsKotlin(c) {
 		return variables
 	}
 	suffix := strings.Repeat(inlinedSuffix, Depth(Calls(c, m, bci)))
 	var written []classfile.Variable
 	for _, v := range variables {
 		v.Name = strings.TrimSuffix(v.Name, suffix)
-		if !isMarker(v.Name) && !strings.HasSuffix(v.Name, inlinedSuffix) {
+		isWorking := isMarker(v.Name) || slices.Contains([]string{"$completion", "$continuation", "$result"}, v.Name)
+		if !isWorking && !strings.HasSuffix(v.Name, inlinedSuffix) {
+			if strings.Count(v.Name, "$") == 1 { // a lambda has captured it
+				v.Name = strings.TrimPrefix(v.Name, "$")
+			}
 			written = slices.DeleteFunc(written, func(outer classfile.Variable) bool { return outer.Name == v.Name })
 			written = append(written, v)
 		}

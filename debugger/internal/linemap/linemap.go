@@ -111,7 +111,8 @@ func (m Map) Own() File { return File{Name: inspect.UTF8(m.class.SourceFile), Cl
 // ForeignFile finds another file with a name from which the class has code.
 func (m Map) ForeignFile(name string) (File, bool) {
 	for _, s := range m.spans {
-		if f := m.files[s.file]; f.Foreign && f.Name == name {
+		f := m.files[s.file]
+		if f.Foreign && f.Name == name {
 			return f, true
 		}
 	}
@@ -136,7 +137,8 @@ func At(c *classfile.Class, code *classfile.Code, bci int) Position {
 	}
 	raw := code.LineAt(bci)
 	if raw < 0 && IsKotlin(c) { // the checks of a function's arguments come before its first line
-		if lines := code.Lines(); len(lines) > 0 {
+		lines := code.Lines()
+		if len(lines) > 0 {
 			raw = lines[0].Line
 		}
 	}

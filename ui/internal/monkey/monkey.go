@@ -41,7 +41,7 @@ type Monkey struct {
 }
 
 // changing are the commands that may change what the program does. Any other is taken not to.
-var changing = []string{"set", "freeze", "runnext", "restart", "input"}
+var changing = []string{"set", "freeze", "runnext", "restart", "input", "return", "reload"}
 
 // New returns a monkey. Those with odd seeds are read-only.
 func New(seed uint64) *Monkey {

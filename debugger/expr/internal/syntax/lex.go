@@ -176,7 +176,8 @@ func stripIndent(lines []string) string {
 	const blanks = " \t\f"
 	indent := math.MaxInt
 	for i, line := range lines {
-		if text := strings.TrimLeft(line, blanks); text != "" || i == len(lines)-1 {
+		text := strings.TrimLeft(line, blanks)
+		if text != "" || i == len(lines)-1 {
 			indent = min(indent, len(line)-len(text))
 		}
 	}
