@@ -107,7 +107,7 @@ var placeholder = regexp.MustCompile(`\{\{|\}\}|\{[^{}]*\}`)
 func (s *Session) triggersInC(b *breakpoint, thread trap.ThreadID, f cstack.Frame) bool {
 	id, t := s.threadOn(thread)
 	name := b.request.Thread
-	if name != "" && name != strconv.Itoa(int(id)) && (t == nil || name != inspect.ThreadName(t)) && (t != nil || name != unattachedName(thread)) {
+	if name != "" && name != strconv.Itoa(int(id)) && (t == nil || name != inspect.ThreadName(t)) && (t != nil || name != ctarget.ThreadName(thread)) {
 		return false
 	}
 	b.problem = ""

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"example.com/vmdbg/debugger/internal/cstack"
+	"example.com/vmdbg/debugger/internal/ctarget"
 	"example.com/vmdbg/debugger/internal/cvalue"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/trap"
@@ -178,7 +179,7 @@ func (s *Session) unattachedThreads() (threads []Thread) {
 func (s *Session) describeUnattached(id trap.ThreadID) Thread {
 	frames := s.runtime.C.FramesOn(id)
 	f := Frame{Method: Method{Class: "C", Name: "thread"}, Kind: Native, BCI: -1, Line: -1, C: describeCStack(frames)}
-	thread := Thread{ID: ThreadID(-id), Name: unattachedName(id), State: "running", Daemon: true, Frame: &f}
+	thread := Thread{ID: ThreadID(-id), Name: ctarget.ThreadName(id), State: "running", Daemon: true, Frame: &f}
 	if len(frames) > 0 && s.runtime.C.IsBlocked(id) {
 		thread.State = "waiting"
 		thread.WaitsFor = "C code in " + frames[cstack.Culprit(frames)].String()
@@ -196,12 +197,4 @@ func (s *Session) unattachedStack(thread ThreadID, start, limit int) (Stack, err
 		return Stack{Count: 1, Frames: []Frame{}}, err
 	}
 	return Stack{Count: 1, Frames: []Frame{f}}, err
-}
-
-// unattachedName is the kernel's name for the thread, if C has given it one.
-func unattachedName(id trap.ThreadID) string {
-	if name := id.Name(); name != trap.Self().Name() {
-		return name
-	}
-	return fmt.Sprint("C-", id)
 }

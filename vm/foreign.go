@@ -15,6 +15,8 @@ type Foreign struct {
 	LoadLibrary Native
 	// Downcall is the body of MethodHandle.linkToNative.
 	Downcall Native
+	// C is nil if nothing looks into C.
+	C CObserver `snapshot:"-"`
 }
 
 // catcher takes the exceptions that reach the native frame at a height.

@@ -10,11 +10,12 @@ import (
 	"strings"
 )
 
-//go:embed demos/*.java
+//go:embed demos/*.java demos/*.c
 var demoSources embed.FS
 
 // A demo is a built-in example. Its hint names keys, and its commands do the same at a prompt.
-type demo struct{ name, file, hint, commands string }
+// Its files are a Java file, and then any C file that the program is given as a library.
+type demo struct{ name, files, hint, commands string }
 
 // demos lists the examples. The first is the default.
 var demos = []demo{
@@ -37,6 +38,11 @@ var demos = []demo{
 		"recursion", "Hanoi.java",
 		"Type :break show, then Enter, Esc and c. u selects a caller, = compares it with its own, and p makes c stop when that frame pops.",
 		"break Hanoi.show, continue, bt, compare 1 2, framepop 2",
+	},
+	{
+		"native", "Sorter.java sorter.c",
+		"Press s to step from Java into C and back into Java. u and d move between their frames. c runs on to a crash in C.",
+		"break Sorter.compare, continue, bt, frame 1.1, locals, print s->first->word, delete, continue, print taken",
 	},
 }
 
@@ -61,23 +67,34 @@ func demoMain(f *debugFlags, args []string) int {
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		return complain(exitUsage, fmt.Errorf("there is no example %q; choose one of %s", args[0], demoNames()))
 	}
-	path, err := chosen.save()
+	programArgs, err := chosen.prepare()
 	if err != nil {
-		return complain(exitFailure, fmt.Errorf("cannot save the example's source: %w", err))
+		return complain(exitFailure, fmt.Errorf("cannot prepare the example: %w", err))
 	}
 	flags := newFlags("demo")
 	f.screenHint, f.promptHint = chosen.hint, "Try: "+chosen.commands
 	f.define(flags)
-	program, err := parseWithProgress(append(slices.Clip(args), path), flags)
+	program, err := parseWithProgress(slices.Concat(args, programArgs), flags)
 	if err != nil {
 		return parseFailure(err, flags)
 	}
 	return f.debug(program)
 }
 
-// save puts the example's source in the user's cache folder, where it is compiled like any other.
-func (d demo) save() (path string, err error) {
-	text, err := demoSources.ReadFile("demos/" + d.file)
+// prepare returns the program and its arguments.
+func (d demo) prepare() ([]string, error) {
+	java, c, hasC := strings.Cut(d.files, " ")
+	path, err := saveDemoFile(java)
+	if err != nil || !hasC {
+		return []string{path}, err
+	}
+	library, err := buildDemoLibrary(c)
+	return []string{path, library}, err
+}
+
+// saveDemoFile puts an example's source in the user's cache folder, where it is compiled like any other.
+func saveDemoFile(file string) (path string, err error) {
+	text, err := demoSources.ReadFile("demos/" + file)
 	if err != nil {
 		return "", err
 	}
@@ -85,7 +102,7 @@ func (d demo) save() (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	path = filepath.Join(cache, "vmdbg", "demos", d.file)
+	path = filepath.Join(cache, "vmdbg", "demos", file)
 	saved, _ := os.ReadFile(path) // if it cannot be read, it is written
 	if bytes.Equal(saved, text) {
 		return path, nil

@@ -39,7 +39,7 @@ func (g *graph) goal(n *node) string {
 		return "for the termination of " + name()
 	case onOutside:
 		if n.isInC() {
-			return "in the C code of " + shortMethod(n.frames[0].Method)
+			return goalInC(n)
 		}
 		return "to " + w.io.Description
 	}
@@ -97,6 +97,8 @@ func (g *graph) doing(n *node) string {
 		return "is frozen"
 	case w.means == notBlocked:
 		return "is running"
+	case w.inC.Busy:
+		return "is running " + goalInC(n)
 	case n.role == service && g.underBuildTool && (isOfBuildTool(n) || poolOf(n) != heap.Null):
 		return "is a thread of the build tool"
 	case n.role == service:

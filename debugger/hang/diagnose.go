@@ -54,6 +54,7 @@ func (w *Watcher) diagnose(suspicions bool) *diagnosis {
 	if suspicions && !d.standstill {
 		d.occupiedPoolFindings()
 		d.spinFindings()
+		d.findingsInC()
 		d.ioFindings()
 		d.pollFindings()
 		d.hoarderFindings()

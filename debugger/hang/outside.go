@@ -210,6 +210,7 @@ func (d *diagnosis) oneEnd(group []*node, otherEndInside bool) {
 	switch {
 	case n.isInC():
 		f.Summary = fmt.Sprintf("%s not returned from the C code of %s.", subject(group, "has", "have"), shortMethod(n.frames[0].Method))
+		f.Notes = append(f.Notes, fmt.Sprintf("It waits %s.", goalInC(n)))
 	case otherEndInside:
 		f.Notes = append(f.Notes, "The other end is in this program too, and no thread is blocked on it.")
 	case d.is(object, process):

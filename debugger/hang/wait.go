@@ -42,6 +42,7 @@ type wait struct {
 	timed           bool
 	left            time.Duration
 	io              vm.IOWait
+	inC             vm.CActivity
 }
 
 func (n *node) runsProgram() bool { return len(n.library) < len(n.frames) }
@@ -94,6 +95,7 @@ func (g *graph) waitOf(n *node) (w wait) {
 	}
 	g.findSubject(n, &w)
 	g.readOutside(n, &w)
+	g.readC(n, &w)
 	w.insideJDK = slices.ContainsFunc(n.library, func(f vm.Frame) bool {
 		return !f.Method.Hidden && !hasAnyPrefix(f.Method.Class.Name, concurrent, "java/lang/", "jdk/internal/misc/", "jdk/internal/vm/")
 	})
@@ -206,6 +208,9 @@ func (g *graph) resolve(n *node) *resource {
 	case onCarrier:
 		return g.carrierAwaited()
 	case onOutside:
+		if n.isInC() {
+			return g.mutexAwaited(n)
+		}
 		return g.peerAwaited(n)
 	}
 	return nil

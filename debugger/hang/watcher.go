@@ -66,6 +66,7 @@ type Watcher struct {
 	grace     int64        // ticks until a hang that has been found is reported; zero if there is none
 	turns     int64
 	delayed   bool                `snapshot:"-"` // a timer is set for a look on credit
+	glancing  bool                `snapshot:"-"` // a timer is set for a look at the threads that are in C
 	overdue   bool                // it has gone off
 	actor     *vm.Thread          // the last one that was found able to act
 	reporting *graph              `snapshot:"-"` // during OnHang
@@ -156,6 +157,9 @@ func (w *Watcher) turnEnded(t *vm.Thread, ticks int64) {
 		w.changed = true
 		if w.mayBeLockedOut(t) {
 			w.blocked = append(w.blocked, t)
+		}
+		if waitsForC(t) {
+			w.glanceSoon()
 		}
 	}
 	w.turns++

@@ -34,6 +34,7 @@ type Profiler struct {
 	compiler *jit.Compiler // nil if there is none
 	started  time.Time
 	stop     func()
+	stopInC  func() // nil if C is not sampled
 	sampler  *sampler
 	counter  *counter
 	perfMap  *perfMap
@@ -55,6 +56,10 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config) *Profiler
 		p.ownCode = &bytes.Buffer{}
 		p.err = pprof.StartCPUProfile(p.ownCode)
 	}
+	if !config.VM && machine.C != nil {
+		p.sampler.observer = machine.C
+		p.sampler.latestInC, p.stopInC = machine.C.Sample(period, p.sampler.takeInC)
+	}
 	p.stop = machine.Sample(&vm.Sampler{Period: period, Jitter: true, Take: func(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
 		if !config.VM {
 			p.sampler.take(t, doing, elapsed)
@@ -67,6 +72,9 @@ func Start(machine *vm.Machine, compiler *jit.Compiler, config Config) *Profiler
 // Stop ends the measuring. The report is nil only if there are no samples to make it from.
 func (p *Profiler) Stop() (*Report, error) {
 	p.stop()
+	if p.stopInC != nil {
+		p.stopInC()
+	}
 	elapsed, samples := time.Since(p.started), p.sampler.profile
 	samples.TimeNanos, samples.DurationNanos = p.started.UnixNano(), int64(elapsed)
 	if p.ownCode != nil {

@@ -76,6 +76,8 @@ func timeOf(sample *profile.Sample) time.Duration { return time.Duration(sample.
 
 func (p place) kindName() string {
 	switch {
+	case p.inC.Function != "":
+		return "native"
 	case p.method == nil:
 		return "vm"
 	case p.kind == vm.InterpretedFrame:

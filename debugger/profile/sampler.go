@@ -2,6 +2,7 @@ package profile
 
 import (
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ type place struct {
 	index  int
 	kind   vm.FrameKind
 	name   string
+	inC    vm.CPlace
 }
 
 // A sampler adds up the samples that have the same thread and stack.
@@ -46,6 +48,10 @@ type sampler struct {
 	samples   map[string]*profile.Sample
 	stack     []*profile.Location
 	key       []byte
+
+	// These are nil if nothing looks into C.
+	observer  vm.CObserver
+	latestInC func(*vm.Thread) []vm.CPlace
 }
 
 func newSampler(filter *trace.Filter) *sampler {
@@ -62,12 +68,38 @@ func newSampler(filter *trace.Filter) *sampler {
 }
 
 func (s *sampler) take(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
-	s.walk(t, doing)
+	var inC []vm.CPlace
+	if doing == vm.InNative && s.latestInC != nil {
+		inC = s.latestInC(t)
+	}
+	s.walk(t, doing, inC)
+	s.add(inspect.ThreadName(t), elapsed)
+}
+
+// takeInC is take for a thread that has yet to come back from C, or that only C knows.
+func (s *sampler) takeInC(sample vm.CSample) {
+	if sample.Thread == nil {
+		s.stack = s.appendC(s.stack[:0], sample.Frames)
+		s.add(sample.Name, sample.Elapsed)
+		return
+	}
+	s.walk(sample.Thread, vm.InNative, sample.Frames)
+	s.add(inspect.ThreadName(sample.Thread), sample.Elapsed)
+}
+
+func (s *sampler) appendC(stack []*profile.Location, frames []vm.CPlace) []*profile.Location {
+	for _, f := range frames {
+		stack = append(stack, s.location(place{inC: f}))
+	}
+	return stack
+}
+
+// add counts time for the stack that has just been walked.
+func (s *sampler) add(thread string, elapsed time.Duration) {
 	if len(s.stack) == 0 {
 		s.outOfScope += elapsed
 		return
 	}
-	thread := inspect.ThreadName(t)
 	s.key = binary.AppendUvarint(s.key[:0], uint64(len(s.stack)))
 	for _, location := range s.stack {
 		s.key = binary.AppendUvarint(s.key, location.ID)
@@ -83,8 +115,8 @@ func (s *sampler) take(t *vm.Thread, doing vm.Activity, elapsed time.Duration) {
 }
 
 // walk lists the thread's frames that are in scope, newest first. The time of those that are not
-// falls to their caller.
-func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
+// falls to their caller. The top frame has made the C frames inC.
+func (s *sampler) walk(t *vm.Thread, doing vm.Activity, inC []vm.CPlace) {
 	s.stack = s.stack[:0]
 	everything := s.filter.Reach == trace.All
 	depth, linking := 0, t.Linking()
@@ -102,6 +134,12 @@ func (s *sampler) walk(t *vm.Thread, doing vm.Activity) {
 			s.stack, linking = s.stack[:forUser], level
 		}
 		waits := depth == 1 && doing == vm.InJava && f.Method.Code == nil
+		if f.Method.Code == nil && s.observer != nil {
+			if depth > 1 || inC == nil && !waits {
+				inC = s.observer.Callers(t, f)
+			}
+			s.stack = s.appendC(s.stack, inC)
+		}
 		if !waits && len(s.stack) < deepest && s.filter.Includes(f.Method) {
 			s.stack = append(s.stack, s.location(place{method: f.Method, index: max(f.Index, 0), kind: f.Kind()}))
 		}
@@ -128,6 +166,10 @@ func (s *sampler) location(p place) *profile.Location {
 
 // linesOf has a line for each function that Kotlin has inlined at a place, and then that of the method.
 func (s *sampler) linesOf(p place) (lines []profile.Line) {
+	if c := p.inC; c.Function != "" {
+		whole := vm.CPlace{Function: c.Function, Library: c.Library, File: c.File}
+		return []profile.Line{{Function: s.function(place{inC: whole}), Line: int64(c.Line)}}
+	}
 	own := s.function(place{method: p.method, name: p.name})
 	m := p.method
 	if m == nil || m.Code == nil {
@@ -148,6 +190,10 @@ func (s *sampler) function(p place) *profile.Function {
 	function := s.functions[p]
 	if function == nil {
 		function = &profile.Function{ID: uint64(len(s.functions) + 1), Name: p.name}
+		if c := p.inC; c.Function != "" {
+			function.Name = fmt.Sprintf("%s (%s)", c.Function, c.Library)
+			function.Filename = c.File
+		}
 		if m := p.method; m != nil {
 			function.Name, function.SystemName = inspect.UTF8(m.Class.JavaName()+"."+m.Name), inspect.UTF8(m.String())
 			function.Filename, function.StartLine = linemap.Of(m.File).Own().Path(), int64(max(lineOf(m, 0), 0))

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SEPARATE __attribute__((noipa))
@@ -82,6 +83,13 @@ SEPARATE static int spin(int rounds) {
     return ticks;
 }
 
+SEPARATE static int work(void) {
+    struct timespec used;
+    do clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    while (used.tv_sec == 0 && used.tv_nsec < 200000000);
+    return 0;
+}
+
 SEPARATE static int lock_gate(int result) {
     pthread_mutex_lock(&gate); // lock
     return result + ticks;
@@ -132,6 +140,7 @@ SEPARATE static int act(JNIEnv *env, jclass class, const char *which, jobject ar
     if (IS("assert")) assert(local == 42); // assert
     if (IS("exit")) exit(7);
     if (IS("spin")) return spin(local) + 1;
+    if (IS("work")) return work() + 1;
     if (IS("lock")) return lock_gate(0) + lock_gate(1);
     if (IS("keeper")) return wait_for_keeper();
     if (IS("mutex")) return lock_gate(0) + 1;

@@ -212,7 +212,7 @@ func (m *model) compareWithCaller() {
 		m.warn("This frame has no caller to compare it with.")
 		return
 	}
-	m.submit(compareFrames(m.snapshot.selected, caller))
+	m.submit(compareFrames(m.snapshot.selection(), inJava(caller)))
 }
 
 func (m *model) findMatch(start, step int) {

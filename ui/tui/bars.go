@@ -56,7 +56,9 @@ func (m *model) activity() line {
 		reason += fmt.Sprintf(" %d", stop.Breakpoints[0])
 	}
 	l := styled(stoppedBadge, " ■ "+reason+" ")
-	if stop.Frame != nil {
+	if stop.CFrame != nil {
+		l = l.add(bad, strings.TrimRight(" "+stop.Signal, " ")).add(muted, " in ").join(styled(function, stop.Frame.C.Frames()[*stop.CFrame].Name()).clip(m.width * 2 / 5))
+	} else if stop.Frame != nil {
 		l = l.add(muted, " in ").join(methodName(stop.Frame.Method, false, m.width*2/5-m.pastSign().width()))
 	}
 	return l.add(muted, "  thread ").add(plain, stop.Thread)

@@ -69,9 +69,12 @@ func (g *codeGroup) home() {
 	g.source.left = 0
 	g.bytecode.left = 0
 	g.machine.left = 0
-	if g.place.stands() {
+	switch {
+	case g.place.inC != nil:
+		g.homeInC()
+	case g.place.stands():
 		g.goTo(g.place.frame.BCI)
-	} else {
+	default:
 		g.goTo(0)
 	}
 }

@@ -13,12 +13,12 @@ type framesPane struct {
 	view
 	*snapshot
 	// rows is nil for a stack that is deeper than the snapshot's window, which has a row for each frame.
-	rows     []command.FrameRow
+	rows     []stackRow
 	unfolded bool
 }
 
 func (p *framesPane) show(s *snapshot) {
-	isNew := s.selected != p.selected || s.runs != p.runs
+	isNew := s.selection() != p.selection() || s.runs != p.runs
 	p.unfolded = p.unfolded && s.runs == p.runs
 	p.snapshot = s
 	p.makeRows()
@@ -26,33 +26,36 @@ func (p *framesPane) show(s *snapshot) {
 		p.moveTo(s.selected.Depth)
 	}
 	if isNew && p.rows != nil {
-		p.moveTo(slices.IndexFunc(p.rows, func(r command.FrameRow) bool { return r.Depth == s.selected.Depth }))
+		p.moveTo(slices.IndexFunc(p.rows, func(r stackRow) bool { return r.id(s.selected.Thread) == s.selection() }))
 	}
 }
 
 func (p *framesPane) makeRows() {
 	p.rows = nil
 	if len(p.frames) == p.depth {
-		p.rows = command.FrameRows(p.frames, p.selected.Depth, !p.unfolded)
+		p.rows = withCFrames(command.FrameRows(p.frames, p.selected.Depth, !p.unfolded))
 	}
 }
 
 // firstWanted is the start of a window of frames that has those in view well inside it.
 func (p *framesPane) firstWanted() int {
 	const stride = frameWindow / 3
+	if p.rows != nil {
+		return 0
+	}
 	return max(0, p.top/stride-1) * stride
 }
 
 // rowAt is false for a frame outside the snapshot's window. The next snapshot will have it.
-func (p *framesPane) rowAt(i int) (command.FrameRow, bool) {
+func (p *framesPane) rowAt(i int) (stackRow, bool) {
 	if i < len(p.rows) {
 		return p.rows[i], true
 	}
 	at := i - p.query.firstFrame
 	if at >= 0 && at < len(p.frames) {
-		return command.FrameRow{Frame: p.frames[at]}, true
+		return stackRow{command.FrameRow{Frame: p.frames[at]}, -1}, true
 	}
-	return command.FrameRow{Frame: debugger.Frame{Depth: i}}, false
+	return stackRow{command.FrameRow{Frame: debugger.Frame{Depth: i}}, -1}, false
 }
 
 func (p *framesPane) len() int {
@@ -74,7 +77,7 @@ func (p *framesPane) row(i, width int) row {
 	const roomy = 34
 	f, ok := p.rowAt(i)
 	last, _ := p.rowAt(min(p.len(), p.top+p.height) - 1)
-	here := f.Depth == p.selected.Depth && !f.Continued
+	here := f.id(p.selected.Thread) == p.selection() && !f.Continued
 	depth := fmt.Sprint(f.Depth)
 	if f.Continued || f.Folded > 0 {
 		depth = ""
@@ -83,6 +86,8 @@ func (p *framesPane) row(i, width int) row {
 	switch {
 	case !ok:
 		return row{gutter, styled(muted, "…"), unshaded}
+	case f.c >= 0:
+		return f.drawC(gutter, here, width)
 	case f.Folded > 0:
 		return row{gutter, styled(muted, "▸ "+f.Name), unshaded}
 	case f.Name != "":
@@ -141,7 +146,7 @@ func methodName(m debugger.Method, dim bool, width int) line {
 
 func (p *framesPane) press(a action) request {
 	f, ok := p.rowAt(p.cursor)
-	id := debugger.FrameID{Thread: p.selected.Thread, Depth: f.Depth}
+	id := f.id(p.selected.Thread)
 	switch {
 	case !ok:
 	case f.Folded > 0 && (a == open || a == right):
@@ -150,11 +155,11 @@ func (p *framesPane) press(a action) request {
 			p.makeRows()
 		}
 	case a == open:
-		return func(m *model) { m.submit(selectFrame(id)) }
+		return func(m *model) { m.submit(selectAnyFrame(id)) }
 	case a == toggleFramePop:
-		return func(m *model) { m.submit(switchFramePop(id)) }
-	case a == compareWithCaller && id != p.selected:
-		return func(m *model) { m.submit(compareFrames(p.selected, id)) }
+		return func(m *model) { m.submit(switchFramePop(id.FrameID)) }
+	case a == compareWithCaller && id != p.selection():
+		return func(m *model) { m.submit(compareFrames(p.selection(), id)) }
 	case a == toggleBreakpoint || a == runToCursor:
 		return atLocation(a, f.Method.String(), debugger.Mark{})
 	}

@@ -161,6 +161,10 @@ func steer(a action, id debugger.ThreadID) request {
 func describeThreads(session *debugger.Session) (described []debugger.Thread) {
 	const many = 40
 	threads := session.Threads()
+	var onlyInC []debugger.Thread // They come last, and are in no group.
+	if i := slices.IndexFunc(threads, func(t debugger.Thread) bool { return t.ID < 0 }); i >= 0 {
+		threads, onlyInC = threads[:i], threads[i:]
+	}
 	for _, group := range session.ThreadGroups() {
 		ids := group.ThreadIDs
 		if len(threads) > many {
@@ -179,5 +183,5 @@ func describeThreads(session *debugger.Session) (described []debugger.Thread) {
 		}
 	}
 	slices.SortFunc(described, func(a, b debugger.Thread) int { return int(a.ID - b.ID) })
-	return described
+	return append(described, onlyInC...)
 }

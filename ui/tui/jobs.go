@@ -50,7 +50,13 @@ func typedCommand(in *command.Interpreter, line string) job {
 			if len(c.Frames) == 0 {
 				return func(m *model) { m.compare([2]pin{}) }
 			}
-			side := func(i int) debugger.FrameID { return debugger.FrameID{Thread: c.Thread, Depth: c.Frames[i].Depth} }
+			side := func(i int) debugger.CFrameID {
+				id := inJava(debugger.FrameID{Thread: c.Thread, Depth: c.Frames[i].Depth})
+				if index := c.Frames[i].CFrame; index != nil {
+					id.Index = *index
+				}
+				return id
+			}
 			return compareFrames(side(0), side(1)).work(ctx, in)
 		}
 		return func(m *model) { m.conclude(outcome, true) }
@@ -61,9 +67,9 @@ func typedCommand(in *command.Interpreter, line string) job {
 // keyCommand runs the command of a key. Its answer shows only where the panes cannot tell it.
 func keyCommand(in *command.Interpreter, line string) job {
 	return job{runs: in.Runs(line), resumable: continues(line), backwards: goesBack(line), work: func(ctx context.Context, in *command.Interpreter) request {
-		before := in.Session().Selected()
+		before := selectionOf(in.Session())
 		outcome := in.Execute(ctx, line)
-		moved := in.Session().Selected() != before && !in.Runs(line)
+		moved := selectionOf(in.Session()) != before && !in.Runs(line)
 		return func(m *model) {
 			if !moved {
 				m.conclude(outcome, false)
@@ -116,9 +122,14 @@ func deoptimize(method debugger.Method) job {
 	})
 }
 
-func selectFrame(id debugger.FrameID) job {
+func selectFrame(id debugger.FrameID) job { return selectAnyFrame(inJava(id)) }
+
+func selectAnyFrame(id debugger.CFrameID) job {
 	return job{work: func(_ context.Context, in *command.Interpreter) request {
-		err := in.Session().Select(id)
+		err := in.Session().Select(id.FrameID)
+		if err == nil && id.Index >= 0 {
+			err = in.Session().SelectC(id)
+		}
 		return func(m *model) {
 			m.query.browsing = debugger.Method{}
 			m.report("", err)
@@ -140,7 +151,7 @@ func switchFramePop(id debugger.FrameID) job {
 	})
 }
 
-func pinBoth(s *debugger.Session, a, b debugger.FrameID) (pins [2]pin, err error) {
+func pinBoth(s *debugger.Session, a, b debugger.CFrameID) (pins [2]pin, err error) {
 	pins[0], _, err = pinOf(s, a)
 	if err == nil {
 		pins[1], _, err = pinOf(s, b)
@@ -148,7 +159,7 @@ func pinBoth(s *debugger.Session, a, b debugger.FrameID) (pins [2]pin, err error
 	return pins, err
 }
 
-func compareFrames(a, b debugger.FrameID) job {
+func compareFrames(a, b debugger.CFrameID) job {
 	return job{work: func(_ context.Context, in *command.Interpreter) request {
 		pins, err := pinBoth(in.Session(), a, b)
 		if err != nil {

@@ -188,7 +188,7 @@ func (p *machinePane) row(i, width int) row {
 		return row{markGlyph(in.Breakpoint).add(plain, " "), styled(comment, text), sh}
 	}
 	standing, found := p.rowOf(p.standingBCI())
-	here := found && standing == i && p.place.frame.Kind != debugger.Interpreted
+	here := found && standing == i && p.place.frame.Kind != debugger.Interpreted || p.standingInC() != nil && r.Address == p.place.pc
 	addressRole := muted
 	if here {
 		addressRole = current

@@ -173,7 +173,7 @@ func (m *model) finish(done jobDone) {
 	if a.runs {
 		s.runs++
 	}
-	if a.runs || s.selected != m.snapshot.selected && m.yielded.IsZero() {
+	if a.runs || s.selection() != m.snapshot.selection() && m.yielded.IsZero() {
 		m.query.browsing = debugger.Method{}
 	}
 	before := m.snapshot

@@ -14,8 +14,11 @@ type registersPane struct {
 	registers []debugger.Register
 }
 
-// machineState is nil unless the latest stop ended a stepm.
+// machineState is nil unless the latest stop ended a stepm, or a C frame without source is selected.
 func (s *snapshot) machineState() *debugger.MachineState {
+	if s.here.registers != nil {
+		return s.here.registers
+	}
 	if stop := s.status.LatestStop; stop != nil {
 		return stop.Machine
 	}

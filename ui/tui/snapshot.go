@@ -17,6 +17,7 @@ type snapshot struct {
 	status      debugger.Status
 	runs        int // how often the program has run, so that panes can tell a new stop from a new look
 	selected    debugger.FrameID
+	selectedC   int               // one more than the index of the selected C frame, or 0
 	threads     []debugger.Thread // daemons last
 	depth       int               // of the selected thread's stack
 	frames      []debugger.Frame  // a window of that stack
@@ -34,13 +35,15 @@ type snapshot struct {
 
 // A place is a frame's code and values.
 type place struct {
-	frame    *debugger.Frame // nil if there is none
-	pin      pin
-	code     *code
-	machine  *machineListing  // nil if the code is not compiled
-	pc       debugger.Address // where the frame stands in optimised code, or after stepm in any
-	locals   []valueRow
-	operands []valueRow
+	frame     *debugger.Frame // nil if there is none
+	pin       pin
+	code      *code
+	machine   *machineListing  // nil if the code is not compiled
+	pc        debugger.Address // where the frame stands in optimised code, or after stepm in any
+	locals    []valueRow
+	operands  []valueRow
+	inC       *debugger.CFrame       // nil unless the place is one of the frame's C frames
+	registers *debugger.MachineState // of that, if they are to be shown
 }
 
 // stands reports whether the code is that of the frame.
@@ -50,9 +53,10 @@ func (p place) stands() bool {
 
 // A pin names a frame for as long as it lives, by counting from the oldest frame.
 type pin struct {
-	thread debugger.ThreadID
-	height int
-	method debugger.Method
+	thread  debugger.ThreadID
+	height  int
+	method  debugger.Method
+	cHeight int // likewise among its C frames, or 0 for the Java frame
 }
 
 // A query says which of the session's unbounded data the screen wants.
@@ -119,7 +123,8 @@ func (l *loader) snapshot(q query) *snapshot {
 			s.depth = stack.Count
 			s.frames = stack.Frames
 		}
-		s.here = l.place(s, s.selected)
+		s.selectedC = selectionOf(session).Index + 1
+		s.here = l.place(s, s.selection())
 		s.here.locals = append(l.displayRows(s), s.here.locals...)
 		for i, p := range q.pins {
 			s.sides[i] = l.pinned(s, p)
@@ -127,6 +132,7 @@ func (l *loader) snapshot(q query) *snapshot {
 	}
 	s.tracing, s.trace = session.Tracing(), session.TraceTail(s.selected.Thread, traceRows)
 	if q.browsing != (debugger.Method{}) {
+		s.here.inC = nil
 		s.here.code = l.codeOf(q.browsing, s.here.fileIn(q.browsing))
 		if !s.here.stands() {
 			s.here.machine = l.machineOf(s, q.browsing)
@@ -144,13 +150,17 @@ func digestOf(breakpoints []debugger.Breakpoint) string {
 }
 
 // pinOf pins a frame.
-func pinOf(session *debugger.Session, id debugger.FrameID) (pin, debugger.Frame, error) {
-	frame, err := session.Frame(id)
+func pinOf(session *debugger.Session, id debugger.CFrameID) (pin, debugger.Frame, error) {
+	frame, err := session.Frame(id.FrameID)
 	if err != nil {
 		return pin{}, frame, err
 	}
 	stack, err := session.Stack(id.Thread, 0, 0)
-	return pin{id.Thread, stack.Count - id.Depth, frame.Method}, frame, err
+	at := pin{thread: id.Thread, height: stack.Count - id.Depth, method: frame.Method}
+	if id.Index >= 0 {
+		at.cHeight = max(len(frame.C.Frames())-id.Index, 0)
+	}
+	return at, frame, err
 }
 
 // pinned is an empty place once the frame has popped.
@@ -159,18 +169,26 @@ func (l *loader) pinned(s *snapshot, p pin) place {
 		return place{}
 	}
 	if stack, err := l.session.Stack(p.thread, 0, 0); err == nil && stack.Count >= p.height {
-		if found := l.place(s, debugger.FrameID{Thread: p.thread, Depth: stack.Count - p.height}); found.pin == p {
+		id := inJava(debugger.FrameID{Thread: p.thread, Depth: stack.Count - p.height})
+		if frame, err := l.session.Frame(id.FrameID); err == nil && p.cHeight > 0 {
+			id.Index = len(frame.C.Frames()) - p.cHeight
+		}
+		if found := l.place(s, id); found.pin == p {
 			return found
 		}
 	}
 	return place{pin: p}
 }
 
-func (l *loader) place(s *snapshot, id debugger.FrameID) place {
-	at, frame, err := pinOf(l.session, id)
+func (l *loader) place(s *snapshot, which debugger.CFrameID) place {
+	at, frame, err := pinOf(l.session, which)
 	if err != nil {
 		return place{}
 	}
+	if at.cHeight > 0 {
+		return l.cPlace(s, place{frame: &frame, pin: at}, which)
+	}
+	id := which.FrameID
 	p := place{frame: &frame, pin: at, code: l.codeOf(frame.Method, frame.File)}
 	if position, err := l.session.CodePosition(id); err == nil {
 		p.machine = l.listing(position.Region)

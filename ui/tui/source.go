@@ -37,6 +37,9 @@ func (p *sourcePane) caption() caption {
 	c := caption{title: cmp.Or(p.file().Name, "Source"), empty: p.absence()}
 	if code := p.place.code; code != nil {
 		c.empty, c.detail = code.noSource, code.method.Short()
+		if p.place.inC != nil {
+			c.detail = p.place.inC.Name()
+		}
 		if p.place.frame != nil && !p.place.stands() && !p.stale {
 			c.note = "browsing; . goes back to the frame"
 		}
@@ -55,7 +58,7 @@ func (p *sourcePane) row(i, width int) row {
 	if p.colors == nil || &p.colors.lines[0] != &file.Lines[0] {
 		p.colors = newHighlighter(p.lexer, file.Lines)
 	}
-	here := p.standingBCI() >= 0 && p.place.frame.Line == i+1
+	here := p.standingBCI() >= 0 && p.place.frame.Line == i+1 || p.standingInC() != nil && p.place.inC.Line == i+1
 	numberRole := muted
 	text := p.colors.line(i)
 	if width < roomy { // half the indentation shows the structure as well
@@ -109,6 +112,9 @@ func (p *sourcePane) moved() {
 func (p *sourcePane) press(a action) request {
 	if p.len() == 0 {
 		return nil
+	}
+	if c := p.place.inC; c != nil {
+		return atLocation(a, fmt.Sprintf("%s:%d", c.Path, p.cursor+1), p.file().Breakpoints[p.cursor+1])
 	}
 	class := p.place.code.method.Class
 	folder := strings.ReplaceAll(class[:strings.LastIndexByte(class, '.')+1], ".", "/")

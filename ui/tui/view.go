@@ -225,6 +225,9 @@ func (m *model) sideName(side int) string {
 		return m.query.pins[side].method.Short() + ", popped"
 	}
 	name := fmt.Sprintf("frame %d, %s: %s", f.Depth, f.Kind, f.Method.Short())
+	if p := m.snapshot.sides[side]; p.inC != nil {
+		return fmt.Sprintf("frame %d.%d, C: %s", f.Depth, len(f.C.Frames())-p.pin.cHeight, p.inC.Name())
+	}
 	if f.Kind != debugger.Native {
 		name += fmt.Sprintf(" @%d", f.BCI)
 	}

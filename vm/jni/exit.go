@@ -66,7 +66,7 @@ func (l *library) runDestructors() {
 // every stream. It does not wait long, since a blocked or halted thread may hold a stream's lock.
 func (r *Runtime) FlushOutput() {
 	p := r.process
-	if p == nil {
+	if !r.InUse() {
 		return
 	}
 	done, all := make(chan struct{}), r.exited.Load()

@@ -18,11 +18,13 @@ type File struct {
 	Contents []byte // nil if they are to be read from Path
 }
 
-// Files lists the libraries, but not those of which this machine has a newer copy.
+// Files lists the libraries, but not those of which this machine has a newer copy. Any goroutine may call it.
 func (r *Runtime) Files() (files []File) {
 	if r.process == nil {
 		return nil
 	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	// The first is vmdbg itself.
 	for at := memory.At[linkMap](memory.Addr(r.process.program)).next; at != 0; {
 		record := *memory.At[linkMap](at)

@@ -19,7 +19,7 @@ import (
 const ExitAborted = 128 + int(unix.SIGABRT)
 
 // InUse reports whether the program has loaded any C.
-func (r *Runtime) InUse() bool { return r.process != nil }
+func (r *Runtime) InUse() bool { return r.process != nil && !r.isClosed() }
 
 // Traps gives the means to look into C, or says why there are none. C must be InUse.
 func (r *Runtime) Traps() (*trap.Process, error) { return r.process.traps, r.process.noTraps }

@@ -136,7 +136,7 @@ func (r *Runtime) isClosed() bool {
 // Close must come before the machine's. A thread that is still in C cannot be ended: it runs on
 // until it calls JNI, and then sleeps for good.
 func (r *Runtime) Close() {
-	if r.process == nil {
+	if !r.InUse() {
 		return
 	}
 	r.exited.Store(true)
@@ -153,5 +153,4 @@ func (r *Runtime) Close() {
 	}
 	r.mutex.Unlock()
 	r.process.runtimes.Delete(r.javaVM)
-	r.process = nil
 }

@@ -194,7 +194,9 @@ func (r *Runtime) openedAt(path string) *library {
 
 func (r *Runtime) adopt(l *library) {
 	if !slices.Contains(r.opened, l) {
+		r.mutex.Lock()
 		r.opened = append(r.opened, l)
+		r.mutex.Unlock()
 	}
 	if r.Loaded != nil {
 		r.Loaded()

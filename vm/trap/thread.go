@@ -39,6 +39,14 @@ func (id ThreadID) proc(name string) string {
 // Name is what the kernel calls the thread.
 func (id ThreadID) Name() string { return id.proc("comm") }
 
+// ProcessorTime is what the thread has used. It is zero once the thread has ended.
+func (id ThreadID) ProcessorTime() time.Duration {
+	const ofOneThread = 6
+	var used unix.Timespec
+	_ = unix.ClockGettime(^int32(id)<<3|ofOneThread, &used)
+	return time.Duration(used.Nano())
+}
+
 // A SystemCall is one in which a thread is blocked.
 type SystemCall struct {
 	Number int

@@ -19,6 +19,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -105,8 +106,27 @@ func Install(trapped func(*Thread)) (*Process, error) {
 		return nil, fmt.Errorf("vmdbg cannot look into C on this system: %w", err)
 	}
 	p.shared.errnoLocation, _ = purego.Dlsym(purego.RTLD_DEFAULT, "__errno_location") // Every C library has it.
+	reserveThreads()
 	go p.listen()
 	return p, nil
+}
+
+// reserveThreads leaves Go with idle threads, which it keeps for good. To start one takes locks in the
+// C library, and a thread that is halted may hold those until a goroutine releases it.
+func reserveThreads() {
+	const forSystemCalls, mostProcessors = 12, 32
+	var started sync.WaitGroup
+	count := forSystemCalls + min(runtime.GOMAXPROCS(0), mostProcessors)
+	started.Add(count)
+	for range count {
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			started.Done()
+			started.Wait()
+		}()
+	}
+	started.Wait()
 }
 
 // CatchExit makes the next call of C's exit a trap, once C's own exit handlers have run.

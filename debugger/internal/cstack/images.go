@@ -33,6 +33,7 @@ type Image struct {
 	file       *elf.File
 
 	debugFile  func() *elf.File // the file itself unless there is a separate one
+	symbols    func() []elf.Symbol
 	functions  func() []function
 	imports    func() map[memory.Addr]string
 	callFrames func() frame.FrameDescriptionEntries
@@ -108,6 +109,7 @@ func openImage(loaded jni.File) *Image {
 		}
 	}
 	image.debugFile = onDemand(image.findDebugFile)
+	image.symbols = onDemand(image.readSymbols)
 	image.functions = onDemand(image.readFunctions)
 	image.imports = onDemand(image.readImports)
 	image.callFrames = onDemand(image.readCallFrames)

@@ -21,14 +21,18 @@ type function struct {
 	start, end memory.Addr
 }
 
-// readFunctions sorts by address, and puts the plainest of a function's names last.
-func (image *Image) readFunctions() (functions []function) {
+func (image *Image) readSymbols() []elf.Symbol {
 	symbols, _ := image.file.DynamicSymbols()
 	for _, file := range slices.Compact([]*elf.File{image.file, cmp.Or(image.debugFile(), image.file)}) {
 		all, _ := file.Symbols()
 		symbols = append(symbols, all...)
 	}
-	for _, symbol := range symbols {
+	return symbols
+}
+
+// readFunctions sorts by address, and puts the plainest of a function's names last.
+func (image *Image) readFunctions() (functions []function) {
+	for _, symbol := range image.symbols() {
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && symbol.Section != elf.SHN_UNDEF {
 			name, _, _ := strings.Cut(symbol.Name, "@")
 			functions = append(functions, function{name, image.address(symbol.Value), image.address(symbol.Value + symbol.Size)})
@@ -47,6 +51,20 @@ func (image *Image) functionAt(address memory.Addr) (function, bool) {
 		return function{}, false
 	}
 	return functions[i], true
+}
+
+// VariableAt names the static variable that holds an address, or returns "".
+func (image *Image) VariableAt(address memory.Addr) string {
+	for _, symbol := range image.symbols() {
+		start := image.address(symbol.Value)
+		if elf.ST_TYPE(symbol.Info) == elf.STT_OBJECT && start <= address && address < start+memory.Addr(symbol.Size) {
+			if address > start {
+				return fmt.Sprintf("%s+%d", sourceName(symbol.Name), address-start)
+			}
+			return sourceName(symbol.Name)
+		}
+	}
+	return ""
 }
 
 // sourceName is a symbol as the source spells it, without parameters.

@@ -30,6 +30,7 @@ type Target struct {
 
 	breakpoints []*Breakpoint
 	step        *step
+	sampler     *sampler
 
 	stopped *trap.Thread // the one whose stop has been reported
 	// held is the other threads that are halted. It is nil unless C is frozen.
@@ -51,8 +52,14 @@ type Stop struct {
 func New(machine *vm.Machine, runtime *jni.Runtime) *Target {
 	t := &Target{Images: cstack.NewImages(runtime.Files), machine: machine, jni: runtime, sleepers: map[trap.ThreadID]sleeper{}}
 	runtime.Trapped = t.trapped
-	runtime.Loaded = t.placeBreakpoints
+	runtime.Loaded = t.loaded
+	machine.C = t
 	return t
+}
+
+func (t *Target) loaded() {
+	t.placeBreakpoints()
+	t.sampler.start()
 }
 
 // InUse reports whether the program has loaded any C.
