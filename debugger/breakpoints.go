@@ -33,7 +33,9 @@ type breakpoint struct {
 	armed      *core.Request // nil before the main class is loaded, and during a search for a step
 
 	// scope is the location that it was set at, if any. Listings mark it before its class is loaded.
-	scope   *symbols.Scope
+	scope *symbols.Scope
+	// earlier has its scope in the class files from before a reload that moved it, by their bytes.
+	earlier map[string]*symbols.Scope
 	watched watch.Point  // nil unless it is a watchpoint
 	object  ObjectID     // the one that it watches, if any
 	inC     *cBreakpoint // nil unless its location is in C
@@ -102,15 +104,16 @@ func (s *Session) prepareLocation(b *breakpoint) error {
 
 // sitesIn finds the places of a breakpoint's location in a loaded class.
 func (b *breakpoint) sitesIn(table *symbols.Table, c *vm.Class) (sites []core.Site) {
-	for _, m := range table.MethodsIn(b.scope, c) {
+	scope := cmp.Or(b.earlier[c.File.Bytes()], b.scope)
+	for _, m := range table.MethodsIn(scope, c) {
 		switch {
 		case m.IsAbstract():
 		case b.request.Exit:
 			sites = append(sites, core.ExitsOf(m)...)
 		case m.Code != nil:
-			bcis := b.scope.BCIs(c.File, m.Method)
+			bcis := scope.BCIs(c.File, m.Method)
 			sites = append(sites, core.SitesWhere(m, func(at core.Site) bool { return slices.Contains(bcis, at.BCI()) })...)
-		case b.scope.BCI == location.Entry:
+		case scope.BCI == location.Entry:
 			sites = append(sites, core.EntryOf(m))
 		}
 	}

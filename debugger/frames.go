@@ -36,7 +36,7 @@ func (s *Session) describe(t *vm.Thread, f vm.Frame, depth int) Frame {
 		Library: library, Symbol: symbol, C: describeCStack(s.runtime.C.FramesAt(t, f)),
 		Method: s.names.methodOf(f.Method), Kind: kinds[s.code.stepper.kindOf(t, f)], BCI: f.BCI(), Line: inlined[0].Line, File: inlined[0].File.Name,
 		Inline: inlineFrames(inlined), Own: s.isUsers(f.Method),
-		Depth: depth, Hidden: f.Method.Hidden, FramePop: s.framePops.Has(t, f),
+		Depth: depth, Hidden: f.Method.Hidden, Obsolete: f.Method.IsObsolete(), FramePop: s.framePops.Has(t, f),
 	}
 }
 

@@ -17,7 +17,8 @@ type Method struct {
 	Name       string
 	Descriptor string
 
-	namesake int // how many classes of that name were loaded before its own
+	namesake int    // how many classes of that name were loaded before its own
+	obsolete uint32 // the machine's number for it if it is an old body, and else zero
 }
 
 // String is the whole name, such as java.util.HashMap.size()I. It is also a location, and so is
@@ -67,7 +68,10 @@ func (n *methodNames) methodOf(m *vm.Method) Method {
 	method, known := n.known[m]
 	if !known {
 		class := inspect.UTF8(m.Class.JavaName())
-		method = Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(n.symbols.Loaded(class), m.Class), 0)}
+		method = Method{class, inspect.UTF8(m.Name), inspect.UTF8(m.Descriptor), max(slices.Index(n.symbols.Loaded(class), m.Class), 0), 0}
+		if m.IsObsolete() {
+			method.obsolete = m.Record().ID
+		}
 		n.known[m] = method
 	}
 	return method
@@ -85,6 +89,9 @@ func (n *methodNames) methodIn(c *classfile.Class, m *classfile.Method) Method {
 }
 
 func (n *methodNames) declarationOf(m Method) (declaration, error) {
+	if old := n.symbols.Obsolete(m.obsolete); old != nil {
+		return declaration{old.File, old.Method, old}, nil
+	}
 	name, descriptor := symbols.Encode(m.Name), symbols.Encode(m.Descriptor)
 	classes := n.symbols.Loaded(m.Class)
 	if m.namesake < len(classes) {

@@ -80,6 +80,7 @@ type Session struct {
 	catalog *symbols.Catalog
 
 	// These outlast a restart.
+	edits        edits
 	breakpoints  breakpointList
 	displays     displayList
 	variables    expr.Variables
@@ -130,7 +131,7 @@ func (s *Session) Close() error {
 	if s.process == nil {
 		return nil
 	}
-	return errors.Join(s.endProcess(), s.catalog.Sources.Close(), s.catalog.Close())
+	return errors.Join(s.endProcess(), s.edits.workshop.Close(), s.catalog.Sources.Close(), s.catalog.Close())
 }
 
 // alive returns ErrExited once the program has.

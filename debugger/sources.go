@@ -27,11 +27,18 @@ func (s *Session) SourceIn(m Method, name string) (Source, error) {
 	if file.Name == "" {
 		return Source{}, fmt.Errorf("%w for %s: its class file names none", ErrNoSource, m.Class)
 	}
-	text := s.catalog.Source(file)
+	text, isTied := s.edits.texts[d.class.Bytes()]
+	if !isTied || file.Foreign {
+		text = s.catalog.Source(file)
+	} else if text == nil {
+		return Source{}, fmt.Errorf("%w for this version of %s: %s was edited before it was read", ErrNoSource, m.Class, file.Name)
+	}
 	if text == nil {
 		return Source{}, fmt.Errorf("%w for %s: %s was not found; name its folder or jar with --sourcepath", ErrNoSource, m.Class, file.Name)
 	}
-	s.checkAge(text, d.class.Name)
+	if !isTied {
+		s.checkAge(text, d.class.Name)
+	}
 	marks := s.breakpoints.lineMarks(s.symbols, d.class, file)
 	return Source{Name: file.Name, Path: text.Path, Lines: text.Lines, Breakpoints: marks, Inlined: file.Foreign}, nil
 }
@@ -52,10 +59,10 @@ func (s *Session) checkAge(text *source.File, class string) {
 	case err != nil:
 	case s.program.Script != nil: // Its classes are kept for the same text, however old they are.
 		if text.Modified.After(s.started) {
-			s.warn(fmt.Sprintf("%s has changed since the program was started, so its lines may not be those that run; restart compiles it again.", text.Path))
+			s.warn(fmt.Sprintf("%s has changed since the program was started, so its lines may not be those that run; reload or restart compiles it again.", text.Path))
 		}
 	case text.Modified.After(info.ModTime().Add(slack)):
-		s.warn(fmt.Sprintf("%s is newer than %s, so its lines may not be those that run; compile it, and restart.", text.Path, built))
+		s.warn(fmt.Sprintf("%s is newer than %s, so its lines may not be those that run; reload compiles it.", text.Path, built))
 	}
 }
 
@@ -68,19 +75,30 @@ func (s *Session) reread() error {
 		}
 		s.program = &next
 	}
+	if s.replay == nil {
+		next, err := s.edits.workshop.ForRestart(s.program)
+		if err != nil {
+			return err
+		}
+		s.program = next
+	}
 	return s.catalog.Reopen(s.program)
 }
 
-// resettleBreakpoints reads the locations again after a restart, and says which have lost their code.
+// resettleBreakpoints reads the locations again after a restart.
 func (s *Session) resettleBreakpoints() {
 	for _, b := range s.breakpoints.all {
-		if b.request.Kind != AtLocation || b.scope == nil {
-			continue
+		if b.request.Kind == AtLocation && b.scope != nil {
+			s.resettle(b)
 		}
-		b.warning = ""
-		if err := s.prepareLocation(b); err != nil {
-			b.warning = err.Error()
-			s.warn(fmt.Sprintf("Breakpoint %d will not be hit: %v.", b.id, err))
-		}
+	}
+}
+
+// resettle reads a breakpoint's location again, and says if it has lost its code.
+func (s *Session) resettle(b *breakpoint) {
+	b.warning = ""
+	if err := s.prepareLocation(b); err != nil {
+		b.warning = err.Error()
+		s.warn(fmt.Sprintf("Breakpoint %d will not be hit: %v.", b.id, err))
 	}
 }

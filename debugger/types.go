@@ -115,6 +115,7 @@ type Frame struct {
 	File     string    `json:"file,omitempty"` // such as Main.java
 	Depth    int       `json:"depth"`
 	Hidden   bool      `json:"hidden,omitempty"`   // generated glue that Java's stack traces leave out
+	Obsolete bool      `json:"obsolete,omitempty"` // its method has been redefined, and it finishes in the old code
 	FramePop bool      `json:"framePop,omitempty"` // a frame pop is requested
 	Library  string    `json:"library,omitempty"`  // the path of the JNI library that a native frame is in
 	Symbol   string    `json:"symbol,omitempty"`   // its C function; an offset such as +0x1139 if the library does not name it

@@ -7,7 +7,10 @@ package vm
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
+	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/internal/link"
 	"example.com/vmdbg/vm/interp"
 )
@@ -24,7 +27,7 @@ func (m *Machine) CheckVersion(version NewVersion, scope Scope) error {
 	if err != nil || m.hasTransformers() { // They may add the members that seem to be missing.
 		return err
 	}
-	return revision.CheckShape()
+	return revision.Check()
 }
 
 // Redefine changes all the classes of some revisions or, with a *Refusal, none. Like an instruction
@@ -172,4 +175,39 @@ func (m *Machine) relink(change *link.Change) {
 			m.recompile(method, why)
 		}
 	}
+}
+
+// DefineAside defines classes for a debugger, in the loader and protection domain of a neighbour. The
+// loader need not be able to find them, so each comes after those of its supertypes that are among them.
+func (t *Thread) DefineAside(ctx context.Context, budget int64, neighbour *Class, files map[string][]byte) error {
+	var ordered []string
+	seen := map[string]bool{}
+	var visit func(name string)
+	visit = func(name string) {
+		file, err := classfile.Parse(files[name])
+		if seen[name] || err != nil {
+			return
+		}
+		seen[name] = true
+		visit(file.Super)
+		for _, super := range file.Interfaces {
+			visit(super)
+		}
+		ordered = append(ordered, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		visit(name)
+	}
+	return t.Aside(ctx, budget, func(t *Thread) error {
+		for _, name := range ordered {
+			if neighbour.Loader.Loaded(name) != nil {
+				continue
+			}
+			domain := t.RefField(neighbour.Mirror(), "protectionDomain")
+			if _, err := t.DefineClass(Definition{Loader: neighbour.Loader, Name: name, Data: files[name], ProtectionDomain: domain}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -92,7 +92,7 @@ func stackText(stack debugger.Stack, selected debugger.CFrameID, fold bool) stri
 		if row.Folded == 0 {
 			c.addCFrames(f, index)
 		}
-		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.FramePop, " (frame pop)"))
+		notes := strings.TrimSpace(when(f.Hidden, "(hidden)") + when(f.Obsolete, " (old code)") + when(f.FramePop, " (frame pop)"))
 		number := fmt.Sprint(gutter(debugger.Mark{}, f.Depth == selected.Depth && index < 0)[1:], " ", f.Depth)
 		switch {
 		case row.Folded > 0:

@@ -33,7 +33,7 @@ type completer func(in *Interpreter, word string) []string
 // Table lists the commands, in the order of help.
 func Table() []Command {
 	return slices.Concat(
-		group("Running", runningCommands(), aimedStepCommands(), returnCommands(), backwardCommands()),
+		group("Running", runningCommands(), aimedStepCommands(), returnCommands(), backwardCommands(), reloadCommands()),
 		group("Breakpoints", breakpointCommands(), triggerCommands(), framePopCommands()),
 		group("Threads and frames", stackCommands(), coroutineCommands(), compareCommands()),
 		group("Hangs", hangCommands()),

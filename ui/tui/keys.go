@@ -101,6 +101,7 @@ var keyGroups = []keyGroup{
 		bind(focusNumber, "H", "timeline of the threads", "H"),
 		bindCommand("stepm", "m", "one machine instruction", "m"),
 		bind(runToCursor, "t", "run to the cursor", "t"),
+		bindCommand("reload", "L", "reload edited code", "L"),
 		bindCommand("restart", "R", "restart", "R"),
 	}},
 	{"Stop and look", []binding{

@@ -78,6 +78,9 @@ type Class struct {
 	TypeAnnotations      []byte
 }
 
+// Bytes is the whole file.
+func (c *Class) Bytes() string { return c.Pool.file }
+
 // Renamed is the class under another name, by which its Class constants know it too. Descriptors stay as they are.
 func (c *Class) Renamed(name string) *Class {
 	renamed := *c

@@ -133,6 +133,17 @@ func (p *Program) propertyIndex(key string) int {
 	return slices.IndexFunc(p.Properties, func(q Property) bool { return q.Key == key })
 }
 
+// WithClassPath returns a copy of the program that has another class path.
+func (p *Program) WithClassPath(classPath string) *Program {
+	other := *p
+	other.ClassPath = classPath
+	other.Properties = slices.Clone(p.Properties)
+	if i := p.propertyIndex(classPathKey); i >= 0 {
+		other.Properties[i].Value = classPath
+	}
+	return &other
+}
+
 // OpenPath indexes the user's classes: those on the boot, module and class paths, and in patches.
 func (p *Program) OpenPath() *classpath.Path {
 	elements := filepath.SplitList(p.BootPath)

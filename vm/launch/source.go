@@ -11,17 +11,15 @@ package launch
 // classes when the source is edited.
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"example.com/vmdbg/vm/classpath"
 )
@@ -79,13 +77,7 @@ func (p *Program) Compile() error {
 	}
 	p.Main = built.mainClass
 	p.SourceDirs = built.sourceDirs
-	p.ClassPath = built.classDir + ":" + p.Script.ClassPath
-	p.Properties = slices.Clone(p.Properties) // A copy of the program may still be running.
-	for i := range p.Properties {
-		if p.Properties[i].Key == classPathKey {
-			p.Properties[i].Value = p.ClassPath
-		}
-	}
+	*p = *p.WithClassPath(built.classDir + ":" + p.Script.ClassPath)
 	return nil
 }
 
@@ -148,9 +140,6 @@ func compileSource(jdk *classpath.JDK, name, classPath string, options []string)
 }
 
 func (s *sourceFile) javac(jdk *classpath.JDK, out string, options []string) error {
-	if !isFile(jdk.Tool("javac")) {
-		return fmt.Errorf("%s has no javac: install a whole JDK, or give vmdbg compiled classes", jdk.Home)
-	}
 	input := s.path
 	if s.needsCopy {
 		input = filepath.Join(out, strings.ReplaceAll(s.pkg, ".", "/"), s.stem+".java")
@@ -158,16 +147,8 @@ func (s *sourceFile) javac(jdk *classpath.JDK, out string, options []string) err
 			return err
 		}
 	}
-	cmd := exec.Command(jdk.Tool("javac"), slices.Concat(
-		[]string{"-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"}, // a quicker start
-		[]string{"-g", "-proc:none", "-Xprefer:source", "-nowarn", "-encoding", "UTF-8", "-d", out},
-		options, []string{input})...)
-	cmd.Env = append(os.Environ(), "LC_ALL=C.UTF-8") // in the C locale javac cannot open non-ASCII paths
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	runtime.LockOSThread() // javac is to end with the process, and Pdeathsig follows the thread
-	defer runtime.UnlockOSThread()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("javac: %w\n%s", err, strings.TrimSpace(strings.ReplaceAll(string(output), input, s.path)))
+	if err := Javac(context.Background(), jdk, out, append([]string{"-Xprefer:source"}, options...), input); err != nil {
+		return errors.New(strings.ReplaceAll(err.Error(), input, s.path))
 	}
 	return nil
 }

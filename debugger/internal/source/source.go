@@ -87,6 +87,11 @@ func (f *Finder) Find(c Class) *File {
 	return file
 }
 
+// Read reads the file at a path as it is now, or returns nil.
+func (f *Finder) Read(name string) *File {
+	return f.first(f.charset, []string{filepath.Dir(name)}, filepath.Base(name))
+}
+
 func (f *Finder) search(c Class) *File {
 	base := path.Base(c.SourceFile) // the class file may say anything
 	name := path.Join(path.Dir(c.Name), base)

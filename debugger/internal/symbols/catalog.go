@@ -57,11 +57,17 @@ func (c *Catalog) openPath(p *launch.Program) {
 
 // Reopen forgets all that has been read of the program's classes and sources, since they may have been rebuilt.
 func (c *Catalog) Reopen(p *launch.Program) error {
-	err := c.path.Close()
-	c.openPath(p)
+	err := c.ReopenClasses(p)
 	if c.Sources != nil {
 		err = errors.Join(err, c.Sources.Close())
 	}
+	return err
+}
+
+// ReopenClasses is Reopen that keeps the sources.
+func (c *Catalog) ReopenClasses(p *launch.Program) error {
+	err := c.path.Close()
+	c.openPath(p)
 	return err
 }
 

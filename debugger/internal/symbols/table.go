@@ -55,6 +55,14 @@ func (t *Table) Loaded(name string) []*vm.Class {
 	return classes
 }
 
+// Obsolete is the old body with an ID, or nil if the machine has none at this time.
+func (t *Table) Obsolete(id uint32) *vm.Method {
+	if all := t.machine.Methods(); int(id) < len(all) && all[id].IsObsolete() {
+		return all[id]
+	}
+	return nil
+}
+
 // AnyLoaded is the oldest class with an internal name, or nil.
 func (t *Table) AnyLoaded(class string) *vm.Class {
 	classes := t.Loaded(BinaryName(class))

@@ -78,10 +78,10 @@ func (c *Class) Revise(data, source []byte, scope Scope, newestVersion int) (*Re
 	return revision, nil
 }
 
-// Approve makes the checks of a revision that depend on other classes, and on the class as it is now.
+// Approve makes the checks of a revision that depend on other classes, and those of Check.
 func (l Linker) Approve(revision *Revision) error {
 	c := revision.Class
-	if err := revision.CheckShape(); err != nil {
+	if err := revision.Check(); err != nil {
 		return err
 	}
 	for i := range revision.constraints {
@@ -93,7 +93,15 @@ func (l Linker) Approve(revision *Revision) error {
 			return refuse(c, Unverifiable, "%v", revision.constraints[i].Violation())
 		}
 	}
-	_, err := revision.partialInitializer()
+	return nil
+}
+
+// Check makes the checks of a revision that depend only on the class as it is now.
+func (r *Revision) Check() error {
+	if err := r.checkShape(); err != nil {
+		return err
+	}
+	_, err := r.partialInitializer()
 	return err
 }
 

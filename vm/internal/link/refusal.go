@@ -42,8 +42,8 @@ func refuse(c *Class, reason RefusalReason, format string, args ...any) error {
 	return &Refusal{c, reason, fmt.Sprintf(format, args...)}
 }
 
-// CheckShape refuses what objects, subclasses and linked code depend on.
-func (r *Revision) CheckShape() error {
+// checkShape refuses what objects, subclasses and linked code depend on.
+func (r *Revision) checkShape() error {
 	c, old, file := r.Class, r.Class.File, r.file
 	switch {
 	case file.Super != old.Super:

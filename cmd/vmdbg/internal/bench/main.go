@@ -32,6 +32,7 @@ var sections = []section{
 	{"backwards", "A step back", (*bench).backwards},
 	{"hangs", "Hangs", (*bench).hangs},
 	{"hunt", "Hunting", (*bench).hunt},
+	{"reload", "Reloading an edited file", (*bench).reload},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
 	{"memory", "The memory of large programs", (*bench).memory},
