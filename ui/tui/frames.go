@@ -109,6 +109,9 @@ func (p *framesPane) row(i, width int) row {
 	if gutter.width()+len(f.Method.Name)+where.width() > width {
 		where = nil
 	}
+	if f.Obsolete {
+		where = where.add(bad, " old")
+	}
 	if f.FramePop {
 		where = where.add(bad, " ⚑")
 	}
