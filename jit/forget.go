@@ -16,6 +16,6 @@ func (c *Compiler) Forget(m *vm.Method) {
 // DropUnloaded frees the tables of the regions whose classes have been unloaded. Their code stays in the cache.
 func (c *Compiler) DropUnloaded() {
 	isUnloaded := func(r *Region) bool { return r.Method.Class.IsUnloaded() }
-	c.cache.Regions = slices.DeleteFunc(c.cache.Regions, isUnloaded)
+	c.cache.Forget(isUnloaded)
 	c.retired = slices.DeleteFunc(c.retired, isUnloaded)
 }

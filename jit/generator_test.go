@@ -199,7 +199,8 @@ func (g generator) countedLoop(depth int) string {
 		case 3:
 			return fmt.Sprintf("t = t * 3 + (int) %s[%s];", g.pick("intArray", "longArray", "floatArray", "BYTES", "shortArray"), index())
 		case 4:
-			return g.pick("t = Math.max(t, k * 5 % 7);", "t ^= (k & 1) == 0 ? int0 : k;", "t = Integer.rotateLeft(t, 5) + k;", "t += (int) Long.rotateRight(long0 + t, 17);")
+			return g.pick("t = Math.max(t, k * 5 % 7);", "t ^= (k & 1) == 0 ? int0 : k;", "t = Integer.rotateLeft(t, 5) + k;",
+				"t += (t >>> 1) / 7 + (t >>> 32) % 8 + (t & 0x7fffffff) % 2147483647 + (t >>> 1) / 1073741825 + (char) t % 16 + k / 4 + k % 10;", "t += (int) Long.rotateRight(long0 + t, 17);")
 		case 5:
 			return g.pick("if (k == 9) node0 = through(node0, nodeField);", "if (t == int0) break;", "if ((k & 3) == 1) continue;", "node0 = new Plain(k, node0);", "if (double0 < k) t++;")
 		case 6:

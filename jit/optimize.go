@@ -102,22 +102,31 @@ func indexOf(m *vm.Method, header *interp.Header) int {
 
 // noteHot optimises from the instruction at which a countdown has run out.
 func (c *Compiler) noteHot(m *vm.Method, index int) {
-	h, first := c.historyOf(m), m.FirstIndex()
-	switch {
-	case h.optimized[index] != nil:
+	h := c.historyOf(m)
+	if h.optimized[index] != nil {
 		c.recount(m, index, 0)
-	case c.machine.Turn() < earlyTurns && h.deferrals < earlyDeferrals && !c.isEager():
+		return
+	}
+	if c.machine.Turn() < earlyTurns && h.deferrals < earlyDeferrals && !c.isEager() {
 		h.deferrals++
 		c.recount(m, index, c.threshold())
-	case index != first && h.optimized[first] == nil && c.isCalledOften(m) && c.optimize(m, first):
+		return
+	}
+	if first := m.FirstIndex(); index != first && h.optimized[first] == nil && c.isCalledOften(m) {
 		// Entering code at a loop takes a detour through Go, so it is better that calls enter it.
 		// The loop asks for the result, and gets code of its own only if it stays hot afterwards.
-		if h.optimized[first] == nil {
-			c.recount(m, index, askAgainAfter)
-		} else {
+		isPossible := c.optimize(m, first)
+		switch {
+		case h.optimized[first] != nil:
 			c.recount(m, index, c.threshold())
+			return
+		case isPossible:
+			c.recount(m, index, askAgainAfter)
+			return
 		}
-	case !c.optimize(m, index):
+	}
+	isPossible := c.optimize(m, index)
+	if !isPossible {
 		c.recount(m, index, math.MaxInt32)
 	}
 }

@@ -44,6 +44,11 @@ public class Speculation {
         return sum;
     }
 
+    static int divided(int n) {
+        int natural = n & Integer.MAX_VALUE;
+        return natural / 7 + 31 * (natural % 10) + natural / 1073741825 + natural % Integer.MAX_VALUE + (n >>> 1) % 16 + (n >>> 32) / 4 + (char) n / 3;
+    }
+
     static int order(double a, double b) { return a < b ? 1 : a >= b ? 2 : 3; }
 
     static int choose(int key) {
@@ -88,6 +93,7 @@ public class Speculation {
             chain(box, 150);
             aliased(box, second, a, other);
             order(i, 1e9);
+            divided(i);
             choose(1 + i % 2);
             dispatch(box);
             store(new Object[1], box);
@@ -103,6 +109,7 @@ public class Speculation {
             show(() -> sumDown(a, r[0], r[1], r[2]));
             show(() -> sumInStrides(a, r[0], r[1], r[2]));
         }
+        for (int n : new int[] {max, max - 1, min, -1, -7, 1073741824, 1073741825}) show(() -> divided(n));
         show(() -> sum(null, 3, 3, 0));
         for (Object o : new Object[] {null, new int[] {7, 7}, 3, new Box(), box}) show(() -> chain(o, 9));
         show(() -> aliased(box, box, other, other));

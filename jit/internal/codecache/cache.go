@@ -7,6 +7,7 @@ package codecache
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"unsafe"
 
@@ -28,8 +29,9 @@ type Cache struct {
 	// Capacity is how many bytes may be used.
 	Capacity int
 	Stubs    masm.Stubs
-	Regions  []*Region // by address, which is also by age
-	latest   *Region   // that RegionAt found
+	Regions  []*Region     // by address, which is also by age
+	starts   []memory.Addr // of those, side by side so that a search misses the processor's cache less
+	latest   *Region       // that RegionAt found
 	space    *memory.Space
 	context  *interp.Context
 }
@@ -86,7 +88,7 @@ func (c *Cache) RegionAt(address memory.Addr) *Region {
 	if c.latest != nil && c.latest.Contains(address) {
 		return c.latest
 	}
-	i := sort.Search(len(c.Regions), func(i int) bool { return c.Regions[i].Start > address })
+	i := sort.Search(len(c.starts), func(i int) bool { return c.starts[i] > address })
 	if i == 0 || !c.Regions[i-1].Contains(address) {
 		return nil
 	}
@@ -104,7 +106,17 @@ func (c *Cache) Install(r *Region, code *amd64.Assembler) bool {
 	r.stubs = &c.Stubs
 	r.measure(code)
 	c.Regions = append(c.Regions, r)
+	c.starts = append(c.starts, r.Start)
 	return true
+}
+
+// Forget takes some regions off the list. Their code stays.
+func (c *Cache) Forget(isDead func(*Region) bool) {
+	c.Regions = slices.DeleteFunc(c.Regions, isDead)
+	c.starts = c.starts[:0]
+	for _, r := range c.Regions {
+		c.starts = append(c.starts, r.Start)
+	}
 }
 
 // Span is the code so far, at the address where it can be written.

@@ -40,7 +40,7 @@ func clobbered(v *ssa.Value) uint32 {
 	case ssa.Copy:
 		return masm.MoveBytesClobbers
 	case ssa.Div, ssa.Rem:
-		if !v.Type.IsFloat() {
+		if !v.Type.IsFloat() && !v.Bounded {
 			return 1 << r11
 		}
 	default:

@@ -98,6 +98,13 @@ func (e *emitter) integer(v *ssa.Value) {
 }
 
 func (e *emitter) divide(v, x, y *ssa.Value) {
+	if v.Bounded {
+		r := e.target(v, nil)
+		e.move(codecache.Location(r), x)
+		masm.DivideNaturalByConstant(e.Assembler, r, int32(y.Aux), v.Op == ssa.Rem)
+		e.settle(v, r)
+		return
+	}
 	if y.Op == ssa.Const && (y.Aux < -1 || y.Aux > 1) {
 		e.move(codecache.Location(r11), x)
 		masm.DivideByConstant(e.Assembler, sizeOf(v), r11, y.Aux, v.Op == ssa.Rem)

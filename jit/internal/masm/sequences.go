@@ -12,6 +12,27 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
+// DivideNaturalByConstant is DivideByConstant for an int that is not negative and a divisor above one.
+func DivideNaturalByConstant(a *amd64.Assembler, r amd64.Reg, divisor int32, remainder bool) {
+	log := uint8(bits.Len32(uint32(divisor - 1)))
+	switch {
+	case divisor == 1<<log && remainder:
+		a.ArithImm(amd64.And, dword, amd64.Direct(r), divisor-1)
+	case divisor == 1<<log:
+		a.ShiftImm(amd64.Shr, dword, r, log)
+	default:
+		a.LoadImm(rdx, int64(1<<(31+log)/uint64(divisor)+1))
+		a.Mul(qword, rdx, amd64.Direct(r))
+		a.ShiftImm(amd64.Shr, qword, rdx, 31+log)
+		if remainder {
+			a.MulImm(dword, rdx, amd64.Direct(rdx), divisor)
+			a.Arith(amd64.Sub, dword, r, amd64.Direct(rdx))
+		} else {
+			a.Move(dword, r, rdx)
+		}
+	}
+}
+
 // DivideByConstant multiplies by a reciprocal that is rounded up, which gives the floor of the
 // quotient, and adds one for a negative dividend (Granlund and Montgomery 1994, section 5).
 func DivideByConstant(a *amd64.Assembler, size amd64.Size, r amd64.Reg, divisor int64, remainder bool) {

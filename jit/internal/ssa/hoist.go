@@ -164,6 +164,7 @@ func (l *loop) hoist(v *Value, exit *Exit) {
 	key := expression{Operation: v.Operation}
 	copy(key.args[:], v.Args)
 	if same := l.hoisted[key]; same != nil {
+		same.Bounded = same.Bounded && v.Bounded // which may have held on one path only
 		v.replacement = same
 		return
 	}

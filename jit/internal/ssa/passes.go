@@ -17,7 +17,8 @@ var passes = []struct {
 	{"blocks", joinBlocks}, // after phis, which a block with one predecessor then lacks
 	{"guards", makeGuards},
 	{"bounds", removeBoundsChecks},
-	{"selects", makeSelects}, // after bounds, which sees through phis
+	{"divisions", findNaturalDividends},
+	{"selects", makeSelects}, // after those two, which see through phis
 	{"loops", optimizeLoops},
 	{"vectors", vectorize},          // after loops, which goes by the counters as they were
 	{"escapes", removeUnreadStores}, // after loops, whose exits must rebuild objects too

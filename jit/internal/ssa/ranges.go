@@ -24,7 +24,18 @@ func removeBoundsChecks(f *Func) {
 	}
 }
 
-// isNatural proves that v is not negative, by induction over the phis in assumed.
+// findNaturalDividends marks the divisions by a constant that need no correction for a negative dividend.
+func findNaturalDividends(f *Func) {
+	for _, b := range f.Blocks {
+		for _, v := range b.Values {
+			if (v.Op == Div || v.Op == Rem) && v.Type == Int && v.Args[1].Op == Const && v.Args[1].Aux > 1 {
+				v.Bounded = isNatural(v.Args[0], nil)
+			}
+		}
+	}
+}
+
+// isNatural proves that an Int is not negative, by induction over the phis in assumed.
 func isNatural(v *Value, assumed []*Value) bool {
 	const deepest = 4
 	switch v.Op {
@@ -34,6 +45,12 @@ func isNatural(v *Value, assumed []*Value) bool {
 		return v.Bounded && isNatural(v.Args[0], assumed)
 	case And:
 		return v.Args[1].Op == Const && v.Args[1].Aux >= 0
+	case Ushr:
+		return v.Args[1].Op == Const && v.Args[1].Aux&31 != 0
+	case Load, Narrow:
+		return v.Width == Char
+	case Div, Rem:
+		return v.Bounded
 	case Phi:
 		if slices.Contains(assumed, v) {
 			return true

@@ -189,8 +189,9 @@ type Value struct {
 	Args  []*Value
 	Exit  *Exit
 	Block *Block
-	// Bounded marks a Guard whose index is known to be less than its length, and an Add of one to a
-	// value that is known to be less than another.
+	// Bounded marks a Guard whose index is known to be less than its length, an Add of one to a
+	// value that is known to be less than another, and a Div or Rem of an Int that is known not to be
+	// negative by a constant above one.
 	Bounded bool
 	// Folded marks a Load that is left to the instruction after it, as a memory operand.
 	Folded bool
