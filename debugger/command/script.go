@@ -24,6 +24,44 @@ const maxScript = 16 << 20
 
 // Lines yields the lines of a script as they arrive. If reading fails, it stores why in *failure.
 func Lines(r io.Reader, failure *error) iter.Seq[string] {
+	return joinTextBlocks(physicalLines(r, failure))
+}
+
+// joinTextBlocks makes one command of the lines of a text block. Blank lines follow it, to keep the count.
+func joinTextBlocks(lines iter.Seq[string]) iter.Seq[string] {
+	const quotes = `"""`
+	return func(yield func(string) bool) {
+		var block []string
+		size := 0
+		for line := range lines {
+			block = append(block, line)
+			size += len(line)
+			opens := strings.HasSuffix(strings.TrimSpace(line), quotes) && strings.Count(line, quotes) == 1 && !isLiteralText(line)
+			staysOpen := len(block) > 1 && strings.Count(line, quotes)%2 == 0
+			if size < maxLine && (len(block) == 1 && opens || staysOpen) {
+				continue
+			}
+			for _, command := range append([]string{strings.Join(block, "\n")}, make([]string, len(block)-1)...) {
+				if !yield(command) {
+					return
+				}
+			}
+			block = nil
+			size = 0
+		}
+		if block != nil {
+			yield(strings.Join(block, "\n"))
+		}
+	}
+}
+
+// isLiteralText holds for the lines that have no expression: comments, and the program's input.
+func isLiteralText(line string) bool {
+	word, _ := cutWord(line)
+	return strings.HasPrefix(word, "#") || strings.EqualFold(word, "input")
+}
+
+func physicalLines(r io.Reader, failure *error) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		scanner := bufio.NewScanner(r)
 		scanner.Buffer(nil, maxLine)

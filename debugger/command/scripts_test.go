@@ -3,6 +3,7 @@ package command
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -47,5 +48,13 @@ func TestPathsMayBeginWithATilde(t *testing.T) {
 	t.Setenv("HOME", home)
 	if got := new(Interpreter).userPath("~/my breakpoints"); got != filepath.Join(home, "my breakpoints") {
 		t.Errorf("the path is %s", got)
+	}
+}
+
+func TestATextBlockIsOneCommand(t *testing.T) {
+	var err error
+	got := slices.Collect(Lines(strings.NewReader("input \"\"\"\nprint \"\"\"\r\n  a\r\n  \"\"\".length()\nbt"), &err))
+	if want := []string{`input """`, "print \"\"\"\n  a\n  \"\"\".length()", "", "", "bt"}; err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, error %v", got, err)
 	}
 }

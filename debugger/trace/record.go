@@ -219,7 +219,15 @@ func (r *Record) appendShown(to []byte, v inspect.Variable) []byte {
 func (r *Record) At(f vm.Frame) {
 	r.Int("bci", f.BCI())
 	r.Say("  at ", r.method.short.printable)
-	r.position("line", "file", linemap.At(f.Method.File, f.Method.Code, f.BCI()))
+	r.position("line", "file", positionIn(f.Method, f.BCI()))
+}
+
+// positionIn spares a class without a line map the work of naming its file, since it runs for each record.
+func positionIn(m *vm.Method, bci int) linemap.Position {
+	if m.Code != nil && bci >= 0 && m.File.SourceDebugExtension == "" {
+		return linemap.Position{Line: m.Code.LineAt(bci)}
+	}
+	return linemap.At(m.File, m.Code, bci)
 }
 
 // position follows a method's name. It names the file only if that is not the method's own.

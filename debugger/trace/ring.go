@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"example.com/vmdbg/debugger/internal/linemap"
 	"example.com/vmdbg/vm"
 )
 
@@ -195,7 +194,7 @@ func (g *Ring) describe(t *vm.Thread, call *vm.LoggedCall, caller *vm.Method, in
 	r.String("caller", tr.method(caller).full.plain)
 	r.Say(", from ", tr.method(caller).short.printable)
 	if caller.Code != nil {
-		if at := linemap.At(caller.File, caller.Code, int(caller.Instr(index).BCI)); at.Line >= 0 {
+		if at := positionIn(caller, int(caller.Instr(index).BCI)); at.Line >= 0 {
 			r.position("callerLine", "callerFile", at)
 		}
 	}

@@ -26,11 +26,11 @@ func TestMachinePaneFollowsInlinedFrames(t *testing.T) {
 		for (int i = 0, sum = 0; ; i++) sum += price(i, sum);
 	}
 	static int price(int qty, int unit) {
-		if (qty % 100_000 == 0) rare(qty);
+		if (qty % 100 == 0) rare(qty);
 		return qty * unit;
 	}
 	static void rare(int qty) { for (int i = 0; i < 3; i++) qty += i; }
-}`, "break Main.rare", "continue", "continue", "up")
-	d.press("5", `inlined in Main.main`, `› @\d+ invokestatic`, `▶[0-9a-f]{4} sub +r14`, `● › › Main.rare @0`)
+}`, "break --hit 2000 Main.rare", "continue", "up")
+	d.press("5", `inlined in Main.main`, `› @\d+ imul`, `● › › Main.rare @0.*\n.*▶[0-9a-f]{4} `)
 	d.press(":up\r", `tier 2`, `› Main.price @\d+ irem`)
 }

@@ -91,6 +91,8 @@ func (s *Step) resume(e *core.Event, sameFrame bool) {
 	s.height = e.Frame.Height
 	s.headLine = e.Frame.Line()
 	if !sameFrame {
+		s.passedAt = nil
+		s.inlined = nil
 		s.plan.Kind = OverLine
 		s.plan.Call = nil
 		s.line = -1

@@ -76,6 +76,7 @@ type leg struct {
 	inCall       bool // It has come to the plan's call.
 	headLine     int  // A resumed coroutine restores its variables on this line, where it does not stop.
 
+	passedAt map[int]bool  // by the instruction's index
 	passed   int           // counts the instructions at which it could not stop
 	entries  *core.Request // on the program's methods, after mostPassed
 	exits    *core.Request // on those of the frame that it steps out of
@@ -232,7 +233,7 @@ func (s *Step) arrives(f vm.Frame) bool {
 
 func (s *Step) arrivesOutside(f vm.Frame) bool {
 	if s.watchesFrame && f.Height == s.height {
-		return len(inlinedAt(f)) < len(s.inlined) && !s.passesInlined(f)
+		return s.decides(f, func() bool { return len(inlinedAt(f)) < len(s.inlined) && !s.passesInlined(f) })
 	}
 	if s.awaitsOutcome() {
 		s.noteReturn(f)
@@ -266,7 +267,22 @@ func (s *Step) arrivesByLine(f vm.Frame) bool {
 		return false
 	}
 	s.headLine = 0
-	return line != s.line && positionOf(f) != s.position && !s.passesInlined(f)
+	return line != s.line && s.decides(f, func() bool { return positionOf(f) != s.position && !s.passesInlined(f) })
+}
+
+// decides remembers the instructions of the leg's frame at which it does not end, since an inlined loop comes to them often.
+func (s *Step) decides(f vm.Frame, arrives func() bool) bool {
+	if s.passedAt[f.Index] {
+		return false
+	}
+	if arrives() {
+		return true
+	}
+	if s.passedAt == nil {
+		s.passedAt = map[int]bool{}
+	}
+	s.passedAt[f.Index] = true
+	return false
 }
 
 // suits reports whether a step by lines, or out of a frame, may end in a method.

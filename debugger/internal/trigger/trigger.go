@@ -3,6 +3,7 @@
 package trigger
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -69,11 +70,7 @@ func parseTemplate(template string) (parts Template, err error) {
 			text.WriteByte(rest[0])
 			rest = rest[2:]
 		case rest[0] == '{':
-			inside, after, closed := strings.Cut(rest[1:], "}")
-			if !closed {
-				return nil, errors.New("a { in the log text is never closed; write {{ for the brace itself")
-			}
-			x, err := expr.Parse(inside)
+			x, after, err := parseUpToBrace(rest[1:])
 			if err != nil {
 				return nil, err
 			}
@@ -86,6 +83,26 @@ func parseTemplate(template string) (parts Template, err error) {
 		}
 	}
 	return append(parts, part{text: text.String()}), nil
+}
+
+// parseUpToBrace reads an expression, which may have braces of its own, and the brace that closes it.
+func parseUpToBrace(text string) (x *expr.Expr, after string, err error) {
+	const mostBraces = 64
+	var first error
+	end := 0
+	for range mostBraces {
+		i := strings.IndexByte(text[end:], '}')
+		if i < 0 {
+			break
+		}
+		end += i + 1
+		x, err := expr.Parse(text[:end-1])
+		if err == nil {
+			return x, text[end:], nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, "", cmp.Or(first, errors.New("a { in the log text is never closed; write {{ for the brace itself"))
 }
 
 // Expand returns the text, with each expression replaced by what show makes of it.
