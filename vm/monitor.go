@@ -8,6 +8,7 @@ package vm
 // taken again is handed it the next time, so that nobody starves.
 
 import (
+	"slices"
 	"time"
 
 	"example.com/vmdbg/vm/heap"
@@ -111,6 +112,14 @@ func (t *Thread) wantedMonitor() heap.Ref {
 	return heap.Null
 }
 
+// ContendedMonitor is the object whose monitor the thread has found taken and has yet to enter, or null.
+func (t *Thread) ContendedMonitor() heap.Ref {
+	if !t.contending {
+		return heap.Null
+	}
+	return t.wantedMonitor()
+}
+
 // retryContended is execute for a thread that has had to wait for its instruction's monitor.
 func (t *Thread) retryContended() error {
 	object := t.wantedMonitor()
@@ -177,9 +186,12 @@ func (mon *monitor) release() {
 	if len(mon.entering) == 0 {
 		return
 	}
-	next := mon.entering[0]
+	// A thread that a debugger has frozen must not keep the others out.
+	i := max(slices.IndexFunc(mon.entering, func(t *Thread) bool { return !t.frozen }), 0)
+	next := mon.entering[i]
+	copy(mon.entering[1:], mon.entering[:i])
 	mon.entering = mon.entering[1:]
-	if next.overtaken > 1 {
+	if next.overtaken > 1 && !next.frozen {
 		mon.owner = next
 	}
 	next.overtaken = 1

@@ -26,6 +26,7 @@ const (
 type owed struct {
 	phase  phase // of its instruction; nothing is owed for entryPhase
 	forced *forcedReturn
+	start  bool // The main thread reports its own start after the VM's.
 	// repeatedAt is the height of a frame whose instruction will be announced again, for its effect alone.
 	repeatedAt vm.Height
 }
@@ -104,7 +105,7 @@ func (c *client) dispatchInstruction(e *core.Event, th *thread, from phase) {
 func (c *client) finishEvents() bool {
 	var next *thread
 	for _, th := range c.threads.known {
-		owes := th.owed.phase != entryPhase || th.owed.forced != nil
+		owes := th.owed.phase != entryPhase || th.owed.forced != nil || th.owed.start
 		if owes && th.suspends == 0 && (next == nil || th.id < next.id) {
 			next = th
 		}
@@ -115,9 +116,13 @@ func (c *client) finishEvents() bool {
 	due := next.owed
 	next.owed = owed{repeatedAt: due.repeatedAt}
 	t := c.threads.live(next)
-	if due.forced != nil {
+	switch {
+	case due.start:
+		c.send(occurrence{Event: core.NewEvent(core.ThreadStarted, t)}, c.requests.ofKinds(threadStart))
+	case due.forced != nil:
 		c.finishReturn(t, next, due.forced)
-	} else if e := c.target.HitsAt(t); len(e.Hits) > 0 {
+	default:
+		e := c.target.HitsAt(t)
 		e.Report()
 		c.dispatchInstruction(e, next, due.phase)
 	}
@@ -243,6 +248,7 @@ func (c *client) reportStart(main *vm.Thread, suspend bool) {
 		set.add(vmStart, 0, suspendNone)
 	}
 	set.out.thread(main)
+	c.threads.of(main.Object()).owed.start = true
 	c.publish(set, main)
 }
 

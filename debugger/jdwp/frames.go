@@ -25,6 +25,20 @@ func shownFrames(t *vm.Thread) (frames []vm.Frame) {
 	return frames
 }
 
+// shownFrame is one of those, by its depth.
+func shownFrame(t *vm.Thread, depth int) (vm.Frame, bool) {
+	for f := range t.Frames() {
+		if !isShown(f) {
+			continue
+		}
+		if depth == 0 {
+			return f, true
+		}
+		depth--
+	}
+	return vm.Frame{}, false
+}
+
 func isGlue(m *vm.Method) bool { return vm.IsInvoker(m.Class) || m.Hidden && m.Name == "<clinit>" }
 
 // A frame's ID has its thread's generation in the upper half and its depth in the lower.
@@ -35,9 +49,9 @@ func (c *client) frame(in *reader) (*vm.Thread, vm.Frame) {
 	t, th := c.suspendedThread(in)
 	id := in.long()
 	depth := int(uint32(id))
-	frames := shownFrames(t)
-	require(id == th.frameID(depth) && depth < len(frames), errInvalidFrameID)
-	return t, frames[depth]
+	f, exists := shownFrame(t, depth)
+	require(exists && id == th.frameID(depth), errInvalidFrameID)
+	return t, f
 }
 
 func frameCount(c *client, in *reader, out *writer) {
@@ -132,7 +146,7 @@ func popFrames(c *client, in *reader, _ *writer) {
 func forceEarlyReturn(c *client, in *reader, _ *writer) {
 	t, th := c.suspendedThread(in)
 	v := in.value()
-	f, hasFrames := t.TopFrame()
+	f, hasFrames := shownFrame(t, 0)
 	require(hasFrames, errNoMoreFrames)
 	require(t.CanReturnFrom(f.Height) == nil, errOpaqueFrame)
 	require(v.fits(c.machine, classfile.ResultOf(f.Method.Descriptor)), errTypeMismatch)

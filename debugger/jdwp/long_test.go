@@ -4,6 +4,7 @@ package jdwp
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"example.com/vmdbg/vm/javatest"
@@ -22,4 +23,12 @@ func TestLongJDISeesTheSameInEveryModeAndRelease(t *testing.T) {
 			compareTranscripts(t, javatest.JDK(t, run.release), run.mode, all)
 		})
 	}
+}
+
+func TestLongEclipsesClientSeesWhatItSeesOnHotSpot(t *testing.T) {
+	client := []string{"org.eclipse.jdi.Bootstrap"}
+	for _, jar := range strings.Fields("eclipse-jdt-debug eclipse-osgi eclipse-core-runtime eclipse-debug-core equinox-common equinox-preferences") {
+		client = append(client, "/usr/share/java/"+jar+".jar")
+	}
+	compareTranscripts(t, defaultJDK(t), "-Xmixed", strings.Fields("values invocations steps events threads frames redefinition"), client...)
 }

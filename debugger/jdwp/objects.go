@@ -55,7 +55,7 @@ func awaitedMonitor(t *vm.Thread) heap.Ref {
 	if t.Wait.Kind == vm.WaitMonitor || t.Wait.Kind == vm.WaitNotify {
 		return t.Wait.Object
 	}
-	return heap.Null
+	return t.ContendedMonitor()
 }
 
 // disableCollection does nothing in a replay, where an object must die when it did in the recorded run.
@@ -77,7 +77,7 @@ func isCollected(c *client, in *reader, out *writer) {
 // liveObjects lists the chosen ones among the reachable objects: at most limit, unless that is zero.
 func (c *client) liveObjects(limit int, chosen func(heap.Ref) bool) (objects []heap.Ref) {
 	require(limit >= 0, errIllegalArgument)
-	for object := range c.target.Inspector.Reach().Objects() {
+	for object := range c.target.Inspector.ReachWeakly().Objects() {
 		if limit > 0 && len(objects) == limit {
 			break
 		}

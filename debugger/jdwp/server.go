@@ -240,6 +240,7 @@ func (s *Server) Close() {
 		s.first.close()
 	}
 	if s.client != nil {
+		s.client.conn.linger()
 		s.client.conn.close()
 	}
 	_ = s.catalog.Close() // It was only read.

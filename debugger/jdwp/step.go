@@ -82,7 +82,7 @@ func (s *step) end() {
 // begin starts a leg where the thread stands.
 func (s *step) begin() {
 	s.end()
-	from, hasFrames := s.origin()
+	from, hasFrames := shownFrame(s.thread, 0)
 	if !hasFrames {
 		s.leg = leg{}
 		s.leave(0)
@@ -103,16 +103,6 @@ func (s *step) begin() {
 	if e := s.target.ExitOf(s.thread); e != nil {
 		s.noteExit(e)
 	}
-}
-
-// origin is the newest frame that the debugger sees.
-func (s *step) origin() (vm.Frame, bool) {
-	for f := range s.thread.Frames() {
-		if isShown(f) {
-			return f, true
-		}
-	}
-	return vm.Frame{}, false
 }
 
 // leave hears that the frames from a height up are ending. If the leg's is among them, whatever runs next completes it.

@@ -157,6 +157,13 @@ func stopThread(c *client, in *reader, _ *writer) {
 		require(c.threads.count(object) > 0, errThreadNotSuspended)
 	}
 	t.StopWith(throwable)
+	// A thread that stands before an instruction throws there, and has nothing more to report of it.
+	top, _ := t.TopFrame()
+	th := c.threads.of(object)
+	if th.owed.phase != entryPhase {
+		th.owed = owed{}
+		top.AnnounceAgain()
+	}
 }
 
 func interruptThread(c *client, in *reader, _ *writer) {

@@ -19,12 +19,17 @@ func scenarios() []string {
 	return strings.Fields("types values invocations steps events exceptions threads monitors frames redefinition collection endings")
 }
 
-// compareTranscripts has JDI debug each scenario on vmdbg and on HotSpot.
-func compareTranscripts(t *testing.T, jdk *classpath.JDK, mode string, scenarios []string) {
+// compareTranscripts has JDI debug each scenario on vmdbg and on HotSpot. The client is the JDK's, unless
+// the last arguments give the Bootstrap class and the jars of another.
+func compareTranscripts(t *testing.T, jdk *classpath.JDK, mode string, scenarios []string, client ...string) {
 	for _, scenario := range scenarios {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
 			driver := []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", classesFor(t), "Transcripts", scenario}
+			if client != nil {
+				driver[3] += ":" + strings.Join(client[1:], ":")
+				driver = slices.Insert(driver, 0, "-Djdi="+client[0])
+			}
 			want := javatest.JavaWith(t, jdk, slices.Concat(driver, hotSpot(jdk))...)
 			if want.ExitCode != 0 || !strings.Contains(want.Stdout, "output [") {
 				t.Fatalf("the scenario fails on HotSpot: %+v", want)

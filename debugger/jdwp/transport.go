@@ -25,7 +25,8 @@ const (
 	// mostUnsent is how many packets may wait for a slow client before the program waits too.
 	mostUnsent = 1024
 	// drainTime is how long a client may take to read its last packets.
-	drainTime = 5 * time.Second
+	drainTime  = 5 * time.Second
+	lingerTime = 50 * time.Millisecond
 )
 
 // A transport makes the connections that the options ask for, one at a time.
@@ -123,10 +124,11 @@ type connection struct {
 	socket  net.Conn
 	unsent  chan []byte
 	drained chan struct{}
+	hungUp  chan struct{} // closed when nothing more can be read
 }
 
 func newConnection(socket net.Conn) *connection {
-	c := &connection{socket: socket, unsent: make(chan []byte, mostUnsent), drained: make(chan struct{})}
+	c := &connection{socket: socket, unsent: make(chan []byte, mostUnsent), drained: make(chan struct{}), hungUp: make(chan struct{})}
 	go c.write()
 	return c
 }
@@ -147,6 +149,7 @@ func (c *connection) write() {
 
 // read calls handle for each command until the connection ends. The error is nil if that was orderly.
 func (c *connection) read(handle func(packet)) error {
+	defer close(c.hungUp)
 	in := bufio.NewReader(c.socket)
 	for {
 		p, err := readPacket(in)
@@ -159,6 +162,15 @@ func (c *connection) read(handle func(packet)) error {
 		if p.flags&replyFlag == 0 {
 			handle(p)
 		}
+	}
+}
+
+// linger gives the client a moment to hang up first. Eclipse's client drops the replies that it has yet
+// to hand on when the connection closes, and a short program can end straight after its last one.
+func (c *connection) linger() {
+	select {
+	case <-c.hungUp:
+	case <-time.After(lingerTime):
 	}
 }
 

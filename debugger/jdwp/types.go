@@ -134,6 +134,7 @@ func setFields(in *reader, class *vm.Class, holder heap.Ref) {
 	stores := readList(in, func() func() {
 		f := in.fieldOf(class)
 		require(f.IsStatic() || holder != heap.Null, errInvalidFieldID)
+		require(!f.IsSetOnce(), errIllegalArgument) // Compiled code has its value built in.
 		v := in.valueFor(f.Descriptor)
 		return func() { f.Set(holder, v.slot) }
 	})

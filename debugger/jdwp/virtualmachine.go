@@ -194,7 +194,7 @@ func instanceCounts(c *client, in *reader, out *writer) {
 		return c.machine.ClassOfMirror(mirror)
 	})
 	counts := map[*vm.Class]int64{}
-	for object := range c.target.Inspector.Reach().Objects() {
+	for object := range c.target.Inspector.ReachWeakly().Objects() {
 		counts[c.machine.ClassOf(object)]++
 	}
 	writeList(out, classes, func(class *vm.Class) { out.long(counts[class]) })

@@ -2,6 +2,7 @@ import com.sun.jdi.*;
 import com.sun.jdi.connect.*;
 import com.sun.jdi.event.*;
 import com.sun.jdi.request.*;
+import java.io.BufferedReader;
 import java.util.*;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
@@ -12,35 +13,65 @@ class Remote {
 
     final VirtualMachine vm;
     final EventRequestManager requests;
-    final Process process;
+    Process process;
+    BufferedReader output;
     EventSet current;
     ThreadReference main;
     ClassType subject;
 
     /** Launches a part of Subject, and runs until its class is prepared. */
     Remote(String part) throws Exception {
-        ListeningConnector connector = manager().listeningConnectors().stream()
-                .filter(c -> c.name().equals("com.sun.jdi.SocketListen")).findFirst().orElseThrow();
-        Map<String, Connector.Argument> arguments = connector.defaultArguments();
-        arguments.get("localAddress").setValue("127.0.0.1");
-        arguments.get("timeout").setValue("100000");
-        String address = connector.startListening(arguments);
-        List<String> command = new ArrayList<>(launcher);
-        command.add("-agentlib:jdwp=transport=dt_socket,address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "Subject", part));
-        process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
-        vm = connector.accept(arguments);
-        connector.stopListening(arguments);
+        vm = System.getProperty("jdi") == null ? listenFor(part) : attachTo(part);
         requests = vm.eventRequestManager();
-        main = ((VMStartEvent) next()).thread();
-        subject = (ClassType) awaitClass("Subject");
+        next();
+        ThreadStartRequest start = requests.createThreadStartRequest();
+        start.addThreadFilter(vm.allThreads().stream().filter(t -> t.name().equals("main")).findFirst().orElseThrow());
+        start.enable();
+        next();
+        requests.deleteEventRequest(start);
+        ClassPrepareEvent prepared = awaitClass("Subject");
+        main = prepared.thread();
+        subject = (ClassType) prepared.referenceType();
     }
 
     /** The JDK's own client, unless the property jdi names the Bootstrap class of another. */
     static VirtualMachineManager manager() throws Exception {
         Class<?> bootstrap = Class.forName(System.getProperty("jdi", Bootstrap.class.getName()));
         return (VirtualMachineManager) bootstrap.getMethod("virtualMachineManager").invoke(null);
+    }
+
+    void launch(String part, String agentOptions) throws Exception {
+        List<String> command = new ArrayList<>(launcher);
+        command.add("-agentlib:jdwp=transport=dt_socket," + agentOptions);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), "Subject", part));
+        process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        output = process.inputReader();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
+    }
+
+    VirtualMachine listenFor(String part) throws Exception {
+        ListeningConnector connector = manager().listeningConnectors().stream()
+                .filter(c -> c.name().equals("com.sun.jdi.SocketListen")).findFirst().orElseThrow();
+        Map<String, Connector.Argument> arguments = connector.defaultArguments();
+        arguments.get("localAddress").setValue("127.0.0.1");
+        arguments.get("timeout").setValue("100000");
+        String address = connector.startListening(arguments);
+        launch(part, "address=127.0.0.1" + address.substring(address.lastIndexOf(':')));
+        try {
+            return connector.accept(arguments);
+        } finally {
+            connector.stopListening(arguments);
+        }
+    }
+
+    /** For a client that cannot be told to listen on loopback only. */
+    VirtualMachine attachTo(String part) throws Exception {
+        launch(part, "server=y,address=127.0.0.1:0");
+        AttachingConnector connector = manager().attachingConnectors().get(0);
+        Map<String, Connector.Argument> arguments = connector.defaultArguments();
+        arguments.get("hostname").setValue("127.0.0.1");
+        arguments.get("port").setValue(output.readLine().replaceAll(".* ", ""));
+        return connector.attach(arguments);
     }
 
     static void say(Object... parts) {
@@ -138,9 +169,17 @@ class Remote {
     /** Resumes from the last set of events, says what the next one holds, and returns its first event. */
     Event next() throws Exception {
         if (current != null) {
-            current.resume();
+            resume();
         }
         return await();
+    }
+
+    void resume() {
+        try {
+            current.resume();
+        } catch (VMDisconnectedException e) {
+            // The program may end before the client has read the reply. Its last events are still queued.
+        }
     }
 
     Event await() throws Exception {
@@ -155,13 +194,13 @@ class Remote {
         return request;
     }
 
-    ReferenceType awaitClass(String name) throws Exception {
+    ClassPrepareEvent awaitClass(String name) throws Exception {
         ClassPrepareRequest request = requests.createClassPrepareRequest();
         request.addClassFilter(name);
         request.enable();
-        ReferenceType type = ((ClassPrepareEvent) next()).referenceType();
+        ClassPrepareEvent event = (ClassPrepareEvent) next();
         requests.deleteEventRequest(request);
-        return type;
+        return event;
     }
 
     ReferenceType type(String name) { return vm.classesByName(name).get(0); }
@@ -207,16 +246,12 @@ class Remote {
         while (!(next() instanceof VMDeathEvent)) { }
         if (current.suspendPolicy() != EventRequest.SUSPEND_NONE) {
             say("at its death", subject.getValue(subject.fieldByName("counter")));
-            try {
-                current.resume();
-            } catch (VMDisconnectedException e) {
-                // HotSpot may be gone before it has replied.
-            }
+            resume();
         }
         reportExit();
     }
 
     void reportExit() throws Exception {
-        say("output", new String(process.getInputStream().readAllBytes()).lines().toList(), "exit", process.waitFor());
+        say("output", output.lines().toList(), "exit", process.waitFor());
     }
 }

@@ -97,7 +97,7 @@ public class Transcripts extends Remote {
         say("arguments", frame.getArgumentValues(), "this", frame.thisObject());
         ObjectReference box = (ObjectReference) local(1, "box");
         ReferenceType type = box.referenceType();
-        for (Field field : type.allFields()) {
+        for (Field field : type.allFields().stream().sorted(Comparator.comparing(Field::name)).toList()) {
             say("field", field.name(), box.getValue(field));
         }
         ObjectReference other = (ObjectReference) local(1, "other");
@@ -329,7 +329,7 @@ public class Transcripts extends Remote {
         waited.addClassFilter(gate.referenceType());
         on("waited", waited);
         next();
-        say("owner", gate.owningThread());
+        say("owner", gate.owningThread(), "wanted", main.currentContendedMonitor());
         subject.setValue(subject.fieldByName("stage"), vm.mirrorOf(2));
         next();
         say("owner", gate.owningThread());
@@ -390,7 +390,7 @@ public class Transcripts extends Remote {
             say(what, "is accepted");
         } catch (RuntimeException | LinkageError e) {
             // For a renamed method, HotSpot complains of whichever name lies first in its memory.
-            say(what, e.toString().replace("delete method", "add method"));
+            say(what, e.toString().replaceAll("(?i)(add|delete) method", "add or delete method"));
         }
     }
 
@@ -455,6 +455,12 @@ public class Transcripts extends Remote {
         killing.runTo("text");
         killing.vm.exit(7);
         killing.reportExit();
+
+        Transcripts stopping = new Transcripts("exceptions");
+        stopping.runTo("fail");
+        ClassType error = (ClassType) stopping.type("java.lang.Error");
+        stopping.main.stop(error.newInstance(stopping.main, error.concreteMethodByName("<init>", "()V"), List.of(), 0));
+        stopping.finish();
     }
 
     void virtualThreads() throws Exception {

@@ -52,13 +52,22 @@ func (r *Reach) addRoot(root Root, object heap.Ref) {
 }
 
 // Reach walks the heap. Roots that have a name come first, so that paths begin with them where they can.
-func (in *Inspector) Reach() *Reach {
+func (in *Inspector) Reach() *Reach { return in.reach(false) }
+
+// ReachWeakly is Reach that also follows soft, weak and phantom references.
+func (in *Inspector) ReachWeakly() *Reach { return in.reach(true) }
+
+func (in *Inspector) reach(weakly bool) *Reach {
 	m := in.machine
+	referent := m.BootClass("java/lang/ref/Reference").FindField("referent", "")
 	r := &Reach{marks: map[heap.Ref]*[pageRefs / 64]uint64{}}
 	next := 0
 	spread := func() {
 		for ; next < len(r.objects); next++ {
 			m.Heap.EachRef(r.objects[next], func(_ uint64, target heap.Ref) { r.add(target, next) })
+			if weakly && m.ClassOf(r.objects[next]).IsSubtypeOf(referent.Class) {
+				r.add(referent.Get(r.objects[next]).Ref(), next)
+			}
 		}
 	}
 	for _, c := range m.Classes() {

@@ -40,16 +40,7 @@ func (b *bench) debugging() {
 		}
 		return b.command("", func(out string) bool { return strings.Contains(out, want) }, append(argv, "Orders", strconv.Itoa(orders))...)
 	}
-	// perUnit is JdiPeer's time for an order or a step, without its start-up.
-	perUnit := func(scenario string, n int) float64 {
-		peer := func(n int) trial {
-			finished := func(out string) bool { return strings.HasPrefix(out, scenario) }
-			return b.command("", finished, b.java, "-cp", classes, "JdiPeer", scenario, strconv.Itoa(n))
-		}
-		best := b.compare(peer(n), peer(1))
-		return (best[0].seconds - best[1].seconds) / float64(n)
-	}
-	times := func(factor float64) string { return figure("%.0f×", twoDigits(factor)) }
+	perUnit := func(scenario string, n int) float64 { return b.jdiTime(classes, scenario, n) }
 
 	header("Request", "Time", "Ratio to no request", "Speed-up over HotSpot")
 	for _, s := range requests() {
@@ -65,5 +56,48 @@ func (b *bench) debugging() {
 		best := b.compare(steps(manySteps), steps(1))
 		each := (best[0].seconds - best[1].seconds) / manySteps
 		row("`stepi 1000000`", figure("%.0f ns a step", each*1e9), "", times(perUnit("step", 5_000)/each)+" per step")
+	}
+}
+
+func times(factor float64) string { return figure("%.0f×", twoDigits(factor)) }
+
+// jdiTime is JdiPeer's time for an order or a step, without its start-up. It debugs HotSpot, unless a launcher is given.
+func (b *bench) jdiTime(classes, scenario string, n int, launcher ...string) float64 {
+	peer := func(n int) trial {
+		// JdiPeer times the debuggee from launch to exit, which leaves out its own working out of the total.
+		var seconds float64
+		finished := func(out string) bool {
+			_, err := fmt.Sscanf(out, fmt.Sprint(scenario, " ", n, " %f"), &seconds)
+			return err == nil
+		}
+		run := b.command("", finished, append([]string{b.java, "-cp", classes, "JdiPeer", scenario, strconv.Itoa(n)}, launcher...)...)
+		return func() (sample, error) {
+			_, err := run()
+			return sample{seconds: seconds}, err
+		}
+	}
+	best := b.compare(peer(n), peer(1))
+	return (best[0].seconds - best[1].seconds) / float64(n)
+}
+
+// jdwp has the same JDI client debug Orders on vmdbg and on HotSpot.
+func (b *bench) jdwp() {
+	classes := javatest.Compile(b, javatest.Glob(b, "bench/debugging/*.java")...)
+	header("Request", "vmdbg, each order or step", "HotSpot", "Speed-up")
+	for _, s := range []struct {
+		name         string
+		ours, theirs int
+	}{
+		{"method-breakpoint", manyOrders, 500_000},
+		{"watch", manyOrders, 2_000_000},
+		{"frame-pop", manyOrders, 2_000_000},
+		{"conditional", 5_000, 5_000},
+		{"step", 5_000, 5_000},
+	} {
+		if b.wants(s.name) {
+			ours := b.jdiTime(classes, s.name, s.ours, b.vmdbg, "run")
+			theirs := b.jdiTime(classes, s.name, s.theirs)
+			row(s.name, figure("%.0f ns", twoDigits(ours*1e9)), figure("%.0f ns", twoDigits(theirs*1e9)), figure("%.1f×", twoDigits(theirs/ours)))
+		}
 	}
 }

@@ -28,6 +28,7 @@ var sections = []section{
 	{"interpreter", "Kernels, interpreted", (*bench).interpretedKernels},
 	{"startup", "Start-up", (*bench).startup},
 	{"debugging", "Debugging at speed", (*bench).debugging},
+	{"jdwp", "Debugging from an IDE", (*bench).jdwp},
 	{"history", "The cost of keeping history", (*bench).history},
 	{"backwards", "A step back", (*bench).backwards},
 	{"hangs", "Hangs", (*bench).hangs},
