@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"example.com/vmdbg/debugger/internal/backward"
 	"example.com/vmdbg/debugger/internal/core"
@@ -137,6 +138,7 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 // jump takes the machine to the destination that search finds, or after an error to where it was.
 // Either way a checkpoint has been restored, so it arms again all that the session had armed.
 func (s *Session) jump(ctx context.Context, search func() (destination, error)) (destination, error) {
+	defer s.adviseIfSlow(time.Now())
 	here := s.history.Mark()
 	defer s.history.Release(here)
 	to, err := search()
@@ -153,6 +155,15 @@ func (s *Session) jump(ctx context.Context, search func() (destination, error)) 
 	s.startTracer()
 	s.watcher.Resume()
 	return to, err
+}
+
+// adviseIfSlow says which flag would have made a backward command quicker, if one would.
+func (s *Session) adviseIfSlow(began time.Time) {
+	const slow = time.Second
+	if s.history.IsStarved() && time.Since(began) > slow {
+		_, _, budget := s.history.Usage()
+		s.warn(fmt.Sprintf("Going back was slow, because history has too few checkpoints in its %d MiB; raise --history.", budget>>20))
+	}
 }
 
 // arrive makes the stop for the moment that the machine has jumped to. A breakpoint there gives its own reason.

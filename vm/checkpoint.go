@@ -55,6 +55,9 @@ func (m *Machine) ReleaseAll() error { return m.keeper.Close() }
 // CheckpointBytes is the memory that the checkpoints take together.
 func (m *Machine) CheckpointBytes() int64 { return m.keeper.Size() }
 
+// MappedBytes is how much of the mapped memory the checkpoint holds, whether or not it shares that.
+func (c Checkpoint) MappedBytes() int64 { return c.saved.PageBytes() }
+
 // MappedBytes is how much mapped memory a checkpoint would have to look at.
 func (m *Machine) MappedBytes() (total int64) {
 	for _, span := range m.spans() {

@@ -84,7 +84,7 @@ func TestUnsafeStaysWithTheOwnersOfRawMemory(t *testing.T) {
 		"jit/internal/codecache/cache.go", "jit/internal/masm/layout.go", "jit/internal/stepper/registers.go",
 		"vm/classfile/parse.go", "vm/host/mapping.go", "vm/host/socket.go",
 		"vm/interp/loop.go", "vm/interp/pointers.go", "vm/interp/records.go",
-		"vm/memory/addr.go", "vm/memory/space.go", "vm/snapshot/graph.go",
+		"vm/memory/addr.go", "vm/memory/space.go", "vm/snapshot/graph.go", "vm/snapshot/writes.go",
 	}
 	var users []string
 	for name, file := range productFiles(t) {

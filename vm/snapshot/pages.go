@@ -11,8 +11,7 @@ import (
 )
 
 const (
-	// Changes are found by comparing. The kernel's ways to track writes are for a whole process, and
-	// one process runs many machines.
+	// Changes are found by comparing, where a writeTracker cannot rule them out.
 	pageBytes = 16 << 10
 	slabBytes = 16 << 20
 )
@@ -36,6 +35,7 @@ type pageStore struct {
 	bytes int64
 	// latest is what each span held at the latest Save or Restore.
 	latest []savedSpan
+	writes writeTracker
 }
 
 func (s *pageStore) newPage(contents []byte) *page {
@@ -63,7 +63,8 @@ func (s *pageStore) addSlab() {
 	s.fresh = slab
 }
 
-func (s *pageStore) close() (err error) {
+func (s *pageStore) close() error {
+	err := s.writes.close()
 	for _, slab := range s.slabs {
 		err = errors.Join(err, unix.Munmap(slab))
 	}
@@ -109,14 +110,23 @@ func pageOf(span memory.Span, i int) []byte {
 
 func isZero(data []byte) bool { return data[0] == 0 && bytes.Equal(data[1:], data[:len(data)-1]) }
 
+// unchanged says which of a span's pages are known to be as they are in latest. It may be shorter than the span.
+func (s *pageStore) unchanged(span memory.Span, latest savedSpan) []bool {
+	unwritten := s.writes.takeUnwritten(span)
+	return unwritten[:min(len(unwritten), latest.Size/pageBytes)]
+}
+
 func (s *pageStore) save(spans []memory.Span) []savedSpan {
 	saved := make([]savedSpan, len(spans))
 	for n, span := range spans {
 		pages := make([]*page, (span.Size+pageBytes-1)/pageBytes)
-		copy(pages, spanAt(s.latest, span.Start).pages)
+		latest := spanAt(s.latest, span.Start)
+		unchanged := s.unchanged(span, latest)
+		copy(pages, latest.pages)
 		for i, p := range pages {
 			live := pageOf(span, i)
 			switch {
+			case i < len(unchanged) && unchanged[i]:
 			case p != nil && bytes.Equal(p.data, live):
 			case isZero(live):
 				pages[i] = nil
@@ -133,13 +143,19 @@ func (s *pageStore) save(spans []memory.Span) []savedSpan {
 
 func (s *pageStore) restore(saved []savedSpan, current []memory.Span) {
 	for _, span := range saved {
+		latest := spanAt(s.latest, span.Start)
+		unchanged := s.unchanged(span.Span, latest)
 		for i, p := range span.pages {
-			if live := pageOf(span.Span, i); p != nil {
+			live := pageOf(span.Span, i)
+			switch {
+			case i < len(unchanged) && unchanged[i] && p == latest.pages[i]:
+			case p != nil:
 				copy(live, p.data)
-			} else if !isZero(live) { // reading leaves an untouched page without memory
+			case !isZero(live): // Reading leaves an untouched page without memory.
 				clear(live)
 			}
 		}
+		s.writes.takeUnwritten(span.Span) // What has just been written is what latest will hold.
 	}
 	for _, span := range current {
 		if kept := spanAt(saved, span.Start).Size; span.Size > kept && !span.Scratch {

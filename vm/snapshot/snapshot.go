@@ -8,8 +8,8 @@
 //	`snapshot:"shallow"`  it is restored, but what it points to never changes, or need not go back
 //	`snapshot:"grows"`    it is a map whose entries never change or go, so its length says if it has changed
 //
-// Snapshots share what is the same in them, so one costs the time to compare everything and the
-// memory of what has changed.
+// Snapshots share what is the same in them, so one costs the memory of what has changed. It costs the
+// time to compare everything, except in large spans, of which the kernel says what has been written.
 //
 // It is not offered as API.
 package snapshot
@@ -69,6 +69,18 @@ func (k *Keeper) Release(s *Snapshot) {
 
 // Size is the number of bytes that the snapshots take together, with the pages of the latest.
 func (k *Keeper) Size() int64 { return k.size + k.pages.bytes }
+
+// PageBytes is the memory that the snapshot's pages would take if it shared none.
+func (s *Snapshot) PageBytes() (total int64) {
+	for _, span := range s.spans {
+		for _, p := range span.pages {
+			if p != nil {
+				total += pageBytes
+			}
+		}
+	}
+	return total
+}
 
 // Close frees the memory of all snapshots. The keeper can then begin anew.
 func (k *Keeper) Close() error {

@@ -28,6 +28,8 @@ const (
 	gapShare = 1
 	// The journal cannot be thinned out, so it is held to 1/inputShare of the budget.
 	inputShare = 4
+	// Unless the budget is larger, history copies no program that takes over 1/memoryShare of the computer's memory.
+	memoryShare = 3
 )
 
 // pace decides when a checkpoint is due.
@@ -35,6 +37,7 @@ type pace struct {
 	since      time.Time // the latest checkpoint, moved on by the time spent stopped
 	paused     time.Time
 	cost       time.Duration
+	replayed   time.Duration // in jumps, since the latest checkpoint was made
 	epoch      heap.Epoch
 	beginnings int
 	// Since the latest checkpoint: whether there has been a collection, and how many classes there were.
@@ -43,7 +46,7 @@ type pace struct {
 }
 
 func (p *pace) restart(m *vm.Machine) {
-	*p = pace{since: time.Now(), cost: p.cost, beginnings: p.beginnings, epoch: m.Heap.Epoch(), classes: len(m.Classes())}
+	*p = pace{since: time.Now(), cost: p.cost, replayed: p.replayed, beginnings: p.beginnings, epoch: m.Heap.Epoch(), classes: len(m.Classes())}
 }
 
 func (p *pace) pause() {
@@ -59,8 +62,8 @@ func (p *pace) resume() {
 	}
 }
 
-// isWorthSaving reports whether the run since the latest checkpoint took longer than making another would.
-func (p *pace) isWorthSaving() bool { return time.Since(p.since) > p.cost }
+// isWorthSaving reports whether replays have by now taken longer than making another checkpoint would.
+func (p *pace) isWorthSaving() bool { return p.replayed > p.cost }
 
 func (p *pace) mayBeginAtOnce() bool {
 	return p.beginnings < promptBeginnings || time.Since(p.since) > costRatio*p.cost
@@ -113,9 +116,14 @@ func (h *History) Checkpoint() {
 		m.Heap.SetTrail(h.trail)
 		h.journal.DropBefore(h.journal.Cursor())
 	}
-	if m.MappedBytes() < h.budget {
-		h.points = slices.Insert(h.points, i, h.Mark())
+	if m.MappedBytes() < h.largest {
+		p := h.Mark()
+		p.mapped = p.state.MappedBytes()
+		h.points = slices.Insert(h.points, i, p)
+	} else {
+		h.starved = true
 	}
+	h.pace.replayed = 0
 	h.thin()
 	if first {
 		h.pace.cost = time.Since(began) / 3 // This one copied every page; later ones mostly compare.
@@ -137,6 +145,7 @@ func (h *History) thin() {
 		if share > gapShare && !h.isOverBudget() {
 			break
 		}
+		h.starved = h.starved || share > gapShare
 		h.drop(i)
 	}
 	for h.isOverBudget() && h.mayDropOldest() {

@@ -13,10 +13,12 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"time"
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
+	"example.com/vmdbg/vm/host"
 	"example.com/vmdbg/vm/journal"
 )
 
@@ -36,6 +38,10 @@ type History struct {
 	inspector *inspect.Inspector
 	trail     *heap.Trail
 	budget    int64
+	// largest is the most memory of the program's that history will keep a copy of.
+	largest int64
+	// starved says that a checkpoint was dropped, or not made, for want of memory.
+	starved   bool
 	following *vm.Subscription
 
 	begun   bool
@@ -58,12 +64,18 @@ type Point struct {
 	cursor  journal.Cursor
 	epoch   heap.Epoch
 	changed changeCount
+	mapped  int64 // the bytes of the program's memory that it holds; zero unless it is one of the points
 }
 
 // New makes the history of a machine that has a journal. It is empty until Begin, and for good if
 // the budget is not above zero.
 func New(m *vm.Machine, inspector *inspect.Inspector, budget int64) *History {
-	return &History{machine: m, journal: m.Journal(), inspector: inspector, budget: budget}
+	h := &History{machine: m, journal: m.Journal(), inspector: inspector, budget: budget}
+	if budget > 0 {
+		_, container := host.ReadResources()
+		h.largest = max(budget, container.Memory/memoryShare)
+	}
+	return h
 }
 
 // Follow keeps the history of a run that has no session to tell it what happens.
@@ -147,7 +159,7 @@ func (h *History) Start() (start vm.Moment, origin string, err error) {
 		return start, "", errors.New("--history is off")
 	case !h.begun:
 		return start, "", errors.New("the program has not begun")
-	case len(h.points) == 0 && h.machine.MappedBytes() < h.budget && h.origin != "":
+	case len(h.points) == 0 && h.machine.MappedBytes() < h.largest && h.origin != "":
 		return start, "", errors.New(h.origin)
 	case len(h.points) == 0:
 		return start, "", fmt.Errorf("the program's memory is too large for the %d MiB that history may take; raise --history", h.budget>>20)
@@ -215,9 +227,11 @@ func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
 	// A search is likely to come here again, or to a moment just before, so a checkpoint nearby pays.
 	near := vm.EndOf(at.Turn - 2)
 	if p.Before(near) {
+		began := time.Now()
 		if err := h.RunTo(ctx, near); err != nil {
 			return err
 		}
+		h.pace.replayed += time.Since(began)
 		if h.pace.isWorthSaving() {
 			h.Checkpoint()
 		}
@@ -315,7 +329,8 @@ func (h *History) run(until vm.Moment) error {
 	return h.machine.Run()
 }
 
-// Usage is how many checkpoints there are, the bytes that history takes, and the bytes that it may.
+// Usage is how many checkpoints there are, the bytes that history takes, and the bytes that it may. One
+// copy of the program's own memory is not counted, so a large heap leaves as much room as a small one.
 func (h *History) Usage() (checkpoints int, size, budget int64) {
 	if h.begun {
 		size = h.machine.CheckpointBytes() + h.journal.Size() + changeBytes*int64(len(h.list))
@@ -323,5 +338,13 @@ func (h *History) Usage() (checkpoints int, size, budget int64) {
 	if h.trail != nil {
 		size += h.trail.Size()
 	}
+	var own int64
+	for _, p := range h.points {
+		own = max(own, p.mapped)
+	}
+	size -= own
 	return len(h.points), size, max(h.budget, 0)
 }
+
+// IsStarved reports whether history has fewer checkpoints than it would with more memory.
+func (h *History) IsStarved() bool { return h.starved }

@@ -184,7 +184,7 @@ func TestHistoryBeginsAgainAfterSomethingUnrepeatable(t *testing.T) {
 func TestABudgetTooSmallForOneCheckpointIsExplained(t *testing.T) {
 	s := runRounds(t, 1<<10)
 	_, _, err := s.Start()
-	if err == nil || !strings.Contains(err.Error(), "raise --history") {
+	if err == nil || !strings.Contains(err.Error(), "--history") {
 		t.Errorf("got error %v", err)
 	}
 }
