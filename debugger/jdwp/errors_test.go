@@ -26,6 +26,7 @@ func badCommands(t *testing.T, launcher []string) (errors []string) {
 		return append([]any{byte(kind), byte(suspendNone), 1}, modifier...)
 	}
 	try := func(what string, set, number uint16, args ...any) {
+		t.Log(what) // If the server dies, the log says of what.
 		_, code := p.try(set, number, args...)
 		errors = append(errors, fmt.Sprintf("%s: %d", what, code))
 	}

@@ -42,6 +42,7 @@ func launchDebuggee(t *testing.T, argv ...string) *debuggee {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	d := &debuggee{t: t, cmd: exec.CommandContext(ctx, argv[0], argv[1:]...)}
 	d.cmd.Env = javatest.Env(t)
+	d.cmd.Dir = t.TempDir()
 	stdout, err := d.cmd.StdoutPipe()
 	d.must(err)
 	stderr, err := d.cmd.StderrPipe()

@@ -135,8 +135,13 @@ func (t *Target) betweenTurns(ended *vm.Thread) {
 }
 
 func (t *Target) instruction(thread *vm.Thread, probed, stepped bool) {
-	e := NewEvent(Instruction, thread)
-	e.Stepped = stepped
+	e := t.spare
+	t.spare = nil
+	if e == nil {
+		e = new(Event)
+	}
+	*e = Event{Kind: Instruction, Thread: thread, Stepped: stepped}
+	e.Frame, _ = thread.TopFrame()
 	if probed {
 		t.offerAt(e.Site(), e)
 	}
@@ -147,6 +152,9 @@ func (t *Target) instruction(thread *vm.Thread, probed, stepped bool) {
 		t.offerTo(Exiting, e)
 	}
 	t.conclude(e)
+	if len(e.Hits) == 0 {
+		t.spare = e
+	}
 }
 
 func (t *Target) unwind(thread *vm.Thread) {

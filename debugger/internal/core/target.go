@@ -34,6 +34,7 @@ type Target struct {
 	probes       map[Site][]*probe
 
 	queue     []*Event
+	spare     *Event // An Instruction event without hits is used again, since a step can have millions.
 	divert    func(*Event)
 	unwinding *vm.Thread // It has stopped just before an exception pops its top frame.
 
