@@ -68,6 +68,7 @@ func runMain(args []string) int {
 	if err := admitDebuggers(program, options); err != nil {
 		return complain(exitFailure, err)
 	}
+	options.Attach = saveMemoryIfLarge
 	options.Debugger = func(hung *debugger.Program) int { return (&debugFlags{json: options.JSON}).debug(hung) }
 	code, err := run.Program(program, *options)
 	if err != nil {
