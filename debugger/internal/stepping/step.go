@@ -131,9 +131,13 @@ func (s *Step) endLeg() {
 
 func (s *Step) beginLeg(from vm.Frame) {
 	s.endLeg()
-	s.leg = leg{method: from.Method, height: from.Height, line: from.Line(), inLibrary: !s.target.Symbols.IsOwn(from.Method)}
-	s.position = positionOf(from)
-	s.inlined = inlinedAt(from)
+	s.leg = leg{method: from.Method, height: from.Height}
+	if s.plan.Kind.ByLines() || s.plan.Kind == Out { // Finding the source costs more than a step by instruction does.
+		s.line = from.Line()
+		s.inLibrary = !s.target.Symbols.IsOwn(from.Method)
+		s.position = positionOf(from)
+		s.inlined = inlinedAt(from)
+	}
 	switch s.plan.Kind {
 	case IntoInstruction, IntoLine:
 		s.thread.Step(vm.AnyHeight)
