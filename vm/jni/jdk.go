@@ -74,7 +74,10 @@ func (j *jdkLibraries) claim(r *Runtime) error {
 	return nil
 }
 
-func (j *jdkLibraries) open(path string) (*library, error) {
+func (j *jdkLibraries) open(r *Runtime, path string) (*library, error) {
+	if err := j.claim(r); err != nil {
+		return nil, err
+	}
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	return j.openLocked(path)
@@ -119,13 +122,13 @@ func (l *library) copyVariables() (segments []segment, err error) {
 func (r *Runtime) useLibjava(e *env, l *library) error {
 	const codeset = 14 // for nl_langinfo
 	initialize := l.find("InitializeEncoding")
-	if initialize == 0 && !l.ofJDK {
+	if initialize == 0 {
 		return nil
 	}
 	if err := e.process.jdk.claim(r); err != nil {
 		return err
 	}
-	if initialize != 0 && !r.knowsEncoding.Swap(true) {
+	if !r.knowsEncoding.Swap(true) {
 		callC(uintptr(initialize), uintptr(e.addr), uintptr(callC(e.process.libc.langinfo, codeset)))
 	}
 	return nil

@@ -96,10 +96,10 @@ func isLoaded(path string) bool {
 
 // open runs on an OS thread, since a library's initialisers may do anything.
 func (r *Runtime) open(e *env, path string, ofJDK bool) (l *library, err error) {
-	if !ofJDK {
+	if ofJDK {
+		l, err = e.process.jdk.open(r, path)
+	} else {
 		l, err = e.process.open(path, false)
-	} else if err = e.process.jdk.claim(r); err == nil {
-		l, err = e.process.jdk.open(path)
 	}
 	if err != nil {
 		return nil, err

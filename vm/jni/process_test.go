@@ -40,6 +40,16 @@ func TestJDKsOwnLibrariesDrawAsUnderJava(t *testing.T) {
 	checkDrawing(t, javatest.DefaultRelease)
 }
 
+func TestJDKsOwnLibrariesStartAfreshAtARestart(t *testing.T) {
+	t.Parallel()
+	classes := javatest.Compile(t, javatest.Testdata(t, "jni/jdk/Drawing.java"))
+	got := javatest.Run(t, javatest.Binary(t), "--batch", "--ex", "continue", "--ex", "restart", "--ex", "continue", "-Djava.awt.headless=true", "-cp", classes, "Drawing")
+	first, second := got.Stdout[:len(got.Stdout)/2], got.Stdout[len(got.Stdout)/2:]
+	if first != second || !strings.HasSuffix(first, "exited with code 0.\n") {
+		t.Errorf("the two runs differ: %+v", got)
+	}
+}
+
 func checkDrawing(t *testing.T, release int) {
 	jdk := javatest.JDK(t, release)
 	args := []string{"-Djava.awt.headless=true", "-cp", javatest.Compile(t, javatest.Testdata(t, "jni/jdk/Drawing.java")), "Drawing"}

@@ -82,7 +82,7 @@ type context struct {
 	_                                    [5]uint64
 	floats                               memory.Addr
 	_                                    [8]uint64
-	mask                                 uint64
+	mask                                 uint64 //nolint:unused // only the assembly needs it
 }
 
 // floatState is the start of what fxsave stores.

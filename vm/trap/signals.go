@@ -45,18 +45,18 @@ const (
 
 // libcAction is the C library's struct sigaction.
 type libcAction struct {
-	handler  uintptr
-	mask     [16]uint64
-	flags    uint32
-	restorer uintptr
+	handler uintptr
+	mask    [16]uint64
+	flags   uint32
+	_       uintptr // the restorer, which the C library fills in
 }
 
 // signalInfo is a siginfo_t.
 type signalInfo struct {
-	signal, errno, code int32
-	address             memory.Addr // of a fault
-	value               uintptr     // of a queued signal
-	_                   [12]uint64
+	signal, _, code int32
+	address         memory.Addr // of a fault
+	value           uintptr     // of a queued signal
+	_               [12]uint64
 }
 
 // scratch maps a T for the kernel or the C library to fill in.

@@ -60,8 +60,8 @@ type shared struct {
 	goHandler     uintptr
 	errnoLocation uintptr
 	serveUpcall   uintptr
-	previous      [signalCount]uintptr // the handlers that vmdbg's has displaced
-	wanted        [signalCount]libcAction
+	previous      [signalCount]uintptr    // the handlers that vmdbg's has displaced
+	wanted        [signalCount]libcAction //nolint:unused // only the assembly needs it
 	slots         [slotCount]slot
 }
 
@@ -145,7 +145,8 @@ func (p *Process) listen() {
 	for {
 		rung := atomic.LoadUint32(&p.shared.bell)
 		for i := range p.shared.slots {
-			switch s := &p.shared.slots[i]; atomic.LoadUint32(&s.state) {
+			s := &p.shared.slots[i]
+			switch atomic.LoadUint32(&s.state) {
 			case slotHalted:
 				atomic.StoreUint32(&s.state, slotSeen)
 				p.admit(p.newThread(s))

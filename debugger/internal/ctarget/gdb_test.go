@@ -3,6 +3,7 @@
 package ctarget_test
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,12 +33,12 @@ func TestLongFramesAgreeWithGDB(t *testing.T) {
 			report := javatest.Run(l, "gdb", slices.Concat(options, []string{"--args", javatest.Binary(l), "run"}, l.args(which))...)
 			var want, got []string
 			for _, m := range gdbFrame.FindAllStringSubmatch(report.Stdout, -1) {
-				want = append(want, strings.Trim(m[1], "?")+":"+m[2])
+				want = append(want, strings.Trim(m[1], "?")+":"+cmp.Or(m[2], "0"))
 			}
 			events, _ := l.debug(which, ours...)
 			for _, f := range events[len(ours)-1].Frame.C {
 				if f.Library == l.library {
-					got = append(got, strings.TrimSuffix(fmt.Sprint(f.Symbol, ":", f.Line), ":0")+strings.Repeat(":", 1-min(f.Line, 1)))
+					got = append(got, fmt.Sprint(f.Symbol, ":", f.Line))
 				}
 			}
 			if len(want) < 2 || !slices.Equal(got, want) {

@@ -3,6 +3,7 @@ package ctarget_test
 // These tests drive the binary, since C's threads and signals belong to a whole process.
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -69,7 +70,7 @@ type frame struct {
 func (f frame) own() (symbols []string) {
 	for _, c := range f.C {
 		if !strings.HasPrefix(filepath.Base(c.Library), "libc.so") {
-			symbols = append(symbols, c.Symbol+strings.Repeat("?", 1-min(len(c.Symbol), 1)))
+			symbols = append(symbols, cmp.Or(c.Symbol, "?"))
 		}
 	}
 	return symbols

@@ -147,8 +147,9 @@ func TestStopHaltsCWithoutDisturbingIt(t *testing.T) {
 	l := build(t, builds["plain"]...)
 	events, _ := l.debug("spin", "tbreak spin", "continue", "continue --for 50ms", "frame 0.0", "print ticks", "bt --all", "print ticks")
 	l.equal(events[6], events[4].String())
-	events, output := l.debug("poll", "tbreak act", "continue", "continue --for 100ms", "restart", "continue")
-	l.equal([]any{events[4], strings.HasSuffix(output, "result 0\n")}, "[exit 0 true]")
+	// The pause interrupts the poll, which must not fail. On a slow machine the first run may reach the exit.
+	_, output := l.debug("poll", "tbreak act", "continue", "continue --for 100ms", "continue")
+	l.equal(output, "result 0\n")
 }
 
 func TestOutputAndExitOfCStayInTheSession(t *testing.T) {
