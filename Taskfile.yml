@@ -37,13 +37,13 @@ tasks:
   test:
     desc: Run the tests, on JDK 17
     cmds:
-      - .ci/setup jdk17 sources gcc asm
+      - .ci/setup jdk17 sources gcc fonts asm
       - go test {{.CLI_ARGS}} ./...
 
   test:long:
     desc: Run the slow tests, on JDK 17, 21 and 25 and on real programs
     cmds:
-      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc workloads large asm agents kotlin collections maven gradle frameworks eclipse
+      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc fonts gdb sqlite workloads large asm agents kotlin collections maven gradle frameworks eclipse
       # The slow tests have the build tag long and names that start with TestLong.
       - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
 
@@ -85,7 +85,7 @@ tasks:
   bench:
     desc: Measure vmdbg beside HotSpot and jdb (./task bench -- SECTION… picks sections, -against COMMIT an earlier vmdbg as the peer)
     cmds:
-      - .ci/setup jdk17 jdk25 zero workloads large
+      - .ci/setup jdk17 jdk25 zero gcc workloads large
       - go run -tags long ./cmd/vmdbg/internal/bench {{.CLI_ARGS}}
 
   recording:
@@ -96,7 +96,8 @@ tasks:
       - .ci/recording {{.CLI_ARGS}}
 
   screenshot:
-    desc: Make docs/screenshot.svg from the real program
+    desc: Make the pictures in docs from the real program
     cmds:
-      - .ci/setup jdk17
-      - go run ./ui/internal/screenshot docs/screenshot.svg
+      - .ci/setup jdk17 gcc
+      - go run ./ui/internal/screenshot hotloop docs/screenshot.svg
+      - go run ./ui/internal/screenshot native docs/native.svg

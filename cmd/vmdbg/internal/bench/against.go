@@ -47,6 +47,8 @@ func (b *bench) matchesOf(section string) []match {
 		return b.workloadMatches(nil, "run")
 	case "tracing":
 		return b.tracingMatches()
+	case "jni":
+		return b.jniMatches()
 	case "scale":
 		return b.scaleMatches()
 	}

@@ -38,6 +38,7 @@ var sections = []section{
 	{"workloads", "Real programs", (*bench).workloads},
 	{"memory", "The memory of large programs", (*bench).memory},
 	{"tracing", "Tracing calls", (*bench).tracing},
+	{"jni", "Calls between Java and C", (*bench).jni},
 	{"scale", "Ten times the load", (*bench).scale},
 	{"soak", "A server under load for ten minutes", (*bench).soak},
 }
