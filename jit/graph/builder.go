@@ -129,6 +129,8 @@ func (b *builder) parse(s *scope, entry int) {
 		span.passed = true
 		if len(span.arrivals) > 0 {
 			b.parseSpan(span)
+		} else {
+			b.Bytecodes -= span.last - span.first + 1 // what is known of this call has ruled it out
 		}
 	}
 	b.cursor = outer

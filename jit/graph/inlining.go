@@ -25,7 +25,7 @@ const (
 	// runs longer, all else counts as that much less.
 	hottestFrequency = 30
 
-	totalSize = 1000 // and twice that for calls in loops, and thrice for trivial methods
+	totalSize = 1000 // and twice that for calls in loops, and thrice for glue and for small methods that are worth most
 	// largeCodeSize is that of optimised code which is better called than compiled once more.
 	largeCodeSize = 450
 	deepest       = 12
@@ -74,13 +74,15 @@ func (b *builder) whyNotInline(m *vm.Method, frequency float32) string {
 	size, largest, depth, total := b.reachedSize(m), warmSize, deepest, totalSize
 	switch {
 	case isGlue(m):
-		largest, depth, total = glueSize, DeepestInlining, 2*totalSize
+		largest, depth, total = glueSize, DeepestInlining, 3*totalSize
 	case size <= trivialSize:
 		total = 3 * totalSize
 	case !m.IsCompiled() || frequency < warmFrequency:
 		return "it is not hot"
 	case b.History.OptimizedSize(m) > largeCodeSize && !b.passesKnownObject():
 		return "its own code is large"
+	case frequency >= inLoopFrequency && size <= warmSize:
+		total = 3 * totalSize
 	case frequency >= inLoopFrequency:
 		largest, total = inLoopSize, 2*totalSize
 	case frequency >= hotFrequency:
