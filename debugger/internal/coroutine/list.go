@@ -62,7 +62,11 @@ func List(m *vm.Machine, in *inspect.Inspector) (all []*Coroutine) {
 	}
 	markRunning(m, byJob)
 	for _, c := range all {
-		c.Name = nameIn(Object{m, c.Job}.field("context"))
+		job := Object{m, c.Job}
+		c.Name = nameIn(job.field("context"))
+		if job.extends(suspendingMain) {
+			c.Name = "main"
+		}
 		if c.Name == "" {
 			c.Name = in.Name(c.Job)
 		}
@@ -133,10 +137,12 @@ func (o Object) frame(m *vm.Method) Frame {
 	return f
 }
 
-// isActiveJob also holds for what stands behind a suspending main.
+// suspendingMain takes the place of a job, in a program whose main suspends.
+const suspendingMain = "kotlin/coroutines/jvm/internal/RunSuspend"
+
 func (o Object) isActiveJob() bool {
 	if !o.extends("kotlinx/coroutines/AbstractCoroutine") {
-		return o.extends("kotlin/coroutines/jvm/internal/RunSuspend")
+		return o.extends(suspendingMain)
 	}
 	state := o.field("_state$volatile", "_state")
 	if state.Ref == heap.Null {

@@ -78,7 +78,7 @@ func (o Object) StateMachine() *vm.Method {
 		return c.DeclaredMethod(resumeMethod, "")
 	}
 	enclosing := c.File.Enclosing
-	if enclosing == nil || c.Loader.Loaded(enclosing.Class) == nil {
+	if enclosing == nil || !takesContinuation(enclosing.Descriptor) || c.Loader.Loaded(enclosing.Class) == nil {
 		return nil
 	}
 	return c.Loader.Loaded(enclosing.Class).DeclaredMethod(enclosing.Name, enclosing.Descriptor)
@@ -115,8 +115,11 @@ func IsSuspending(machine *vm.Machine, f vm.Frame) bool {
 		return false
 	}
 	before := f.Method.Decoded().Instrs[f.Index-1]
+	if !before.Op.IsInvoke() || before.Op == bytecode.Invokedynamic || f.Method.File.Pool.Member(before.Index()).Name == "getCOROUTINE_SUSPENDED" {
+		return false
+	}
 	operands := f.Operands()
-	if len(operands) == 0 || before.Op == bytecode.Invokestatic && f.Method.File.Pool.Member(before.Index()).Name == "getCOROUTINE_SUSPENDED" {
+	if len(operands) == 0 {
 		return false
 	}
 	result := operands[0] // the compiler keeps nothing else on the stack across such a call

@@ -55,6 +55,9 @@ func readableTable() map[string]speller {
 		"kotlin/text/Regex": template("%s", "nativePattern"),
 		"kotlin/ranges/IntRange kotlin/ranges/LongRange kotlin/ranges/CharRange": template("%s..%s", "first", "last"),
 
+		"kotlin/jvm/internal/Ref$IntRef kotlin/jvm/internal/Ref$LongRef kotlin/jvm/internal/Ref$DoubleRef": template("%s", "element"),
+		"kotlin/jvm/internal/Ref$BooleanRef kotlin/jvm/internal/Ref$ObjectRef":                             template("%s", "element"),
+
 		"scala/None$":  template("None"),
 		"scala/Some":   template("Some(%s)", "value x"),
 		"scala/Tuple2": template("(%s,%s)", "_1", "_2"),

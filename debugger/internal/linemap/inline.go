@@ -33,6 +33,9 @@ func Calls(c *classfile.Class, m *classfile.Method, bci int) (calls []Call) {
 	markers := slices.DeleteFunc(m.Code.Variables(), func(v classfile.Variable) bool {
 		return !isMarker(v.Name) || bci < v.Start || bci >= v.Start+v.Length
 	})
+	for i := range markers {
+		markers[i].Start = beginning(m.Code, markers[i])
+	}
 	slices.SortStableFunc(markers, func(a, b classfile.Variable) int { return cmp.Or(a.Start-b.Start, a.Slot-b.Slot) })
 	if len(markers) > 0 && markers[0].Name == functionMarker+m.Name { // this is the function itself
 		markers = markers[1:]
@@ -44,6 +47,22 @@ func Calls(c *classfile.Class, m *classfile.Method, bci int) (calls []Call) {
 		calls = append(calls, Call{inspect.UTF8(name), isLambda, lines.Line(m.Code.LineAt(v.Start - 1))})
 	}
 	return calls
+}
+
+// beginning is where a marker's call begins. A suspension splits the marker's range, and the later parts
+// begin on the function's first line, where a coroutine restores its variables.
+func beginning(code *classfile.Code, marker classfile.Variable) int {
+	lines := code.Lines()
+	parts := slices.DeleteFunc(code.Variables(), func(v classfile.Variable) bool {
+		return v.Name != marker.Name || v.Slot != marker.Slot || v.Start > marker.Start
+	})
+	slices.SortFunc(parts, func(a, b classfile.Variable) int { return b.Start - a.Start })
+	for _, part := range parts {
+		if len(lines) == 0 || code.LineAt(part.Start-1) != lines[0].Line {
+			return part.Start
+		}
+	}
+	return parts[len(parts)-1].Start
 }
 
 func isMarker(variable string) bool {
