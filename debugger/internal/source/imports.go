@@ -13,12 +13,6 @@ type Import struct {
 	Static bool   // it may name fields and methods
 }
 
-var (
-	comment = regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`)
-	// header matches what may stand before the first class, and takes the imports apart.
-	header = regexp.MustCompile(`^[\s;]*(?:import\s+(static\s+)?([\pL\pN_$.\s]+?)\s*\.\s*([\pL\pN_$]+|\*)(?:[ \t]+as[ \t]+(\S+))?[ \t]*(?:;|\n)|(?:package\s|import\s|@)[^;\n]*)`)
-)
-
 // Imports lists the file's imports.
 func (f *File) Imports() []Import {
 	if f.imports == nil {
@@ -28,6 +22,9 @@ func (f *File) Imports() []Import {
 }
 
 func (f *File) readImports() []Import {
+	comment := regexp.MustCompile(`//.*|/\*(?s:.*?)\*/`)
+	// header matches what may stand before the first class, and takes the imports apart.
+	header := regexp.MustCompile(`^[\s;]*(?:import\s+(static\s+)?([\pL\pN_$.\s]+?)\s*\.\s*([\pL\pN_$]+|\*)(?:[ \t]+as[ \t]+(\S+))?[ \t]*(?:;|\n)|(?:package\s|import\s|@)[^;\n]*)`)
 	imports := []Import{}
 	text := comment.ReplaceAllString(strings.Join(f.Lines, "\n"), " ") + "\n"
 	for {
