@@ -5,6 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"unicode/utf8"
+
+	"example.com/vmdbg/debugger/internal/inspect"
 )
 
 const (
@@ -69,7 +72,14 @@ func (d *decoder) long() int64 { return int64(binary.BigEndian.Uint64(d.take(8))
 
 func (d *decoder) bytes() []byte { return d.take(d.int()) }
 
-func (d *decoder) string() string { return string(d.bytes()) }
+// string also reads the modified UTF-8 that Eclipse's client sends.
+func (d *decoder) string() string {
+	text := string(d.bytes())
+	if utf8.ValidString(text) {
+		return text
+	}
+	return inspect.UTF8(text)
+}
 
 // count reads the length of a list. Each item takes at least a byte, so the packet bounds it.
 func (d *decoder) count() int {

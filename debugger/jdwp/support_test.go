@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -42,7 +43,7 @@ func launchDebuggee(t *testing.T, argv ...string) *debuggee {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	d := &debuggee{t: t, cmd: exec.CommandContext(ctx, argv[0], argv[1:]...)}
 	d.cmd.Env = javatest.Env(t)
-	d.cmd.Dir = t.TempDir()
+	d.cmd.Dir = os.TempDir() // That is where HotSpot reports a crash.
 	stdout, err := d.cmd.StdoutPipe()
 	d.must(err)
 	stderr, err := d.cmd.StderrPipe()
