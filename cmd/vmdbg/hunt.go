@@ -83,6 +83,9 @@ func twoNumbers(text, separator string) (first, second uint64, ok bool) {
 }
 
 func (h *huntFlags) complete(program *launch.Program) error {
+	if program.JDWP != nil {
+		return errors.New("hunt serves no debugger: save the failure with --record, and give -agentlib:jdwp to vmdbg replay")
+	}
 	if program.Seed != nil && h.ranged {
 		return errors.New("--seed and --seeds both say where to start: give one of them")
 	}
