@@ -134,7 +134,7 @@ func (s *Session) launch(e *core.Event) (isHit bool) {
 			}
 			return true
 		}
-		s.target.Add(entry, core.EntryOf(main))
+		s.target.Add(entry, core.Site{Method: main, Index: main.FirstLineIndex()})
 	}
 	s.armBreakpoints()
 	return false

@@ -153,7 +153,7 @@ func TestRunRefusesByName(t *testing.T) {
 		{"-Djava.awt.headless=false -jar app.jar awt", "does not support windows on a screen", 1},
 		{"-jar app.jar jfr", "Flight Recorder is not supported", 1},
 		{"-jar agent.jar open", "java agent", 1},
-		{"-javaagent:agent.jar -jar app.jar open", "runs no agents", 2},
+		{"-agentpath:libagent.so -jar app.jar open", "runs no JVMTI agents", 2},
 		{"-XX:StartFlightRecording -jar app.jar open", "no Flight Recorder", 2},
 	} {
 		t.Run(c.args, func(t *testing.T) {

@@ -121,3 +121,15 @@ func (c *Code) Variables() []Variable {
 	}
 	return all
 }
+
+// FirstLineBCI is where the code of the source begins. That is zero unless a tool such as JaCoCo has
+// put code without a line before it.
+func (c *Code) FirstLineBCI() int {
+	first := -1
+	for line := range c.lines {
+		if first < 0 || line.BCI < first {
+			first = line.BCI
+		}
+	}
+	return max(first, 0)
+}

@@ -173,7 +173,10 @@ func (l *Location) BCIs(c *classfile.Class, m *classfile.Method) []int {
 	if err != nil {
 		return nil
 	}
-	starts := map[int]bool{max(l.BCI, 0): true}
+	starts := map[int]bool{l.BCI: true}
+	if l.BCI == Entry {
+		starts = map[int]bool{m.Code.FirstLineBCI(): true}
+	}
 	if l.Line > 0 {
 		clear(starts)
 		for _, entry := range l.lineStarts(c, m) {

@@ -34,7 +34,7 @@ func AwaitFirst(m *vm.Machine, arrived func(*vm.Thread)) {
 		ClassLoaded: func(c *vm.Class) {
 			for _, method := range c.Methods {
 				if isCandidate(method) {
-					subscription.AddProbe(method, 0)
+					subscription.AddProbe(method, method.FirstLineIndex())
 				}
 			}
 		},

@@ -1,12 +1,15 @@
 package link
 
 import (
+	"slices"
+
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
+
 
 // A Body is one version of a method's code.
 type Body struct {
@@ -79,6 +82,15 @@ func (m *Method) Decoded() *bytecode.Code {
 		m.decoded, _ = m.decode() // prepare has decoded it before
 	}
 	return m.decoded
+}
+
+// FirstLineIndex is the instruction at Code.FirstLineBCI, where a user expects a call to begin.
+func (m *Method) FirstLineIndex() int {
+	if m.Code == nil {
+		return 0
+	}
+	first := m.Code.FirstLineBCI()
+	return max(slices.IndexFunc(m.Decoded().Instrs, func(in bytecode.Instr) bool { return int(in.BCI) == first }), 0)
 }
 
 // Flow is the kinds of the slots at each instruction of a method that has been verified.
