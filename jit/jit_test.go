@@ -154,7 +154,8 @@ func TestProbeHitsInCodeThatStaysCompiled(t *testing.T) {
 		hits++
 	}
 	probes = s.machine.Subscribe(vm.Listener{MainClass: addProbe, Instruction: hit})
-	if s.finish(); hits != 10_000/8 {
+	s.finish()
+	if hits != 10_000/8 {
 		t.Errorf("%d hits", hits)
 	}
 }

@@ -49,7 +49,7 @@ type aside struct {
 }
 
 // Aside runs Java in the name of a stopped thread, for at most budget ticks and without breakpoints.
-// It may be called from a hook. Like an instruction, work is tried until it returns nil or throws.
+// It may be called from a listener. Like an instruction, work is tried until it returns nil or throws.
 // Objects may move.
 func (t *Thread) Aside(ctx context.Context, budget int64, work func(standIn *Thread) error) (err error) {
 	m := t.machine
@@ -119,15 +119,15 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 	alarm, granted := m.alarm, m.granted
 	m.audience.aside = true
 	m.held = 0
-	m.creeping = false
+	m.singleStepping = false
 	m.threads = append(slices.Clone(m.threads), a.Thread)
-	t.bequeath(a.Thread)
+	t.handOver(a.Thread)
 	m.switchTo(a.Thread)
 	return func() {
 		a.state = Ended
 		m.threads = slices.DeleteFunc(slices.Clone(m.threads), func(other *Thread) bool { return other == a.Thread })
 		m.Space.Stacks.Free(a.stack.start)
-		a.bequeath(t)
+		a.handOver(t)
 		m.switchTo(current)
 		current.Touch()
 		m.audience.aside = wasAside
@@ -150,17 +150,17 @@ func (a *aside) takeOver(t *Thread) (giveBack func()) {
 	}
 }
 
-// bequeath passes on all that the thread owns.
-func (t *Thread) bequeath(heir *Thread) {
-	t.machine.numbered[t.number()] = heir
+// handOver passes on all that the thread owns.
+func (t *Thread) handOver(successor *Thread) {
+	t.machine.numbered[t.number()] = successor
 	for _, mon := range t.machine.monitors.all {
 		if mon.owner == t && mon.count > 0 {
-			mon.owner = heir
+			mon.owner = successor
 		}
 	}
 	for _, running := range t.machine.initializations {
 		if running.thread == t {
-			running.thread = heir
+			running.thread = successor
 		}
 	}
 }

@@ -3,7 +3,7 @@ package vm
 // The call log is the cheap way to observe. A logged method's Entry is one shared stub, which
 // appends an interp.LogEntry and jumps on to the method's Body, so compiled code never leaves for Go.
 // Optimised code that inlines the method appends the entry itself.
-// The entries are handed to observers in batches: when the log is full, and before anything happens
+// The entries are handed to listeners in batches: when the log is full, and before anything happens
 // that would change their meaning or that must be reported after them.
 
 import (
@@ -61,7 +61,7 @@ func (m *Machine) openLog() {
 	}
 }
 
-// DrainLog hands observers what the stub has logged, all of which the current thread did.
+// DrainLog hands listeners what the stub has logged, all of which the current thread did.
 func (m *Machine) DrainLog() {
 	if m.context.LogTop == m.log.start {
 		return

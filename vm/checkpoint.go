@@ -33,10 +33,10 @@ func newKeeper() *snapshot.Keeper {
 	)
 }
 
-// Save makes a checkpoint, between two runs or in a hook.
+// Save makes a checkpoint, between two runs or during an event.
 func (m *Machine) Save() Checkpoint { return Checkpoint{m.keeper.Save(m, m.spans())} }
 
-// Restore goes to a checkpoint, between two runs or in the very hook that made it. Classes and
+// Restore goes to a checkpoint, between two runs or in the very event that made it. Classes and
 // threads that did not exist then must not be used again: running on makes new ones.
 func (m *Machine) Restore(c Checkpoint) {
 	m.keeper.Restore(c.saved, m.spans())

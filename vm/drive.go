@@ -18,7 +18,7 @@ func (t *Thread) StepMachineCode(d Driver) { t.stepDriver = d }
 // HeightOf is the height of one of the thread's frames.
 func (t *Thread) HeightOf(frame interp.Frame) Height { return t.height(frame) }
 
-// observingDriver is the driver that an observer has for the top frame, or nil.
+// observingDriver is the driver that a listener has for the top frame, or nil.
 func (t *Thread) observingDriver() Driver {
 	if t.machine.interests&Steps == 0 {
 		return nil
@@ -59,7 +59,7 @@ func (t *Thread) drive(d Driver, single bool) interp.Exit {
 	return exit
 }
 
-// attempt is interp.Step for a frame that an observer may want driven.
+// attempt is interp.Step for a frame that a listener may want driven.
 func (t *Thread) attempt() interp.Exit {
 	if d := t.observingDriver(); d != nil {
 		single := t.IsStepped() || t.isTraced() || t.machine.methodOf(t.top).Interests()&Locks != 0

@@ -1,7 +1,7 @@
 package vm
 
-// A thread runs in three gears. Compiled code and the interpreter's loop each go on until they meet
-// something rare, and hand over with an interp.Exit. The third gear is one instruction at a time:
+// A thread runs in one of three ways. Compiled code and the interpreter's loop each go on until they meet
+// something rare, and hand over with an interp.Exit. The third way is one instruction at a time:
 // for stepping, after a probe, for a second attempt, and for a compiled frame until it comes to a
 // place where machine code can take it up again.
 
@@ -62,7 +62,7 @@ func (t *Thread) execute() error {
 			frame := t.topFrame()
 			probes = frame.Method.DueProbes(frame.Index, t.top)
 		}
-		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.machine.creeping && t.observingDriver() == nil {
+		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.machine.singleStepping && t.observingDriver() == nil {
 			if exit, ran := t.runFreely(header); ran {
 				return t.serve(exit)
 			}
@@ -74,11 +74,11 @@ func (t *Thread) execute() error {
 		isPreamble := instr.Real == interp.LockMethod || instr.Real == interp.InitSupers
 		if (probes != nil || stepped) && !wasShown && !isPreamble {
 			t.announceInstruction(probes, stepped)
-			t.ringIfDue()
+			t.stopIfAlarmIsDue()
 			return nil
 		}
-		if t.machine.creeping && !isPreamble {
-			t.ringIfDue()
+		if t.machine.singleStepping && !isPreamble {
+			t.stopIfAlarmIsDue()
 			return nil
 		}
 	}
@@ -105,7 +105,8 @@ func (t *Thread) execute() error {
 	return t.serve(exit)
 }
 
-// runFreely runs the top frame at the speed of its tier, unless it is compiled and between entries.
+// runFreely runs the top frame at the speed of its tier. It cannot if the frame is compiled and its
+// machine code has no entry at this instruction.
 func (t *Thread) runFreely(header *interp.Header) (exit interp.Exit, ran bool) {
 	if header.Method&interp.Compiled != 0 {
 		if method := t.machine.methodOf(t.top); method.IsCompiled() {
@@ -133,7 +134,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 			return nil
 		case interp.Calling:
 			method := t.Method(context.Callee)
-			if err := t.enter(method); err != nil || !isPlainNative(method) || t.IsStepped() || t.machine.creeping {
+			if err := t.enter(method); err != nil || !isPlainNative(method) || t.IsStepped() || t.machine.singleStepping {
 				return err
 			}
 			t.call.Callee, t.nativeHeight = method, t.height(t.top)
@@ -146,7 +147,7 @@ func (t *Thread) serve(exit interp.Exit) error {
 		default:
 			return nil
 		}
-		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.machine.creeping || !t.mayRun() {
+		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.machine.singleStepping || !t.mayRun() {
 			return t.leave(context.Result)
 		}
 		exit = t.machine.compiler.Return(t.top, context.Result)

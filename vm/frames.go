@@ -31,10 +31,10 @@ const (
 
 // The flags in Header.Method, beside interp.Compiled.
 const (
-	// begun says that the frame's instruction has been charged and announced, so that it is next
-	// carried out by itself with neither.
+	// begun says that the frame's instruction has had its tick charged and its event announced. The
+	// next attempt at it must do neither again.
 	begun memory.Offset = 2
-	// shown says that a step starts at the instruction, so that it is not announced.
+	// shown says that the user is looking at the instruction already, so a step does not announce it.
 	shown       memory.Offset = 4
 	methodFlags               = begun | shown | interp.Compiled
 )
@@ -50,8 +50,8 @@ type Frame struct {
 	callee   interp.Frame // zero in the top frame
 	floor    memory.Addr  // the callee's first argument: the frame's own operands lie above
 	compiled bool
-	// inCall is a compiled frame that only a return address describes: that of physical, which is
-	// its callee unless that is inlined.
+	// inCall says that the frame is compiled and in the middle of a call. Its header is then out of date,
+	// and the return address in the frame physical describes it. That is its callee, unless the callee is inlined.
 	inCall   bool
 	physical interp.Frame
 	inlined  bool
@@ -125,8 +125,8 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 	}
 }
 
-// parkCaller takes over the caller of a frame from machine code: it fills in the headers of the
-// caller and of the frames into which that is inlined, and makes each return to Go. They stay compiled.
+// parkCaller makes a frame return to Go and not into its caller's machine code. For that it fills in
+// the headers of the caller and of the frames into which the caller is inlined. They stay compiled.
 func (m *Machine) parkCaller(callee interp.Frame) {
 	if address := callee.Header().Return; address != m.context.ReturnToGo {
 		method, index, distance := m.compiler.CallSite(address)
@@ -190,7 +190,7 @@ func (f Frame) Instr() *interp.Instr { return f.Method.Instr(f.Index) }
 // IsPreamble reports whether the frame has yet to take its lock or to initialise its superclasses.
 func (f Frame) IsPreamble() bool { return f.Index < 0 }
 
-// HasBegun reports whether the Instruction hook's moment for a top frame's instruction is past.
+// HasBegun reports whether a top frame's instruction has been announced already.
 func (f Frame) HasBegun() bool { return !f.inCall && f.at.Header().Method&begun != 0 }
 
 // IsUpcall reports whether the machine pushed the frame, rather than an invoke instruction.

@@ -64,7 +64,7 @@ func (t *Thread) Invoke(call Invocation, done func(result interp.Slot, thrown he
 		_ = finish(t, 0, overflow.Exception) // It returns nil.
 		return
 	}
-	t.rests = append(t.rests, nativeRest{t.height(t.top), pending.start})
+	t.continuations = append(t.continuations, nativeContinuation{t.height(t.top), pending.start})
 }
 
 // InvokeAside makes a call in Aside.

@@ -145,7 +145,7 @@ func New(config Config) (*Machine, error) {
 		OnClassLinked:    m.announceClassPrepared,
 	}))
 	if program.Seed != nil {
-		m.plantSeed(*program.Seed, config.Strategy)
+		m.setSeed(*program.Seed, config.Strategy)
 	}
 	m.SetJournal(config.Journal)
 	m.scheduler.init()

@@ -1,9 +1,10 @@
 package vm
 
-// A moment is a place in a run that is the same in every tier and in every replay, and that nothing
-// has to count instructions for. Turns and ticks are counted anyway. Between two ticks there is no
-// call of a Java method and no backward branch, so a thread only moves on in its method or returns
-// to a lower frame: the height and the instruction of its newest Java frame say the rest.
+// A moment is a position in a run that is the same in every tier and in every replay, and that needs no
+// count of instructions. It begins with the turn and the tick, which are counted anyway. Between two
+// ticks there is no call of a Java method and no backward branch, so the thread can only go forward in
+// its method or return to a lower frame. The height and the instruction of its newest Java frame
+// therefore tell all positions within one tick apart, and put them in order.
 
 import (
 	"cmp"
@@ -15,12 +16,12 @@ import (
 // A Turn is the number of a quantum, from 1.
 type Turn int64
 
-// A Moment is a place at which a run can stop: before an instruction, at a throw, before an exception
-// pops a frame, or between two turns. With only Turn and Tick set, it comes before all of that tick.
+// A Moment is a position at which a run can stop: before an instruction, at a throw, before an exception
+// pops a frame, or between two turns. With only Turn and Tick set, it comes before everything in that tick.
 type Moment struct {
 	Turn  Turn
 	Tick  int64
-	low   Height // how far the frame is below AnyHeight
+	depth Height // AnyHeight less the frame's height, so that a return makes it greater
 	index int32
 	stage stage
 }
@@ -47,7 +48,7 @@ func Never() Moment { return EndOf(math.MaxInt64) }
 // Compare orders two moments.
 func (a Moment) Compare(b Moment) int {
 	return cmp.Or(cmp.Compare(a.Turn, b.Turn), cmp.Compare(a.Tick, b.Tick),
-		cmp.Compare(a.low, b.low), cmp.Compare(a.index, b.index), cmp.Compare(a.stage, b.stage))
+		cmp.Compare(a.depth, b.depth), cmp.Compare(a.index, b.index), cmp.Compare(a.stage, b.stage))
 }
 
 // Before reports whether a is earlier than b.
@@ -75,13 +76,13 @@ func (t *Thread) LastTurn() (turn Turn, ticks int64) {
 
 func (m *Machine) ticksUsed() int64 { return m.granted - m.context.Ticks - m.held }
 
-// Moment is where the run is, in a hook or between two runs.
+// Moment is where the run is, during an event or between two runs.
 func (m *Machine) Moment() Moment {
 	if !m.midQuantum || m.exited {
 		return EndOf(m.turn)
 	}
 	t := m.current
-	now := Moment{Turn: m.turn, Tick: m.ticksUsed(), low: AnyHeight}
+	now := Moment{Turn: m.turn, Tick: m.ticksUsed(), depth: AnyHeight}
 	if t.exception != heap.Null {
 		now.stage = throwing
 		if t.unwindAnnounced {
@@ -92,7 +93,7 @@ func (m *Machine) Moment() Moment {
 	for f := range t.Frames() {
 		switch {
 		case f.Method.Code != nil:
-			now.low = AnyHeight - f.Height
+			now.depth = AnyHeight - f.Height
 			now.index = int32(f.Index)
 			return now
 		case top && now.stage != beforeInstruction:
@@ -105,16 +106,17 @@ func (m *Machine) Moment() Moment {
 	return now
 }
 
-// alarm is the scheduler's part in running to a moment.
+// An alarm stops the machine at a moment. The thread runs at full speed until just before the alarm's
+// tick, and from there one instruction at a time.
 type alarm struct {
 	at Moment
-	// held is the ticks that the running thread is kept from, so that it leaves its code near the alarm.
+	// held is the part of the quantum that has been taken away, so that fast code returns before that tick.
 	held int64
-	// creeping says that the thread takes one instruction at a time, looking for the alarm.
-	creeping bool
+	// singleStepping says that each instruction is being compared with the alarm.
+	singleStepping bool
 }
 
-// SetAlarm makes Run return at the first moment that is not before at, after any hook for that
+// SetAlarm makes Run return at the first moment that is not before at, after any event of that
 // moment. It leaves the schedule as it is.
 func (m *Machine) SetAlarm(at Moment) { m.alarm.at = at }
 
@@ -134,21 +136,21 @@ func (t *Thread) runToAlarm() {
 		t.run()
 		t.machine.held, t.context.Ticks = 0, t.context.Ticks+t.machine.held
 	}
-	t.machine.creeping = true
+	t.machine.singleStepping = true
 	t.run()
-	t.machine.creeping = false
+	t.machine.singleStepping = false
 }
 
-// ringIfDue is called at each moment of a turn.
-func (t *Thread) ringIfDue() {
-	if t.machine.creeping && t.machine.ticksUsed() >= t.machine.alarm.at.Tick && !t.machine.Moment().Before(t.machine.alarm.at) {
+// stopIfAlarmIsDue is called wherever a turn could stop.
+func (t *Thread) stopIfAlarmIsDue() {
+	if t.machine.singleStepping && t.machine.ticksUsed() >= t.machine.alarm.at.Tick && !t.machine.Moment().Before(t.machine.alarm.at) {
 		t.machine.Stop()
 	}
 }
 
-// PassTurn makes the present a turn of its own, in which no thread runs. So what a debugger does
-// between two turns has an exact place among the things that come in from outside meanwhile.
-// A replay admits those first, if the run had got to that.
+// PassTurn counts a turn in which no thread runs. A debugger that changes the program between two
+// turns calls it, so that a replay knows which outside events came before the change and which after.
+// With admit, the events of the present turn are taken in first.
 func (m *Machine) PassTurn(admit bool) {
 	if admit {
 		m.admit()

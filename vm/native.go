@@ -14,31 +14,31 @@ import (
 // Native is then called again: so it asks for such things before it changes anything.
 type Native func(c *Call) error
 
-// nativeRest is how the native frame at a height goes on.
-type nativeRest struct {
+// nativeContinuation is the function with which the native frame at a height goes on.
+type nativeContinuation struct {
 	height Height
 	body   Native
 }
 
-// resumeWith sets the rest of the native method that the thread last ran.
+// resumeWith sets the continuation of the native method that the thread last ran.
 func (t *Thread) resumeWith(body Native) {
-	t.rests = append(t.rests, nativeRest{t.nativeHeight, body})
+	t.continuations = append(t.continuations, nativeContinuation{t.nativeHeight, body})
 }
 
-// takeRest removes and returns the rest of the top frame's method, if it has one.
-func (t *Thread) takeRest() Native {
-	n := len(t.rests)
-	if n == 0 || t.rests[n-1].height != t.height(t.top) {
+// takeContinuation removes and returns the continuation of the top frame's method, if it has one.
+func (t *Thread) takeContinuation() Native {
+	n := len(t.continuations)
+	if n == 0 || t.continuations[n-1].height != t.height(t.top) {
 		return nil
 	}
-	body := t.rests[n-1].body
-	t.rests = t.rests[:n-1]
+	body := t.continuations[n-1].body
+	t.continuations = t.continuations[:n-1]
 	return body
 }
 
 // runNative carries out the Native instruction of the top frame.
 func (t *Thread) runNative(method *Method) error {
-	if rest := t.takeRest(); rest != nil {
+	if rest := t.takeContinuation(); rest != nil {
 		return t.finishNative(rest)
 	}
 	if method.Binding() == 0 {

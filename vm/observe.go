@@ -140,7 +140,7 @@ func (t *Thread) observeReturn(result interp.Slot, thrown heap.Ref) {
 	t.announceReturned(frame, result, thrown)
 }
 
-// Linking is how many pieces of the machine's own loading and linking are under way in the thread.
+// Linking is how many upcalls for loading and linking the thread is inside of.
 func (t *Thread) Linking() int { return t.linking }
 
 // LinkingFrames is Frames, each with what Linking was while the frame was on top.

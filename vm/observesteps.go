@@ -9,7 +9,7 @@ import (
 	"example.com/vmdbg/vm/interp"
 )
 
-// isTraced reports whether an observer wants each instruction of the top frame.
+// isTraced reports whether a listener wants each instruction of the top frame.
 func (t *Thread) isTraced() bool { return t.machine.interests&Steps != 0 && t.asksForSteps() }
 
 func (t *Thread) asksForSteps() bool {

@@ -49,8 +49,8 @@ type scheduler struct {
 	shuttingDown bool
 	exitCode     int
 	failure      error `snapshot:"shallow"`
-	// impasse is set once a replay has stopped in the middle of a turn. Only a checkpoint leads out of it.
-	impasse     error        `snapshot:"shallow"`
+	// deadEnd is why a replay has stopped in the middle of a turn. The machine can go on only from a checkpoint.
+	deadEnd     error        `snapshot:"shallow"`
 	traceBuffer []TraceEntry `snapshot:"shallow"`
 
 	mailbox `snapshot:"-"`
@@ -62,7 +62,7 @@ type mailbox struct {
 	hasPosted   atomic.Bool
 	postedMutex sync.Mutex
 	posted      []func()
-	// unlogged has been posted, and waits for the present.
+	// unlogged is work that PostUnlogged has queued. It waits until no replay is under way.
 	unlogged []func()
 }
 
@@ -71,7 +71,7 @@ func (s *scheduler) init() {
 	s.alarm.at = Never()
 }
 
-// Run runs the program until it exits, a hook calls Stop, or Pause is called. An error ends the
+// Run runs the program until it exits, a listener calls Stop, or Pause is called. An error ends the
 // machine: it is a *Fault if vmdbg is to blame. But a *journal.Stop only says that a replay can go no further.
 func (m *Machine) Run() (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
@@ -80,7 +80,7 @@ func (m *Machine) Run() (err error) {
 		case nil:
 		case *journal.Stop:
 			if err = cause; cause.Diverged || m.inTurn {
-				m.impasse = cause
+				m.deadEnd = cause
 			}
 		default:
 			m.fail(m.newFault(cause))
@@ -89,8 +89,8 @@ func (m *Machine) Run() (err error) {
 		m.announceStopped()
 		err = cmp.Or(m.failure, err)
 	}()
-	if m.impasse != nil {
-		return m.impasse
+	if m.deadEnd != nil {
+		return m.deadEnd
 	}
 	m.checkMappings()
 	m.skipIdleTime()
@@ -223,7 +223,7 @@ func (m *Machine) Pause() {
 	m.host.Ring()
 }
 
-// Stop makes Run return before another instruction is carried out. It is for hooks.
+// Stop makes Run return before another instruction is carried out. It is for listeners.
 func (m *Machine) Stop() { m.stopped = true }
 
 // Halt ends the program at once.

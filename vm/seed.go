@@ -37,7 +37,7 @@ type seededRun struct {
 	journalsChoices bool
 }
 
-func (m *Machine) plantSeed(seed uint64, newStrategy NewStrategy) {
+func (m *Machine) setSeed(seed uint64, newStrategy NewStrategy) {
 	isRecorded := m.journal.Recording() || m.journal.Recorded()
 	m.seeded = &seededRun{seed: seed, newStrategy: newStrategy, journalsChoices: m.rules.JournalledChoices && isRecorded}
 	if m.Program.SeedFrom != "" {

@@ -4,7 +4,7 @@ import (
 	"example.com/vmdbg/vm/heap"
 )
 
-// Step asks for the Instruction hook at each later instruction of the thread's frames up to a
+// Step asks for the event Instruction at each later instruction of the thread's frames up to a
 // height; zero turns that off. Higher frames run at full speed, and so does linkage that begins
 // after this call. A frame is interpreted from its first stepped instruction on.
 func (t *Thread) Step(height Height) {
@@ -33,7 +33,7 @@ func (t *Thread) Announce(height Height, linkDepth int) {
 	}
 }
 
-// Watch asks for the Uncovered hook, and reports false if the frame is on top now. The frames above
+// Watch asks for the event Uncovered, and reports false if the frame is on top now. The frames above
 // it run at full speed.
 func (f Frame) Watch() bool {
 	if f.callee != 0 {

@@ -77,13 +77,13 @@ type Thread struct {
 
 	stack stack
 	top   interp.Frame // zero when there are no frames
-	dirty bool         // its stack has changed since the last collection
+	dirty bool         // Its stack has changed since the last collection
 	// watermarks, lowest first, are the heights of frames that have not run since a collection, nor have those below them.
-	watermarks []Height
-	upcalls    []upcall
-	rests      []nativeRest
-	next       task
-	escaped    func(t *Thread, exception heap.Ref) error
+	watermarks    []Height
+	upcalls       []upcall
+	continuations []nativeContinuation
+	next          task
+	escaped       func(t *Thread, exception heap.Ref) error
 
 	call         Call
 	nativeHeight Height

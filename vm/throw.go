@@ -111,9 +111,9 @@ func (t *Thread) raise(err error) {
 	t.nextHandler = 0
 	t.unwound = false
 	if t.top != 0 {
-		t.takeRest()
+		t.takeContinuation()
 		t.announceThrown(t.exception)
-		t.ringIfDue()
+		t.stopIfAlarmIsDue()
 	}
 }
 
@@ -157,7 +157,7 @@ func (t *Thread) unwind() error {
 	if !t.unwindAnnounced && !frame.IsPreamble() {
 		t.unwindAnnounced = true
 		t.announceUnwinding(t.exception)
-		t.ringIfDue()
+		t.stopIfAlarmIsDue()
 		return nil
 	}
 	t.unwindAnnounced = false
@@ -177,7 +177,7 @@ func (t *Thread) unwind() error {
 	if (err == Thrown{exception}) { // not thrown anew, but on its way
 		t.exception = exception
 		if t.top != 0 {
-			t.takeRest()
+			t.takeContinuation()
 		}
 		return nil
 	}

@@ -45,7 +45,8 @@ func TestLongBreakAndStepInsideFrameworks(t *testing.T) {
 	}
 	for _, workload := range javatest.Workloads(t) {
 		session := sessions[workload.Name]
-		if delete(sessions, workload.Name); session == nil {
+		delete(sessions, workload.Name)
+		if session == nil {
 			continue
 		}
 		t.Run(workload.Name, func(t *testing.T) {

@@ -92,7 +92,8 @@ func TestUnsafeStaysWithTheOwnersOfRawMemory(t *testing.T) {
 			users = append(users, name)
 		}
 	}
-	if slices.Sort(users); !slices.Equal(users, owners) {
+	slices.Sort(users)
+	if !slices.Equal(users, owners) {
 		t.Errorf("unsafe is imported by %v, want %v", users, owners)
 	}
 }

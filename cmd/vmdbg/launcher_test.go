@@ -189,7 +189,8 @@ func TestSignalsRunShutdownHooks(t *testing.T) {
 			}
 			var lines []string
 			for scanner := bufio.NewScanner(stdout); scanner.Scan(); {
-				if lines = append(lines, scanner.Text()); len(lines) == 1 {
+				lines = append(lines, scanner.Text())
+				if len(lines) == 1 {
 					if err := cmd.Process.Signal(signal); err != nil {
 						t.Error(err)
 					}

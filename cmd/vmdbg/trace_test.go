@@ -160,7 +160,8 @@ func TestTraceFollowsObjectsThroughCollections(t *testing.T) {
 		case "gc":
 			collections[r.Kind] = true
 		case "call":
-			if names[r.Receiver] = true; r.Receiver == "Churn$Kept#1" {
+			names[r.Receiver] = true
+			if r.Receiver == "Churn$Kept#1" {
 				kept++
 			}
 		}

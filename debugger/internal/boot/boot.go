@@ -101,7 +101,8 @@ func New(program *launch.Program, options Options) (*Runtime, error) {
 	if program.Execution == launch.InterpretOnly {
 		return r, nil
 	}
-	switch r.Compiler, err = jit.New(machine); {
+	r.Compiler, err = jit.New(machine)
+	switch {
 	case err == nil:
 		machine.SetCompiler(r.Compiler)
 	case !errors.Is(err, jit.ErrUnsupported) || program.Execution == launch.CompileAlways:

@@ -93,7 +93,8 @@ func TestThePastIsReplayedWithoutTouchingTheOutside(t *testing.T) {
 		}
 		for i := len(p.moments) - 1; i >= 0; i -= 3 {
 			p.goTo(p.moments[i])
-			if p.finish(t); p.Journal().Cursor() != end || p.output.String() != printed {
+			p.finish(t)
+			if p.Journal().Cursor() != end || p.output.String() != printed {
 				t.Fatalf("%v: the replay from moment %d ends elsewhere, or has printed:\n%s", options, i, &p.output)
 			}
 		}
@@ -109,12 +110,14 @@ func TestAProgramGoesOnLiveFromItsPast(t *testing.T) {
 	}
 	first := p.output.String()
 	p.output.Reset()
-	if p.finish(t); !strings.Contains(p.output.String(), "served from port") || strings.HasSuffix(first, p.output.String()) {
+	p.finish(t)
+	if !strings.Contains(p.output.String(), "served from port") || strings.HasSuffix(first, p.output.String()) {
 		t.Errorf("after\n%sit printed\n%s", first, &p.output)
 	}
 	second := p.output.String()
 	p.goTo(from)
-	if p.finish(t); p.output.String() != second {
+	p.finish(t)
+	if p.output.String() != second {
 		t.Errorf("the replay of the new future printed:\n%s", &p.output)
 	}
 }
@@ -125,7 +128,8 @@ func TestAWaitInThePastIsDescribedAndEndsWhenItsSocketIsLost(t *testing.T) {
 		if !m.accepting {
 			continue
 		}
-		if p.goTo(m); len(p.Ledger().ListeningPorts()) != 1 {
+		p.goTo(m)
+		if len(p.Ledger().ListeningPorts()) != 1 {
 			t.Errorf("it listens on %v", p.Ledger().ListeningPorts())
 		}
 		p.Journal().DropFuture()
@@ -153,7 +157,8 @@ func TestADetourLeavesTheJournalAndTheFilesAlone(t *testing.T) {
 		t.Error("the cursor has moved")
 	}
 	p.goTo(p.moments[0])
-	if p.finish(t); p.output.String() != "aside" {
+	p.finish(t)
+	if p.output.String() != "aside" {
 		t.Errorf("it printed %q", &p.output)
 	}
 }

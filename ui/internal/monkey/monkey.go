@@ -105,7 +105,8 @@ func (m *Monkey) fill(usage []string) (words []string) {
 func split(usage []string) (alternatives [][]string) {
 	depth, start := 0, 0
 	for i, token := range usage {
-		if depth += nesting(token); depth == 0 && token == "|" {
+		depth += nesting(token)
+		if depth == 0 && token == "|" {
 			alternatives, start = append(alternatives, usage[start:i]), i+1
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-
 // A Body is one version of a method's code.
 type Body struct {
 	*classfile.Method
