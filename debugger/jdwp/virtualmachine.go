@@ -40,10 +40,12 @@ func virtualMachineCommands() map[byte]command {
 func version(c *client, _ *reader, out *writer) {
 	const name = "vmdbg"
 	jdk := c.machine.Program.JDK
-	out.string(fmt.Sprintf("Java Debug Wire Protocol version %d.0\nJVM version %s (%s)", jdk.Release, jdk.Version, name))
+	// This is the property java.version, which may have a suffix that the JDK's release file lacks.
+	javaVersion := c.machine.GoString(c.machine.Static("java/lang/VersionProps", "java_version").Get(heap.Null).Ref())
+	out.string(fmt.Sprintf("Java Debug Wire Protocol version %d.0\nJVM version %s (%s)", jdk.Release, javaVersion, name))
 	out.int(jdk.Release)
 	out.int(0)
-	out.string(jdk.Version)
+	out.string(javaVersion)
 	out.string(name)
 }
 
