@@ -4,7 +4,18 @@ import (
 	"testing"
 
 	"example.com/vmdbg/ui/termtest"
+	"example.com/vmdbg/vm/javatest"
 )
+
+func TestOutputOfCGoesToTheConsolePane(t *testing.T) {
+	t.Parallel()
+	library := javatest.Library(t, t.TempDir(), javatest.Testdata(t, "jni/layers.c"))
+	classes := javatest.Compile(t, javatest.Testdata(t, "jni/Layers.java"))
+	term := startOnTerminal(t, onTerminal(t, "--ex", "continue", "-cp", classes, "Layers", library, "write"), termtest.Options{Width: 120, Height: 50})
+	term.Expect(`│ +to 1 +[│┃]`, `│ +to 2 +[│┃]`, "■ exited")
+	term.Type("q")
+	expectExit(t, term, 0)
+}
 
 func TestTheScreenFollowsC(t *testing.T) {
 	t.Parallel()

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -216,6 +217,9 @@ func assign(ctx context.Context, in *Interpreter, args *arguments) (Result, erro
 	text, err := args.expression()
 	if err != nil {
 		return nil, err
+	}
+	if _, inC := in.session.SelectedC(); inC {
+		return nil, errors.New("set cannot change C's variables; select a Java frame")
 	}
 	value, err := in.session.Assign(ctx, in.session.Selected(), text)
 	return Printed{Value: value}, err

@@ -71,6 +71,7 @@ func TestValues(t *testing.T) {
 		"print s->next->next->area", "cannot read memory at 0x",
 		"print s->colur", "did you mean colour?",
 		"print width(s)", "no calls",
+		"set across = 1", "cannot change C's variables",
 		"up", `"cFrame":1`,
 		"print argument", `"type":"int[]"`,
 		"locals", `"name":"box","type":"shape"`,
