@@ -43,7 +43,7 @@ tasks:
   test:long:
     desc: Run the slow tests, on JDK 17, 21 and 25 and on real programs
     cmds:
-      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc fonts gdb sqlite workloads large asm agents kotlin collections maven gradle frameworks eclipse
+      - .ci/setup jdk17 jdk21 jdk25 pinned strace sources gcc fonts gdb sqlite workloads large asm agents kotlin collections maven gradle frameworks eclipse services
       # The slow tests have the build tag long and names that start with TestLong.
       - go test -tags long -run '^TestLong' -timeout 30m {{.CLI_ARGS}} ./...
 

@@ -15,7 +15,7 @@ import (
 // isOfBuildTool holds for a thread that runs a build tool's code and no other.
 func isOfBuildTool(n *node) bool {
 	return n.runsProgram() && !slices.ContainsFunc(n.frames, func(f vm.Frame) bool {
-		return f.Method.IsProgram() && !code.IsBuildTool(f.Method.Class)
+		return !f.Method.Class.IsJDK() && !code.IsBuildTool(f.Method.Class)
 	})
 }
 

@@ -70,12 +70,12 @@ func (d *diagnosis) addBacklogs() {
 			continue
 		}
 		for _, p := range d.backlogs() {
-			if p.reach == nil || slices.ContainsFunc(p.workers, func(n *node) bool { return !d.guilty[n] }) ||
+			if p.reach == nil || slices.ContainsFunc(p.workers, func(n *node) bool { return !d.guilty[n] && d.live().moves(n, periodic) }) ||
 				!slices.ContainsFunc(p.workers, func(n *node) bool { return slices.Contains(f.culprits, n) }) {
 				continue
 			}
 			waitsForInput := f.Kind == IOWait || d.live().wakings[f.culprits[0]] == reactive
-			text := fmt.Sprintf("Every worker of %s is stuck, with %s still in its queue.", d.poolName(p), count(len(p.queued), "task"))
+			text := fmt.Sprintf("Every worker of %s is occupied, with %s still in its queue.", d.poolName(p), count(len(p.queued), "task"))
 			if waitsForInput {
 				f.Causes = append(f.Causes, Cause{Kind: Queued, Summary: text, Thread: f.culprits[0].name()})
 			} else {
@@ -159,12 +159,19 @@ func (d *diagnosis) unguardedTakings(n *node) (causes []Cause) {
 			continue
 		}
 		for _, call := range code.All(m) {
-			if !call.Calls(waiting.Member().Name) || call.Member().Class != waiting.Member().Class || m.Instr(call.Index).Real == interp.Resolve || call.IsGuarded() {
+			if !call.Calls(waiting.Member().Name) || call.Member().Class != waiting.Member().Class || m.Instr(call.Index).Real == interp.Resolve || call.IsGuarded() ||
+				call.Next().Calls("close") {
 				continue
 			}
 			at := d.place(call, 0)
-			causes = append(causes, Cause{Kind: Took, At: at,
-				Summary: fmt.Sprintf("What %s waits for may have been taken at %v, since no finally block gives it back there.", n.name(), at)})
+			cause := Cause{Kind: Took, At: at}
+			if returnsWithItem(call) {
+				cause.Summary = fmt.Sprintf("What %s waits for has probably been taken at %v, which can return without giving it back.", n.name(), at)
+				causes = slices.Insert(causes, 0, cause)
+			} else {
+				cause.Summary = fmt.Sprintf("What %s waits for may have been taken at %v, since no finally block gives it back there.", n.name(), at)
+				causes = append(causes, cause)
+			}
 		}
 	}
 	return causes[:min(len(causes), mostCauses)]

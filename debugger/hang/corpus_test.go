@@ -119,11 +119,11 @@ func describe(stop *debugger.Stop) string {
 	return string(stop.Reason) + "\n" + command.Hang{Findings: stop.Findings}.Text()
 }
 
-// blames reports whether the findings of a kind name all the threads between them.
+// blames reports whether the findings of a kind name all the threads between them. A dash is any thread.
 func blames(findings []debugger.Finding, kind string, certain bool, threads []string) bool {
 	return !slices.ContainsFunc(threads, func(thread string) bool {
 		return !slices.ContainsFunc(findings, func(f debugger.Finding) bool {
-			return string(f.Kind) == kind && f.Certain == certain && slices.Contains(f.Threads, thread)
+			return string(f.Kind) == kind && f.Certain == certain && (thread == "-" || slices.Contains(f.Threads, thread))
 		})
 	})
 }

@@ -25,7 +25,7 @@ func (d *diagnosis) edge(n *node) *resource {
 func (d *diagnosis) cycleFindings() {
 	for _, members := range cycles(d.all(), d.edge) {
 		starved := slices.IndexFunc(members, func(n *node) bool { return n.on.pool != nil })
-		if starved >= 0 && !slices.ContainsFunc(members, func(n *node) bool { return n.on.pool == nil && n.wait.means != onFuture }) {
+		if starved >= 0 && !slices.ContainsFunc(members, func(n *node) bool { return n.on.pool == nil && n.wait.means != onFuture && n.wait.means != onOutside }) {
 			d.starvation(members, members[starved])
 		} else {
 			d.deadlock(members)
@@ -70,7 +70,7 @@ func (d *diagnosis) deadlock(members []*node) {
 
 func (d *diagnosis) starvation(members []*node, waiter *node) {
 	p := waiter.on.pool
-	f := d.add(PoolStarvation, d.standstill, oldestFirst(slices.Concat(members, filter(p.workers, func(n *node) bool { return n.on == nil }))))
+	f := d.add(PoolStarvation, d.standstill, oldestFirst(slices.Concat(members, filter(p.workers, func(n *node) bool { return n.on == nil && n.own >= 0 }))))
 	f.Summary = fmt.Sprintf("Every worker of %s waits for work that is still in its queue, so nobody is left to run that.", d.poolName(p))
 	if len(p.workers) == 1 && p.object != poolOf(p.workers[0]) {
 		f.Summary = fmt.Sprintf("%s waits for work that is still in its own queue, so nobody is left to run that.", p.workers[0].name())

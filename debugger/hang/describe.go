@@ -112,7 +112,7 @@ func (g *graph) doing(n *node) string {
 		return "is the thread of a Timer that has no tasks"
 	case w.means == onSleep:
 		return "sleeps"
-	case w.timed || w.io.Timed:
+	case w.timesOut() || w.io.Timed:
 		return "waits, with a timeout, " + g.goal(n)
 	}
 	return "waits " + g.goal(n)
@@ -252,7 +252,7 @@ func (w *Watcher) Overview() []Party {
 		return n.role != service && (n.runsProgram() || !n.isInside("java/lang/ProcessHandleImpl"))
 	}), func(n *node) Party {
 		p := g.party(n)
-		if n.wait.timed {
+		if n.wait.timesOut() {
 			p.Notes = append(p.Notes, fmt.Sprintf("%v is left of its wait", max(n.wait.left, 0).Round(time.Millisecond)))
 		}
 		return p

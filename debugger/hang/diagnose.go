@@ -36,6 +36,8 @@ type draft struct {
 	Finding
 	culprits []*node
 	ended    []Party
+	// dependents wait for something that a culprit would have done.
+	dependents []*node
 }
 
 // Diagnose explains what is stuck. Unless suspicions are wanted, it gives only what is certain.
@@ -150,7 +152,7 @@ func (d *diagnosis) isCertain(nodes []*node) bool {
 // matters tells whether a thread's being stuck keeps anything from happening. A daemon that nobody
 // waits for may well be meant to wait for ever.
 func (d *diagnosis) matters(n *node) bool {
-	return !d.guilty[n] && (!n.Daemon || d.held[n] != nil || n.runsProgram() && (d.isVirtual(n) || n.isInC() || d.inTask(n) || d.inTest(n)))
+	return !d.guilty[n] && (!n.Daemon || d.held[n] != nil || n.runsProgram() && (d.isVirtual(n) || n.isInC() || d.inTask(n) && (n.own >= 0 || poolOf(n) != heap.Null) || d.inTest(n)))
 }
 
 // behind lists the threads that wait behind a finding's culprits: for their locks, and for them to finish.
@@ -171,14 +173,14 @@ func (d *diagnosis) behind(f *draft) (lockedOut, bystanders []*node) {
 			}
 		}
 	}
-	return lockedOut, bystanders
+	return lockedOut, append(bystanders, filter(f.dependents, func(n *node) bool { return !seen[n] })...)
 }
 
 // complete describes a finding's culprits and the threads that wait behind them.
 func (d *diagnosis) complete(f *draft) Finding {
 	lockedOut, bystanders := d.behind(f)
 	f.Bystanders = namesOf(bystanders)
-	if i := slices.IndexFunc(bystanders, func(n *node) bool { return n.on.pool != nil }); i >= 0 && f.Kind != PoolStarvation {
+	if i := slices.IndexFunc(bystanders, func(n *node) bool { return n.on != nil && n.on.pool != nil }); i >= 0 && f.Kind != PoolStarvation {
 		f.Causes = append(f.Causes, d.queuedCause(bystanders[i], bystanders[i].on.pool))
 	}
 	f.Threads = namesOf(slices.Concat(f.culprits, lockedOut))
@@ -202,7 +204,7 @@ func (d *diagnosis) culprit(n *node) Party {
 
 // doubt says why a finding is not certain.
 func (d *diagnosis) doubt(f *draft) {
-	timed := filter(f.culprits, func(n *node) bool { return n.wait.timed })
+	timed := filter(f.culprits, func(n *node) bool { return n.wait.timesOut() })
 	actor := d.findActor()
 	switch {
 	case f.Certain:

@@ -78,6 +78,13 @@ func isGivenBack(borrow, after site) bool {
 	return ok && slices.ContainsFunc(after.Onward(true, nil), func(at site) bool { return givesBack(at, borrow, slot) })
 }
 
+// returnsWithItem reports whether a method can return without giving back, or handing on, what a call has borrowed.
+func returnsWithItem(borrow site) bool {
+	slot, ok := borrowedInto(borrow)
+	kept := borrow.Onward(false, func(at site) bool { return givesBack(at, borrow, slot) })
+	return ok && slices.ContainsFunc(kept, func(at site) bool { return at.Instr().Op.IsReturn() && at.Instr().Op != bytecode.Areturn })
+}
+
 // borrowedAt lists the calls before a site whose items have not been given back on the way there.
 func (w *Watcher) borrowedAt(here site) []site {
 	calls, known := w.borrowings[here]

@@ -4,6 +4,7 @@ package hang_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"example.com/vmdbg/vm/javatest"
@@ -19,6 +20,19 @@ func TestLongCorpusOnNewerJDKs(t *testing.T) {
 			checkTable(t, fmt.Sprintf("hangs/virtual/expected-%d.tsv", release), "--jdk", jdk.Home, "-cp", virtual)
 		})
 	}
+}
+
+func TestLongServicesOnLibraries(t *testing.T) {
+	var jars []string
+	for _, name := range strings.Fields(`jetty9-server jetty9-http jetty9-io jetty9-util servlet-api HikariCP h2 slf4j-api slf4j-nop
+		netty-common netty-buffer netty-transport netty-resolver jctools-core`) {
+		jars = append(jars, "/usr/share/java/"+name+".jar")
+	}
+	libraries := strings.Join(jars, ":")
+	sources := append(javatest.Glob(t, "hangs/libraries/*.java"), javatest.Testdata(t, "hangs/Cases.java"))
+	classes := javatest.CompileWith(t, javatest.JDK(t, javatest.DefaultRelease), []string{"-g", "-cp", libraries}, sources...)
+	kotlin := javatest.CompileKotlin(t, javatest.Testdata(t, "hangs/libraries/OnCoroutines.kt"))
+	checkTable(t, "hangs/libraries/expected.tsv", "-cp", classes+":"+kotlin+":"+libraries)
 }
 
 func TestLongCorpusInEveryMode(t *testing.T) {

@@ -89,7 +89,7 @@ func (d *diagnosis) awaitsClosing(n *node) bool {
 func (d *diagnosis) makesNoProgress(n *node) bool {
 	hasLasted := d.age(n) >= settled || d.polls(n) && time.Duration(n.TimedWaits)*(n.wait.left+d.age(n)) >= settled
 	switch {
-	case n.own < 0 || !hasLasted || d.live().traffic || d.awaitsWork(n) || d.paceOf(n) == periodic:
+	case n.own < 0 || !hasLasted || d.live().traffic || !d.polls(n) && d.mayBeInTransit(n) || d.awaitsWork(n) || d.paceOf(n) == periodic:
 		return false
 	case d.inTest(n):
 		return true
@@ -130,7 +130,7 @@ func (d *diagnosis) onlyCleansUp(n *node, depth int, ignored func(site) bool) bo
 }
 
 func (d *diagnosis) noWakerFindings() {
-	stuck := filter(d.all(), d.needsWaker)
+	stuck := d.withoutDependents(filter(d.all(), d.needsWaker))
 	// A daemon that waits for work is a cause only if nothing else is.
 	others := filter(stuck, func(n *node) bool { return d.matters(n) || !d.mainEnded() && !d.awaitsWork(n) && !isOfBuildTool(n) })
 	if others != nil || d.findings != nil || d.mainEnded() {
@@ -156,6 +156,24 @@ func (d *diagnosis) noWakerFindings() {
 		f.Notes = slices.Concat(d.wakerNotes(n), f.Notes)
 		d.doubt(f)
 	}
+}
+
+// withoutDependents leaves to an earlier finding the threads that its culprits would have woken.
+func (d *diagnosis) withoutDependents(stuck []*node) []*node {
+	const mostTried = 8
+	for _, f := range d.findings[:min(len(d.findings), mostTried)] {
+		if stuck == nil {
+			break
+		}
+		r := d.newReach()
+		for _, n := range f.culprits {
+			r.addThread(n)
+		}
+		f.dependents = filter(stuck, func(n *node) bool { return d.held[n] == nil && d.causesOf(n) == nil && r.canEnd(&n.wait) })
+		dependent := setOf(f.dependents)
+		stuck = filter(stuck, func(n *node) bool { return !dependent[n] })
+	}
+	return stuck
 }
 
 func (d *diagnosis) wakerNotes(n *node) (notes []string) {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
@@ -144,6 +145,13 @@ func (g *graph) userOf(fd host.FD) *node {
 	return g.users[fd]
 }
 
+// mayBeInTransit holds for a young wait while a server's thread has only just been at work. What that has
+// sent or handed on may be in the kernel, where nothing here shows it.
+func (d *diagnosis) mayBeInTransit(n *node) bool {
+	const justNow = 100 * time.Millisecond
+	return d.age(n) < brief && slices.ContainsFunc(d.all(), func(other *node) bool { return other.role == serving && d.age(other) < justNow })
+}
+
 // ioFindings reports the threads that wait for the outside world, but not for clients, nor for another
 // thread that has something else to do first.
 func (d *diagnosis) ioFindings() {
@@ -155,10 +163,11 @@ func (d *diagnosis) ioFindings() {
 		}
 		other, inside := d.otherEnd(n)
 		switch {
+		case d.age(n) < settled/2 && (d.anyRunnable || d.serving):
 		case inside && d.userOf(other) != nil && d.userOf(other).wait.io.HasFD && d.userOf(other).wait.io.FD == other:
 			peers[n] = d.userOf(other)
 			pairs = append(pairs, n)
-		case inside && d.live().traffic, d.awaitsRequest(n):
+		case inside && (d.live().traffic || d.mayBeInTransit(n)), d.awaitsRequest(n):
 		case d.isAny(n.wait.subject, pipedStream, pipedReader) && d.live().anyBusy:
 		default:
 			alone = append(alone, n)

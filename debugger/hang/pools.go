@@ -191,7 +191,9 @@ func (g *graph) inTask(n *node) bool {
 	case j.pool == poolOf(n):
 		return !n.isInside(threadPool, "getTask") && !n.isInside(forkJoinPool, "awaitWork")
 	}
-	return n.own >= 0 && n.own < j.depth && !slices.Contains(j.queues, n.wait.subject)
+	const callsDown = 4
+	runs := slices.ContainsFunc(n.frames[max(j.depth-callsDown, 0):j.depth], func(f vm.Frame) bool { return f.Method.Name == "run" })
+	return runs || n.own >= 0 && n.own < j.depth && !slices.Contains(j.queues, n.wait.subject)
 }
 
 // isStalled reports whether no worker of a pool will come to the end of its task by itself.

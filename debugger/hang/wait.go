@@ -45,6 +45,9 @@ type wait struct {
 	inC             vm.CActivity
 }
 
+// timesOut is false for a timeout such as Long.MAX_VALUE, which stands for none.
+func (w *wait) timesOut() bool { return w.timed && w.left < 10*365*24*time.Hour }
+
 func (n *node) runsProgram() bool { return len(n.library) < len(n.frames) }
 
 // inside finds one of the methods of a class, or any without names, among the JDK's frames at the top.

@@ -14,12 +14,12 @@ import (
 )
 
 // report tells of a race between an access that is being made and an earlier one, unless a race between the
-// same two lines is known. A library's race counts only if the user's code has led to one of the accesses.
+// same two lines is known. A race within a library counts only if the user's code has led to both accesses.
 func (d *Detector) report(a attempt, later, earlier access, earlierWrites bool) {
-	if !later.stack.hasOwn && !earlier.stack.hasOwn {
+	pair := [2]code.Site{earlier.stack.site(), later.stack.site()}
+	if !d.own.Method(pair[0].Method) && !d.own.Method(pair[1].Method) && (!later.stack.hasOwn || !earlier.stack.hasOwn) {
 		return
 	}
-	pair := [2]code.Site{earlier.stack.site(), later.stack.site()}
 	inJDK := later.stack.place > 0 && !isPlainAccessor(later.stack.frames[0].Method) && later.stack.frames[0].Method.Class.Name != "java/util/Arrays"
 	seen := seenRace{pair, later.stack.frames[0].Site}
 	if d.seen[seen] {

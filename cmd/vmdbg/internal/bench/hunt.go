@@ -14,6 +14,7 @@ import (
 // hunt gives the time to each rare failure, and for the correct programs the speed of the search.
 func (b *bench) hunt() {
 	sources := javatest.Glob(b, "hunt/rare/*.java")
+	sources = append(sources, javatest.Testdata(b, "hunt/OddOneOut.java"), javatest.Testdata(b, "hunt/TwoStages.java"))
 	classes := javatest.Compile(b, sources...)
 	header("Program", "Failure", "Runs", "Time", "Runs a second", "One run under `java`")
 	for _, source := range sources {

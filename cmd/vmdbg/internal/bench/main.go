@@ -34,6 +34,7 @@ var sections = []section{
 	{"hangs", "Hangs", (*bench).hangs},
 	{"hunt", "Hunting", (*bench).hunt},
 	{"reload", "Reloading an edited file", (*bench).reload},
+	{"races", "Detecting races", (*bench).races},
 	{"profiling", "The cost of profiling", (*bench).profiling},
 	{"workloads", "Real programs", (*bench).workloads},
 	{"memory", "The memory of large programs", (*bench).memory},
