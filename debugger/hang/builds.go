@@ -12,11 +12,18 @@ import (
 	"example.com/vmdbg/vm/heap"
 )
 
-// isOfBuildTool holds for a thread that runs a build tool's code and no other.
+// isOfBuildTool holds for a thread that began in a build tool's code, and runs no test. It may be in a
+// library that the tool uses.
 func isOfBuildTool(n *node) bool {
-	return n.runsProgram() && !slices.ContainsFunc(n.frames, func(f vm.Frame) bool {
-		return !f.Method.Class.IsJDK() && !code.IsBuildTool(f.Method.Class)
-	})
+	if n.own >= 0 || slices.ContainsFunc(n.frames, func(f vm.Frame) bool { return code.IsTestFramework(f.Method.Class) }) {
+		return false
+	}
+	for _, f := range slices.Backward(n.frames) {
+		if !f.Method.Class.IsJDK() {
+			return code.IsBuildTool(f.Method.Class)
+		}
+	}
+	return false
 }
 
 // inTest reports whether a thread is in the user's code, called by a test framework or a build tool.
