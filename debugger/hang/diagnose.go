@@ -60,6 +60,7 @@ func (w *Watcher) diagnose(suspicions bool) *diagnosis {
 		d.ioFindings()
 		d.pollFindings()
 		d.hoarderFindings()
+		d.endlessFindings()
 	}
 	if suspicions || d.standstill {
 		d.noWakerFindings()

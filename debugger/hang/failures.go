@@ -4,6 +4,7 @@ package hang
 // collected by the time of the hang. So the JDK's methods that store such an exception have a probe.
 
 import (
+	"cmp"
 	"slices"
 
 	"example.com/vmdbg/debugger/internal/code"
@@ -64,16 +65,7 @@ func (f *failures) record(t *vm.Thread, top vm.Frame) {
 		return
 	}
 	failed := &failure{thread: t, class: f.ClassOf(exception), swallowed: top.Method.Class.Name != threadClass}
-	for _, entry := range f.Backtrace(f.ref(exception, "backtrace")) {
-		m := f.Method(entry.Method)
-		if !m.IsProgram() || m.Code == nil || slices.Contains(failed.methods, m) {
-			continue
-		}
-		failed.methods = append(failed.methods, m)
-		if failed.at.Method == nil || f.own.Method(m) && !f.own.Method(failed.at.Method) {
-			failed.at = code.AtBCI(m, int(entry.BCI))
-		}
-	}
+	f.addPlaces(failed, exception)
 	if failed.methods == nil {
 		return
 	}
@@ -85,6 +77,28 @@ func (f *failures) record(t *vm.Thread, top vm.Frame) {
 		f.forgetOne(failed)
 	}
 	f.recent = append(f.recent, failed)
+}
+
+// addPlaces notes the methods that an exception and its causes have left. The place is that of the last cause.
+func (f *failures) addPlaces(failed *failure, exception heap.Ref) {
+	const mostCauses = 4
+	for range mostCauses {
+		var at site
+		for _, entry := range f.Backtrace(f.ref(exception, "backtrace")) {
+			m := f.Method(entry.Method)
+			if !m.IsProgram() || m.Code == nil {
+				continue
+			}
+			if !slices.Contains(failed.methods, m) {
+				failed.methods = append(failed.methods, m)
+			}
+			if at.Method == nil || f.own.Method(m) && !f.own.Method(at.Method) {
+				at = code.AtBCI(m, int(entry.BCI))
+			}
+		}
+		failed.at = cmp.Or(at, failed.at)
+		exception = f.ref(exception, "cause")
+	}
 }
 
 // forgetOne prefers a failure that is like the new one, so that a frequent kind does not push out a rare one.

@@ -3,12 +3,9 @@ package hang
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"example.com/vmdbg/debugger/internal/code"
 	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/heap"
 )
 
@@ -42,48 +39,6 @@ func (d *diagnosis) isForsaken(n *node) bool {
 	return false
 }
 
-// waitsByDesign holds for the threads of a healthy service that nothing is going to wake.
-func (d *diagnosis) waitsByDesign(n *node) bool {
-	isAwaited := slices.ContainsFunc(d.held[n], func(r *resource) bool {
-		return slices.ContainsFunc(d.waiters[r], func(waiter *node) bool { return !d.serving || !d.waitsLast(waiter) })
-	})
-	switch {
-	case isAwaited:
-		return false
-	case d.awaitsWork(n):
-		return d.serving || d.live().anyBusy && n.Thread != d.main || d.paceOf(n) == periodic && !d.inTest(n)
-	case d.paceOf(n) == periodic:
-		return n.Thread != d.main || d.inService && !d.inTest(n) && !d.meantToEnd(n)
-	}
-	return d.keepsAlive(n)
-}
-
-// keepsAlive holds for a wait whose only purpose is that a service's thread does not end.
-func (d *diagnosis) keepsAlive(n *node) bool {
-	switch {
-	case !d.inService || d.inTest(n):
-		return false
-	case n.own != len(n.library):
-		return d.awaitsClosing(n)
-	case n.wait.means == onExecutor:
-		return d.serving && d.waitsLast(n)
-	case n.wait.timed && n.wait.left < time.Hour, d.is(n.wait.subject, concurrent+"BlockingQueue") && !takes(n.wait.method):
-		return false
-	}
-	return n.Thread == d.main && d.waitsLast(n) && !d.meantToEnd(n)
-}
-
-// awaitsClosing holds for a call such as Jetty's join or Netty's closeFuture().sync().
-func (d *diagnosis) awaitsClosing(n *node) bool {
-	if n.own < 0 {
-		return true
-	}
-	call := code.Of(n.frames[n.own])
-	name := call.Member().Name
-	isLifetime := name == "join" && n.wait.means != onFuture || name == "awaitTermination" || strings.Contains(name, "Shutdown") || strings.Contains(name, "Stop")
-	return isLifetime || n.wait.subject != heap.Null && strings.Contains(d.ClassOf(n.wait.subject).Name, "Close")
-}
-
 // makesNoProgress judges a wait that only input from outside, or a library's housekeeping, could end. It
 // is stuck if it is part of a job, has lasted, and no thread is at work that might send that input.
 func (d *diagnosis) makesNoProgress(n *node) bool {
@@ -93,40 +48,12 @@ func (d *diagnosis) makesNoProgress(n *node) bool {
 		return false
 	case d.inTest(n):
 		return true
-	case d.waitsLast(n) && (n.Thread == d.main || !d.inTask(n)) || n.own != len(n.library) && d.awaitsClosing(n):
+	case d.waitsLast(n) && !n.wait.insideJDK && (n.Thread == d.main || !d.inTask(n)) || n.own != len(n.library) && d.awaitsClosing(n):
 		return false
 	}
 	// Without a client of its own, a server may well be waiting for what a later request brings.
 	isClient := len(d.otherEnds()) > 0 || !d.serving
 	return isClient || !d.live().reach.ownCodeCanEnd(&n.wait)
-}
-
-// waitsLast reports whether a thread has nothing to do after its wait but to clean up.
-func (d *diagnosis) waitsLast(n *node) bool {
-	if n.own < 0 || d.inTest(n) {
-		return n.own < 0
-	}
-	call := code.Of(n.frames[n.own])
-	if !call.IsCall() {
-		return false
-	}
-	usesResult := !strings.HasSuffix(call.Member().Descriptor, ")V") && call.Next().Instr().Op != bytecode.Pop
-	return !usesResult && d.onlyCleansUp(n, n.own, func(at site) bool { return at == call })
-}
-
-// onlyCleansUp reports whether the user's frames from a depth down have no work ahead of them.
-func (d *diagnosis) onlyCleansUp(n *node, depth int, ignored func(site) bool) bool {
-	isWork := func(at site) bool {
-		if !at.IsCall() || ignored(at) {
-			return false
-		}
-		name := at.Member().Name
-		isFarewell := d.serving && hasAnyPrefix(name, "print", "info", "log")
-		return !isFarewell && !hasAnyPrefix(name, "stop", "close", "shutdown", "destroy", "cancel", "exit", "interrupt", "currentThread", "awaitTermination")
-	}
-	return !slices.ContainsFunc(n.frames[depth:], func(f vm.Frame) bool {
-		return d.own.Method(f.Method) && slices.ContainsFunc(code.Of(f).Onward(false, nil), isWork)
-	})
 }
 
 func (d *diagnosis) noWakerFindings() {
@@ -141,6 +68,10 @@ func (d *diagnosis) noWakerFindings() {
 	}
 	for _, group := range groupBy(stuck, stackKey) {
 		n := group[0]
+		if n.Thread == d.main && d.findings != nil && d.live().wakings[n] == reactive && d.causesOf(n) == nil {
+			d.findings[0].dependents = append(d.findings[0].dependents, n) // it is their client
+			continue
+		}
 		f := d.add(NoWaker, d.standstill, group)
 		ending := "no thread is left to wake"
 		switch {
@@ -203,46 +134,7 @@ func (d *diagnosis) wakerNotes(n *node) (notes []string) {
 	return append(notes, d.historyNotes(n)...)
 }
 
-// hoarderFindings reports a thread that keeps an awaited lock for as long as its endless loop runs.
-func (d *diagnosis) hoarderFindings() {
-	for _, n := range d.all() {
-		for _, r := range d.held[n] {
-			waiter := d.waiters[r][0]
-			if !r.owned || d.guilty[n] || d.guilty[waiter] || d.age(waiter) < settled {
-				continue
-			}
-			l, endless := d.occupation(n)
-			takenBefore := func(h hold) bool {
-				return h.core == waiter.wait.key && (h.depth > l.depth || h.depth == l.depth && h.index <= l.Head)
-			}
-			if !endless || !slices.ContainsFunc(d.holds(n), takenBefore) || d.live().breaks[n] >= periodic {
-				continue
-			}
-			d.loops[n] = l
-			f := d.add(NoWaker, false, []*node{n})
-			f.Summary = fmt.Sprintf("%s %s, which %s keeps for as long as its loop in %s runs.",
-				subject(d.waiters[r], "waits", "wait"), d.goal(waiter), n.name(), shortMethod(l.Method))
-		}
-	}
-}
-
 func (d *diagnosis) mainEnded() bool { return d.main.State() == vm.Ended }
-
-// awaitsWork holds for a hand-made worker: it takes from a queue, or from a library, in a loop.
-func (g *graph) awaitsWork(n *node) bool {
-	takesFromQueue := g.is(n.wait.subject, concurrent+"BlockingQueue") && takes(n.wait.method)
-	depth := g.ownDepth(n)
-	if depth < 0 || len(g.holds(n)) > 0 {
-		return false
-	}
-	call := code.Of(n.frames[depth])
-	if !takesWork.isServedBy(call) && (!takesFromQueue || depth != len(n.library)) {
-		return false
-	}
-	l, inLoop := programLoop(n)
-	// A loop that only polls until it gets something awaits a reply.
-	return inLoop && !g.borrows(n) && (!n.wait.timed || !l.OnlyWaits())
-}
 
 func (d *diagnosis) onlyIdles(n *node) bool {
 	return d.mainEnded() && d.held[n] == nil && n.wait.means == onSignal && d.awaitsWork(n)

@@ -58,6 +58,8 @@ func (g *graph) findPace(n *node) pace {
 		return halted
 	case w.means == onOutside:
 		return g.paceOfIO(n)
+	case g.is(w.subject, concurrent+"DelayQueue") && w.method == "take": // an element's time will come
+		return busy
 	case !n.runsProgram() && (poolOf(n) == heap.Null || w.means == notBlocked):
 		return busy
 	case w.means == notBlocked && (n.TimedWaits < pollCount || !g.repeats(n)):
@@ -161,16 +163,20 @@ func (g *graph) meantToEnd(n *node) bool {
 	if answer, known := g.meant[key]; known {
 		return answer
 	}
-	r := g.newNearReach()
-	for _, f := range n.frames {
-		if g.own.Method(f.Method) {
-			r.addMethod(f.Method)
-			r.addObject(receiver(f), 0)
-		}
-	}
-	r.addClass(g.ClassOf(n.Object()))
+	r := g.reachOfOwnCode(n)
 	g.meant[key] = n.wait.subject != heap.Null && r.ownCodeCanEnd(&n.wait) || n.wait.subject == heap.Null && r.canEnd(&n.wait)
 	return g.meant[key]
+}
+
+// reachOfOwnCode has the whole of the user's methods that a thread is in, and not only what is ahead of it.
+func (g *graph) reachOfOwnCode(n *node) *reach {
+	r := g.newNearReach()
+	for _, f := range filter(n.frames, g.isOwn) {
+		r.addMethod(f.Method)
+		r.addObject(receiver(f), 0)
+	}
+	r.addClass(g.ClassOf(n.Object()))
+	return r
 }
 
 // timedTasks lists the tasks that wait for their time to come.

@@ -257,6 +257,7 @@ func (r *reach) read(at site) {
 	case in.Op == bytecode.Invokedynamic:
 		if body, ok := at.LambdaBody(); ok {
 			r.calls[body.Name] = append(r.calls[body.Name], at)
+			r.setsAtomic = r.setsAtomic || r.own.Class(from) && code.ChangesAtomic(body)
 			r.addSelector(selector{body.Name, body.Descriptor})
 			if class := code.Named(from, body.Class); class != nil {
 				r.addMethod(class.FindMethod(body.Name, body.Descriptor))

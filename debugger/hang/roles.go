@@ -41,12 +41,11 @@ func (g *graph) roleOf(n *node) role {
 		return service
 	}
 	if f, ok := n.inside(threadPool, "getTask"); ok && w.means != onLock {
-		const running = 0 // ThreadPoolExecutor.ctl is below it until shutdown
 		hasTasks := func() bool {
 			for range g.tasksIn(g.ref(receiver(f), "workQueue")) {
 				return true
 			}
-			return g.number(g.ref(receiver(f), "ctl"), "value") >= running
+			return g.isShutDown(receiver(f))
 		}
 		return g.restingRole(n, hasTasks)
 	}

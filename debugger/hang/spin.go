@@ -176,7 +176,7 @@ func (d *diagnosis) pollsInVain(n *node) bool {
 		return false
 	case exit.OnlyFromOutside():
 		// A loop with work of its own is a service. One that only waits may be how main stays alive.
-		isAwaited := l.OnlyWaits() && (!d.inService || !d.endsThread(n, l) || d.failuresBehindLoop(l) != nil)
+		isAwaited := l.OnlyWaits() && (!d.inService || !d.endsThread(n, l) || d.reachOfOwnCode(n).canBreak(l))
 		return isAwaited && (d.live().breaks[n] == halted || d.live().breaks[n] == reactive && d.inTest(n))
 	}
 	// What the test depends on is not known, so any thread that is at work may be seeing to it.

@@ -1,5 +1,6 @@
 import java.io.*;
 import java.net.*;
+import java.net.http.*;
 import java.util.*;
 import java.util.concurrent.*;
 
@@ -167,6 +168,33 @@ public class Live extends Cases {
         while (consumer.isAlive()) {
             consumer.join(50);
         }
+    }
+
+    static void pollsACounter() throws Exception {
+        Server.idle();
+        java.util.concurrent.atomic.AtomicInteger replies = new java.util.concurrent.atomic.AtomicInteger();
+        start("replier", replies::incrementAndGet);
+        while (replies.get() < 2) {
+            Thread.sleep(20);
+        }
+    }
+
+    static void hookAwaitsALoop() {
+        Thread flusher = start("flusher", () -> {
+            while (!ready) {
+                Thread.sleep(20);
+                System.out.flush();
+            }
+        });
+        Runtime.getRuntime().addShutdownHook(new Thread(unchecked(() -> flusher.join()), "hook"));
+        System.exit(0);
+    }
+
+    static void asynchronousSelfCall() throws Exception {
+        HttpClient client = HttpClient.newHttpClient();
+        Body call = () -> client.send(HttpRequest.newBuilder(server.uri()).build(), HttpResponse.BodyHandlers.discarding());
+        server = new Server(Executors.newFixedThreadPool(1, named()), call);
+        call.run();
     }
 
     static void besideABusyThread() throws Exception {

@@ -90,6 +90,23 @@ public class Services extends Cases {
         }
     }
 
+    static void idleOwnPool() throws Exception {
+        Deque<Runnable> tasks = new ArrayDeque<>();
+        start("worker", () -> {
+            while (true) {
+                synchronized (tasks) {
+                    while (tasks.isEmpty()) {
+                        tasks.wait();
+                    }
+                    tasks.pop().run();
+                }
+            }
+        });
+        heartbeat();
+        ready();
+        new CountDownLatch(1).await();
+    }
+
     static long fibonacci(int n) {
         return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2);
     }

@@ -6,6 +6,7 @@ import (
 
 	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/bytecode"
+	"example.com/vmdbg/vm/classfile"
 )
 
 // MaxNesting bounds how far an expression is followed.
@@ -185,12 +186,12 @@ func (l Loop) counts(slot int32) bool {
 }
 
 // ChangesAtomic reports whether the site calls a method that writes an atomic variable.
-func (s Site) ChangesAtomic() bool {
-	if !s.IsCall() || !strings.HasPrefix(s.Member().Class, "java/util/concurrent/atomic/") {
-		return false
-	}
-	name := s.Member().Name
-	return strings.Contains(name, "And") || strings.HasPrefix(name, "set") || name == "lazySet"
+func (s Site) ChangesAtomic() bool { return s.IsCall() && ChangesAtomic(s.Member()) }
+
+// ChangesAtomic reports whether a method writes an atomic variable.
+func ChangesAtomic(method classfile.MemberRef) bool {
+	name := method.Name
+	return strings.HasPrefix(method.Class, "java/util/concurrent/atomic/") && (strings.Contains(name, "And") || strings.HasPrefix(name, "set") || name == "lazySet")
 }
 
 // OnlyWaits reports whether the loop calls nothing but its tests and the methods that pause a thread.
