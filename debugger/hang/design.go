@@ -32,8 +32,9 @@ func (d *diagnosis) waitsByDesign(n *node) bool {
 
 // keepsAlive holds for a wait whose only purpose is that a service's thread does not end.
 func (d *diagnosis) keepsAlive(n *node) bool {
+	mayBeStarting := d.anyRunnable && d.age(n) < settled/2 // its threads have yet to show what they are
 	switch {
-	case !d.inService || d.inTest(n):
+	case !d.inService && !mayBeStarting || d.inTest(n):
 		return false
 	case n.own != len(n.library):
 		return d.awaitsClosing(n)
