@@ -56,6 +56,7 @@ func findSubcommand(name string) (subcommand, bool) {
 }
 
 func main() {
+	putOffFirstCollection()
 	args := os.Args[1:]
 	if len(args) == 0 {
 		printHelp(os.Stderr)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"example.com/vmdbg/jit"
@@ -23,4 +24,15 @@ func saveMemoryIfLarge(machine *vm.Machine, _ *jit.Compiler) {
 			debug.SetGCPercent(percent)
 		}
 	}})
+}
+
+// putOffFirstCollection spares the JDK's boot the collections of Go's heap, which would take a sixth
+// of its time and free little. The first comes at 16 MiB, and the later ones as usual.
+func putOffFirstCollection() {
+	const percent = 400 // of the 4 MiB at which Go collects first
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	usual := debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([64]byte), func(usual int) { debug.SetGCPercent(usual) }, usual)
 }
