@@ -118,7 +118,7 @@ func runDiagnosticCommand(c *vm.Call, line string, answer answerer) error {
 	}
 	i := slices.IndexFunc(commands, func(d diagnosticCommand) bool { return d.name == name })
 	if i < 0 {
-		return answer(c, "", errors.New("Unknown diagnostic command")) //nolint:staticcheck // HotSpot's words
+		return answer(c, "", errors.New("Unknown diagnostic command")) // HotSpot's words
 	}
 	command := commands[i]
 	if wantsHelp {

@@ -20,6 +20,10 @@ const (
 	ignored = 1<<(unix.SIGPIPE-1) | 1<<(unix.SIGXFSZ-1)
 	// fronted is where vmdbg's handler stays in front of C's.
 	fronted = faults | ignored | 1<<(unix.SIGABRT-1)
+)
+
+//nolint:unused // only the assembly needs these sets
+const (
 	// reserved is the C library's own two.
 	reserved    = 3 << (haltSignal - 2)
 	unblockable = faults | reserved

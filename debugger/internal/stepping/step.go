@@ -220,7 +220,7 @@ func (s *Step) arrives(f vm.Frame) bool {
 	case f.Height <= s.height && coroutine.IsSuspending(s.target.Machine, f) && s.followsCoroutine(f):
 		return false
 	}
-	arrived := false
+	var arrived bool
 	switch {
 	case s.plan.Call != nil:
 		arrived = s.arrivesInCall(f)

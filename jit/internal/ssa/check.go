@@ -39,7 +39,7 @@ func (b *Block) follow(atEnd []bitSet, values int) (available bitSet, missing *V
 	for _, pred := range b.Preds {
 		if set := atEnd[pred.ID]; set != nil && available == nil {
 			available = slices.Clone(set)
-		} else if set != nil {
+		} else {
 			for i, word := range set {
 				available[i] &= word
 			}
