@@ -32,7 +32,7 @@ func TestRunMeetsAHangAsItIsTold(t *testing.T) {
 		{"--stuck 300ms Leak beside", 124, "", "has been stuck for 300ms"},
 		{"--stuck 100ms Healthy timerEndsTheWait", 0, "", ""},
 		{"--stuck 0s Leak", 2, "", "a duration such as"},
-		{"--on-hang never StockImport", 2, "", "report, debug or wait"},
+		{"--on-hang never StockImport", 2, "", "report, debug, attach or wait"},
 		{"--timeout 5 StockImport", 2, "", "a duration such as"},
 	} {
 		t.Run(c.args, func(t *testing.T) {

@@ -47,7 +47,7 @@ public class Launched {
 	}
 
 	static void hook() { Runtime.getRuntime().addShutdownHook(new Thread(() -> System.out.println("hook"))); }
-	public static void agentmain(String options) {}
+	public static void agentmain(String options) { System.out.println("agent"); }
 }`
 
 // installation lays the program out in every way that the launcher knows, and in some broken ways.
@@ -108,6 +108,7 @@ func TestLauncherConventions(t *testing.T) {
 		"Class-Path":    {[]string{"-jar", dir + "/app.jar", "part"}, "part [part]"},
 		"Add-Opens":     {[]string{"-jar", "app.jar", "open"}, "true"},
 		"script":        {[]string{"-jar", "script.jar", "open"}, "false"},
+		"agent":         {[]string{"-jar", "agent.jar", "open"}, "agent\nfalse"},
 		"multi-release": {[]string{"-jar", "releases.jar", "read"}, "eleven"},
 		"module":        {[]string{"-p", dir + "/mods", "--add-modules", "java.sql", "-m", "app/p.Main"}, "module app true"},
 		"patch":         {[]string{"-p", "mods", "--patch-module", "app=patch", "-m", "app/p.Patched"}, "module app"},
@@ -152,7 +153,6 @@ func TestRunRefusesByName(t *testing.T) {
 		{"-jar absent.jar", "cannot read the jar absent.jar", 1},
 		{"-Djava.awt.headless=false -jar app.jar awt", "does not support windows on a screen", 1},
 		{"-jar app.jar jfr", "Flight Recorder is not supported", 1},
-		{"-jar agent.jar open", "java agent", 1},
 		{"-agentpath:libagent.so -jar app.jar open", "runs no JVMTI agents", 2},
 		{"-XX:StartFlightRecording -jar app.jar open", "no Flight Recorder", 2},
 	} {

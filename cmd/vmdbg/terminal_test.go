@@ -72,7 +72,7 @@ func TestScreenStopsAtADeadlock(t *testing.T) {
 	term.Type("c")
 	term.Expect("■ hang", "deadlock: payment and refund")
 	term.Type("2z")
-	term.Expect(`refund +blocked: monitor of .*held by payment`)
+	term.Expect(`refund +waits for the monitor of .*held by payment`)
 }
 
 func TestScreenColoursSuitTheTerminal(t *testing.T) {
