@@ -124,11 +124,16 @@ func (t *Thread) ContendedMonitor() heap.Ref {
 func (t *Thread) retryContended() error {
 	object := t.wantedMonitor()
 	err := t.execute()
-	if err == nil && t.machine.MonitorOwner(object) == t {
+	if err != nil || !t.contending {
+		return err
+	}
+	// Machine code under a trace may have entered the monitor and left it again.
+	movedOn := t.wantedMonitor() != object
+	if movedOn || t.machine.MonitorOwner(object) == t {
 		t.contending = false
 		t.announceContendedEntered(object)
 	}
-	return err
+	return nil
 }
 
 // MonitorEntries is how often the owner of an object's monitor has entered it, or zero.
