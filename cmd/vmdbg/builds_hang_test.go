@@ -21,7 +21,14 @@ func failsItsBuild(t *testing.T, flags, build []string, want string) {
 		t.Fatal(err)
 	}
 	got := javatest.RunIn(t, dir, javatest.Binary(t), slices.Concat([]string{"test", "--record", "hang.rec"}, flags, []string{"--"}, build)...)
-	shown := javatest.RunIn(t, dir, javatest.Binary(t), "replay", "--show", "hang.rec").Stdout
+	recordings, err := filepath.Glob(filepath.Join(dir, "hang*.rec")) // Gradle starts a JVM for each class
+	if err != nil {
+		t.Fatal(err)
+	}
+	var shown string
+	for _, recording := range recordings {
+		shown += javatest.RunIn(t, dir, javatest.Binary(t), "replay", "--show", recording).Stdout
+	}
 	if got.ExitCode != 1 || !strings.Contains(shown, want) {
 		t.Errorf("want a failure with %q, got %+v and\n%s", want, got, shown)
 	}

@@ -123,13 +123,16 @@ func (c *Code) Variables() []Variable {
 }
 
 // FirstLineBCI is where the code of the source begins. That is zero unless a tool such as JaCoCo has
-// put code without a line before it.
+// put code before it, which has neither a line nor a variable.
 func (c *Code) FirstLineBCI() int {
 	first := -1
 	for line := range c.lines {
 		if first < 0 || line.BCI < first {
 			first = line.BCI
 		}
+	}
+	for _, variable := range c.Variables() {
+		first = min(first, variable.Start)
 	}
 	return max(first, 0)
 }
