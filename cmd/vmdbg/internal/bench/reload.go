@@ -35,7 +35,7 @@ func (b *bench) reload() {
 }
 
 func (b *bench) timeReload(classes, edited string) (sample, error) {
-	session := exec.Command(b.vmdbg, "--plain", "-cp", classes, "Orders")
+	session := exec.Command(b.vmdbg, "--plain", "-cp", classes, "Orders", "1")
 	session.Env = javatest.Env(b)
 	commands, _ := session.StdinPipe() // These fail only after Start.
 	output, _ := session.StdoutPipe()
