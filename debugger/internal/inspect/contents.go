@@ -39,7 +39,7 @@ func (in *Inspector) contentsOf(ref heap.Ref) (c contents, isCollection bool) {
 }
 
 func (o object) contents() contents {
-	read, found := rowFor(o.in.collections, o.class())
+	read, found := rowFor(o.in.collections(), o.class())
 	if !found || o.wrappers >= mostWrappers {
 		return contents{}
 	}

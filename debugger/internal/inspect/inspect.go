@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"example.com/vmdbg/vm"
@@ -46,13 +47,14 @@ type Inspector struct {
 	numbers   numbering
 	typeNames []typeNames // by interp.Class.ID
 
-	collections map[string]reader
-	readables   map[string]speller
+	// The tables are made when first needed: a hunt has an inspector for each run, and few read anything.
+	collections func() map[string]reader
+	readables   func() map[string]speller
 }
 
 // New returns an inspector for a machine.
 func New(machine *vm.Machine) *Inspector {
-	return &Inspector{machine: machine, numbers: newNumbering(machine), collections: collectionTable(), readables: readableTable()}
+	return &Inspector{machine: machine, numbers: newNumbering(machine), collections: sync.OnceValue(collectionTable), readables: sync.OnceValue(readableTable)}
 }
 
 // Name is how users know an object, such as Cell#17.

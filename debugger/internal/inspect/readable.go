@@ -90,7 +90,7 @@ func concurrentSpellers() map[string]speller {
 func (o object) readable() string {
 	// A holder's text contains up to eight others, so few levels of them are opened.
 	const cost = mostWrappers / 4
-	spell, found := rowFor(o.in.readables, o.class())
+	spell, found := rowFor(o.in.readables(), o.class())
 	if !found || o.wrappers > mostWrappers {
 		return ""
 	}
