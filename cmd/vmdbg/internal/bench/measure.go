@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -59,6 +60,9 @@ func (b *bench) command(dir string, accept func(stdout string) bool, argv ...str
 		cmd.Dir = dir
 		cmd.Env = javatest.Env(b)
 		cmd.Stdout, cmd.Stderr = &stdout, &stderr
+		if err := resetPeakMemory(); err != nil {
+			return sample{}, err
+		}
 		start := time.Now()
 		err := cmd.Run()
 		elapsed := time.Since(start)
@@ -71,6 +75,12 @@ func (b *bench) command(dir string, accept func(stdout string) bool, argv ...str
 		kibibytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 		return sample{elapsed.Seconds(), float64(kibibytes) / 1024}, nil
 	}
+}
+
+// resetPeakMemory keeps this process's peak out of a child's, which Linux starts at its parent's.
+func resetPeakMemory() error {
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 func equals(want string) func(string) bool {
