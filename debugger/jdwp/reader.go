@@ -58,6 +58,13 @@ func (in *reader) threadObject() heap.Ref {
 	return object
 }
 
+// module differs from other objects in that an unknown ID has the module's error too.
+func (in *reader) module() (module heap.Ref) {
+	code := attempt(func() { module = in.instance("java/lang/Module", errInvalidModule) })
+	require(code == 0, errInvalidModule)
+	return module
+}
+
 func (in *reader) array() heap.Ref {
 	object := in.object()
 	require(in.target.Machine.ClassOf(object).IsArray(), errInvalidArray)

@@ -213,11 +213,11 @@ func allModules(c *client, _ *reader, out *writer) {
 }
 
 func moduleName(c *client, in *reader, out *writer) {
-	out.string(c.textField(in.instance("java/lang/Module", errInvalidModule), "name"))
+	out.string(c.textField(in.module(), "name"))
 }
 
 func moduleLoader(c *client, in *reader, out *writer) {
-	out.object(c.machine.RefField(in.instance("java/lang/Module", errInvalidModule), "loader"))
+	out.object(c.machine.RefField(in.module(), "loader"))
 }
 
 // textField reads a String field of one of the JDK's classes. Null reads as "".
