@@ -42,6 +42,8 @@ type match struct {
 	at     vm.Moment
 	height vm.Height
 	line   sourceLine
+	// lineStart is where the thread came onto the line, if that lies in the match's window.
+	lineStart *vm.Moment
 }
 
 // LastStop finds the last hit of the breakpoints from floor up to end, if there is one.
@@ -180,8 +182,21 @@ func (w *window) note(now vm.Moment, e *core.Event) {
 	found := match{at: now, height: e.Frame.Height}
 	if w.step != nil && w.step.Kind.ByLines() {
 		found.line = lineOf(e.Frame)
+		found.lineStart = w.startOfLine(found)
 	}
 	w.matches = append(w.matches, found)
 	w.count++
 	w.cutShort = w.firstOnly || w.count > w.wanted+mostMatches && now.Turn < w.end.Turn
+}
+
+// startOfLine is where the window has seen the line of its next match begin, or nil.
+func (w *window) startOfLine(next match) *vm.Moment {
+	if len(w.matches) == 0 {
+		return nil
+	}
+	previous := w.matches[len(w.matches)-1]
+	if previous.line == next.line {
+		return previous.lineStart
+	}
+	return &next.at
 }

@@ -85,9 +85,14 @@ func (s Search) StepsBefore(ctx context.Context, step Step, end vm.Moment, count
 		case found == nil:
 			return end, ErrStartOfHistory
 		}
+		surveyed := step.Height
 		step.From(found.height)
-		end = found.at
-		if step.Kind.ByLines() {
+		switch {
+		case !step.Kind.ByLines():
+			end = found.at
+		case found.lineStart != nil && step.Height == surveyed: // The same pass has seen it.
+			end = *found.lineStart
+		default:
 			end, err = s.startOfLine(ctx, step, found)
 		}
 		if err != nil {
