@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/go-delve/liner"
+	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/ui/guard"
 	"example.com/vmdbg/ui/internal/history"
@@ -36,7 +37,7 @@ func Run(d Debugger, commands []string, session guard.Session) (code int, err er
 	}
 	p.editor = liner.NewLiner()
 	defer p.editor.Close()
-	p.edited, err = liner.TerminalMode()
+	p.edited, err = editingMode()
 	if err != nil {
 		return 0, fmt.Errorf("cannot use the terminal: %w", err)
 	}
@@ -53,6 +54,23 @@ func Run(d Debugger, commands []string, session guard.Session) (code int, err er
 		}
 	}
 	return 0, p.converse()
+}
+
+// editingMode is liner's mode, in which no key sends a signal. liner itself turns those keys off only after
+// it has shown the prompt, and a Ctrl-Z in between would leave the shell with a terminal in that mode.
+func editingMode() (liner.ModeApplier, error) {
+	mode, err := unix.IoctlGetTermios(unix.Stdin, unix.TCGETS)
+	if err != nil {
+		return nil, err
+	}
+	linerEdits := mode.Lflag&unix.ICANON == 0 // on a dumb terminal it leaves that to the kernel
+	if linerEdits {
+		mode.Lflag &^= unix.ISIG
+		if err := unix.IoctlSetTermios(unix.Stdin, unix.TCSETS, mode); err != nil {
+			return nil, err
+		}
+	}
+	return liner.TerminalMode()
 }
 
 func (p *prompt) converse() error {
