@@ -175,7 +175,8 @@ func TestSignalsRunShutdownHooks(t *testing.T) {
 			binary := javatest.Binary(t)
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
-			cmd := exec.CommandContext(ctx, binary, "run", "-cp", classes, "Launched", doing)
+			// Under nohup the signal would be inherited as ignored, and rightly stay so.
+			cmd := exec.CommandContext(ctx, "env", "--default-signal", binary, "run", "-cp", classes, "Launched", doing)
 			cmd.Env = javatest.Env(t)
 			if _, err := cmd.StdinPipe(); err != nil {
 				t.Fatal(err)

@@ -121,8 +121,13 @@ func (p *Process) admit(t *Thread) {
 		p.recognise(t)
 	}
 	p.halted[t.ID] = t
-	t.holds = 1 + len(p.requests[t.ID])
-	p.answer(t.ID, t)
+	t.holds = 1
+	if t.Cause == Exited {
+		p.answer(t.ID, nil)
+	} else {
+		t.holds += len(p.requests[t.ID])
+		p.answer(t.ID, t)
+	}
 	step := p.steps[t.ID]
 	p.mutex.Unlock()
 	switch {
@@ -159,8 +164,11 @@ func (p *Process) Halt(id ThreadID, isC bool) *Thread {
 	call, blocked := id.SystemCall()
 	p.mutex.Lock()
 	if t := p.halted[id]; t != nil {
+		defer p.mutex.Unlock()
+		if t.Cause == Exited { // It has no registers to show.
+			return nil
+		}
 		t.holds++
-		p.mutex.Unlock()
 		return t
 	}
 	if p.goThreads[id] && !isC || p.sendHalt(id, isC) != nil {
