@@ -133,6 +133,11 @@ func (s *Session) test(condition *expr.Expr, scope *framescope.Scope) (holds boo
 	if condition == nil {
 		return true, nil
 	}
+	if condition.MayChange() && s.history.InPast() && scope.Thread() == s.machine.Current() {
+		if holds, ok := condition.TestDry(s.calls, scope); ok {
+			return holds, nil
+		}
+	}
 	s.keepingHistory(s.calls, scope, condition, func() { holds, err = condition.Test(s.calls, scope) })
 	return holds, err
 }

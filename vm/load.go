@@ -50,9 +50,16 @@ func (t *Thread) loadType(l *Loader, descriptor, missing string) (*Class, error)
 		if err != nil {
 			return nil, err
 		}
-		return element.ArrayClass(), nil
+		return t.arrayOf(element), nil
 	}
 	return t.PrimitiveClass(descriptor[0]), nil
+}
+
+func (t *Thread) arrayOf(element *Class) *Class {
+	if element.Record().Array == 0 {
+		t.refuseIfDry()
+	}
+	return element.ArrayClass()
 }
 
 func (t *Thread) load(l *Loader, name, missing string) (*Class, error) {
@@ -65,6 +72,7 @@ func (t *Thread) load(l *Loader, name, missing string) (*Class, error) {
 		}
 		return t.loadType(l, name, missing)
 	}
+	t.refuseIfDry()
 	if l == t.Boot {
 		if c, err := t.FindInBootLoader(name); c != nil || err != nil {
 			return c, err

@@ -61,7 +61,7 @@ func (t *Thread) resolve(method *Method, in *interp.Instr) error {
 			rewrite(in, interp.New, 0, class.Offset, 0)
 		}
 	case bytecode.Anewarray:
-		rewrite(in, interp.NewArray, 1, class.ArrayClass().Offset, 0)
+		rewrite(in, interp.NewArray, 1, t.arrayOf(class).Offset, 0)
 	case bytecode.Multianewarray:
 		rewrite(in, interp.NewMultiArray, dimensions, class.Offset, memory.Offset(dimensions))
 	case bytecode.Checkcast:
@@ -122,6 +122,7 @@ func (t *Thread) ResolveClass(from ConstantPool, index classfile.Index) (*Class,
 
 // throwAgain throws a copy of an exception, with the present stack trace.
 func (t *Thread) throwAgain(exception heap.Ref) error {
+	t.refuseIfDry()
 	again := t.Heap.Clone(exception)
 	t.resetThrowable(again)
 	if cause := t.RefField(exception, "cause"); cause != exception {

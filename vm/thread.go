@@ -62,6 +62,7 @@ type Thread struct {
 	waitLinks   waitLinks
 	notified    bool
 	standsIn    bool // for another, in Aside
+	isDry       bool // It makes the calls of a DryRun.
 	frozen      bool
 	contending  bool // Contended has been announced, and ContendedEntered has not.
 	overtaken   int  // how often it has found the monitor that it wants taken

@@ -28,6 +28,7 @@ func (Thrown) Error() string { return "a Java exception" }
 // NewThrowable makes an exception of a bootstrap class, with the thread's stack trace and with a
 // message unless that is empty. It runs no constructor, so it works with no stack or heap to spare.
 func (t *Thread) NewThrowable(class, message string) heap.Ref {
+	t.refuseIfDry()
 	exception := t.NewObject(class)
 	if message != "" {
 		t.SetRefField(exception, "detailMessage", t.NewString(message))

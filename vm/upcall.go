@@ -52,6 +52,7 @@ func onSuccess(then func(t *Thread, result interp.Slot) error) Continuation {
 // upcall calls exactly method on top of whatever the thread is doing, with one Slot for the receiver
 // and each parameter. It returns an error to pass up.
 func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, then Continuation) error {
+	t.refuseIfDry()
 	if err := method.Prepare(); err != nil {
 		return t.Throw(link.VerifyError, err.Error())
 	}
@@ -63,17 +64,7 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 		return t.throwStackOverflow()
 	}
 	frame := interp.Frame(t.stack.end - memory.Addr(height))
-	offset := method.Record().ArgBytes
-	if !method.IsStatic() {
-		*frame.Slot(offset), args, offset = args[0], args[1:], offset-interp.SlotBytes
-	}
-	params := classfile.ParamsOf(method.Descriptor)
-	for _, arg := range args {
-		var param string
-		param, params = classfile.NextType(params)
-		*frame.Slot(offset) = arg
-		offset -= int32(classfile.Slots(param)) * interp.SlotBytes
-	}
+	passArguments(frame, method, args)
 	header := frame.Header()
 	header.Return = t.context.ReturnToGo
 	header.Link = interp.LinkUpcall
@@ -92,6 +83,20 @@ func (t *Thread) upcall(purpose Purpose, method *Method, args []interp.Slot, the
 	}
 	t.begin(method)
 	return errNotYet
+}
+
+func passArguments(frame interp.Frame, method *Method, args []interp.Slot) {
+	offset := method.Record().ArgBytes
+	if !method.IsStatic() {
+		*frame.Slot(offset), args, offset = args[0], args[1:], offset-interp.SlotBytes
+	}
+	params := classfile.ParamsOf(method.Descriptor)
+	for _, arg := range args {
+		var param string
+		param, params = classfile.NextType(params)
+		*frame.Slot(offset) = arg
+		offset -= int32(classfile.Slots(param)) * interp.SlotBytes
+	}
 }
 
 // amendUpcall passes the outcome of the upcall that has been made at a depth, if one has, through

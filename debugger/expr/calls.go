@@ -150,6 +150,18 @@ func (e *evaluator) invoke(at int, m *vm.Method, virtual bool, args []value) val
 		}
 		return unknown(typ)
 	}
+	call := e.callAside
+	if e.dryRun != nil {
+		call = e.callDry
+	}
+	result := call(at, m, virtual, args)
+	if erased {
+		return e.exact(e.load(typ, result))
+	}
+	return e.load(typ, result)
+}
+
+func (e *evaluator) callAside(at int, m *vm.Method, virtual bool, args []value) interp.Slot {
 	for i, arg := range args {
 		if arg.isText {
 			e.scope.Changing()
@@ -167,8 +179,5 @@ func (e *evaluator) invoke(at int, m *vm.Method, virtual bool, args []value) val
 		})
 		return err
 	})
-	if erased {
-		return e.exact(e.load(typ, result))
-	}
-	return e.load(typ, result)
+	return result
 }

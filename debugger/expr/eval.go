@@ -19,6 +19,7 @@ type evaluator struct {
 	handles []heap.Handle // the same, while Java runs
 	locals  []*local      // innermost last
 	rounds  int           // of its own loops
+	dryRun  *vm.DryRun    // unless nil, it makes the calls
 
 	calls       bool // the expression has any, so it may also initialise classes
 	isCondition bool

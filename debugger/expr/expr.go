@@ -211,12 +211,17 @@ func (e *evaluator) result(v value) Result {
 
 // Test evaluates a condition.
 func (x *Expr) Test(ctx context.Context, scope Scope) (holds bool, err error) {
+	return x.test(ctx, scope, nil)
+}
+
+func (x *Expr) test(ctx context.Context, scope Scope, dryRun *vm.DryRun) (holds bool, err error) {
 	defer catch(x.text, &err)
 	if x.calls {
 		defer scope.Lambdas().during(ctx)()
 	}
 	x.isCondition = true
 	e := x.begin(ctx, scope)
+	e.dryRun = dryRun
 	holds = e.truth(x.root.At, e.whole(x.root)).slot.Int() != 0
 	x.proven = true
 	return holds, nil

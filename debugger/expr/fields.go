@@ -70,6 +70,7 @@ func (e *evaluator) instanceField(n *syntax.Node, of value) place {
 		case f.IsStatic():
 			return e.staticMember(n, f.Class.Name).place
 		case of.isText:
+			e.scope.Changing()
 			return e.fieldOf(f, e.load(stringType, e.stored(of)))
 		case e.object(of) == heap.Null && strings.HasPrefix(f.Signature, "T"):
 			return place{value: e.nullPointer(n, anyType)}

@@ -270,7 +270,7 @@ func (e *evaluator) box(v value) value {
 	if shared := e.cachedBox(v); shared != heap.Null {
 		return e.load(typ, vm.RefSlot(shared))
 	}
-	e.scope.Changing()
+	e.allocating(interp.SlotBytes)
 	return e.load(typ, vm.RefSlot(e.machine.Box(v.typ[0], v.slot)))
 }
 

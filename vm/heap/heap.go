@@ -138,6 +138,19 @@ func (h *Heap) Due(size uint64) bool {
 	return h.spilled || size > uint64(h.nurseryEnd-h.nurseryTop())
 }
 
+// FitsNursery reports whether size more bytes would come from the nursery.
+func (h *Heap) FitsNursery(size uint64) bool { return !h.isLarge(size) && !h.Due(size) }
+
+// Cursor says how far the nursery has been used.
+func (h *Heap) Cursor() Cursor { return *h.cursor }
+
+// ReturnTo forgets the objects that have been made since an earlier Cursor. Each must have fitted the nursery.
+func (h *Heap) ReturnTo(earlier Cursor) {
+	start := h.Addr(Ref(earlier.Top))
+	clear(start.Bytes(int(h.nurseryTop() - start)))
+	*h.cursor = earlier
+}
+
 // Spilled reports whether the nursery has overflowed since the last collection.
 func (h *Heap) Spilled() bool { return h.spilled }
 

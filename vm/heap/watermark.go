@@ -9,6 +9,9 @@ import (
 // UsedMark is the bit of Header.Hash that a tracer sets in an object that has received a call.
 const UsedMark = 1 << 31
 
+// HasHash reports whether the object's identity hash has been drawn.
+func (h *Header) HasHash() bool { return h.Hash&^UsedMark != 0 }
+
 // A Watermark is how far allocation has come. It is valid until the next collection.
 type Watermark struct{ old, nursery memory.Addr }
 

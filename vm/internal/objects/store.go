@@ -46,7 +46,7 @@ func (s *Store) NewObject(class string) heap.Ref { return s.Heap.New(s.BootClass
 // IdentityHash is Object.hashCode. The hashes follow one sequence, whatever the addresses.
 func (s *Store) IdentityHash(object heap.Ref) int32 {
 	header := s.Heap.Header(object)
-	for header.Hash&^heap.UsedMark == 0 {
+	for !header.HasHash() {
 		header.Hash |= uint32(s.hashes.Uint64() >> 33)
 	}
 	return int32(header.Hash &^ heap.UsedMark)

@@ -123,6 +123,14 @@ func (s *Store) Intern(str heap.Ref) heap.Ref {
 // InternName is the interned String of modified UTF-8 text.
 func (s *Store) InternName(name string) heap.Ref { return s.intern(name, heap.Null) }
 
+// Interned is InternName, but null for text that has not been interned.
+func (s *Store) Interned(name string) heap.Ref {
+	if handle, ok := s.strings.interned[name]; ok {
+		return s.Heap.GetWeak(handle)
+	}
+	return heap.Null
+}
+
 func (s *Store) intern(name string, str heap.Ref) heap.Ref {
 	table := &s.strings
 	handle, ok := table.interned[name]
