@@ -6,7 +6,6 @@ import (
 	"example.com/vmdbg/jit/internal/ssa"
 	"example.com/vmdbg/vm/bytecode"
 	"example.com/vmdbg/vm/classfile"
-	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 )
 
@@ -37,17 +36,6 @@ func (b *builder) replaceOperands(operands []slot) {
 	for i, s := range operands {
 		b.put(b.instr.Slot-int32(i)*interp.SlotBytes, s)
 	}
-}
-
-// root loads a handle whose object never changes.
-func (b *builder) root(handle int32) slot {
-	object := b.machine.Heap.Get(heap.Handle(handle))
-	if object == heap.Null {
-		return holding(constant(b, 0))
-	}
-	s := holding(b.fixed(ssa.InSpace, nil, handle))
-	s.facts = facts{class: b.machine.ClassOf(object), likely: object, isRoot: true, nonNull: true}
-	return s
 }
 
 func (b *builder) constantType() ssa.Type {

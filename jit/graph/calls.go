@@ -159,6 +159,9 @@ func (b *builder) memberTarget(member slot, toInline bool) target {
 		return target{value: value}
 	}
 	likely := b.method(*heap.Field[int32](b.machine.Heap, member.likely, offset))
+	if member.isConstant {
+		return b.certain(likely)
+	}
 	if toInline || !b.mayGuess() {
 		return b.guess(value, likely)
 	}

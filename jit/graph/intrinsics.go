@@ -87,7 +87,9 @@ func (b *builder) likelyClass(mirror slot) *vm.Class {
 }
 
 func (b *builder) guessMirror(mirror slot, class *vm.Class) {
-	b.guard(ssa.Equal, mirror.value, b.root(int32(class.Record().Mirror)).value, Mispredicted)
+	if !mirror.isConstant {
+		b.guard(ssa.Equal, mirror.value, b.root(int32(class.Record().Mirror)).value, Mispredicted)
+	}
 }
 
 func (b *builder) isInstance() bool {

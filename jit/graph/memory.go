@@ -67,6 +67,10 @@ func (b *builder) field(op interp.Op) {
 	case op <= interp.Get64:
 		object, known := b.operand(0), facts{}
 		b.checkNull(&object, Rare)
+		if value, ok := b.settledField(object, class.FindField(ref.Name, ref.Descriptor)); ok {
+			b.result(value)
+			return
+		}
 		if isReference && object.likely != heap.Null && b.machine.ClassOf(object.likely).IsSubtypeOf(class) {
 			known = b.peek(object.likely, in.A)
 		}
@@ -105,22 +109,8 @@ func (b *builder) isFirstMark(object slot) bool {
 	return !done
 }
 
-func (b *builder) getStatic(f *vm.Field) {
-	b.checkInitialized(f.Class)
-	// System.setOut and its like change final fields.
-	isConstant := f.IsSetOnce() && f.Class.State == vm.Initialized && f.Class.Name != "java/lang/System"
-	switch {
-	case isConstant && f.IsReference():
-		b.result(b.root(b.instr.A))
-	case isConstant:
-		b.result(holding(b.Constant(typeOf(f.Descriptor), f.Get(heap.Null).Long())))
-	default:
-		b.result(b.read(loadOfField(f), nil, nil, facts{}))
-	}
-}
-
 func (b *builder) lengthOf(array slot) *ssa.Value {
-	if array.isRoot && array.class.IsArray() {
+	if array.isConstant && array.class.IsArray() {
 		return constant(b, b.machine.Heap.Length(array.likely))
 	}
 	return b.fixed(ssa.InObject, array.value, heap.LengthOffset)

@@ -12,12 +12,12 @@ import (
 
 // facts are what is known of a reference on the current path.
 type facts struct {
-	class   *vm.Class // exactly, unless it is null
-	bound   *vm.Class // to which it can be assigned
-	likely  heap.Ref  // the object that it would be if the code ran now; only a guess, unless isRoot
-	isRoot  bool      // it comes from a handle that never changes
-	nonNull bool
-	young   bool // allocated here, with no chance of a collection since
+	class      *vm.Class // exactly, unless it is null
+	bound      *vm.Class // to which it can be assigned
+	likely     heap.Ref  // the object that it would be if the code ran now; only a guess, unless isConstant
+	isConstant bool      // it is always that object
+	nonNull    bool
+	young      bool // allocated here, with no chance of a collection since
 }
 
 // meet is what two paths both know.
@@ -31,7 +31,7 @@ func (f facts) meet(other facts) facts {
 	if f.likely != other.likely {
 		f.likely = heap.Null
 	}
-	f.isRoot = f.isRoot && other.isRoot && f.likely != heap.Null && f.class != nil
+	f.isConstant = f.isConstant && other.isConstant && f.likely != heap.Null && f.class != nil
 	f.nonNull = f.nonNull && other.nonNull
 	f.young = f.young && other.young
 	return f

@@ -87,8 +87,8 @@ func (e *emitter) address(v *ssa.Value) amd64.Operand {
 	return amd64.Indexed(rdx, e.inRegister(v.Args[1], scratch), scale, offset)
 }
 
-func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
-	value, size := v.Args[len(v.Args)-1], amd64.Size(v.Width.Shift())
+// storeValue may use RCX.
+func (e *emitter) storeValue(size amd64.Size, to amd64.Operand, value *ssa.Value) {
 	if k, ok := immediate(value); ok {
 		e.StoreImm(size, to, k)
 	} else if r := e.inRegister(value, rcx); r.IsVector() {
@@ -96,6 +96,10 @@ func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
 	} else {
 		e.Store(size, to, r)
 	}
+}
+
+func (e *emitter) store(v *ssa.Value, to amd64.Operand) {
+	e.storeValue(amd64.Size(v.Width.Shift()), to, v.Args[len(v.Args)-1])
 	switch {
 	case v.Width != ssa.Barriered:
 	case v.Place == ssa.InObject: // any card of an instance will do
@@ -131,20 +135,22 @@ func (e *emitter) copyElements(v *ssa.Value) {
 func (e *emitter) allocate(v *ssa.Value) {
 	const roundUp = 1<<heap.RefShift - 1
 	exit, class := e.exitOf(v), e.graph.Classes[v.Aux]
-	var length amd64.Reg
 	e.Load(qword, rdx, masm.InSpace(masm.CursorTop))
-	if class.IsArray() {
-		length = e.inRegister(v.Args[0], rcx)
+	switch {
+	case !class.IsArray():
+		e.Lea(qword, rax, amd64.At(rdx, int32(class.Size>>heap.RefShift)))
+	case v.Args[0].Op == ssa.Const && v.Args[0].Aux>>16 == 0:
+		e.Lea(qword, rax, amd64.At(rdx, int32(class.ArraySize(int32(v.Args[0].Aux))>>heap.RefShift)))
+	default:
+		length := e.inRegister(v.Args[0], rcx)
 		e.Lea(qword, rax, amd64.Scaled(length, amd64.Size(class.ElementShift), heap.ElementsOffset+roundUp))
 		e.ShiftImm(amd64.Shr, qword, rax, heap.RefShift)
 		e.Arith(amd64.Add, qword, rax, amd64.Direct(rdx))
-	} else {
-		e.Lea(qword, rax, amd64.At(rdx, int32(class.Size>>heap.RefShift)))
 	}
 	e.claim(exit)
 	e.StoreImm(dword, masm.InObject(rdx, heap.ShapeOffset), int32(v.Aux))
 	if class.IsArray() {
-		e.Store(dword, masm.InObject(rdx, heap.LengthOffset), length)
+		e.storeValue(dword, masm.InObject(rdx, heap.LengthOffset), v.Args[0])
 	}
 	e.settle(v, rdx)
 }

@@ -1,10 +1,17 @@
 package ssa
 
-import "math/bits"
+import (
+	"cmp"
+	"math"
+	"math/bits"
+)
 
-// Fold simplifies an integer operation. It returns the value that is the same, or else the operation
+// Fold simplifies an operation on integers, or a comparison. It returns the value that is the same, or else the operation
 // and arguments to use, with any constant on the right.
 func (f *Func) Fold(o Operation, x, y *Value) (same *Value, _ Operation, _, _ *Value) {
+	if o.Op == Compare && x.Op == Const && y.Op == Const {
+		return f.Constant(Int, compareConstants(x, y, o.Aux)), o, x, y
+	}
 	if o.Type.IsFloat() || x == nil || x.Type.IsFloat() || o.Op < Add || o.Op > Compare {
 		return nil, o, x, y
 	}
@@ -46,6 +53,25 @@ func (f *Func) Fold(o Operation, x, y *Value) (same *Value, _ Operation, _, _ *V
 		o.Op, y = Shl, f.Constant(Int, int64(bits.TrailingZeros64(uint64(k))))
 	}
 	return nil, o, x, y
+}
+
+func compareConstants(x, y *Value, ifNaN int64) int64 {
+	if !x.Type.IsFloat() {
+		return int64(cmp.Compare(x.Aux, y.Aux))
+	}
+	left, right := x.float(), y.float()
+	if math.IsNaN(left) || math.IsNaN(right) {
+		return ifNaN
+	}
+	return int64(cmp.Compare(left, right))
+}
+
+// float is the number that a constant Float or Double stands for.
+func (v *Value) float() float64 {
+	if v.Type == Float {
+		return float64(math.Float32frombits(uint32(v.Aux)))
+	}
+	return math.Float64frombits(uint64(v.Aux))
 }
 
 // rotation recognises x<<k | x>>>-k, and returns the left shift.
