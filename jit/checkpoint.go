@@ -10,4 +10,7 @@ func (c *Compiler) Code() memory.Span {
 
 // Rewound comes after the machine has been restored from a checkpoint. The jobs belong to a future
 // that is gone; the counts that were waiting for one run out again, and start another.
-func (c *Compiler) Rewound() { c.jobs = nil }
+func (c *Compiler) Rewound() {
+	c.jobs = nil
+	c.cache.ForgetCallSites()
+}

@@ -135,35 +135,35 @@ func (c *Compiler) Drop(m *vm.Method, why string) {
 	}
 }
 
-// Resume runs frame from an instruction of m, if m's region can be entered there.
-func (c *Compiler) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
+// EntryAt is where m's code takes frame up at an instruction, if it can be entered there.
+func (c *Compiler) EntryAt(m *vm.Method, index int, frame interp.Frame) (interp.Entry, bool) {
 	region := c.RegionOf(m)
 	if region == nil || len(region.Places) == 0 {
-		return 0, false
+		return interp.Entry{}, false
 	}
 	place := region.Place(index)
 	if place.Flags&codecache.IsEntry == 0 {
-		return 0, false
+		return interp.Entry{}, false
 	}
 	if place.Flags&codecache.IsLoop != 0 || index == region.First {
-		if exit, ok := c.resumeOptimized(m, index); ok {
-			return exit, true
+		if entry, ok := c.optimizedEntryAt(m, index); ok {
+			return entry, true
 		}
 	}
-	var result interp.Slot
+	entry := interp.Entry{Code: region.Start + memory.Addr(place.Hot), Frame: frame}
 	if place.Flags&codecache.TakesResult != 0 {
-		result = *frame.Slot(m.Instr(index - 1).Slot)
+		entry.Result = *frame.Slot(m.Instr(index - 1).Slot)
 	}
-	return c.run(region.Start+memory.Addr(place.Hot), frame, result), true
+	return entry, true
 }
 
-// Return returns from frame into the machine code that called it.
-func (c *Compiler) Return(frame interp.Frame, result interp.Slot) interp.Exit {
-	return c.run(frame.Header().Return, frame+interp.SlotBytes, result)
+// Run runs machine code from an entry, and from each that the handler gives for an exit, until it gives none.
+func (c *Compiler) Run(first interp.Entry, handler interp.ExitHandler) {
+	masm.Run(c.cache.Stubs.Door, c.base, first, handler)
 }
 
-func (c *Compiler) run(code memory.Addr, frame interp.Frame, result interp.Slot) interp.Exit {
-	exit := masm.Enter(c.cache.Stubs.Door, code, c.base, frame, result)
+// TakeExit does the compiler's part of the work for an exit, and returns the exit as the machine knows it.
+func (c *Compiler) TakeExit(exit interp.Exit) interp.Exit {
 	c.leftOptimized = 0
 	switch exit {
 	case masm.UnresolvedExit:
@@ -212,12 +212,9 @@ func redirect(m *vm.Method, from, to *Region) {
 	}
 }
 
-// CallSite describes the call that returns to an address: its method and instruction, and how far
-// that method's frame lies above the callee's.
-func (c *Compiler) CallSite(returnAddress memory.Addr) (m *vm.Method, index int, distance interp.Link) {
-	region := c.RegionAt(returnAddress)
-	call := region.CallReturningTo(uint32(returnAddress - region.Start))
-	return call.Method, int(call.Index), call.Distance
+// CallSite describes the call that returns to an address.
+func (c *Compiler) CallSite(returnAddress memory.Addr) *vm.CallSite {
+	return c.cache.CallSite(returnAddress)
 }
 
 // LogStub returns the Entry of methods whose calls are logged.

@@ -165,20 +165,17 @@ func (c *Compiler) install(j *job) bool {
 	return true
 }
 
-// resumeOptimized enters the optimised region that starts at an instruction, if there is one.
-func (c *Compiler) resumeOptimized(m *vm.Method, index int) (interp.Exit, bool) {
+// optimizedEntryAt leads into the optimised region that starts at an instruction, if there is one.
+func (c *Compiler) optimizedEntryAt(m *vm.Method, index int) (interp.Entry, bool) {
 	region := c.historyOf(m).optimized[index]
 	if region == nil {
-		return 0, false
+		return interp.Entry{}, false
 	}
 	if c.unswept >= sweepAfter {
 		c.sweep()
 	}
 	frame, ok := c.machine.MakeRoom(region.Optimized.FrameBytes)
-	if !ok {
-		return 0, false
-	}
-	return c.run(region.Start+memory.Addr(region.Optimized.Body), frame, 0), true
+	return interp.Entry{Code: region.Start + memory.Addr(region.Optimized.Body), Frame: frame}, ok
 }
 
 // retire stops entering an optimised region. Frames that are in it may go on there.
@@ -216,12 +213,8 @@ func (c *Compiler) Invalidate(m *vm.Method, why string) bool {
 	return len(dependents) > 0
 }
 
-// Inliners lists the frames into which the caller at a return address is inlined, innermost first,
-// and reports whether that code has been invalidated.
-func (c *Compiler) Inliners(returnAddress memory.Addr) (outer []vm.Activation, invalid bool) {
-	region := c.RegionAt(returnAddress)
-	if region.Optimized == nil {
-		return nil, false
-	}
-	return region.CallReturningTo(uint32(returnAddress - region.Start)).Outer, region.Optimized.Invalid
+// IsInvalid reports whether an address lies in optimised code that has been invalidated.
+func (c *Compiler) IsInvalid(address memory.Addr) bool {
+	optimized := c.RegionAt(address).Optimized
+	return optimized != nil && optimized.Invalid
 }

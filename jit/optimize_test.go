@@ -177,9 +177,9 @@ type announcing struct {
 	before func()
 }
 
-func (s announcing) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
+func (s announcing) EntryAt(m *vm.Method, index int, frame interp.Frame) (interp.Entry, bool) {
 	s.before()
-	return s.Compiler.Resume(m, index, frame)
+	return s.Compiler.EntryAt(m, index, frame)
 }
 
 // javac never stores a number in a boolean[], which keeps only its lowest bit.

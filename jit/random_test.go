@@ -181,16 +181,8 @@ func (r *trial) stressHeap() {
 // stopping stops the machine at each exit from optimised code.
 type stopping struct{ *Compiler }
 
-func (s stopping) Resume(m *vm.Method, index int, frame interp.Frame) (interp.Exit, bool) {
-	exit, ran := s.Compiler.Resume(m, index, frame)
-	if ran && s.leftOptimized != 0 {
-		s.machine.Stop()
-	}
-	return exit, ran
-}
-
-func (s stopping) Return(frame interp.Frame, result interp.Slot) interp.Exit {
-	exit := s.Compiler.Return(frame, result)
+func (s stopping) TakeExit(exit interp.Exit) interp.Exit {
+	exit = s.Compiler.TakeExit(exit)
 	if s.leftOptimized != 0 {
 		s.machine.Stop()
 	}

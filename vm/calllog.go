@@ -40,7 +40,8 @@ type LoggedCall struct {
 func (m *Machine) Caller(call *LoggedCall) (caller *Method, index int, height Height) {
 	distance := call.distance
 	if call.returnAddress != 0 {
-		caller, index, distance = m.compiler.CallSite(call.returnAddress)
+		site := m.compiler.CallSite(call.returnAddress)
+		caller, index, distance = site.Method, site.Index, site.Distance
 	} else if call.caller != 0 {
 		caller = m.Method(call.caller)
 		index = caller.IndexOf(call.pc)

@@ -20,15 +20,16 @@ type Compiler interface {
 	Compile(m *Method, why string) bool
 	// Drop ends m's machine code. No frame is in it any more.
 	Drop(m *Method, why string)
-	// Resume runs frame from an instruction, if m's machine code can be entered there.
-	Resume(m *Method, index int, frame interp.Frame) (interp.Exit, bool)
-	// Return returns from frame into the machine code at its return address.
-	Return(frame interp.Frame, result interp.Slot) interp.Exit
-	// CallSite describes the caller at a return address, and how far above its callee it is.
-	CallSite(returnAddress memory.Addr) (m *Method, index int, distance interp.Link)
-	// Inliners lists the frames into which that caller is inlined, innermost first, and reports
-	// whether their code has been invalidated.
-	Inliners(returnAddress memory.Addr) (outer []Activation, invalid bool)
+	// EntryAt is where m's machine code takes frame up at an instruction, if it can be entered there.
+	EntryAt(m *Method, index int, frame interp.Frame) (interp.Entry, bool)
+	// Run runs machine code from an entry, and from each that the handler gives for an exit, until it gives none.
+	Run(first interp.Entry, handler interp.ExitHandler)
+	// TakeExit comes first at each of those exits, some of which only the compiler understands.
+	TakeExit(interp.Exit) interp.Exit
+	// CallSite describes the caller at a return address.
+	CallSite(returnAddress memory.Addr) *CallSite
+	// IsInvalid reports whether an address lies in optimised code that has been invalidated.
+	IsInvalid(address memory.Addr) bool
 	// Invalidate ends the optimised code that holds m's, and reports whether there was any.
 	Invalidate(m *Method, why string) bool
 	// Forget drops the profile of a body that has no machine code any more and will not run again.

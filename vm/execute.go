@@ -19,7 +19,26 @@ func (t *Thread) mayRun() bool {
 // run runs the thread until it blocks, ends, uses up its quantum or is stopped.
 func (t *Thread) run() {
 	t.dirty = true
-	for t.mayRun() {
+	entry := t.runToEntry()
+	if entry.Frame != 0 {
+		t.machine.compiler.Run(entry, (*exitHandler)(t))
+	}
+}
+
+// exitHandler is a Thread as an interp.ExitHandler.
+type exitHandler Thread
+
+func (h *exitHandler) HandleExit(exit interp.Exit) interp.Entry {
+	t := (*Thread)(h)
+	if err := t.serve(t.machine.compiler.TakeExit(exit)); err != nil {
+		t.raise(err)
+	}
+	return t.runToEntry()
+}
+
+// runToEntry is run, but returns as soon as the thread can go on in machine code.
+func (t *Thread) runToEntry() interp.Entry {
+	for t.entry.Frame == 0 && t.mayRun() {
 		var err error
 		switch {
 		case t.forced != nil:
@@ -39,6 +58,9 @@ func (t *Thread) run() {
 			t.raise(err)
 		}
 	}
+	entry := t.entry
+	t.entry.Frame = 0
+	return entry
 }
 
 func (t *Thread) instrAt(frame interp.Frame) *interp.Instr {
@@ -63,8 +85,8 @@ func (t *Thread) execute() error {
 			probes = frame.Method.DueProbes(frame.Index, t.top)
 		}
 		if instr.Op != interp.Probe && !stepped && !wasShown && !traced && !t.machine.singleStepping && t.observingDriver() == nil {
-			if exit, ran := t.runFreely(header); ran {
-				return t.serve(exit)
+			if ran, err := t.runFreely(header); ran {
+				return err
 			}
 		}
 		if !t.chargeSwitchPoint(instr) {
@@ -107,51 +129,63 @@ func (t *Thread) execute() error {
 
 // runFreely runs the top frame at the speed of its tier. It cannot if the frame is compiled and its
 // machine code has no entry at this instruction.
-func (t *Thread) runFreely(header *interp.Header) (exit interp.Exit, ran bool) {
+func (t *Thread) runFreely(header *interp.Header) (ran bool, err error) {
 	if header.Method&interp.Compiled != 0 {
-		if method := t.machine.methodOf(t.top); method.IsCompiled() {
-			return t.machine.compiler.Resume(method, method.IndexOf(header.PC), t.top)
+		method := t.machine.methodOf(t.top)
+		if method.IsCompiled() {
+			entry, ok := t.machine.compiler.EntryAt(method, method.IndexOf(header.PC), t.top)
+			if ok {
+				t.entry = entry
+			}
+			return ok, nil
 		}
 		header.Method &^= interp.Compiled
 	}
-	return interp.Run(t.Space.Base, t.top), true
+	return true, t.serve(interp.Run(t.Space.Base, t.top))
 }
 
-// serve deals with an exit. It stays in its loop while compiled code calls native methods.
+// serve deals with an exit.
 func (t *Thread) serve(exit interp.Exit) error {
-	context := t.context
-	for {
-		t.top = context.Frame
-		switch exit {
-		case interp.Slow:
-			if header := t.top.Header(); header.Method&interp.Compiled != 0 {
-				header.Method |= begun // the interpreter may have a fast path for it
-				return nil
-			}
+	t.top = t.context.Frame
+	switch exit {
+	case interp.Slow:
+		header := t.top.Header()
+		if header.Method&interp.Compiled == 0 {
 			return t.slowPath()
-		case interp.Ticked:
-			t.considerLoop()
-			return nil
-		case interp.Calling:
-			method := t.Method(context.Callee)
-			if err := t.enter(method); err != nil || !isPlainNative(method) || t.IsStepped() || t.machine.singleStepping {
-				return err
-			}
-			t.call.Callee, t.nativeHeight = method, t.height(t.top)
-			if err := t.callNative(t.machine.nativeBodies[method.Binding()]); err != nil {
-				t.markBegunNative()
-				return err
-			}
-			context.Result = t.call.result
-		case interp.Returning:
-		default:
-			return nil
 		}
-		if t.top.Header().Return == context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.machine.singleStepping || !t.mayRun() {
-			return t.leave(context.Result)
-		}
-		exit = t.machine.compiler.Return(t.top, context.Result)
+		header.Method |= begun // the interpreter may have a fast path for it
+	case interp.Ticked:
+		t.considerLoop()
+	case interp.Calling:
+		return t.serveCall(t.Method(t.context.Callee))
+	case interp.Returning:
+		return t.serveReturn(t.context.Result)
+	default:
 	}
+	return nil
+}
+
+// serveCall enters a method, and if that is a plain native one carries it out at once.
+func (t *Thread) serveCall(method *Method) error {
+	if err := t.enter(method); err != nil || !isPlainNative(method) || t.IsStepped() || t.machine.singleStepping {
+		return err
+	}
+	t.call.Callee = method
+	t.nativeHeight = t.height(t.top)
+	if err := t.callNative(t.machine.nativeBodies[method.Binding()]); err != nil {
+		t.markBegunNative()
+		return err
+	}
+	return t.serveReturn(t.call.result)
+}
+
+// serveReturn goes straight back into the caller's machine code, if nobody needs to hear of the return.
+func (t *Thread) serveReturn(result interp.Slot) error {
+	if t.top.Header().Return == t.context.ReturnToGo || t.height(t.top) <= t.stepHeight || t.machine.singleStepping || !t.mayRun() {
+		return t.leave(result)
+	}
+	t.entry = interp.Entry{Frame: t.top, Result: result}
+	return nil
 }
 
 // markBegunNative keeps a probe that is set while a native method waits from taking it for a new call.

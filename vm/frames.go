@@ -69,58 +69,86 @@ func (m *Machine) methodOf(frame interp.Frame) *Method {
 	return m.Method(frame.Header().Method &^ methodFlags)
 }
 
-func (t *Thread) parkedFrame(at interp.Frame) Frame {
+// A Frame is large, and a copy of one that has just been written stalls the processor. So these
+// methods change one in place.
+
+func (f *Frame) moveToParked(at interp.Frame) {
 	header := at.Header()
-	method := t.machine.methodOf(at)
-	return Frame{
-		Method: method, Index: method.IndexOf(header.PC), Height: t.height(at),
-		thread: t, at: at, compiled: header.Method&interp.Compiled != 0,
-	}
+	f.Method = f.thread.machine.methodOf(at)
+	f.Index = f.Method.IndexOf(header.PC)
+	f.Height = f.thread.height(at)
+	f.at = at
+	f.compiled = header.Method&interp.Compiled != 0
+	f.inCall = false
+	f.physical = 0
+	f.inlined = false
 }
 
-func (t *Thread) topFrame() Frame {
-	frame := t.parkedFrame(t.top)
+func (f *Frame) moveToCall(a *Activation, inlined bool) {
+	f.Method = a.Method
+	f.Index = a.Index
+	f.at += interp.Frame(a.Distance)
+	f.Height = f.thread.height(f.at)
+	f.compiled = true
+	f.inCall = true
+	f.inlined = inlined
+}
+
+func (f *Frame) moveToTop(t *Thread) {
+	f.thread = t
+	f.moveToParked(t.top)
+	f.callee = 0
+	f.floor = 0
 	if t.exception != heap.Null && t.unwound { // its callee may have left anything in the arguments
-		frame.floor = memory.Addr(t.top).Plus(frame.Method.Layout.Operand(0))
+		f.floor = memory.Addr(t.top).Plus(f.Method.Layout.Operand(0))
 	}
-	return frame
 }
 
-// Frames yields the thread's frames, newest first. This is the one stack walker.
+func (t *Thread) topFrame() (f Frame) {
+	f.moveToTop(t)
+	return f
+}
+
+// A walker is the one stack walker.
+type walker struct {
+	Frame
+	outer []Activation // into which the frame is inlined
+}
+
+// next moves to the caller, and reports whether there is one.
+func (w *walker) next() bool {
+	callee := w.at
+	header := callee.Header()
+	floor := memory.Addr(callee).Plus(w.Method.Record().ArgBytes)
+	distance := header.Link &^ interp.LinkFlags
+	switch {
+	case len(w.outer) > 0:
+		w.moveToCall(&w.outer[0], len(w.outer) > 1)
+		w.outer = w.outer[1:]
+	case header.Return != w.thread.context.ReturnToGo:
+		site := w.thread.machine.compiler.CallSite(header.Return)
+		w.moveToCall(&site.Activation, len(site.Outer) > 0)
+		w.outer = site.Outer
+		w.physical = callee
+	case distance != 0:
+		w.moveToParked(callee + interp.Frame(distance))
+	default:
+		return false
+	}
+	w.callee = callee
+	w.floor = floor
+	return true
+}
+
+// Frames yields the thread's frames, newest first.
 func (t *Thread) Frames() iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
 		if t.top == 0 {
 			return
 		}
-		var outer []Activation
-		var physical interp.Frame
-		inCall := func(a Activation, callee interp.Frame) Frame {
-			at := callee + interp.Frame(a.Distance)
-			return Frame{
-				Method: a.Method, Index: a.Index, Height: t.height(at), thread: t, at: at,
-				compiled: true, inCall: true, physical: physical, inlined: len(outer) > 0,
-			}
-		}
-		for frame := t.topFrame(); yield(frame); {
-			callee := frame.at
-			header := frame.at.Header()
-			floor := memory.Addr(callee).Plus(frame.Method.Record().ArgBytes)
-			if len(outer) > 0 {
-				next := outer[0]
-				outer = outer[1:]
-				frame = inCall(next, callee)
-			} else if header.Return != t.context.ReturnToGo {
-				method, index, distance := t.machine.compiler.CallSite(header.Return)
-				outer, _ = t.machine.compiler.Inliners(header.Return)
-				physical = callee
-				frame = inCall(Activation{method, index, distance}, callee)
-			} else if distance := header.Link &^ interp.LinkFlags; distance != 0 {
-				frame = t.parkedFrame(callee + interp.Frame(distance))
-			} else {
-				return
-			}
-			frame.callee = callee
-			frame.floor = floor
+		var w walker
+		w.moveToTop(t)
+		for yield(w.Frame) && w.next() {
 		}
 	}
 }
@@ -129,10 +157,9 @@ func (t *Thread) Frames() iter.Seq[Frame] {
 // the headers of the caller and of the frames into which the caller is inlined. They stay compiled.
 func (m *Machine) parkCaller(callee interp.Frame) {
 	if address := callee.Header().Return; address != m.context.ReturnToGo {
-		method, index, distance := m.compiler.CallSite(address)
-		outer, _ := m.compiler.Inliners(address)
-		frame := m.linkTo(callee, Activation{method, index, distance})
-		for _, a := range outer {
+		site := m.compiler.CallSite(address)
+		frame := m.linkTo(callee, site.Activation)
+		for _, a := range site.Outer {
 			frame = m.linkTo(frame, a)
 		}
 	}

@@ -7,11 +7,17 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// Activation is a frame into which its callee is inlined.
+// Activation is a compiled frame that is in a call.
 type Activation struct {
 	Method   *Method
 	Index    int
 	Distance interp.Link // above the callee's frame
+}
+
+// A CallSite is a call in machine code.
+type CallSite struct {
+	Activation
+	Outer []Activation // the frames into which the caller is inlined, innermost first
 }
 
 // Context is the machine's registers.
@@ -32,10 +38,9 @@ func (m *Machine) invalidate(method *Method, why string) {
 	}
 	for _, t := range m.Threads() {
 		for frame := range t.Frames() {
-			if address := frame.ReturnAddress(); address != 0 {
-				if _, invalid := m.compiler.Inliners(address); invalid {
-					frame.park()
-				}
+			address := frame.ReturnAddress()
+			if address != 0 && m.compiler.IsInvalid(address) {
+				frame.park()
 			}
 		}
 	}

@@ -78,6 +78,7 @@ type Thread struct {
 
 	stack stack
 	top   interp.Frame // zero when there are no frames
+	entry interp.Entry // where it is about to go on in machine code
 	dirty bool         // Its stack has changed since the last collection
 	// watermarks, lowest first, are the heights of frames that have not run since a collection, nor have those below them.
 	watermarks    []Height

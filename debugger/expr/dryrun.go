@@ -17,6 +17,12 @@ type dryScope struct{ Scope }
 
 func (dryScope) Changing() { giveUpDryRun() }
 
+// Number refuses too, since the object may be one that is about to be taken back.
+func (dryScope) Number(heap.Ref) int {
+	giveUpDryRun()
+	return 0
+}
+
 // giveUpDryRun ends the evaluation with an error that no catch clause gets.
 func giveUpDryRun() { panic(&Error{Message: vm.ErrLastingEffect.Error()}) }
 

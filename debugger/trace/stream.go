@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"example.com/vmdbg/vm"
@@ -42,7 +41,7 @@ const (
 )
 
 // A Stream writes records as they come, always whole ones. If it cannot, it halts the program, and
-// Close says why.
+// Close says why. It belongs to the machine's goroutine.
 type Stream struct {
 	// Shared says that the program's output goes to the same place, and must keep its order with the records.
 	Shared bool
@@ -52,8 +51,7 @@ type Stream struct {
 	timeline timeline
 	machine  *vm.Machine
 
-	mu     sync.Mutex // the timer flushes from its own goroutine
-	timer  *time.Timer
+	timer  *time.Timer // nil unless a flush is due
 	buffer []byte
 	err    error
 }
@@ -95,20 +93,13 @@ func writesOutput(m *vm.Method) bool {
 }
 
 func (s *Stream) put(r *Record) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	if s.timer == nil {
-		s.timer = time.AfterFunc(flushPeriod, func() {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			s.timer = nil
-			s.write()
-		})
+		s.timer = time.AfterFunc(flushPeriod, s.flushOn(s.machine))
 	}
 	switch s.format {
 	case Text:
 		if r.thread != nil {
-			s.buffer = append(append(append(s.buffer, '['), r.thread.name.printable...), ']', ' ')
+			s.buffer = append(s.buffer, r.thread.prefix...)
 		}
 		s.buffer = append(r.appendIndented(s.buffer), '\n')
 	case JSON:
@@ -121,10 +112,17 @@ func (s *Stream) put(r *Record) {
 	}
 }
 
+// flushOn makes the timer's function, which runs on another goroutine.
+func (s *Stream) flushOn(machine *vm.Machine) func() {
+	return func() { machine.Post(s.Flush) }
+}
+
 // Flush writes the records that are waiting.
 func (s *Stream) Flush() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	if s.timer != nil {
+		s.timer.Stop()
+		s.timer = nil
+	}
 	s.write()
 }
 
@@ -140,14 +138,9 @@ func (s *Stream) write() {
 
 // Close completes the output, and returns the first error in writing it. Stop the tracer first.
 func (s *Stream) Close() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.timer != nil {
-		s.timer.Stop()
-	}
 	if s.format == Perfetto {
 		s.buffer = s.timeline.appendEnd(s.buffer)
 	}
-	s.write()
+	s.Flush()
 	return s.err
 }

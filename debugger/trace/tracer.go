@@ -116,38 +116,54 @@ func (tr *Tracer) emit(r *Record) { tr.sink.put(r) }
 // A thread is what a tracer keeps of one.
 type thread struct {
 	*vm.Thread
-	name spelling
+	name   spelling
+	prefix string // of its lines of text
 	// The name is that of this string, until the next collection.
-	nameObject  heap.Ref
-	collections int64
-	open        []vm.Height // the calls that have been reported and have not returned
+	nameObject heap.Ref
+	epoch      heap.Epoch
+	open       []vm.Height // the calls that have been reported and have not returned
+}
+
+func (th *thread) rename(name string) {
+	th.name = spell(name)
+	th.prefix = "[" + th.name.printable + "] "
 }
 
 func (tr *Tracer) thread(t *vm.Thread) *thread {
-	th := tr.latest
-	if th == nil || th.Thread != t {
-		th = tr.threads[t]
-		if th == nil {
-			th = &thread{Thread: t, name: spell("")}
-			tr.threads[t] = th
-			if t.State() == vm.Ended {
-				th.name = spell(inspect.ThreadName(t))
-			} else if t.ID == 1 {
-				th.name = spell("main") // before it has an object to say so
-			}
-		}
-		tr.latest = th
+	if tr.latest == nil || tr.latest.Thread != t {
+		tr.latest = tr.findThread(t)
 	}
-	if object := t.Object(); object != heap.Null {
-		if tr.threadName == nil {
-			tr.threadName = tr.machine.BootClass("java/lang/Thread").FindField("name", "")
-		}
-		name, collections := tr.threadName.Get(object).Ref(), tr.machine.Tally.Minor.Count+tr.machine.Tally.Major.Count
-		if name != heap.Null && (name != th.nameObject || collections != th.collections) {
-			th.name = spell(tr.machine.GoString(name))
-			th.nameObject = name
-			th.collections = collections
-		}
+	th := tr.latest
+	object := t.Object()
+	if object == heap.Null {
+		return th
+	}
+	if tr.threadName == nil {
+		tr.threadName = tr.machine.BootClass("java/lang/Thread").FindField("name", "")
+	}
+	h := tr.machine.Heap
+	name := *heap.Field[heap.Ref](h, object, tr.threadName.Offset)
+	if name != heap.Null && (name != th.nameObject || h.Epoch() != th.epoch) {
+		th.rename(tr.machine.GoString(name))
+		th.nameObject = name
+		th.epoch = h.Epoch()
+	}
+	return th
+}
+
+func (tr *Tracer) findThread(t *vm.Thread) *thread {
+	if known := tr.threads[t]; known != nil {
+		return known
+	}
+	th := &thread{Thread: t}
+	tr.threads[t] = th
+	switch {
+	case t.State() == vm.Ended:
+		th.rename(inspect.ThreadName(t))
+	case t.ID == 1:
+		th.rename("main") // before it has an object to say so
+	default:
+		th.rename("")
 	}
 	return th
 }

@@ -24,6 +24,18 @@ const (
 	Stepped
 )
 
+// An Entry is where machine code takes a frame up. The zero Entry is none.
+type Entry struct {
+	Code   memory.Addr // zero to return from the frame
+	Frame  Frame
+	Result Slot // of the call that has just ended, if one has
+}
+
+// An ExitHandler does the work for which machine code has left, and says where that goes on.
+type ExitHandler interface {
+	HandleExit(Exit) Entry
+}
+
 // Run interprets from the instruction in frame's header.
 func Run(base memory.Addr, frame Frame) Exit {
 	return loop[[0]bool](pointerTo(base), pointerTo(memory.Addr(frame)))

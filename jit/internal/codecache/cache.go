@@ -32,6 +32,7 @@ type Cache struct {
 	Regions  []*Region     // by address, which is also by age
 	starts   []memory.Addr // of those, side by side so that a search misses the processor's cache less
 	latest   *Region       // that RegionAt found
+	recent   *recentCalls  `snapshot:"shallow"`
 	space    *memory.Space
 	context  *interp.Context
 }
@@ -48,7 +49,7 @@ func New(space *memory.Space, size int) (*Cache, error) {
 		return nil, errors.Join(fmt.Errorf("mremap: %w", err), unix.Munmap(writable))
 	}
 	c := &Cache{
-		writable: writable, executable: unsafe.Slice((*byte)(again), size), Capacity: size,
+		writable: writable, executable: unsafe.Slice((*byte)(again), size), Capacity: size, recent: new(recentCalls),
 		space: space, context: memory.At[interp.Context](space.Addr(memory.ContextStart)),
 	}
 	if err := unix.Mprotect(c.executable, unix.PROT_READ|unix.PROT_EXEC); err != nil {
@@ -113,6 +114,7 @@ func (c *Cache) Install(r *Region, code *amd64.Assembler) bool {
 // Forget takes some regions off the list. Their code stays.
 func (c *Cache) Forget(isDead func(*Region) bool) {
 	c.Regions = slices.DeleteFunc(c.Regions, isDead)
+	c.ForgetCallSites()
 	c.starts = c.starts[:0]
 	for _, r := range c.Regions {
 		c.starts = append(c.starts, r.Start)

@@ -10,9 +10,9 @@ import (
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/masm"
 	"example.com/vmdbg/vm"
-	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
+
 
 // Region is the machine code of one compilation of a method: the common paths in the order of
 // their bytecodes, then the rare ones in that order, then the tables of its switches.
@@ -50,12 +50,10 @@ const (
 	IsUnresolved                        // the code only leaves
 )
 
+// A Call is one that the code makes, or logs.
 type Call struct {
 	ReturnOffset uint32
-	Index        int32
-	Distance     interp.Link
-	Method       *vm.Method
-	Outer        []vm.Activation // into which method is inlined
+	vm.CallSite
 }
 
 // NoBCI stands for code that belongs to no bytecode: a prologue, or the body of a native method.
@@ -69,8 +67,9 @@ func (r *Region) measure(code *amd64.Assembler) {
 
 func (r *Region) Place(index int) *Place { return &r.Places[index-r.First] }
 
-func (r *Region) CallReturningTo(offset uint32) Call {
-	return r.Calls[sort.Search(len(r.Calls), func(i int) bool { return r.Calls[i].ReturnOffset >= offset })]
+// CallReturningTo finds a call by its ReturnOffset.
+func (r *Region) CallReturningTo(offset uint32) *Call {
+	return &r.Calls[sort.Search(len(r.Calls), func(i int) bool { return r.Calls[i].ReturnOffset >= offset })]
 }
 
 // Contains reports whether an address lies in the region.

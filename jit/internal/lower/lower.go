@@ -174,11 +174,11 @@ func (e *emitter) mark(v *ssa.Value) {
 // noteCall makes the current address stand for the call of a value whose Aux is the callee's frame.
 func (e *emitter) noteCall(v *ssa.Value) {
 	p := e.graph.Positions[v.Pos]
-	site := codecache.Call{ReturnOffset: uint32(e.Len(amd64.Hot)), Index: int32(p.Index), Distance: interp.Link(p.Base - int32(v.Aux)), Method: p.Method}
+	site := vm.CallSite{Activation: vm.Activation{Method: p.Method, Index: p.Index, Distance: interp.Link(p.Base - int32(v.Aux))}}
 	for ; p.Caller != nil; p = p.Caller {
 		site.Outer = append(site.Outer, vm.Activation{Method: p.Caller.Method, Index: p.Caller.Index, Distance: interp.Link(p.Caller.Base - p.Base)})
 	}
-	e.Calls = append(e.Calls, site)
+	e.Calls = append(e.Calls, codecache.Call{ReturnOffset: uint32(e.Len(amd64.Hot)), CallSite: site})
 }
 
 func (e *emitter) call(v *ssa.Value) {

@@ -30,6 +30,7 @@ const dword, qword = amd64.Dword, amd64.Qword
 const (
 	contextTicks        = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.Ticks))
 	contextStackLimit   = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.StackLimit))
+	contextReturnToGo   = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.ReturnToGo))
 	ContextOwner        = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.Owner))
 	ContextThread       = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.Thread))
 	contextFrame        = int32(memory.ContextStart) + int32(unsafe.Offsetof(interp.Context{}.Frame))

@@ -21,7 +21,7 @@ const (
 
 // Stubs are the code that all regions share. They include the only ways between Go and machine code.
 type Stubs struct {
-	Door       memory.Addr // from Enter: RCX is where to go on, RDX the frame
+	Door       memory.Addr // from Run: RCX, RDX and RAX are an interp.Entry, and RSI the way back
 	CallGo     memory.Addr // leaves with interp.Calling: EAX is the callee
 	ReturnToGo memory.Addr // leaves with interp.Returning
 	LeaveAt    memory.Addr // fills in the header: EAX is its PC, EDX its Method, ECX the exit
@@ -35,6 +35,7 @@ type Stubs struct {
 	MoveReferences memory.Addr // likewise, and marks the cards
 
 	GoStack   memory.Offset // keeps Go's stack pointer while machine code runs
+	GoReturn  memory.Offset // keeps the way back
 	Registers memory.Offset // a RegisterFile
 }
 
@@ -42,29 +43,27 @@ type Stubs struct {
 func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) (s Stubs) {
 	a.Reset(uintptr(origin))
 	s.GoStack = space.NewRecord(memory.SizeOf[memory.Addr]())
+	s.GoReturn = space.NewRecord(memory.SizeOf[memory.Addr]())
 	here := func() memory.Addr { return origin + memory.Addr(a.Len(amd64.Hot)) }
 	leave := func() {
 		a.Store(qword, InSpace(contextFrame), FrameReg)
 		a.Store(qword, InSpace(contextTicks), TicksReg)
 		a.Load(qword, FrameReg, InSpace(int32(s.GoStack)))
-		a.Ret()
+		a.JumpVia(InSpace(int32(s.GoReturn)))
 	}
 
 	s.Door = here()
-	a.Store(qword, InSpace(int32(s.GoStack)), FrameReg)
-	a.Move(qword, FrameReg, rdx)
-	a.Load(qword, TicksReg, InSpace(contextTicks))
-	a.JumpVia(amd64.Direct(rcx))
-
-	s.CallGo = here()
-	a.Store(dword, InSpace(contextCallee), rax)
-	a.LoadImm(rcx, int64(interp.Calling))
-	leave()
+	s.assembleDoor(a)
 
 	s.ReturnToGo = here()
 	a.Store(qword, InSpace(contextResult), rax)
 	a.ArithImm(amd64.Sub, qword, amd64.Direct(FrameReg), interp.SlotBytes)
 	a.LoadImm(rcx, int64(interp.Returning))
+	leave()
+
+	s.CallGo = here()
+	a.Store(dword, InSpace(contextCallee), rax)
+	a.LoadImm(rcx, int64(interp.Calling))
 	leave()
 
 	s.Exit, s.Registers = here(), space.NewRecord(memory.SizeOf[RegisterFile]())
@@ -97,6 +96,29 @@ func AssembleStubs(a *amd64.Assembler, origin memory.Addr, space *memory.Space) 
 	s.MoveBytes = here()
 	assembleMoveBytes(a)
 	return s
+}
+
+// assembleDoor must be followed by ReturnToGo. A frame that will return there is entered by a call,
+// which writes the return address that the frame already has, so that its return is predicted.
+func (s *Stubs) assembleDoor(a *amd64.Assembler) {
+	resume, call := a.NewLabel(), a.NewLabel()
+	a.Store(qword, InSpace(int32(s.GoStack)), FrameReg)
+	a.Store(qword, InSpace(int32(s.GoReturn)), rsi)
+	a.Move(qword, FrameReg, rdx)
+	a.Load(qword, TicksReg, InSpace(contextTicks))
+	a.Test(qword, rcx)
+	a.JumpIf(amd64.NotEqual, resume)
+	a.Ret()
+
+	a.Bind(resume)
+	a.Load(qword, rdx, InSpace(contextReturnToGo))
+	a.Arith(amd64.Cmp, qword, rdx, InFrame(0))
+	a.JumpIf(amd64.Equal, call)
+	a.JumpVia(amd64.Direct(rcx))
+
+	a.Bind(call)
+	a.ArithImm(amd64.Add, qword, amd64.Direct(FrameReg), interp.SlotBytes)
+	a.CallVia(amd64.Direct(rcx))
 }
 
 // Name is what a listing calls the stub at an address, or "".

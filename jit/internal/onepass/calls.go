@@ -4,10 +4,12 @@ import (
 	"example.com/vmdbg/jit/internal/amd64"
 	"example.com/vmdbg/jit/internal/codecache"
 	"example.com/vmdbg/jit/internal/masm"
+	"example.com/vmdbg/vm"
 	"example.com/vmdbg/vm/heap"
 	"example.com/vmdbg/vm/interp"
 	"example.com/vmdbg/vm/memory"
 )
+
 
 // invoke settles all operands, so that the arguments become the callee's first locals and the
 // collector finds every reference, and calls the Entry of the Method whose offset it puts in EAX.
@@ -79,7 +81,8 @@ func (t *Translator) call(calleeFrame int32) {
 	lastArgument := -calleeFrame - interp.SlotBytes
 	t.ArithImm(amd64.Sub, qword, amd64.Direct(masm.FrameReg), lastArgument)
 	t.CallVia(masm.InRecord(rax, masm.MethodEntry))
-	t.calls = append(t.calls, codecache.Call{ReturnOffset: uint32(t.Len(amd64.Hot)), Method: t.method, Index: int32(t.index), Distance: interp.Link(-calleeFrame)})
+	caller := vm.Activation{Method: t.method, Index: t.index, Distance: interp.Link(-calleeFrame)}
+	t.calls = append(t.calls, codecache.Call{ReturnOffset: uint32(t.Len(amd64.Hot)), CallSite: vm.CallSite{Activation: caller}})
 	t.ArithImm(amd64.Add, qword, amd64.Direct(masm.FrameReg), lastArgument)
 
 	t.restart(t.at)

@@ -199,7 +199,7 @@ func (st *Stepper) takeUp(t *vm.Thread, m *vm.Method, index int) bool {
 	return true
 }
 
-func (run *markedRun) call() codecache.Call {
+func (run *markedRun) call() *codecache.Call {
 	return run.code.CallReturningTo(uint32(run.pc - run.code.Start))
 }
 

@@ -91,6 +91,7 @@ func newProcessor(space *memory.Space, cache *codecache.Cache) (p processor, ok 
 	a.Reset(uintptr(p.load))
 	a.Move(qword, goStack, masm.FrameReg)
 	a.Store(qword, masm.InSpace(int32(cache.Stubs.GoStack)), goStack)
+	a.Store(qword, masm.InSpace(int32(cache.Stubs.GoReturn)), amd64.RSI)
 	a.Store(qword, next, rcx)
 	a.LoadFlags(flags)
 	a.LoadFloatState(float)
@@ -110,7 +111,7 @@ func newProcessor(space *memory.Space, cache *codecache.Cache) (p processor, ok 
 	a.Move(qword, masm.FrameReg, goStack)
 	a.StoreFlags(flags)
 	a.StoreFloatState(float)
-	a.Ret()
+	a.JumpVia(masm.InSpace(int32(cache.Stubs.GoReturn)))
 	p.spare = p.load + memory.Addr(a.Len(amd64.Hot))
 	a.Copy(make([]byte, codecache.CodeAlignment))
 	return p, cache.Add(a)
@@ -125,5 +126,5 @@ func (p processor) reset(frame interp.Frame, result interp.Slot) {
 
 // run runs from an address until the code jumps to save, or leaves as compiled code does.
 func (p processor) run(code memory.Addr) interp.Exit {
-	return masm.Enter(p.load, code, memory.Addr(p.general[masm.SpaceReg]), 0, 0)
+	return masm.Enter(p.load, memory.Addr(p.general[masm.SpaceReg]), code)
 }

@@ -49,9 +49,10 @@ type Registry struct {
 	Known Known
 	Stubs Stubs
 
-	config     Config    `snapshot:"-"`
-	classes    []*Class  // by interp.Class.ID
-	methods    []*Method // by interp.Method.ID
+	config     Config      `snapshot:"-"`
+	base       memory.Addr // of Space, one load nearer for ClassAt and Method
+	classes    []*Class    // by interp.Class.ID
+	methods    []*Method   // by interp.Method.ID
 	loaders    []*Loader
 	modules    []*Module
 	primitives map[byte]*Class
@@ -62,7 +63,7 @@ type Registry struct {
 
 // NewRegistry makes a registry that has only the bootstrap loader.
 func NewRegistry(config Config) *Registry {
-	r := &Registry{Space: config.Space, Heap: config.Heap, Image: config.Image, config: config}
+	r := &Registry{Space: config.Space, Heap: config.Heap, Image: config.Image, config: config, base: config.Space.Base}
 	r.emptyCache = r.Space.NewRecord(memory.SizeOf[interp.CacheEntry]())
 	r.Boot = r.newLoader(heap.Null)
 	return r
@@ -77,12 +78,12 @@ func (r *Registry) Classes() []*Class { return r.classes }
 
 // ClassAt is the class with the given record.
 func (r *Registry) ClassAt(record memory.Offset) *Class {
-	return r.classes[memory.At[interp.Class](r.Space.Addr(record)).ID]
+	return r.classes[memory.At[interp.Class](r.base+memory.Addr(record)).ID]
 }
 
 // Method is the method with the given record.
 func (r *Registry) Method(record memory.Offset) *Method {
-	return r.methods[memory.At[interp.Method](r.Space.Addr(record)).ID]
+	return r.methods[memory.At[interp.Method](r.base+memory.Addr(record)).ID]
 }
 
 // FindBootClass loads a class of the JDK's bootstrap modules, or returns nil. It runs no Java.
