@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"maps"
 	"reflect"
+	"slices"
 	"unsafe"
 )
 
@@ -22,8 +23,17 @@ type place struct {
 
 // A track follows one place from snapshot to snapshot.
 type track struct {
+	place
 	pass   int     // that last came by
-	latest *copied // what it held at the latest Save or Restore
+	latest *copied // what it held at the latest Save, or for a map Restore
+	// reached is where the links in latest lead. While a place is unchanged, a walk need not look them up again.
+	reached []*track
+	listing int // the last of the Keeper's listings that it was put in
+
+	// These are for a map.
+	live       reflect.Value
+	grows      bool
+	isRefilled bool // by a Restore, so reached is out of date
 }
 
 // copied is the contents of a place. It never changes.
@@ -60,36 +70,95 @@ func (p place) sliceAt(start unsafe.Pointer) reflect.Value {
 type walk struct {
 	*Keeper
 	copies  []*copied
-	waiting []place // whose links have yet to be followed
+	waiting []*track
+	reached []*track // of the place that is being copied
 }
 
 func (k *Keeper) saveGraph(root reflect.Value) []*copied {
 	k.pass++
 	w := walk{Keeper: k, copies: make([]*copied, 0, len(k.tracks)+len(k.tracks)/8)}
-	w.values(place{root.UnsafePointer(), 1, k.planOf(root.Type().Elem())})
+	w.come(k.trackOf(place{root.UnsafePointer(), 1, k.planOf(root.Type().Elem())}))
+	visited := 0
 	for n := len(w.waiting); n > 0; n = len(w.waiting) {
 		next := w.waiting[n-1]
 		w.waiting = w.waiting[:n-1]
-		w.follow(next)
+		w.visit(next)
+		visited++
 	}
-	if len(k.tracks) > len(w.copies)+len(w.copies)/4 {
+	if len(k.tracks) > visited+visited/4 {
 		maps.DeleteFunc(k.tracks, func(_ place, t *track) bool { return t.pass != k.pass })
 	}
 	k.size += wordBytes * int64(len(w.copies))
 	return w.copies
 }
 
-// visit returns the track of a place, or nil if this walk has been there.
-func (w *walk) visit(p place) *track {
-	t := w.tracks[p]
+func (k *Keeper) trackOf(p place) *track {
+	t := k.tracks[p]
 	if t == nil {
-		t = new(track)
-		w.tracks[p] = t
-	} else if t.pass == w.pass {
-		return nil
+		t = &track{place: p}
+		k.tracks[p] = t
 	}
-	t.pass = w.pass
 	return t
+}
+
+// come has a track visited, unless this walk has come to it before.
+func (w *walk) come(t *track) {
+	if t.pass != w.pass {
+		t.pass = w.pass
+		w.waiting = append(w.waiting, t)
+	}
+}
+
+func (w *walk) visit(t *track) {
+	if !t.isUnchanged() {
+		w.listings++
+		w.reached = w.reached[:0]
+		w.copyAnew(t)
+		t.reached = slices.Clone(w.reached)
+	}
+	if t.latest != nil {
+		w.keep(t.latest)
+	}
+	for _, next := range t.reached {
+		w.come(next)
+	}
+}
+
+func (t *track) isUnchanged() bool {
+	switch {
+	case t.plan.parts != nil:
+		return t.reached != nil
+	case t.latest == nil:
+		return false
+	case t.live.IsValid():
+		return t.latest.table.isCurrent() && !t.isRefilled
+	}
+	return t.holds(t.latest.values)
+}
+
+// copyAnew copies a place, and lists where its links lead.
+func (w *walk) copyAnew(t *track) {
+	switch {
+	case t.plan.parts != nil:
+		for i := range uintptr(t.count) {
+			for _, part := range t.plan.parts {
+				w.list(place{unsafe.Add(t.start, i*t.plan.bytes+part.offset), 1, part.plan})
+			}
+		}
+	case t.live.IsValid():
+		if t.latest == nil || !t.latest.table.isCurrent() {
+			t.latest = &copied{place: t.place, table: copyTable(t.live, t.grows)}
+		}
+		t.isRefilled = false
+		for _, column := range []reflect.Value{t.latest.table.keys, t.latest.table.values} {
+			w.follow(place{column.UnsafePointer(), column.Len(), w.planOf(column.Type().Elem())})
+		}
+	default:
+		values := reflect.MakeSlice(t.plan.sliceType(), t.count, t.count)
+		reflect.Copy(values, t.sliceAt(t.start))
+		t.latest = &copied{place: t.place, values: values.UnsafePointer()}
+		w.follow(t.place)
+	}
 }
 
 func (w *walk) keep(c *copied) {
@@ -100,78 +169,57 @@ func (w *walk) keep(c *copied) {
 	w.copies = append(w.copies, c)
 }
 
-func (w *walk) values(p place) {
-	if p.start == nil || p.count == 0 || p.plan.bytes == 0 {
-		return
-	}
-	t := w.visit(p)
-	switch {
-	case t == nil:
-		return
-	case p.plan.parts != nil:
-		for i := range uintptr(p.count) {
-			for _, part := range p.plan.parts {
-				w.values(place{unsafe.Add(p.start, i*p.plan.bytes+part.offset), 1, part.plan})
-			}
-		}
-		return
-	case t.latest == nil || !p.holds(t.latest.values):
-		values := reflect.MakeSlice(reflect.SliceOf(p.plan.Type), p.count, p.count)
-		reflect.Copy(values, p.sliceAt(p.start))
-		t.latest = &copied{place: p, values: values.UnsafePointer()}
-	}
-	w.keep(t.latest)
-	w.lookInto(p)
-}
-
-func (w *walk) lookInto(p place) {
-	if len(p.plan.links) > 0 {
-		w.waiting = append(w.waiting, p)
-	}
-}
-
+// follow lists where the links in a place lead.
 func (w *walk) follow(p place) {
-	for i := range uintptr(p.count) {
-		for j := range p.plan.links {
-			l := &p.plan.links[j]
+	for j := range p.plan.links {
+		l := &p.plan.links[j]
+		var previous unsafe.Pointer
+		for i := range uintptr(p.count) {
 			at := unsafe.Add(p.start, i*p.plan.bytes+l.offset)
 			first := *(*unsafe.Pointer)(at)
 			switch {
-			case first == nil:
+			case first == nil, first == previous && l.kind == reflect.Pointer:
 			case l.kind == reflect.Pointer:
-				w.values(place{first, 1, l.target})
+				w.list(place{first, 1, l.target})
 			case l.kind == reflect.Slice:
-				w.values(place{first, *(*int)(unsafe.Add(at, wordBytes)), l.target})
+				w.list(place{first, *(*int)(unsafe.Add(at, wordBytes)), l.target})
 			case l.kind == reflect.Map:
-				w.table(first, at, l)
+				w.listTable(first, at, l)
 			default:
-				w.boxed(reflect.NewAt(l.typ, at).Elem().Elem())
+				w.followBoxed(reflect.NewAt(l.typ, at).Elem().Elem())
 			}
+			previous = first
 		}
 	}
 }
 
-// boxed follows the value in an interface, which itself cannot change.
-func (w *walk) boxed(v reflect.Value) {
+// followBoxed follows the value in an interface, which itself cannot change.
+func (w *walk) followBoxed(v reflect.Value) {
 	holder := reflect.New(v.Type())
 	holder.Elem().Set(v)
-	w.lookInto(place{holder.UnsafePointer(), 1, w.planOf(v.Type())})
+	w.follow(place{holder.UnsafePointer(), 1, w.planOf(v.Type())})
 }
 
-func (w *walk) table(identity, at unsafe.Pointer, l *link) {
-	p := place{identity, 0, w.planOf(l.typ)}
-	t := w.visit(p)
-	if t == nil {
-		return
+func (w *walk) list(p place) {
+	if p.count != 0 && p.plan.bytes != 0 {
+		w.listTrack(w.trackOf(p))
 	}
-	if t.latest == nil || !t.latest.table.isCurrent() {
-		live := reflect.New(l.typ).Elem()
-		live.Set(reflect.NewAt(l.typ, at).Elem())
-		t.latest = &copied{place: p, table: copyTable(live, l.grows)}
+}
+
+func (w *walk) listTable(identity, at unsafe.Pointer, l *link) {
+	t := w.trackOf(place{identity, 0, w.planOf(l.typ)})
+	if !t.live.IsValid() {
+		t.live = reflect.New(l.typ).Elem()
+		t.live.Set(reflect.NewAt(l.typ, at).Elem())
+		t.grows = l.grows
 	}
-	w.keep(t.latest)
-	for _, column := range []reflect.Value{t.latest.table.keys, t.latest.table.values} {
-		w.lookInto(place{column.UnsafePointer(), column.Len(), w.planOf(column.Type().Elem())})
+	w.listTrack(t)
+}
+
+func (w *walk) listTrack(t *track) {
+	if t.listing != w.listings {
+		t.listing = w.listings
+		w.reached = append(w.reached, t)
 	}
 }
 
@@ -209,5 +257,9 @@ func (k *Keeper) putBack(c *copied) {
 	for i := range t.keys.Len() {
 		t.live.SetMapIndex(t.keys.Index(i), t.values.Index(i))
 	}
-	k.tracks[c.place] = &track{latest: c}
+	known = k.trackOf(c.place)
+	known.latest = c
+	known.live = t.live
+	known.grows = t.grows
+	known.isRefilled = true
 }

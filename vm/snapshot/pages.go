@@ -3,18 +3,12 @@ package snapshot
 import (
 	"bytes"
 	"errors"
-	"fmt"
-
-	"golang.org/x/sys/unix"
 
 	"example.com/vmdbg/vm/memory"
 )
 
-const (
-	// Changes are found by comparing, where a writeTracker cannot rule them out.
-	pageBytes = 16 << 10
-	slabBytes = 16 << 20
-)
+// pageBytes is the unit in which changes are found: by comparing, where a writeTracker cannot rule them out.
+const pageBytes = 16 << 10
 
 // A page never changes while it has users. The last of a span may be short, and nil stands for zeros.
 type page struct {
@@ -29,8 +23,7 @@ type savedSpan struct {
 
 // A pageStore keeps pages outside Go's heap, which would grow to twice their size between its collections.
 type pageStore struct {
-	slabs [][]byte
-	fresh []byte // the rest of the last slab
+	slabs slabs
 	free  []*page
 	bytes int64
 	// latest is what each span held at the latest Save or Restore.
@@ -40,34 +33,17 @@ type pageStore struct {
 
 func (s *pageStore) newPage(contents []byte) *page {
 	if len(s.free) == 0 {
-		if len(s.fresh) == 0 {
-			s.addSlab()
-		}
-		s.free = append(s.free, &page{data: s.fresh[:pageBytes:pageBytes]})
-		s.fresh = s.fresh[pageBytes:]
+		s.free = append(s.free, &page{data: s.slabs.take(pageBytes)})
 	}
 	p := s.free[len(s.free)-1]
 	s.free = s.free[:len(s.free)-1]
-	s.bytes = s.bytes + pageBytes
+	s.bytes += pageBytes
 	p.data = append(p.data[:0], contents...)
 	return p
 }
 
-func (s *pageStore) addSlab() {
-	slab, err := unix.Mmap(-1, 0, slabBytes, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON|unix.MAP_NORESERVE)
-	if err != nil {
-		panic(memory.LimitError(fmt.Sprintf("there is no memory for a checkpoint: %v", err)))
-	}
-	_ = unix.Madvise(slab, unix.MADV_HUGEPAGE) // only advice
-	s.slabs = append(s.slabs, slab)
-	s.fresh = slab
-}
-
 func (s *pageStore) close() error {
-	err := s.writes.close()
-	for _, slab := range s.slabs {
-		err = errors.Join(err, unix.Munmap(slab))
-	}
+	err := errors.Join(s.writes.close(), s.slabs.close())
 	*s = pageStore{}
 	return err
 }
@@ -83,7 +59,7 @@ func (s *pageStore) use(spans []savedSpan, change int32) {
 			p.users += change
 			if p.users == 0 {
 				s.free = append(s.free, p)
-				s.bytes = s.bytes - pageBytes
+				s.bytes -= pageBytes
 			}
 		}
 	}
@@ -118,6 +94,7 @@ func (s *pageStore) unchanged(span memory.Span, latest savedSpan) []bool {
 
 func (s *pageStore) save(spans []memory.Span) []savedSpan {
 	saved := make([]savedSpan, len(spans))
+	before := s.bytes
 	for n, span := range spans {
 		pages := make([]*page, (span.Size+pageBytes-1)/pageBytes)
 		latest := spanAt(s.latest, span.Start)
@@ -136,6 +113,7 @@ func (s *pageStore) save(spans []memory.Span) []savedSpan {
 		}
 		saved[n] = savedSpan{span, pages}
 	}
+	s.slabs.prepare(int(s.bytes-before) - len(s.free)*pageBytes) // The next is likely to need as much.
 	s.use(saved, 1)
 	s.setLatest(saved)
 	return saved

@@ -12,6 +12,14 @@ type plan struct {
 	links []link
 	// parts, if a field is outside history, are the others. Each is saved as a value by itself.
 	parts []part
+	slice reflect.Type // nil until it is needed
+}
+
+func (p *plan) sliceType() reflect.Type {
+	if p.slice == nil {
+		p.slice = reflect.SliceOf(p.Type)
+	}
+	return p.slice
 }
 
 // A link is a pointer, slice, map or interface inside a value.

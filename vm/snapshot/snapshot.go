@@ -16,6 +16,7 @@ package snapshot
 
 import (
 	"reflect"
+	"sync"
 
 	"example.com/vmdbg/vm/memory"
 )
@@ -23,10 +24,11 @@ import (
 // A Keeper makes the snapshots of one graph.
 type Keeper struct {
 	planner
-	tracks map[place]*track
-	pass   int
-	size   int64 // of the copies
-	pages  pageStore
+	tracks   map[place]*track
+	pass     int   // counts the walks
+	listings int   // counts the lists of what a place reaches
+	size     int64 // of the copies
+	pages    pageStore
 }
 
 // A Snapshot is the state at one moment.
@@ -43,7 +45,12 @@ func NewKeeper(opaque ...reflect.Type) *Keeper {
 
 // Save saves all that can be reached from root, which is a pointer, and the spans.
 func (k *Keeper) Save(root any, spans []memory.Span) *Snapshot {
-	return &Snapshot{copies: k.saveGraph(reflect.ValueOf(root)), spans: k.pages.save(spans)}
+	s := new(Snapshot)
+	var graph sync.WaitGroup
+	defer graph.Wait()
+	graph.Go(func() { s.copies = k.saveGraph(reflect.ValueOf(root)) })
+	s.spans = k.pages.save(spans)
+	return s
 }
 
 // Restore goes back, or forward, to a snapshot. The spans are those in use now.

@@ -17,7 +17,7 @@ const (
 	shortestInterval = 20 * time.Millisecond
 	// The interval is at least costRatio times what a checkpoint costs. It is doubled if that keeps it
 	// within quickInterval, below which a step back feels immediate.
-	costRatio     = 12
+	costRatio     = 30
 	quickInterval = 50 * time.Millisecond
 	// After something unrepeatable, history begins again at once, but only this many times. A program
 	// that keeps doing such things then gets its checkpoints at the usual pace.
@@ -81,7 +81,7 @@ func (p *pace) isDue(m *vm.Machine) bool {
 		interval *= 2
 	}
 	if p.collected && !justCollected { // It pays to wait for the next collection, which empties the nursery.
-		interval *= 2
+		interval *= 4
 	}
 	return time.Since(p.since) >= interval
 }
