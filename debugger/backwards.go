@@ -113,7 +113,11 @@ func (s *Session) goBack(ctx context.Context, search func(start vm.Moment) (dest
 	s.publish(Running, before.LatestStop)
 	s.code.stepper.release()
 	s.backwards = true
-	defer func() { s.backwards = false }()
+	s.history.Replayed = s.board.setReplayed
+	defer func() {
+		s.backwards = false
+		s.history.Replayed = nil
+	}()
 
 	to, err := s.jump(ctx, func() (destination, error) { return search(start) })
 	interrupted := err != nil && errors.Is(err, ctx.Err())
@@ -160,7 +164,7 @@ func (s *Session) jump(ctx context.Context, search func() (destination, error)) 
 // adviseIfSlow says which flag would have made a backward command quicker, if one would.
 func (s *Session) adviseIfSlow(began time.Time) {
 	const slow = time.Second
-	if s.history.IsStarved() && time.Since(began) > slow {
+	if s.history.TakeStarved() && time.Since(began) > slow {
 		_, _, budget := s.history.Usage()
 		s.warn(fmt.Sprintf("Going back was slow, because history has too few checkpoints in its %d MiB; raise --history.", budget>>20))
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"example.com/vmdbg/debugger"
+	"example.com/vmdbg/vm/javatest"
 )
 
 func (d driver) back(kind debugger.StepKind, count int) *debugger.Stop {
@@ -298,4 +299,53 @@ func TestGoingBackLeavesBreakpointsAsTheUserSetThem(t *testing.T) {
 	d.runTo("Workshop:83")
 	d.backTo("start main")
 	d.equal([]any{d.Breakpoints()[0].Enabled, d.Breakpoints()[0].Hits}, []any{false, 2})
+}
+
+func TestStepsByLinePassALongLoopOnOneLine(t *testing.T) {
+	classes := javatest.CompileText(t, "OneLiners.java", `public class OneLiners {
+		static long sum;
+		static int own(int i) { return i; }
+		public static void main(String[] args) {
+			int before = 1;
+			for (int i = 0; i < 30_000_000; i++) sum += Math.abs(i);
+			for (int i = 0; i < 90_000; i++) sum += i == 80_000 ? own(i) : 0;
+			try { for (int i = 90_000; ; i--) sum += 1 / i; }
+			catch (ArithmeticException e) {
+				sum++;
+			}
+		}
+	}`)
+	for kind, lines := range map[debugger.StepKind][]int{debugger.NextLine: {5, 6, 7, 8, 9, 10}, debugger.StepLine: {5, 6, 7, 3, 7, 8, 9, 10}} {
+		t.Run(fmt.Sprint(kind), func(t *testing.T) {
+			t.Parallel()
+			d := start(t, "-cp", classes, "OneLiners")
+			path := []string{place(d.Status().LatestStop)}
+			for _, line := range lines[1:] {
+				stop := d.step(kind, 1)
+				d.equal(stop.Frame.Line, line)
+				path = append(path, place(stop))
+			}
+			for _, want := range slices.Backward(path[:len(path)-1]) {
+				d.equal(place(d.back(kind, 1)), want)
+			}
+		})
+	}
+}
+
+func TestCallingConditionsInThePastStopWhereTheyDidAndChangeNothing(t *testing.T) {
+	for _, condition := range []string{
+		`String.valueOf(order).endsWith("50")`,
+		`done.put("ghost", order) == null && done.remove("ghost") == 50`,
+		`new StringBuilder().append(order).indexOf("50") == 0`, // which needs a checkpoint
+	} {
+		d := start(t, "-cp", scenario(t, "Workshop"), "Workshop", "60")
+		d.runTo("Workshop:83")
+		before := d.wholeState("done")
+		b := d.set(debugger.BreakpointRequest{Location: "Workshop.fill", Trigger: debugger.Trigger{Condition: condition}})
+		d.backTo("breakpoint fill")
+		d.equal(d.textOf("order"), "50")
+		d.ok(d.DeleteBreakpoint(b.ID))
+		d.runTo("Workshop:83")
+		d.equal(d.wholeState("done"), before)
+	}
 }

@@ -19,6 +19,12 @@ func (b *statusBoard) setRunning(target *core.Target) {
 	b.running = target
 }
 
+func (b *statusBoard) setReplayed(share float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.status.Replayed = int(100 * share)
+}
+
 // Status is safe to call at any time. While the program runs, its figures are those of the previous call.
 func (s *Session) Status() Status {
 	s.board.mu.Lock()

@@ -16,16 +16,18 @@ const (
 
 // Status is the session at a glance.
 type Status struct {
-	Program    string `json:"program"` // the main class, jar or module, as it was given
-	JDK        string `json:"jdk"`     // the class library's version
-	State      State  `json:"state"`
-	HeapUsed   int64  `json:"heapUsed"` // in bytes
-	HeapLimit  int64  `json:"heapLimit"`
-	Classes    int    `json:"classes"` // loaded so far
-	Regions    int    `json:"regions"` // of compiled code in use
-	FramePops  bool   `json:"framePopEvents"`
-	InPast     bool   `json:"inPast,omitempty"` // what the program does next has happened already
-	LatestStop *Stop  `json:"-"`                // nil before the first
+	Program   string `json:"program"` // the main class, jar or module, as it was given
+	JDK       string `json:"jdk"`     // the class library's version
+	State     State  `json:"state"`
+	HeapUsed  int64  `json:"heapUsed"` // in bytes
+	HeapLimit int64  `json:"heapLimit"`
+	Classes   int    `json:"classes"` // loaded so far
+	Regions   int    `json:"regions"` // of compiled code in use
+	FramePops bool   `json:"framePopEvents"`
+	InPast    bool   `json:"inPast,omitempty"` // what the program does next has happened already
+	// Replayed is, while a backward command runs, the percentage of its current replay that is done. It may need several.
+	Replayed   int   `json:"-"`
+	LatestStop *Stop `json:"-"` // nil before the first
 }
 
 // A Reason says why the program stopped.

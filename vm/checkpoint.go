@@ -34,7 +34,13 @@ func newKeeper() *snapshot.Keeper {
 }
 
 // Save makes a checkpoint, between two runs or during an event.
-func (m *Machine) Save() Checkpoint { return Checkpoint{m.keeper.Save(m, m.spans())} }
+func (m *Machine) Save() Checkpoint { return m.SaveLike(Checkpoint{}) }
+
+// SaveLike is Save, and shares memory with another checkpoint where it can. A replay makes anew the
+// pages that a later checkpoint has already.
+func (m *Machine) SaveLike(other Checkpoint) Checkpoint {
+	return Checkpoint{m.keeper.Save(m, m.spans(), other.saved)}
+}
 
 // Restore goes to a checkpoint, between two runs or in the very event that made it. Classes and
 // threads that did not exist then must not be used again: running on makes new ones.

@@ -127,7 +127,9 @@ func (f *debugFlags) printed(program *debugger.Program, front frontEnd) int {
 	if err != nil {
 		return complain(exitUsage, err)
 	}
-	code, err := front(command.New(session), printer)
+	in := command.New(session)
+	in.Progress = printer.Progress
+	code, err := front(in, printer)
 	if err := errors.Join(err, session.Close(), printer.Close()); err != nil {
 		return complain(exitFailure, err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
+	"time"
 
 	"example.com/vmdbg/debugger"
 )
@@ -26,6 +28,7 @@ func backwardCommands() []Command {
 }
 
 func runBackwards(ctx context.Context, in *Interpreter, args *arguments) (Result, error) {
+	defer in.showProgress()()
 	word := args.word()
 	forward := in.commands[strings.ToLower(word)]
 	if forward != nil && forward.Name == "continue" {
@@ -46,6 +49,29 @@ func runBackwards(ctx context.Context, in *Interpreter, args *arguments) (Result
 	}
 	stop, err := in.session.StepBack(ctx, *forward.steps, count)
 	return in.stopped(stop, byBytecode(*forward.steps)), err
+}
+
+// showProgress tells Progress how a backward command is getting on, once that has become slow.
+func (in *Interpreter) showProgress() (stop func()) {
+	if in.Progress == nil {
+		return func() {}
+	}
+	var showing sync.WaitGroup
+	stopped := make(chan struct{})
+	showing.Go(func() {
+		for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+			select {
+			case <-stopped:
+				return
+			case <-time.After(pause):
+				in.Progress(fmt.Sprintf("Going back: the current replay is %d%% done. Ctrl-C gives up.", in.session.Status().Replayed))
+			}
+		}
+	})
+	return func() {
+		close(stopped)
+		showing.Wait()
+	}
 }
 
 func showTimeline(_ context.Context, in *Interpreter, args *arguments) (Result, error) {

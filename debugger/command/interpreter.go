@@ -59,6 +59,9 @@ func (o Outcome) ownText() string {
 
 // An Interpreter runs commands on a session. Like the session, it is for one goroutine at a time.
 type Interpreter struct {
+	// Progress, unless nil, is given lines about a slow command while it runs, on another goroutine.
+	Progress func(text string)
+
 	session  *debugger.Session
 	commands map[string]*Command // by name and alias; never changed
 	repeat   string              // what an empty line does

@@ -59,6 +59,23 @@ func (p *Printer) Print(o Outcome) {
 	p.print(o)
 }
 
+// Progress shows a person a line about a slow command. A script that reads JSON gets none.
+func (p *Printer) Progress(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.json {
+		p.endProgramsLine()
+		p.write(p.stderr, []byte(text+"\n"))
+	}
+}
+
+func (p *Printer) endProgramsLine() {
+	if p.midLine != nil {
+		p.write(p.midLine, []byte("\n"))
+		p.midLine = nil
+	}
+}
+
 func (p *Printer) print(o Outcome) {
 	own, isEvent := o.Result.(event)
 	switch {
@@ -81,10 +98,7 @@ func (p *Printer) printText(o Outcome) {
 	if text == "" {
 		return
 	}
-	if p.midLine != nil {
-		p.write(p.midLine, []byte("\n"))
-		p.midLine = nil
-	}
+	p.endProgramsLine()
 	if o.Err != nil {
 		p.write(p.stderr, []byte(text+"\n"))
 	} else {

@@ -113,6 +113,7 @@ func (v *visitor) serveCommands(program *debugger.Program) (kill bool, err error
 	var options debugger.Options
 	options.Stdout, options.Stderr = printer.ProgramOutput()
 	return v.inSession(program, options, func(in *command.Interpreter) error {
+		in.Progress = printer.Progress
 		local := &prompt.Local{Interpreter: in, Printer: printer}
 		if v.Form == Prompt {
 			local.Terminal = stdout

@@ -43,7 +43,11 @@ func (m *model) activity() line {
 			state = "going back"
 		}
 		l := styled(runningBadge, fmt.Sprintf(" %c %s ", spinner[int(elapsed/(120*time.Millisecond))%len(spinner)], state))
-		return l.add(plain, fmt.Sprintf(" %.1f s", elapsed.Seconds()))
+		l = l.add(plain, fmt.Sprintf(" %.1f s", elapsed.Seconds()))
+		if m.goingBack() && m.status.Replayed > 0 {
+			l = l.add(muted, fmt.Sprintf("  replaying: %d%%", m.status.Replayed))
+		}
+		return l
 	case stop.Reason == debugger.ReasonExit:
 		codeRole := good
 		if stop.ExitCode != 0 {

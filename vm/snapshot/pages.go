@@ -16,6 +16,8 @@ type page struct {
 	users int32
 }
 
+func (p *page) holds(data []byte) bool { return p != nil && bytes.Equal(p.data, data) }
+
 type savedSpan struct {
 	memory.Span
 	pages []*page
@@ -92,19 +94,22 @@ func (s *pageStore) unchanged(span memory.Span, latest savedSpan) []bool {
 	return unwritten[:min(len(unwritten), latest.Size/pageBytes)]
 }
 
-func (s *pageStore) save(spans []memory.Span) []savedSpan {
+func (s *pageStore) save(spans []memory.Span, alike []savedSpan) []savedSpan {
 	saved := make([]savedSpan, len(spans))
 	before := s.bytes
 	for n, span := range spans {
 		pages := make([]*page, (span.Size+pageBytes-1)/pageBytes)
 		latest := spanAt(s.latest, span.Start)
 		unchanged := s.unchanged(span, latest)
+		other := spanAt(alike, span.Start).pages
 		copy(pages, latest.pages)
 		for i, p := range pages {
 			live := pageOf(span, i)
 			switch {
 			case i < len(unchanged) && unchanged[i]:
-			case p != nil && bytes.Equal(p.data, live):
+			case p.holds(live):
+			case i < len(other) && other[i].holds(live):
+				pages[i] = other[i]
 			case isZero(live):
 				pages[i] = nil
 			default:

@@ -43,13 +43,18 @@ func NewKeeper(opaque ...reflect.Type) *Keeper {
 	return &Keeper{planner: newPlanner(opaque), tracks: map[place]*track{}}
 }
 
-// Save saves all that can be reached from root, which is a pointer, and the spans.
-func (k *Keeper) Save(root any, spans []memory.Span) *Snapshot {
+// Save saves all that can be reached from root, which is a pointer, and the spans. It shares pages with
+// what was last saved or restored, and with alike unless that is nil.
+func (k *Keeper) Save(root any, spans []memory.Span, alike *Snapshot) *Snapshot {
 	s := new(Snapshot)
+	var others []savedSpan
+	if alike != nil {
+		others = alike.spans
+	}
 	var graph sync.WaitGroup
 	defer graph.Wait()
 	graph.Go(func() { s.copies = k.saveGraph(reflect.ValueOf(root)) })
-	s.spans = k.pages.save(spans)
+	s.spans = k.pages.save(spans, others)
 	return s
 }
 

@@ -101,7 +101,7 @@ func TestAnySnapshotComesBack(t *testing.T) {
 			},
 			"save": func(*rapid.T) {
 				graph, _ := describe(root)
-				all = append(all, saved{keeper.Save(root, []memory.Span{span}), graph, bytes.Clone(span.Start.Bytes(span.Size))})
+				all = append(all, saved{keeper.Save(root, []memory.Span{span}, nil), graph, bytes.Clone(span.Start.Bytes(span.Size))})
 			},
 			"restore": func(t *rapid.T) {
 				if len(all) == 0 {
@@ -119,7 +119,7 @@ func TestAnySnapshotComesBack(t *testing.T) {
 				}
 			},
 		})
-		all = append(all, saved{Snapshot: keeper.Save(root, nil)}) // whose pages, the latest, are none
+		all = append(all, saved{Snapshot: keeper.Save(root, nil, nil)}) // whose pages, the latest, are none
 		for _, s := range all {
 			keeper.Release(s.Snapshot)
 		}
@@ -133,9 +133,31 @@ func TestSnapshotsShareWhatIsTheSame(t *testing.T) {
 	keeper, data := snapshot.NewKeeper(), &struct{ big, small []byte }{make([]byte, 1<<20), make([]byte, 8)}
 	for i := range 100 {
 		data.small[0] = byte(i)
-		keeper.Save(data, nil)
+		keeper.Save(data, nil, nil)
 	}
 	if size := keeper.Size(); size < 1<<20 || size > 2<<20 {
 		t.Errorf("100 snapshots of one MiB take %d bytes", size)
+	}
+}
+
+func TestPagesThatAreWrittenAgainAreSharedWithALaterSnapshot(t *testing.T) {
+	space, err := memory.Reserve()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer space.Close()
+	keeper := snapshot.NewKeeper()
+	defer keeper.Close()
+	spans := []memory.Span{{Start: space.Addr(memory.HeapStart), Size: 1 << 20}}
+	write := func() { copy(spans[0].Start.Bytes(1<<20), bytes.Repeat([]byte("same"), 1<<18)) }
+	early := keeper.Save(new(int), spans, nil)
+	write()
+	late := keeper.Save(new(int), spans, nil)
+	before := keeper.Size()
+	keeper.Restore(early, spans)
+	write()
+	keeper.Save(new(int), spans, late)
+	if added := keeper.Size() - before; added > 4<<10 {
+		t.Errorf("the same contents take %d more bytes", added)
 	}
 }

@@ -10,12 +10,16 @@ import (
 
 // The span is large enough to be tracked by the kernel, and mostly untouched.
 func TestALargeSpanComesBackAfterWritesAndReleases(t *testing.T) {
+	t.Run("tracked", func(t *testing.T) { writeAndRestoreALargeSpan(t, snapshot.NewKeeper()) })
+	t.Run("compared", func(t *testing.T) { writeAndRestoreALargeSpan(t, snapshot.NewKeeperWithoutTracking()) })
+}
+
+func writeAndRestoreALargeSpan(t *testing.T, keeper *snapshot.Keeper) {
 	space, err := memory.Reserve()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer space.Close()
-	keeper := snapshot.NewKeeper()
 	defer keeper.Close()
 	const places, stride = 48, 3<<20 + 4096
 	start := space.Addr(memory.HeapStart) + 4096
@@ -32,7 +36,7 @@ func TestALargeSpanComesBackAfterWritesAndReleases(t *testing.T) {
 		i := random.IntN(places - 1)
 		switch random.IntN(8) {
 		case 0:
-			all = append(all, saved{keeper.Save(new(int), spans), words})
+			all = append(all, saved{keeper.Save(new(int), spans, nil), words})
 		case 1:
 			if all != nil {
 				chosen := all[random.IntN(len(all))]

@@ -43,7 +43,8 @@ type match struct {
 	height vm.Height
 	line   sourceLine
 	// lineStart is where the thread came onto the line, if that lies in the match's window.
-	lineStart *vm.Moment
+	lineStart    vm.Moment
+	hasLineStart bool
 }
 
 // LastStop finds the last hit of the breakpoints from floor up to end, if there is one.
@@ -71,9 +72,8 @@ func (s Search) nthLast(ctx context.Context, step *Step, floor, end vm.Moment, n
 		if width < end.Tick && !end.IsBetweenTurns() {
 			from = vm.Moment{Turn: end.Turn, Tick: end.Tick - width}
 		}
-		if from.Before(floor) {
-			from = floor
-		}
+		// A window that reached past a checkpoint would need a replay from the one before.
+		from = slices.MaxFunc([]vm.Moment{from, floor, s.Target.History.CheckpointBefore(end)}, vm.Moment.Compare)
 		matches, rest, err := s.lastIn(ctx, step, from, end, n)
 		if err != nil {
 			return nil, err
@@ -182,21 +182,21 @@ func (w *window) note(now vm.Moment, e *core.Event) {
 	found := match{at: now, height: e.Frame.Height}
 	if w.step != nil && w.step.Kind.ByLines() {
 		found.line = lineOf(e.Frame)
-		found.lineStart = w.startOfLine(found)
+		found.lineStart, found.hasLineStart = w.startOfLine(found)
 	}
 	w.matches = append(w.matches, found)
 	w.count++
 	w.cutShort = w.firstOnly || w.count > w.wanted+mostMatches && now.Turn < w.end.Turn
 }
 
-// startOfLine is where the window has seen the line of its next match begin, or nil.
-func (w *window) startOfLine(next match) *vm.Moment {
+// startOfLine is where the window has seen the line of its next match begin, if it has.
+func (w *window) startOfLine(next match) (start vm.Moment, seen bool) {
 	if len(w.matches) == 0 {
-		return nil
+		return start, false
 	}
 	previous := w.matches[len(w.matches)-1]
 	if previous.line == next.line {
-		return previous.lineStart
+		return previous.lineStart, previous.hasLineStart
 	}
-	return &next.at
+	return next.at, true
 }

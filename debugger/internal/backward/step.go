@@ -90,8 +90,8 @@ func (s Search) StepsBefore(ctx context.Context, step Step, end vm.Moment, count
 		switch {
 		case !step.Kind.ByLines():
 			end = found.at
-		case found.lineStart != nil && step.Height == surveyed: // The same pass has seen it.
-			end = *found.lineStart
+		case found.hasLineStart && step.Height == surveyed: // The same pass has seen it.
+			end = found.lineStart
 		default:
 			end, err = s.startOfLine(ctx, step, found)
 		}

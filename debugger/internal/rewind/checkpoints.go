@@ -19,6 +19,8 @@ const (
 	// within quickInterval, below which a step back feels immediate.
 	costRatio     = 30
 	quickInterval = 50 * time.Millisecond
+	// These take the place of costRatio where a step back is likely to come soon.
+	ratioAtStop, ratioInReplay = 8, 3
 	// After something unrepeatable, history begins again at once, but only this many times. A program
 	// that keeps doing such things then gets its checkpoints at the usual pace.
 	promptBeginnings = 32
@@ -62,8 +64,14 @@ func (p *pace) resume() {
 	}
 }
 
-// isWorthSaving reports whether replays have by now taken longer than making another checkpoint would.
-func (p *pace) isWorthSaving() bool { return p.replayed > p.cost }
+// isWorthSaving reports whether replays have by now taken long enough to pay for another checkpoint.
+func (p *pace) isWorthSaving(atDestination bool) bool {
+	return p.replayed > ratioInReplay*p.cost || atDestination && p.replayed > min(p.cost, quickInterval)
+}
+
+func (p *pace) isWorthSavingAtStop() bool {
+	return p.paused.IsZero() && time.Since(p.since) > max(ratioAtStop*p.cost, quickInterval)
+}
 
 func (p *pace) mayBeginAtOnce() bool {
 	return p.beginnings < promptBeginnings || time.Since(p.since) > costRatio*p.cost
@@ -92,10 +100,9 @@ func (h *History) BetweenTurns(t *vm.Thread) {
 		return
 	}
 	h.lanes.note(t, h.machine.Turn())
+	h.reportProgress()
 	if h.pace.isDue(h.machine) {
-		began := time.Now()
 		h.Checkpoint()
-		h.pace.cost = (h.pace.cost + time.Since(began)) / 2
 	}
 }
 
@@ -120,13 +127,15 @@ func (h *History) Checkpoint() {
 		p := h.Mark()
 		p.mapped = p.state.MappedBytes()
 		h.points = slices.Insert(h.points, i, p)
-	} else {
-		h.starved = true
+	} else if i > 0 {
+		h.points[i-1].isBeforeGap = true
 	}
 	h.pace.replayed = 0
 	h.thin()
 	if first {
 		h.pace.cost = time.Since(began) / 3 // This one copied every page; later ones mostly compare.
+	} else {
+		h.pace.cost = (h.pace.cost + time.Since(began)) / 2
 	}
 }
 
@@ -140,12 +149,12 @@ func (h *History) thin() {
 	for len(h.points) > 1 && h.journal.Size() > h.budget/inputShare && h.mayDropOldest() {
 		h.dropOldest()
 	}
-	for len(h.points) > 2 {
+	for {
 		i, share := h.leastMissed()
-		if share > gapShare && !h.isOverBudget() {
+		if i == 0 || share > gapShare && !h.isOverBudget() {
 			break
 		}
-		h.starved = h.starved || share > gapShare
+		h.points[i-1].isBeforeGap = h.points[i-1].isBeforeGap || h.points[i].isBeforeGap || share > gapShare
 		h.drop(i)
 	}
 	for h.isOverBudget() && h.mayDropOldest() {
@@ -153,12 +162,20 @@ func (h *History) thin() {
 	}
 }
 
-// leastMissed finds the inner checkpoint whose loss would leave the smallest gap for its distance.
+// leastMissed finds the checkpoint whose loss would leave the smallest gap for its distance. The first
+// is not one to lose, nor the last, unless it lies ahead and memory is short. With no other, the index is zero.
 func (h *History) leastMissed() (index int, share float64) {
 	share = math.Inf(1)
-	for i := 1; i < len(h.points)-1; i++ {
-		gap := float64(h.points[i+1].Turn - h.points[i-1].Turn)
-		distance := math.Abs(float64(h.points[i].Turn-h.machine.Turn())) + 1
+	now := h.machine.Moment()
+	for i := 1; i < len(h.points); i++ {
+		next := h.present
+		if i+1 < len(h.points) {
+			next = h.points[i+1].Moment
+		} else if !now.Before(h.points[i].Moment) || !h.isOverBudget() {
+			break
+		}
+		gap := float64(next.Turn - h.points[i-1].Turn)
+		distance := math.Abs(float64(h.points[i].Turn-now.Turn)) + 1
 		if gap/distance < share {
 			index, share = i, gap/distance
 		}

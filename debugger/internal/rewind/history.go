@@ -1,19 +1,15 @@
 // Package rewind keeps a machine's history, and takes the machine to any moment of it.
 //
 // History is checkpoints, the journal of what came in from outside, and the changes that the user
-// has made. To reach a moment, the machine is restored from the latest checkpoint before it and run
-// forward: the journal answers in place of the outside world, and each change is made again.
+// has made. In a replay the journal answers in place of the outside world, and each change is made again.
 //
 // It is not offered as API.
 package rewind
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
-	"time"
 
 	"example.com/vmdbg/debugger/internal/inspect"
 	"example.com/vmdbg/vm"
@@ -32,6 +28,8 @@ var ErrDiverged = errors.New("the replay has not repeated the run")
 type History struct {
 	// Restored, unless nil, is called after each restore, before the machine runs or is changed.
 	Restored func()
+	// Replayed, unless nil, is told between turns what share of the current replay is done.
+	Replayed func(share float64)
 
 	machine   *vm.Machine
 	journal   *journal.Journal
@@ -40,15 +38,17 @@ type History struct {
 	budget    int64
 	// largest is the most memory of the program's that history will keep a copy of.
 	largest int64
-	// starved says that a checkpoint was dropped, or not made, for want of memory.
+	// starved says that a replay has been longer for want of memory.
 	starved   bool
 	following *vm.Subscription
 
 	begun   bool
 	origin  string   // completes "History begins late, because"; empty for the start of the program
 	points  []*Point // by moment
+	held    []*Point // those, and the others that have not been released
 	present vm.Moment
 	pace    pace
+	leg     leg
 	lanes   lanes
 	running bool // The machine is inside Run.
 	// beginning says that Run has been made to return, so that history can begin again with a checkpoint.
@@ -65,6 +65,8 @@ type Point struct {
 	epoch   heap.Epoch
 	changed changeCount
 	mapped  int64 // the bytes of the program's memory that it holds; zero unless it is one of the points
+	// isBeforeGap says that a checkpoint after it was dropped, or not made, for want of memory.
+	isBeforeGap bool
 }
 
 // New makes the history of a machine that has a journal. It is empty until Begin, and for good if
@@ -124,6 +126,7 @@ func (h *History) BeginLate(reason string) {
 func (h *History) End() error {
 	h.Begin()
 	h.begun = false
+	h.held = nil
 	h.machine.Heap.SetTrail(nil)
 	return h.machine.ReleaseAll()
 }
@@ -146,7 +149,7 @@ func (h *History) Stopped() {
 	if _, exited := h.machine.Exited(); exited && h.begun {
 		h.lanes.note(h.machine.Current(), h.machine.Turn()) // BetweenTurns does not come for the last turn.
 	}
-	if h.begun && len(h.points) == 0 {
+	if h.begun && (len(h.points) == 0 || h.pace.isWorthSavingAtStop()) {
 		h.Checkpoint()
 	}
 	h.pace.pause()
@@ -183,7 +186,16 @@ func (h *History) InPast() bool {
 // Mark saves the machine as it stands. The point is the caller's to release.
 func (h *History) Mark() *Point {
 	m := h.machine
-	return &Point{Moment: m.Moment(), state: m.Save(), cursor: h.journal.Cursor(), epoch: m.Heap.Epoch(), changed: h.made}
+	now := m.Moment()
+	next := &Point{Moment: vm.Never()}
+	for _, p := range h.held {
+		if !p.Before(now) && p.Before(next.Moment) {
+			next = p
+		}
+	}
+	p := &Point{Moment: now, state: m.SaveLike(next.state), cursor: h.journal.Cursor(), epoch: m.Heap.Epoch(), changed: h.made}
+	h.held = append(h.held, p)
+	return p
 }
 
 // Pin keeps the start of history where it is, whatever the budget, until the result is called.
@@ -193,112 +205,9 @@ func (h *History) Pin() (unpin func()) {
 }
 
 // Release ends a point.
-func (h *History) Release(p *Point) { h.machine.Release(p.state) }
-
-// Return restores a point.
-func (h *History) Return(p *Point) {
-	h.Present()
-	h.inspector.Travel(func() { h.machine.Restore(p.state) })
-	h.journal.Seek(p.cursor)
-	h.made = p.changed
-	h.pace.restart(h.machine)
-	if h.Restored != nil {
-		h.Restored()
-	}
-}
-
-func (h *History) pointBefore(at vm.Moment) *Point {
-	i, found := h.search(at)
-	if !found {
-		i = max(i-1, 0)
-	}
-	return h.points[i]
-}
-
-func (h *History) search(at vm.Moment) (i int, found bool) {
-	return slices.BinarySearchFunc(h.points, at, func(p *Point, at vm.Moment) int { return p.Compare(at) })
-}
-
-// GoTo takes the machine to the first moment that is not before at. The changes that were made at
-// that moment are left to CatchUp.
-func (h *History) GoTo(ctx context.Context, at vm.Moment) error {
-	p := h.pointBefore(at)
-	h.Return(p)
-	// A search is likely to come here again, or to a moment just before, so a checkpoint nearby pays.
-	near := vm.EndOf(at.Turn - 2)
-	if p.Before(near) {
-		began := time.Now()
-		if err := h.RunTo(ctx, near); err != nil {
-			return err
-		}
-		h.pace.replayed += time.Since(began)
-		if h.pace.isWorthSaving() {
-			h.Checkpoint()
-		}
-	}
-	return h.RunTo(ctx, at)
-}
-
-// Visit is GoTo, after which the objects that the user has seen have their numbers again. Following
-// an object through a collection may take a replay of that collection.
-func (h *History) Visit(ctx context.Context, at vm.Moment) error {
-	if err := h.GoTo(ctx, at); err != nil {
-		return err
-	}
-	epoch, lost := h.inspector.Lost()
-	if !lost {
-		return nil
-	}
-	here := h.Mark()
-	defer h.Release(here)
-	for ; lost; epoch, lost = h.inspector.Lost() {
-		if err := h.replayCollection(ctx, epoch); err != nil {
-			return err
-		}
-		h.Return(here)
-	}
-	return nil
-}
-
-// replayCollection runs through the collection that ends an epoch, so that the trail has its moves.
-func (h *History) replayCollection(ctx context.Context, epoch heap.Epoch) error {
-	later := sort.Search(len(h.points), func(i int) bool { return h.points[i].epoch > epoch })
-	h.Return(h.points[max(later-1, 0)])
-	for h.machine.Heap.Epoch() <= epoch {
-		const stride = 8 // turns
-		next := slices.MinFunc([]vm.Moment{vm.EndOf(h.machine.Turn() + stride), h.present}, vm.Moment.Compare)
-		if !h.machine.Moment().Before(next) { // At the present, only a change of the user's can still collect.
-			changed := h.CatchUp()
-			if !changed {
-				return ErrDiverged
-			}
-		}
-		if err := h.RunTo(ctx, next); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// RunTo is GoTo for a moment that lies ahead, without a restore.
-func (h *History) RunTo(ctx context.Context, at vm.Moment) error {
-	defer context.AfterFunc(ctx, h.machine.Pause)()
-	for h.machine.Moment().Before(at) {
-		if _, exited := h.machine.Exited(); exited {
-			return ErrDiverged
-		}
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		err := h.run(at)
-		// It is no error if a recording runs out at the very moment that was asked for.
-		end, ranOut := errors.AsType[*journal.Stop](err)
-		arrived := ranOut && !end.Diverged && !h.machine.Moment().Before(at)
-		if err != nil && !arrived {
-			return err
-		}
-	}
-	return nil
+func (h *History) Release(p *Point) {
+	h.held = slices.DeleteFunc(h.held, func(other *Point) bool { return other == p })
+	h.machine.Release(p.state)
 }
 
 // Run is Machine.Run, which may also return for no reason that the caller can see.
@@ -346,5 +255,9 @@ func (h *History) Usage() (checkpoints int, size, budget int64) {
 	return len(h.points), size, max(h.budget, 0)
 }
 
-// IsStarved reports whether history has fewer checkpoints than it would with more memory.
-func (h *History) IsStarved() bool { return h.starved }
+// TakeStarved reports whether more memory would have shortened a replay since it was last called.
+func (h *History) TakeStarved() (starved bool) {
+	starved = h.starved
+	h.starved = false
+	return starved
+}

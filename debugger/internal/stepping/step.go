@@ -56,7 +56,8 @@ type Step struct {
 	thread  *vm.Thread // nil while the step waits for a coroutine to be resumed
 	request *core.Request
 	// accepts is set in a search of history, which hears of every instruction at which a step could end.
-	accepts func(vm.Frame) bool
+	accepts   func(vm.Frame) bool
+	linkDepth int // of such a search
 	leg
 }
 
@@ -81,6 +82,9 @@ type leg struct {
 	entries  *core.Request // on the program's methods, after mostPassed
 	exits    *core.Request // on those of the frame that it steps out of
 	finished bool          // That frame's outcome is known.
+
+	watchedHeight vm.Height // of the highest frame in which a step by lines can end
+	rut           rut
 }
 
 // Begin starts to step a thread from one of its frames.
@@ -106,7 +110,18 @@ func (v Survey) Begin(target *core.Target, thread *vm.Thread, accepts func(vm.Fr
 	s := newStep(target, thread, Plan{Kind: v.Kind})
 	s.inLibrary = v.InLibrary
 	s.accepts = accepts
-	thread.Announce(v.Height, v.LinkDepth)
+	s.linkDepth = v.LinkDepth
+	s.watchedHeight = v.Height
+	s.announce(v.Height)
+}
+
+// announce asks for the instructions of the frames up to a height.
+func (s *Step) announce(height vm.Height) {
+	if s.accepts != nil {
+		s.thread.Announce(height, s.linkDepth)
+	} else {
+		s.thread.Step(height)
+	}
 }
 
 func newStep(target *core.Target, thread *vm.Thread, plan Plan) *Step {
@@ -127,6 +142,7 @@ func (s *Step) End() {
 func (s *Step) endLeg() {
 	s.entries.Remove()
 	s.exits.Remove()
+	s.rut.end()
 }
 
 func (s *Step) beginLeg(from vm.Frame) {
@@ -140,9 +156,11 @@ func (s *Step) beginLeg(from vm.Frame) {
 	}
 	switch s.plan.Kind {
 	case IntoInstruction, IntoLine:
-		s.thread.Step(vm.AnyHeight)
+		s.watchedHeight = vm.AnyHeight
+		s.announce(s.watchedHeight)
 	case OverInstruction, OverLine:
-		s.thread.Step(from.Height)
+		s.watchedHeight = from.Height
+		s.announce(s.watchedHeight)
 	case Out:
 		s.beginOut(from)
 	}
@@ -227,7 +245,13 @@ func (s *Step) arrives(f vm.Frame) bool {
 	case kind == Out:
 		arrived = s.arrivesOutside(f)
 	default:
+		s.leaveLoop()
 		arrived = s.arrivesByLine(f)
+		if arrived {
+			s.rut.end()
+		} else {
+			s.notePassed(f)
+		}
 	}
 	if !arrived && f.Height <= s.height {
 		s.followsCoroutine(f)
