@@ -182,6 +182,33 @@ func (g generator) arrayLoop() string {
 		g.pick("0", "1", "7"), g.pick("<", "<", "<=", "!="), body)
 }
 
+// elementwiseLoop stores a formula of elements. Its arrays may be one, with a source just behind or ahead of the target.
+func (g generator) elementwiseLoop() string {
+	t := g.pick(allTypes...)
+	var formula func(depth int) string
+	formula = func(depth int) string {
+		if depth == 0 {
+			return g.pick("x[i]", "x[i]", "y[i]", "y[i]", "y[i - 1]", "y[i + 1]", "y[i - 3]", "z[i]", "z[i + by]", "k", "3")
+		}
+		left := formula(depth - 1)
+		switch {
+		case t != "float" && t != "double" && g.IntN(4) == 0:
+			return fmt.Sprintf("(%s %s %s)", left, g.pick("<<", ">>", ">>>"), g.pick("1", "7", "33"))
+		case t != "float" && t != "double":
+			return fmt.Sprintf("(%s %s %s)", left, g.pick("+", "-", "*", "&", "|", "^"), formula(g.IntN(depth)))
+		case t == "double" && g.IntN(6) == 0:
+			return "Math.sqrt(" + left + ")"
+		}
+		return fmt.Sprintf("(%s %s %s)", left, g.pick("+", "-", "*", "/"), formula(g.IntN(depth)))
+	}
+	const loop = `{ T[] x = TArray; T k = (T) (long0 + 5); int by = int0 & 1, i = 0;
+		for (; i < LENGTH; i++) x[i] += (T) (i * 1234567L - 77 * long0);
+		T[] y = %s, z = x.clone();
+		try { for (i = 3; i < %s; i++) x[i] = (T) %s; } finally { see(i); } }`
+	return fmt.Sprintf(strings.NewReplacer("LENGTH", "LENGTH", "T", t).Replace(loop),
+		g.pick("x", "x.clone()", "int0 > 0 ? x : x.clone()"), g.pick("44", "LENGTH", "30 + (int0 & 15)"), formula(1+g.IntN(4)))
+}
+
 // countedLoop has invariants to hoist and bounds to check ahead, and stores, casts and rare calls that
 // must keep some of them in the loop. Some of its arguments make it fail halfway, or run no round.
 func (g generator) countedLoop(depth int) string {
@@ -240,7 +267,7 @@ func (g generator) arraycopy() string {
 
 func (g generator) statement(depth int) string {
 	inner := func() string { return g.statement(depth-1) + g.statement(depth-1) }
-	choice := g.IntN(18)
+	choice := g.IntN(20)
 	switch {
 	case depth == 0 || choice < 3:
 		return fmt.Sprintf("see(%s);\n", g.expression(g.pick(wideTypes...), 4))
@@ -249,6 +276,8 @@ func (g generator) statement(depth int) string {
 		return fmt.Sprintf("%s %s %s;\n", g.variable(t, 1), g.pick("+=", "-="), g.expression(t, 3))
 	case choice == 5:
 		return fmt.Sprintf("if (%s) { %s } else { %s }", g.condition(2), inner(), inner())
+	case choice > 17:
+		return g.elementwiseLoop()
 	case choice > 15:
 		return g.temporaries()
 	case choice == 15:
@@ -307,7 +336,14 @@ func (g generator) expression(t string, depth int) string {
 		return g.pick(t+"0", t+"1", t+"2", g.pick(constants[t]...))
 	}
 	inner := func() string { return g.expression(t, depth-1) }
-	switch g.IntN(17) {
+	switch g.IntN(18) {
+	case 17:
+		class, argument := "Integer", g.expression("int", depth-1)
+		if g.IntN(2) == 0 {
+			class, argument = "Long", g.expression("long", depth-1)
+		}
+		method := g.pick("bitCount", "numberOfLeadingZeros", "numberOfTrailingZeros", "reverseBytes")
+		return fmt.Sprintf(g.pick("((%s) %s.%s(%s))", "((%s) Math.multiplyHigh(long2, %s.%s(%s)))"), t, class, method, argument)
 	case 16:
 		return fmt.Sprintf(g.pick("((%s) %s.weight())", "((%s) ((Weighty) %s).weight())", "((%s) %s.value)"), t, g.node(depth))
 	case 0:

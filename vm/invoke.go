@@ -29,15 +29,10 @@ type Invocation struct {
 	New *Class
 }
 
-const invokerClass = "java/lang/Thread$Invoker"
-
-// IsInvoker reports whether a class is the one whose frames start a debugger's calls.
-func IsInvoker(c *Class) bool { return c.Hidden && c.IsTrusted() && c.File.Name == invokerClass }
-
 func (t *Thread) invoker() *Method {
 	state := StateOf[struct{ invoker *Method }](t.machine)
 	if state.invoker == nil {
-		builder := classbuild.New(invokerClass)
+		builder := classbuild.New(link.InvokerClass)
 		builder.Method(classfile.Static|classfile.Native, "invoke", "()Ljava/lang/Object;")
 		class, err := t.DefineClass(Definition{Loader: t.Boot, Data: builder.Bytes(), Hidden: true})
 		if err != nil {

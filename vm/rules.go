@@ -56,6 +56,8 @@ type Rules struct {
 	LongLoneTurns bool
 	// AdaptiveNursery says that the nursery grows while much of what outlives it dies soon after.
 	AdaptiveNursery bool
+	// NativeCryptography says that the inner loops of digests, CRC32C and modular powers are native methods.
+	NativeCryptography bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -81,6 +83,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.JournalledChoices = true
 		rules.LongLoneTurns = true
 		rules.AdaptiveNursery = true
+		rules.NativeCryptography = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

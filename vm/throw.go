@@ -101,8 +101,8 @@ func (t *Thread) raise(err error) {
 	if err == errNotYet {
 		return
 	}
-	var thrown Thrown
-	if !errors.As(err, &thrown) {
+	thrown, isThrown := errors.AsType[Thrown](err)
+	if !isThrown {
 		t.machine.fail(err)
 		return
 	}

@@ -39,7 +39,7 @@ func shownFrame(t *vm.Thread, depth int) (vm.Frame, bool) {
 	return vm.Frame{}, false
 }
 
-func isGlue(m *vm.Method) bool { return vm.IsInvoker(m.Class) || m.Hidden && m.Name == "<clinit>" }
+func isGlue(m *vm.Method) bool { return m.Class.IsInvoker() || m.Hidden && m.Name == "<clinit>" }
 
 // A frame's ID has its thread's generation in the upper half and its depth in the lower.
 func (th *thread) frameID(depth int) int64 { return int64(th.generation)<<32 | int64(depth) }

@@ -52,7 +52,7 @@ func version(c *client, _ *reader, out *writer) {
 // preparedClasses lists the chosen ones among the classes that a debugger is told of.
 func (c *client) preparedClasses(chosen func(*vm.Class) bool) (classes []*vm.Class) {
 	for _, class := range c.machine.Classes() {
-		if class.Primitive == 0 && isPrepared(class) && !class.IsUnloaded() && !vm.IsInvoker(class) && chosen(class) {
+		if class.Primitive == 0 && isPrepared(class) && !class.IsUnloaded() && !class.IsInvoker() && chosen(class) {
 			classes = append(classes, class)
 		}
 	}

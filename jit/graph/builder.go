@@ -15,9 +15,10 @@ type scope struct {
 	profile *profile.Method
 	base    int32
 	caller  *Position
-	level   int
-	lowest  int // a backward jump to before this instruction leaves the code
-	returns []arrival
+	// level counts the frames above the outermost one, and plainLevel those that are not glue.
+	level, plainLevel int
+	lowest            int // a backward jump to before this instruction leaves the code
+	returns           []arrival
 
 	key               *scopeKey
 	outerLoops, loops []*loop // those around the call, and its own that have been entered

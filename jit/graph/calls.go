@@ -85,6 +85,9 @@ func (b *builder) call(c call, callee target) []arrival {
 			return paths
 		}
 	}
+	if m != nil && b.bitOperation(c, m) {
+		return []arrival{b.suspend()}
+	}
 	if m == nil || !b.mayInline(m) {
 		return []arrival{b.callOut(c, callee.value)}
 	}

@@ -19,10 +19,10 @@ import (
 )
 
 // MaxFrameBytes is how far the frames of one compilation may reach, before spill slots.
-const MaxFrameBytes = 2 << 10
+const MaxFrameBytes = 3 << 10
 
 // DeepestInlining is how many frames may lie above the outermost one.
-const DeepestInlining = 24
+const DeepestInlining = 32
 
 // Reason is why an exit is taken.
 type Reason uint8

@@ -158,6 +158,18 @@ func TestGraphs(t *testing.T) {
 		b.want(0, "calls", is(ssa.Call))
 		b.want(0, "stores", isFieldAccess(ssa.Store))
 	})
+	check("a formula of elements is done with vectors", "scaled", func(b built) { b.want(1, "maps", is(ssa.Map)) })
+	check("a recurrence is not", "summed", func(b built) { b.want(0, "maps", is(ssa.Map)) })
+	check("counting bits is one operation, with the ticks of two calls", "lowestBit", func(b built) {
+		b.want(1, "counts", is(ssa.TrailingZeros))
+		b.want(1, "charges of two ticks", func(v *ssa.Value) bool { return v.Op == ssa.Tick && v.Aux == 2 })
+	})
+	check("a direct buffer is read in line", "offHeap", func(b built) { b.want(0, "calls", is(ssa.Call)) })
+	check("reflection knows its caller", "reflected", func(b built) {
+		if !slices.ContainsFunc(b.Inlined, func(m *vm.Method) bool { return m.Name == "getCallerClass" }) {
+			b.Errorf("getCallerClass is called: %v", b.Refusals)
+		}
+	})
 	check("arraycopy is no call", "copied", func(b built) {
 		b.want(1, "copies", is(ssa.Copy))
 		b.want(0, "calls", is(ssa.Call))

@@ -99,7 +99,7 @@ func (b *builder) whyNotInline(m *vm.Method, frequency float32) string {
 		return "it is too large"
 	case repeats > recursions:
 		return "it is recursive"
-	case b.scope.level >= depth || m.Record().FrameBytes-b.offsetOf(len(b.slots)+1) > MaxFrameBytes:
+	case b.scope.level >= DeepestInlining || b.scope.plainLevel >= depth || m.Record().FrameBytes-b.offsetOf(len(b.slots)+1) > MaxFrameBytes:
 		return "it is nested too deeply"
 	case b.Bytecodes+size > total:
 		return "its caller has grown too large"
@@ -141,6 +141,10 @@ func (b *builder) inline(m *vm.Method, frame int32) []arrival {
 	inner := &scope{
 		method: m, base: frame, caller: b.Positions[b.pos], level: b.scope.level + 1,
 		key: b.scope.key.inner(inlinedCall{b.index, m}),
+	}
+	inner.plainLevel = b.scope.plainLevel
+	if !isGlue(m) {
+		inner.plainLevel++
 	}
 	b.parse(inner, m.FirstIndex())
 	return inner.returns

@@ -63,6 +63,8 @@ func (b *builder) plainIntrinsic(m *vm.Method, what intrinsic.Intrinsic) bool {
 		unary(ssa.Bits)
 	case intrinsic.Sqrt:
 		unary(ssa.Sqrt)
+	case intrinsic.CallerClass:
+		return b.callerClass()
 	case intrinsic.IsInstance:
 		return b.isInstance()
 	case intrinsic.AllocateInstance:
@@ -102,6 +104,17 @@ func (b *builder) isInstance() bool {
 	return true
 }
 
+// callerClass answers Reflection.getCallerClass if the method that asks has been inlined into its caller.
+func (b *builder) callerClass() bool {
+	for p := b.scope.caller; p != nil; p = p.Caller {
+		if !p.Method.IsGoBetween() {
+			b.result(b.root(int32(p.Method.Class.Record().Mirror)))
+			return true
+		}
+	}
+	return false
+}
+
 // allocateInstance is how a method handle makes an object, and so how a lambda that captures is made.
 func (b *builder) allocateInstance() bool {
 	class := b.likelyClass(b.operand(1))
@@ -110,33 +123,6 @@ func (b *builder) allocateInstance() bool {
 	}
 	b.guessMirror(b.operand(1), class)
 	b.result(b.newInstance(class))
-	return true
-}
-
-// unsafe takes only accesses to objects, at offsets that cannot leave the space.
-func (b *builder) unsafe(what intrinsic.Intrinsic) bool {
-	const farthestShift = 34
-	holder, at := b.operand(intrinsic.UnsafeObject), b.operand(intrinsic.UnsafeOffset).value
-	if !b.mayGuess() || holder.value.Op == ssa.Const {
-		return false
-	}
-	b.checkNull(&holder, Mispredicted)
-	b.guard(ssa.Equal, b.binary(ssa.Ushr, at, constant(b, farthestShift)), b.Constant(ssa.Long, 0), Mispredicted)
-	load, isReference := loadOf(typeOf(what.Type), ssa.Anywhere, widthOfField(what.Type), 0, ssa.AnyAlias), what.Type == "L"
-	switch what.ID {
-	case intrinsic.UnsafeGet:
-		b.result(b.read(load, holder.value, at, facts{}))
-	case intrinsic.UnsafePut:
-		b.write(load, holder.value, at, b.operand(intrinsic.UnsafeValue), isReference)
-	default:
-		exchange := ssa.Operation{Op: ssa.Exchange, Type: ssa.Int, Place: ssa.Anywhere, Width: load.Width, Alias: ssa.AnyAlias}
-		if isReference {
-			exchange.Width = ssa.Barriered
-		}
-		expected, wanted := b.operand(intrinsic.UnsafeValue), b.operand(intrinsic.UnsafeValue+slotsOf(load.Type))
-		b.result(holding(b.emit(exchange, holder.value, at, expected.value, wanted.value)))
-		b.clobber(load, holder.value, at)
-	}
 	return true
 }
 

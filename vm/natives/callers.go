@@ -20,20 +20,11 @@ func registerCallers(table vm.Natives) {
 	})
 }
 
-// isGoBetween reports whether a method only passes on a reflective or method handle call.
-func isGoBetween(m *vm.Method) bool {
-	class := m.Class
-	return vm.IsInvoker(class) || class.Name == methodClass && m.Name == "invoke" ||
-		class.Extends("jdk/internal/reflect/MethodAccessorImpl") ||
-		class.Name == "java/lang/invoke/MethodHandle" && m.IsNative() ||
-		m.Hidden && class.IsJDK() && class.File.HasAnnotation(m.Annotations, "Ljava/lang/invoke/LambdaForm$Compiled;")
-}
-
 func callerClass(c *vm.Call) error {
 	skip := 2 // this method, and the one that wants to know
 	for frame := range c.Frames() {
 		skip--
-		if skip < 0 && !isGoBetween(frame.Method) {
+		if skip < 0 && !frame.Method.IsGoBetween() {
 			return c.ReturnRef(frame.Method.Class.Mirror())
 		}
 	}
@@ -43,7 +34,7 @@ func callerClass(c *vm.Call) error {
 func classContext(c *vm.Call) error {
 	var classes []*vm.Class
 	for frame := range c.Frames() {
-		if !frame.Method.IsNative() && !isGoBetween(frame.Method) {
+		if !frame.Method.IsNative() && !frame.Method.IsGoBetween() {
 			classes = append(classes, frame.Method.Class)
 		}
 	}

@@ -74,7 +74,23 @@ public class Shapes {
 
     static void copied(int[] from, int[] to) { System.arraycopy(from, 1, to, 0, 5); }
 
-    public static void main(String[] args) {
+    static void scaled(double[] to, double[] from, double k) {
+        for (int i = 0; i < to.length; i++) to[i] = to[i] * k + from[i];
+    }
+
+    static void summed(int[] sums, int[] terms) {
+        for (int i = 1; i < sums.length; i++) sums[i] = sums[i - 1] + terms[i];
+    }
+
+    static int lowestBit(long bits) { return Long.numberOfTrailingZeros(bits); }
+
+    static int offHeap(java.nio.ByteBuffer buffer) { return buffer.get(3); }
+
+    static Object reflected(java.lang.reflect.Field field, Object holder) throws Exception { return field.get(holder); }
+
+    public static void main(String[] args) throws Exception {
+        java.nio.ByteBuffer buffer = java.nio.ByteBuffer.allocateDirect(8);
+        java.lang.reflect.Field field = Shapes.class.getDeclaredField("numbers");
         Shape[] shapes = {new Square(2), new Strip(3), new Dot(), new Hole(), new Wedge(8)};
         Shapes a = new Shapes(), b = new Shapes();
         List<Integer> list = new ArrayList<>(List.of(1, 2, 3, 4, 5, 6, 7, 8));
@@ -92,6 +108,11 @@ public class Shapes {
             rebuilt(i);
             captured(i);
             copied(a.numbers, b.numbers);
+            scaled(new double[40], new double[40], i);
+            summed(a.numbers, b.numbers);
+            lowestBit(i);
+            offHeap(buffer);
+            reflected(field, a);
         }
     }
 }

@@ -89,6 +89,8 @@ const (
 	// These mark a register used as a byte: without a REX prefix, SPL to DIL would mean AH to BH.
 	byteReg opcode = 1 << 25
 	byteRM  opcode = 1 << 26
+	// escape38 follows escape in the instructions of SSE4.
+	escape38 opcode = 1 << 27
 )
 
 // sized adapts the 32-bit form of an opcode to a size.
@@ -127,6 +129,9 @@ func (a *Assembler) encode(op opcode, reg Reg, rm Operand) {
 	}
 	if op&escape != 0 {
 		code = append(code, 0x0F)
+	}
+	if op&escape38 != 0 {
+		code = append(code, 0x38)
 	}
 	if rm.label != 0 {
 		a.code = append(code, byte(op), byte(reg&7<<3|RBP))

@@ -193,8 +193,32 @@ func (a *Assembler) MoveIf(c Cond, size Size, dst Reg, src Operand) {
 	a.encode((escape | 0x40 | opcode(c)).sized(size), dst, src)
 }
 
-// LowestBit is bsf, for a dword that is not zero.
-func (a *Assembler) LowestBit(dst, src Reg) { a.encode(escape|0xBC, dst, Direct(src)) }
+// LowestBit is bsf, which sets Equal if there is none.
+func (a *Assembler) LowestBit(size Size, dst, src Reg) {
+	a.encode((escape | 0xBC).sized(size), dst, Direct(src))
+}
+
+// HighestBit is bsr, which does likewise.
+func (a *Assembler) HighestBit(size Size, dst, src Reg) {
+	a.encode((escape | 0xBD).sized(size), dst, Direct(src))
+}
+
+// CountBits is popcnt, which the oldest processors lack.
+func (a *Assembler) CountBits(size Size, dst, src Reg) {
+	a.encode((prefixF3 | escape | 0xB8).sized(size), dst, Direct(src))
+}
+
+// SwapBytes is bswap.
+func (a *Assembler) SwapBytes(size Size, r Reg) {
+	rex := byte(r & 8 >> 3)
+	if size == Qword {
+		rex |= 8
+	}
+	if rex != 0 {
+		a.bytes(0x40 | rex)
+	}
+	a.bytes(0x0F, 0xC8|byte(r&7))
+}
 
 // Jump is jmp to.
 func (a *Assembler) Jump(to Label) {

@@ -71,9 +71,15 @@ const (
 	PackWords          PackedOp = 0x67 // to bytes without sign, saturating
 	InterleaveQwords   PackedOp = 0x6C
 	EqualBytes         PackedOp = 0x74 // followed by those for words and dwords
+	AddQwords          PackedOp = 0xD4
+	MultiplyWords      PackedOp = 0xD5
 	AndBits            PackedOp = 0xDB
 	AddWordsSaturating PackedOp = 0xDD
+	OrBits             PackedOp = 0xEB
+	XorBits            PackedOp = 0xEF
 	MultiplyAddWords   PackedOp = 0xF5 // each dword is the sum of two products
+	SubtractBytes      PackedOp = 0xF8 // followed by those for words, dwords and qwords
+	AddBytes           PackedOp = 0xFC // followed by those for words and dwords
 )
 
 // Packed is op dst, src.
@@ -81,17 +87,36 @@ func (a *Assembler) Packed(op PackedOp, dst, src Reg) {
 	a.encode(prefix66|escape|opcode(op), dst, Direct(src))
 }
 
+// MultiplyDwords is pmulld, which needs SSE4.1.
+func (a *Assembler) MultiplyDwords(dst, src Reg) {
+	a.encode(prefix66|escape|escape38|0x40, dst, Direct(src))
+}
+
+// PackedFloat is op dst, src, on all the floats or doubles in two registers.
+func (a *Assembler) PackedFloat(op FloatOp, size Size, dst, src Reg) {
+	code := escape | opcode(op)
+	if size == Qword {
+		code |= prefix66
+	}
+	a.encode(code, dst, Direct(src))
+}
+
 // VectorShift is a kind of shift: its opcode, and then the extension of that.
 type VectorShift uint16
 
-// The first two count in bits.
+// All but the last count in bits.
 const (
-	ShiftWordsRight       VectorShift = 0x71_02
-	ShiftWordsRightSigned VectorShift = 0x71_04
-	ShiftBytesDown        VectorShift = 0x73_03
+	ShiftWordsRight        VectorShift = 0x71_02
+	ShiftWordsRightSigned  VectorShift = 0x71_04
+	ShiftDwordsRight       VectorShift = 0x72_02
+	ShiftDwordsRightSigned VectorShift = 0x72_04
+	ShiftDwordsLeft        VectorShift = 0x72_06
+	ShiftQwordsRight       VectorShift = 0x73_02
+	ShiftQwordsLeft        VectorShift = 0x73_06
+	ShiftBytesDown         VectorShift = 0x73_03
 )
 
-// ShiftVector is psrlw, psraw or psrldq.
+// ShiftVector shifts each lane, or the whole register.
 func (a *Assembler) ShiftVector(op VectorShift, r Reg, count uint8) {
 	a.encode(prefix66|escape|opcode(op>>8), Reg(op), Direct(r))
 	a.bytes(count)

@@ -13,7 +13,6 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-
 // Region is the machine code of one compilation of a method: the common paths in the order of
 // their bytecodes, then the rare ones in that order, then the tables of its switches.
 type Region struct {

@@ -30,6 +30,8 @@ const (
 	IsInstance
 	IsAssignableFrom
 	GetModifiers
+	CallerClass // which has no body
+	ArrayLength
 	AllocateInstance
 	NewArray
 	Clone
@@ -44,30 +46,32 @@ const (
 const unsafeClass = "jdk/internal/misc/Unsafe"
 
 var byName = map[string]ID{
-	"java/lang/Object.getClass":             GetClass,
-	"java/lang/Object.hashCode":             IdentityHash,
-	"java/lang/Object.clone":                Clone,
-	"java/lang/System.identityHashCode":     IdentityHash,
-	"java/lang/System.arraycopy":            Arraycopy,
-	"java/lang/Thread.currentThread":        CurrentThread,
-	"java/lang/Thread.currentCarrierThread": CurrentThread,
-	"java/lang/Float.floatToRawIntBits":     SameBits,
-	"java/lang/Float.intBitsToFloat":        SameBits,
-	"java/lang/Double.doubleToRawLongBits":  SameBits,
-	"java/lang/Double.longBitsToDouble":     SameBits,
-	"java/lang/StrictMath.sqrt":             Sqrt,
-	"java/lang/ref/Reference.refersTo0":     RefersTo,
-	"java/lang/Class.isArray":               IsArray,
-	"java/lang/Class.isPrimitive":           IsPrimitive,
-	"java/lang/Class.isInterface":           IsInterface,
-	"java/lang/Class.isInstance":            IsInstance,
-	"java/lang/Class.isAssignableFrom":      IsAssignableFrom,
-	"java/lang/Class.getModifiers":          GetModifiers,
-	"java/lang/reflect/Array.newArray":      NewArray,
-	unsafeClass + ".allocateInstance":       AllocateInstance,
-	unsafeClass + ".fullFence":              Fence,
-	unsafeClass + ".loadFence":              Fence,
-	unsafeClass + ".storeFence":             Fence,
+	"java/lang/Object.getClass":                      GetClass,
+	"java/lang/Object.hashCode":                      IdentityHash,
+	"java/lang/Object.clone":                         Clone,
+	"java/lang/System.identityHashCode":              IdentityHash,
+	"java/lang/System.arraycopy":                     Arraycopy,
+	"java/lang/Thread.currentThread":                 CurrentThread,
+	"java/lang/Thread.currentCarrierThread":          CurrentThread,
+	"java/lang/Float.floatToRawIntBits":              SameBits,
+	"java/lang/Float.intBitsToFloat":                 SameBits,
+	"java/lang/Double.doubleToRawLongBits":           SameBits,
+	"java/lang/Double.longBitsToDouble":              SameBits,
+	"java/lang/StrictMath.sqrt":                      Sqrt,
+	"java/lang/ref/Reference.refersTo0":              RefersTo,
+	"java/lang/Class.isArray":                        IsArray,
+	"java/lang/Class.isPrimitive":                    IsPrimitive,
+	"java/lang/Class.isInterface":                    IsInterface,
+	"java/lang/Class.isInstance":                     IsInstance,
+	"java/lang/Class.isAssignableFrom":               IsAssignableFrom,
+	"java/lang/Class.getModifiers":                   GetModifiers,
+	"jdk/internal/reflect/Reflection.getCallerClass": CallerClass,
+	"java/lang/reflect/Array.getLength":              ArrayLength,
+	"java/lang/reflect/Array.newArray":               NewArray,
+	unsafeClass + ".allocateInstance":                AllocateInstance,
+	unsafeClass + ".fullFence":                       Fence,
+	unsafeClass + ".loadFence":                       Fence,
+	unsafeClass + ".storeFence":                      Fence,
 }
 
 // The name of one of Unsafe's accessors is a verb, a type, and perhaps "Volatile".

@@ -37,6 +37,8 @@ func clobbered(v *ssa.Value) uint32 {
 	switch v.Op {
 	case ssa.Lookup, ssa.InstanceOf, ssa.CheckCast, ssa.CheckStore, ssa.Exchange, ssa.Search, ssa.Recode, ssa.Hash:
 		return 1 << r11
+	case ssa.Map:
+		return clobberedByMap(v.Mapping)
 	case ssa.Copy:
 		return masm.MoveBytesClobbers
 	case ssa.Div, ssa.Rem:

@@ -27,6 +27,8 @@ func (e *emitter) value(v *ssa.Value) {
 		e.call(v)
 	case v.Op >= ssa.Load:
 		e.access(v)
+	case v.Op >= ssa.BitCount && v.Op <= ssa.MulHigh:
+		e.bits(v)
 	case v.Op >= ssa.Convert:
 		e.convert(v)
 	case v.Type.IsFloat():

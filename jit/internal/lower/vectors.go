@@ -39,6 +39,8 @@ func (e *emitter) bulk(v *ssa.Value) {
 		e.inSteps(v.Args[0], masm.VectorBytes>>size, size, func() { e.StoreVector(amd64.At(rdx, 0), x0) }, func() { e.Store(size, amd64.At(rdx, 0), rax) })
 	case ssa.Recode:
 		e.recode(v, size)
+	case ssa.Map:
+		e.mapElements(v, size)
 	default:
 		e.hash(v)
 	}
@@ -118,7 +120,7 @@ func (e *emitter) search(v *ssa.Value, size amd64.Size) {
 	e.JumpIf(amd64.Below, again)
 	e.Jump(done)
 	e.Bind(found)
-	e.LowestBit(rax, rax)
+	e.LowestBit(dword, rax, rax)
 	if size != amd64.Byte {
 		e.ShiftImm(amd64.Shr, dword, rax, uint8(size))
 	}

@@ -28,7 +28,7 @@ type body struct {
 // Assemble reports whether m has a body.
 func Assemble(a *amd64.Assembler, stubs *masm.Stubs, machine *vm.Machine, m *vm.Method) bool {
 	what := intrinsic.Of(machine, m)
-	if what.ID == intrinsic.None {
+	if what.ID == intrinsic.None || what.ID == intrinsic.CallerClass {
 		return false
 	}
 	a.Switch(amd64.Cold)
@@ -84,6 +84,11 @@ func Assemble(a *amd64.Assembler, stubs *masm.Stubs, machine *vm.Machine, m *vm.
 		b.loadClass(rax, 0)
 		b.loadNonZero(rax, masm.InRecord(rax, masm.ClassModifiers))
 		a.Extend(amd64.ZeroWord, rax, amd64.Direct(rax))
+	case intrinsic.ArrayLength:
+		b.loadNonZero(rax, b.argument(0))
+		a.Load(dword, rcx, masm.InObject(rax, heap.ShapeOffset))
+		b.loadNonZero(rcx, masm.InRecord(rcx, masm.ClassElement))
+		a.Load(dword, rax, masm.InObject(rax, heap.LengthOffset))
 	case intrinsic.NewArray:
 		b.newArray()
 	case intrinsic.Fence: // needless, as is a lock prefix, since one thread runs at a time

@@ -10,7 +10,6 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-
 // invoke settles all operands, so that the arguments become the callee's first locals and the
 // collector finds every reference, and calls the Entry of the Method whose offset it puts in EAX.
 func (t *Translator) invoke(op interp.Op) {

@@ -8,8 +8,9 @@ import (
 func name[T ~uint8](names string, i T) string { return strings.Fields(names)[i] }
 
 const (
-	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor rotate sqrt convert narrow bits relation compare address select load lookup " +
-		"instanceof store exchange guard tick new checkcast checkstore copy lock unlock log mark preheader call rounds spend search fill recode hash"
+	opNames = "const phi add sub mul div rem neg shl shr ushr and or xor rotate sqrt convert narrow bits relation compare " +
+		"bitcount leadingzeros trailingzeros reversebytes mulhigh address select load lookup " +
+		"instanceof store exchange guard tick new checkcast checkstore copy lock unlock log mark preheader call rounds spend search fill recode map hash"
 	condNames = "== != < >= > <= <u >=u"
 )
 

@@ -49,10 +49,15 @@ const (
 	Bits     // the same bits in the other kind of register
 	Relation // 1 if Cond holds between two integers, else 0
 	Compare  // -1, 0 or 1; Aux for NaN
-	Address  // of an array
-	Select   // the third argument if Cond holds between the first two, else the fourth
-	Load     // from Place
-	Lookup   // in a class's cache, by a key
+	BitCount
+	LeadingZeros
+	TrailingZeros
+	ReverseBytes
+	MulHigh // the upper half of the product of two Longs
+	Address // of an array
+	Select  // the third argument if Cond holds between the first two, else the fourth
+	Load    // from Place
+	Lookup  // in a class's cache, by a key
 	InstanceOf
 	Store      // its last argument, to Place
 	Exchange   // compare and set at Place: the last two arguments are the old and the new value
@@ -76,6 +81,7 @@ const (
 	Search // how many elements are Equal to another array's, NotEqual to a key, GreaterEqual zero or Less than Aux
 	Fill   // with its last argument
 	Recode // from a second array: bytes to chars or chars to bytes, where Width is that of the first
+	Map    // how many elements it has given the result of its Mapping
 	Hash   // goes on from its last argument, over bytes that have a sign if Aux is set
 )
 
@@ -196,6 +202,8 @@ type Value struct {
 	// Folded marks a Load that is left to the instruction after it, as a memory operand.
 	Folded bool
 	Home   Home
+	// Mapping belongs to a Map.
+	Mapping *Mapping
 
 	replacement *Value
 }

@@ -1,6 +1,6 @@
 package ssa
 
-// The loops that search, compare, fill, convert and hash arrays are found by their shape, so the JDK's
+// The loops that search, compare, fill, convert, hash and combine arrays are found by their shape, so the JDK's
 // string methods need no list that follows its releases, and a program's own loops gain as much.
 //
 // Such a loop stays as it is. At the end of a round, it works out how many more would certainly take
@@ -26,11 +26,12 @@ type straightLoop struct {
 	head, latch *Block
 	blocks      []*Block
 
-	ticks  int64
-	limits []limit
-	search *bulk
-	effect *bulk  // a store, or the hash
-	hash   *Value // its phi
+	ticks   int64
+	limits  []limit
+	search  *bulk
+	effect  *bulk    // a store, or the hash
+	hash    *Value   // its phi
+	mapping *Mapping // of an effect that is a Map
 }
 
 // A limit lets a loop go round bound - counter - margin more times.
@@ -239,7 +240,7 @@ func (l *straightLoop) takeStore(v *Value) bool {
 	}
 	from, ok := l.laneOf(value)
 	if !ok || from.signed || from.load.Width.Shift()+v.Width.Shift() != 1 {
-		return false
+		return l.takeMapping(v)
 	}
 	l.effect = &bulk{Operation{Op: Recode, Width: v.Width}, slices.Concat(v.Args[:2], from.load.Args)}
 	return true
@@ -284,14 +285,18 @@ func (l *straightLoop) skipAhead() {
 	if l.search != nil {
 		count = add(l.search.Operation, slices.Concat([]*Value{count}, l.search.args)...)
 	}
-	var hash *Value
+	var result *Value
 	if l.effect != nil {
-		hash = add(l.effect.Operation, slices.Concat([]*Value{count}, l.effect.args)...)
+		result = add(l.effect.Operation, slices.Concat([]*Value{count}, l.effect.args)...)
+	}
+	if l.mapping != nil {
+		result.Mapping = l.mapping
+		count = result
 	}
 	add(Operation{Op: Spend}, arithmetic(Mul, count, l.f.Constant(Int, l.ticks)))
 	for _, phi := range l.head.Phis {
 		if phi == l.hash {
-			phi.Args[1] = hash
+			phi.Args[1] = result
 		} else {
 			phi.Args[1] = arithmetic(Add, phi.Args[1], count)
 		}

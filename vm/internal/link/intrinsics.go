@@ -6,18 +6,32 @@ import (
 	"example.com/vmdbg/vm/classfile"
 )
 
-// The intrinsics are methods that the JDK writes in Java, at great length, for what one instruction of
-// the processor does. In every tier they are native methods instead, and so cost no tick. None can
+// The intrinsics are methods that the JDK writes in Java, at great length, for what the processor has
+// instructions for. In every tier they are native methods instead, and so cost no tick. None can
 // throw, so no stack trace shows it. Loops over arrays need no such list: see jit/internal/ssa/vectorize.go.
-var intrinsics = map[string]string{"java/lang/StrictMath": "sqrt", "java/lang/Math": "fma"}
+func (r *Registry) isIntrinsic(class string, m *classfile.Method) bool {
+	switch class {
+	case "java/lang/StrictMath":
+		return m.Name == "sqrt"
+	case "java/lang/Math":
+		return m.Name == "fma"
+	case "sun/security/provider/MD5", "sun/security/provider/SHA", "sun/security/provider/SHA2", "sun/security/provider/SHA5":
+		return r.config.NativeCryptography && m.Name == "implCompress0"
+	case "java/util/zip/CRC32C":
+		return r.config.NativeCryptography && (m.Name == "updateBytes" || m.Name == "updateDirectByteBuffer")
+	case "java/math/BigInteger":
+		return r.config.NativeCryptography && (m.Name == "implMontgomeryMultiply" || m.Name == "implMontgomerySquare")
+	}
+	return m.Flags.Has(classfile.Static) && r.countsOnHotSpot(m)
+}
 
 // makeIntrinsic takes the code from a method if it is one of the intrinsics, and reports whether it did.
 func (r *Registry) makeIntrinsic(c *Class, file *classfile.Method) bool {
-	if c.Loader != r.Boot || !file.Flags.Has(classfile.Static) || file.Code == nil || intrinsics[c.Name] != file.Name && !r.countsOnHotSpot(file) {
+	if c.Loader != r.Boot || file.Code == nil || !r.isIntrinsic(c.Name, file) {
 		return false
 	}
 	file.Code = nil
-	file.Flags = file.Flags | classfile.Native
+	file.Flags |= classfile.Native
 	return true
 }
 

@@ -84,3 +84,18 @@ func (m *Method) isInitializer() bool { return m.Name == "<clinit>" }
 func (m *Method) IsSynchronized() bool {
 	return m.Flags.Has(classfile.Synchronized) && !m.isInitializer()
 }
+
+// InvokerClass is the hidden class whose frames start a debugger's calls.
+const InvokerClass = "java/lang/Thread$Invoker"
+
+// IsInvoker reports whether the class is that one.
+func (c *Class) IsInvoker() bool { return c.Hidden && c.IsTrusted() && c.File.Name == InvokerClass }
+
+// IsGoBetween reports whether the method only passes on a reflective or method handle call.
+func (m *Method) IsGoBetween() bool {
+	class := m.Class
+	return class.IsInvoker() || class.Name == "java/lang/reflect/Method" && m.Name == "invoke" ||
+		class.Extends("jdk/internal/reflect/MethodAccessorImpl") ||
+		class.Name == "java/lang/invoke/MethodHandle" && m.IsNative() ||
+		m.Hidden && class.IsJDK() && class.File.HasAnnotation(m.Annotations, "Ljava/lang/invoke/LambdaForm$Compiled;")
+}

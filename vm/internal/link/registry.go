@@ -28,6 +28,8 @@ type Config struct {
 	Unloads bool
 	// LikeHotSpot is vm.Rules.LinksLikeHotSpot.
 	LikeHotSpot bool
+	// NativeCryptography makes intrinsics of the inner loops of digests, CRC32C and modular powers.
+	NativeCryptography bool
 
 	// OnClassLoaded comes when a class has its mirror, and OnFieldExposed at a field's first Expose.
 	OnClassLoaded    func(*Class)

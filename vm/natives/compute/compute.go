@@ -1,5 +1,5 @@
 // Package compute holds the JDK's native methods that only calculate:
-// compression, checksums and StrictMath. It is not offered as API.
+// compression, checksums, digests and arithmetic. It is not offered as API.
 package compute
 
 import (
@@ -12,6 +12,8 @@ func Register(table vm.Natives) {
 	registerChecksums(table)
 	registerStrictMath(table)
 	registerFMA(table)
+	registerDigests(table)
+	registerMontgomery(table)
 	registerInflater(table)
 	registerDeflater(table)
 }
