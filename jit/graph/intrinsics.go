@@ -22,6 +22,10 @@ func (b *builder) intrinsic(c call, m *vm.Method) []arrival {
 		b.depend(m)
 		return b.identityHash(c, m)
 	}
+	if what.ID >= intrinsic.UnsafeGet && what.ID <= intrinsic.UnsafeCompareAndSet {
+		b.depend(m)
+		return b.unsafe(c, m, what)
+	}
 	if !b.plainIntrinsic(m, what) {
 		return nil
 	}
@@ -72,8 +76,6 @@ func (b *builder) plainIntrinsic(m *vm.Method, what intrinsic.Intrinsic) bool {
 	case intrinsic.Arraycopy:
 		return m.IsCompiled() && b.arraycopy()
 	case intrinsic.Fence: // needless, since one thread runs at a time
-	case intrinsic.UnsafeGet, intrinsic.UnsafePut, intrinsic.UnsafeCompareAndSet:
-		return b.unsafe(what)
 	default:
 		return false
 	}
