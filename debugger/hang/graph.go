@@ -123,15 +123,13 @@ func (g *graph) awaited(n *node) *resource {
 
 // resource returns the one resource for a key. Describe fills it in, and reports whether there is one.
 func (g *graph) resource(key resourceKey, describe func(*resource) bool) *resource {
-	r, known := g.resources[key]
-	if !known {
-		r = new(resource)
+	return remembered(g.resources, key, func(resourceKey) *resource {
+		r := new(resource)
 		if !describe(r) {
-			r = nil
+			return nil
 		}
-		g.resources[key] = r
-	}
-	return r
+		return r
+	})
 }
 
 // addHolder adds a java.lang.Thread, alive or not.
@@ -263,6 +261,16 @@ func groupBy[T any, K comparable](items []T, key func(T) K) (groups [][]T) {
 		groups[i] = append(groups[i], item)
 	}
 	return groups
+}
+
+// remembered works out the answer for a key only the first time that it is asked for.
+func remembered[K comparable, V any](answers map[K]V, key K, find func(K) V) V {
+	answer, known := answers[key]
+	if !known {
+		answer = find(key)
+		answers[key] = answer
+	}
+	return answer
 }
 
 func filter[T any](items []T, keep func(T) bool) (kept []T) {

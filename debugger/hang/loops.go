@@ -71,13 +71,14 @@ type purposeKey struct {
 
 // has reports whether a loop makes a call for the purpose, by itself or a few calls down.
 func (g *graph) has(l loop, p purpose) bool {
+	return remembered(g.purposes, purposeKey{l.Loop, p}, purposeKey.isServed)
+}
+
+func (key purposeKey) isServed() bool {
 	const callsDown = 4
-	key := purposeKey{l.Loop, p}
-	if answer, known := g.purposes[key]; known {
-		return answer
-	}
+	p := key.purpose
 	seen := map[*vm.Method]bool{}
-	sites := l.Sites()
+	sites := key.Sites()
 	for level := 0; level <= callsDown && !slices.ContainsFunc(sites, p.isServedBy); level++ {
 		calls := filter(sites, site.IsCall)
 		sites = nil
@@ -88,8 +89,7 @@ func (g *graph) has(l loop, p purpose) bool {
 			}
 		}
 	}
-	g.purposes[key] = slices.ContainsFunc(sites, p.isServedBy)
-	return g.purposes[key]
+	return slices.ContainsFunc(sites, p.isServedBy)
 }
 
 // loopNotes says where a loop is, and what its tests read.

@@ -40,14 +40,7 @@ func (g *graph) isBrief(n *node) bool { return n.wait.timed && n.wait.left+g.age
 
 func (g *graph) polls(n *node) bool { return n.TimedWaits >= pollCount && g.isBrief(n) }
 
-func (g *graph) paceOf(n *node) pace {
-	p, known := g.paces[n]
-	if !known {
-		p = g.findPace(n)
-		g.paces[n] = p
-	}
-	return p
-}
+func (g *graph) paceOf(n *node) pace { return remembered(g.paces, n, g.findPace) }
 
 func (g *graph) findPace(n *node) pace {
 	w := &n.wait
@@ -119,10 +112,11 @@ func (g *graph) isExitTest(n *node, l loop) bool {
 // endlessLoop is the outermost loop of the user's, within a thread's present task, that only another
 // thread can end.
 func (g *graph) endlessLoop(n *node) (loop, bool) {
-	found, known := g.endless[n]
-	if known {
-		return found, found.Method != nil
-	}
+	found := remembered(g.endless, n, g.findEndlessLoop)
+	return found, found.Method != nil
+}
+
+func (g *graph) findEndlessLoop(n *node) (found loop) {
 	for depth := g.jobOf(n).depth - 1; depth >= 0 && found.Method == nil; depth-- {
 		if !g.own.Method(n.frames[depth].Method) {
 			continue
@@ -133,8 +127,7 @@ func (g *graph) endlessLoop(n *node) (loop, bool) {
 			}
 		}
 	}
-	g.endless[n] = found
-	return found, found.Method != nil
+	return found
 }
 
 // occupation is the endless loop in which a worker does one thing after another, and so never takes
@@ -159,13 +152,13 @@ func (g *graph) onlyPassesTime(n *node) bool {
 // meantToEnd reports whether the user's code that a thread is in, or any that it has handed to other
 // threads, has a call that ends such a wait.
 func (g *graph) meantToEnd(n *node) bool {
-	key := stackKey(n)
-	if answer, known := g.meant[key]; known {
-		return answer
-	}
-	r := g.reachOfOwnCode(n)
-	g.meant[key] = n.wait.subject != heap.Null && r.ownCodeCanEnd(&n.wait) || n.wait.subject == heap.Null && r.canEnd(&n.wait)
-	return g.meant[key]
+	return remembered(g.meant, stackKey(n), func(string) bool {
+		r := g.reachOfOwnCode(n)
+		if n.wait.subject == heap.Null {
+			return r.canEnd(&n.wait)
+		}
+		return r.ownCodeCanEnd(&n.wait)
+	})
 }
 
 // reachOfOwnCode has the whole of the user's methods that a thread is in, and not only what is ahead of it.

@@ -53,14 +53,7 @@ func workerDepth(n *node) int {
 	return -1
 }
 
-func (g *graph) jobOf(n *node) job {
-	j, known := g.jobs[n]
-	if !known {
-		j = g.findJob(n)
-		g.jobs[n] = j
-	}
-	return j
-}
+func (g *graph) jobOf(n *node) job { return remembered(g.jobs, n, g.findJob) }
 
 // findJob prefers an event loop to the executor that runs it, whose one task it is.
 func (g *graph) findJob(n *node) job {

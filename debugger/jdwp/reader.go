@@ -59,9 +59,9 @@ func (in *reader) threadObject() heap.Ref {
 }
 
 // module differs from other objects in that an unknown ID has the module's error too.
-func (in *reader) module() (module heap.Ref) {
-	code := attempt(func() { module = in.instance("java/lang/Module", errInvalidModule) })
-	require(code == 0, errInvalidModule)
+func (in *reader) module() heap.Ref {
+	module, err := in.target.Object(in.objectID())
+	require(err == nil && module != heap.Null && isInstance(in.target.Machine, module, "java/lang/Module"), errInvalidModule)
 	return module
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -51,39 +50,22 @@ func (b *bench) backwards() {
 	names, classes := b.kernelClasses()
 	for _, name := range names {
 		if b.wants(name) {
-			row(append([]string{name}, b.stepsBack("--jdk", b.jdk.Home, kernelHeap, "-cp", classes, name, "1000")...)...)
+			row(append([]string{name}, b.stepsBack(kernelHeap, "-cp", classes, name, "1000")...)...)
 		}
 	}
 }
 
 func (b *bench) stepsBack(args ...string) (cells []string) {
-	want := func(reason debugger.Reason) func(*debugger.Stop, error) {
-		return func(stop *debugger.Stop, err error) {
-			if err != nil || stop.Reason != reason {
-				b.Fatalf("%v: got %+v and %v in place of a stop for %s", args, stop, err, reason)
-			}
-		}
-	}
-	program, err := debugger.ParseProgram(args, nil)
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
-	session, err := debugger.NewSession(program, debugger.Options{Stderr: os.Stderr})
-	if err != nil {
-		b.Fatalf("%v", err)
-	}
+	session := b.startSession(args...)
 	defer session.Close()
-	want(debugger.ReasonEntry)(session.Start(context.Background()))
 	running := 10 * time.Second
 	for _, kind := range []debugger.StepKind{debugger.StepInstruction, debugger.StepLine, debugger.NextLine} {
 		var times []float64
 		for range stepSamples {
 			ctx, cancel := context.WithTimeout(context.Background(), running)
-			want(debugger.ReasonPause)(session.Continue(ctx))
+			session.seconds(ctx, debugger.ReasonPause, session.Continue)
 			cancel()
-			began := time.Now()
-			want(debugger.ReasonStep)(session.StepBack(context.Background(), kind, 1))
-			times = append(times, time.Since(began).Seconds()*1000)
+			times = append(times, 1000*session.stepBack(kind))
 			running = 300 * time.Millisecond
 		}
 		slices.Sort(times)

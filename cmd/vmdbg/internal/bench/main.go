@@ -31,6 +31,7 @@ var sections = []section{
 	{"jdwp", "Debugging from an IDE", (*bench).jdwp},
 	{"history", "The cost of keeping history", (*bench).history},
 	{"backwards", "A step back", (*bench).backwards},
+	{"past", "A large heap and a calling condition, going back", (*bench).past},
 	{"hangs", "Hangs", (*bench).hangs},
 	{"hunt", "Hunting", (*bench).hunt},
 	{"reload", "Reloading an edited file", (*bench).reload},
