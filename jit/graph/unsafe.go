@@ -11,7 +11,6 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-
 // offHeapAlias follows those of the kinds of element.
 const offHeapAlias = ssa.Alias(len(elementTypes) + 1)
 
