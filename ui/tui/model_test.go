@@ -163,6 +163,19 @@ func TestAnyKeysAtAnySizeDrawAWholeScreenOfText(t *testing.T) {
 	})
 }
 
+// No pane is laid out there, so nothing brings its cursor back among its rows.
+func TestEveryPaneTakesKeysOnATerminalThatIsTooSmall(t *testing.T) {
+	d := drive(t, "public class Main { public static void main(String[] args) {\nint x = 1;\n} }")
+	for _, pane := range "1234567890" {
+		d.send(tea.WindowSizeMsg{Width: 200, Height: 60})
+		d.press(":restart\r\x1b"+string(pane)+"G", "Main.main")
+		d.send(tea.WindowSizeMsg{Width: minWidth - 1, Height: minHeight - 1})
+		d.press("cv←→\r\x1bkj")
+		d.send(tea.WindowSizeMsg{Width: 200, Height: 60})
+		d.press("", "exited")
+	}
+}
+
 func TestAPanicEndsTheScreenWithItsMessage(t *testing.T) {
 	d := drive(t, shop)
 	d.submit(job{work: func(context.Context, *command.Interpreter) request { panic("in a job") }})

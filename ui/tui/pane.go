@@ -49,8 +49,9 @@ const farAway = math.MinInt32
 
 func (v *view) viewport() *view { return v }
 
+// moveTo takes the first row for one that was not found.
 func (v *view) moveTo(i int) {
-	v.cursor = i
+	v.cursor = max(0, i)
 	v.reveal = true
 }
 
