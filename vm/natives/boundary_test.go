@@ -16,7 +16,8 @@ import (
 
 // purePackages only calculate.
 var purePackages = []string{
-	"bytes", "cmp", "encoding/binary", "errors", "hash/adler32", "hash/crc32", "io", "iter", "maps", "math", "math/big",
+	"bytes", "cmp", "crypto/md5", "crypto/sha1", "crypto/sha256", "crypto/sha512", "encoding", "encoding/binary", "errors",
+	"hash", "hash/adler32", "hash/crc32", "io", "iter", "maps", "math", "math/big",
 	"math/bits", "net/netip", "path", "slices", "sort", "strconv", "strings", "sync", "unicode", "unicode/utf16", "unicode/utf8",
 	"github.com/klauspost/compress/flate",
 }
