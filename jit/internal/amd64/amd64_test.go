@@ -57,6 +57,7 @@ func TestInstructions(t *testing.T) {
 		"and esi, 0x80":                        func(a *Assembler) { a.ArithImm(And, Dword, Direct(RSI), 128) },
 		"or esi, 0x1":                          func(a *Assembler) { a.ArithImm(Or, Dword, Direct(RSI), 1) },
 		"cmp byte ptr [rsp-0x18], 0x2":         func(a *Assembler) { a.ArithImm(Cmp, Byte, slot, 2) },
+		"prefetcht1 zmmword ptr [rsp-0x18]":    func(a *Assembler) { a.Prefetch(slot) },
 		"test r13d, r13d":                      func(a *Assembler) { a.Test(Dword, R13) },
 		"imul rbx, r8":                         func(a *Assembler) { a.Mul(Qword, RBX, Direct(R8)) },
 		"imul ebx, dword ptr [rsp-0x18], 0x1f": func(a *Assembler) { a.MulImm(Dword, RBX, slot, 31) },

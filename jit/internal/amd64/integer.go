@@ -255,6 +255,9 @@ func (a *Assembler) CallVia(address Operand) { a.encode(0xFF, 2, address) }
 // Ret is ret.
 func (a *Assembler) Ret() { a.bytes(0xC3) }
 
+// Prefetch is prefetcht1, which never faults.
+func (a *Assembler) Prefetch(address Operand) { a.encode(escape|0x18, 2, address) }
+
 // FillBytes is rep stosb: it stores AL in the RCX bytes at RDI.
 func (a *Assembler) FillBytes() { a.bytes(0xF3, 0xAA) }
 

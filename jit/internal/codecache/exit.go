@@ -11,8 +11,16 @@ import (
 	"example.com/vmdbg/vm/memory"
 )
 
-// Location is a register or, below zero, the frame offset of a spill slot.
+// Location is a register or, below zero, a slot of the frame.
 type Location int32
+
+// spillBias takes the offset of any argument below zero.
+const spillBias = 1 << 16
+
+// SpillAt is the slot at an offset of the outermost frame.
+func SpillAt(offset int32) Location { return Location(offset - spillBias) }
+
+func (l Location) offset() int32 { return int32(l) + spillBias }
 
 // Unplaced is the location of a constant.
 const Unplaced Location = amd64.RegCount
@@ -48,7 +56,7 @@ type Field struct {
 // Operand is the location as part of an instruction.
 func (l Location) Operand() amd64.Operand {
 	if l.IsSpill() {
-		return masm.InFrame(int32(l))
+		return masm.InFrame(l.offset())
 	}
 	return amd64.Direct(amd64.Reg(l))
 }
@@ -74,7 +82,7 @@ func (c *Cache) Take(exit *Exit, registers *masm.RegisterFile) interp.Exit {
 	read := func(from Location, constant interp.Slot) interp.Slot {
 		switch {
 		case from.IsSpill():
-			return *root.Slot(int32(from))
+			return *root.Slot(from.offset())
 		case from == Unplaced:
 			return constant
 		}

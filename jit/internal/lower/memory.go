@@ -156,7 +156,8 @@ func (e *emitter) allocate(v *ssa.Value) {
 }
 
 // claim moves the cursor's top to RAX. An exit at the end of each chunk of the nursery would cost
-// about as much as filling the chunk does, so the next is zeroed here.
+// about as much as filling the chunk does, so the next is zeroed here. That takes a third of the time
+// if it is in the cache, so each allocation asks for a line of it.
 func (e *emitter) claim(exit amd64.Label) {
 	beyond := exit
 	if !e.ForStepper {
@@ -169,6 +170,7 @@ func (e *emitter) claim(exit amd64.Label) {
 	if e.ForStepper {
 		return
 	}
+	e.Prefetch(masm.InObject(rax, heap.ChunkSize))
 	e.Switch(amd64.Cold)
 	e.Bind(beyond)
 	masm.CallStub(e.Assembler, e.Stubs.ExtendCursor, e.FrameBytes)

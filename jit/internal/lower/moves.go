@@ -40,10 +40,13 @@ func (e *emitter) locateAtExit(v *ssa.Value) codecache.Location {
 }
 
 func (e *emitter) slotOf(v *ssa.Value) codecache.Location {
-	return codecache.Location(-e.graph.FrameBytes - (v.Home.Slot+1)*interp.SlotBytes)
+	if v.Home.InFrame {
+		return codecache.SpillAt(int32(v.Aux))
+	}
+	return codecache.SpillAt(-e.graph.FrameBytes - (v.Home.Slot+1)*interp.SlotBytes)
 }
 
-func isSplit(v *ssa.Value) bool { return v.Home.HasRegister && v.Home.HasSlot }
+func isSplit(v *ssa.Value) bool { return v.Home.HasRegister && v.Home.HasSlot && !v.Home.InFrame }
 
 // storeIfSplit comes right after a value has been defined.
 func (e *emitter) storeIfSplit(v *ssa.Value) {

@@ -9,7 +9,7 @@ import (
 
 func (e *emitter) value(v *ssa.Value) {
 	switch {
-	case v.Folded:
+	case v.Folded, v.Home.InFrame && !v.Home.HasRegister:
 	case v.Op == ssa.Guard:
 		exit := e.exitOf(v)
 		e.jumpIf(v.Not(), v.Args[0], v.Args[1], exit)
@@ -75,6 +75,8 @@ func (e *emitter) integer(v *ssa.Value) {
 	switch {
 	case v.Op == ssa.Mul && isImmediate:
 		e.MulImm(size, r, e.source(x, rax), k)
+	case v.Op == ssa.And && isImmediate && k == 0xFF:
+		e.Extend(amd64.ZeroByte, r, e.source(x, rax))
 	case v.Op == ssa.Add && isImmediate && e.locate(x) != codecache.Location(r):
 		e.Lea(size, r, amd64.At(e.inRegister(x, rax), k))
 	case v.Op == ssa.Add && e.isInRegister(x) && e.isInRegister(y) && e.locate(x) != codecache.Location(r):

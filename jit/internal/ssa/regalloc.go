@@ -13,6 +13,7 @@ package ssa
 //     finds none lives in the frame, which costs little on a processor with memory operands.
 //  3. Each value keeps its register for its whole range if that is still free. Otherwise the range is
 //     split: the value is also stored in a spill slot where it is defined, for the other uses.
+//     One that was loaded from the frame is left there instead: see framehomes.go.
 
 import (
 	"cmp"
@@ -24,6 +25,8 @@ type Home struct {
 	HasRegister, HasSlot bool
 	Register             uint8 // the client's number
 	Slot                 int32
+	// InFrame says that the slot is the place in the frame from which the value is loaded.
+	InFrame bool
 }
 
 // Registers is what the allocator may use.
@@ -74,6 +77,7 @@ func (f *Func) Allocate(registers Registers) {
 		a.taken[r] = newBitSet(a.numbering.points)
 		a.wanted[r] = newBitSet(a.numbering.points)
 	}
+	a.findFrameHomes()
 	bundles := a.makeBundles()
 	a.weigh()
 	a.coalesce()
@@ -92,10 +96,15 @@ func (f *Func) Allocate(registers Registers) {
 // makeBundles starts with one for each value, and reserves the registers that operations clobber.
 func (a *allocator) makeBundles() (all []*bundle) {
 	define := func(v *Value) {
-		if v.needsHome() {
-			a.bundles[v.ID] = &bundle{values: []*Value{v}, core: a.cores[v.ID], whole: a.wholes[v.ID], weight: v.Block.Frequency}
-			all = append(all, a.bundles[v.ID])
+		if !v.needsHome() {
+			return
 		}
+		b := &bundle{values: []*Value{v}, core: a.cores[v.ID], whole: a.wholes[v.ID]}
+		if !v.Home.InFrame {
+			b.weight = v.Block.Frequency // of the store that a register saves
+		}
+		a.bundles[v.ID] = b
+		all = append(all, b)
 	}
 	for _, b := range a.f.Blocks {
 		for _, phi := range b.Phis {
@@ -190,6 +199,9 @@ func (a *allocator) coalesce() {
 }
 
 func (a *allocator) giveRegister(b *bundle) {
+	if b.weight == 0 && b.values[0].Home.InFrame {
+		return // only exits and rare blocks read it
+	}
 	registers := a.registers.General
 	if b.values[0].Type.IsFloat() {
 		registers = a.registers.Vector
@@ -203,6 +215,7 @@ func (a *allocator) giveRegister(b *bundle) {
 	// Each merit of a register saves more than all those after it.
 	const sparesOthers, fitsWhole, savesMove = 4, 2, 1
 	best, bestMerit := -1, -1
+	needsOnlyCore := len(b.values) == 1 && b.values[0].Home.InFrame
 	for _, r := range registers {
 		if a.taken[r].overlaps(b.core) {
 			continue
@@ -211,7 +224,7 @@ func (a *allocator) giveRegister(b *bundle) {
 		if !a.wanted[r].overlaps(b.core) {
 			merit += sparesOthers
 		}
-		if !a.taken[r].overlaps(b.whole) && !a.wanted[r].overlaps(b.whole) {
+		if !needsOnlyCore && !a.taken[r].overlaps(b.whole) && !a.wanted[r].overlaps(b.whole) {
 			merit += fitsWhole
 		}
 		if related&(1<<r) != 0 {
@@ -232,7 +245,8 @@ func (a *allocator) giveRegister(b *bundle) {
 		a.wanted[best].addRange(b.whole)
 	}
 	for _, v := range b.values {
-		v.Home = Home{HasRegister: true, Register: uint8(best)}
+		v.Home.HasRegister = true
+		v.Home.Register = uint8(best)
 	}
 }
 
@@ -245,7 +259,7 @@ func (a *allocator) extend(b *bundle) {
 		}
 		taken, kept := a.taken[v.Home.Register], a.wholes[v.ID]
 		taken.removeRange(a.cores[v.ID])
-		if taken.overlaps(kept) {
+		if v.Home.InFrame || taken.overlaps(kept) {
 			v.Home.HasSlot = true
 			kept = a.cores[v.ID]
 		}
@@ -256,7 +270,7 @@ func (a *allocator) extend(b *bundle) {
 func (a *allocator) giveSlots(bundles []*bundle) {
 	var slots []bitSet
 	for _, b := range bundles {
-		if !slices.ContainsFunc(b.values, func(v *Value) bool { return v.Home.HasSlot }) {
+		if !slices.ContainsFunc(b.values, func(v *Value) bool { return v.Home.HasSlot && !v.Home.InFrame }) {
 			continue
 		}
 		slot := slices.IndexFunc(slots, func(taken bitSet) bool { return !taken.overlaps(b.whole) })

@@ -58,17 +58,22 @@ func TestMergedTicksAreGivenBackByExits(t *testing.T) {
 }
 
 // randomLoop makes a loop with a branch in it, whose values are used by later ones and by exits.
+// Some are loaded from the frame, which stores and exits write to.
 func randomLoop(t *rapid.T) (f *Func, path []*Block) {
 	f = &Func{}
 	entry, head, rare, latch, end := f.Start(), &Block{Frequency: 50}, &Block{Frequency: 1}, &Block{Frequency: 49}, &Block{Frequency: 1}
 	common, again := &Block{Frequency: 49}, &Block{Frequency: 49}
+	offset := rapid.Int32Range(-40, 40)
 	fill := func(b *Block, values []*Value) []*Value {
 		values = slices.Clone(values)
 		for range rapid.IntRange(1, 8).Draw(t, "count") {
 			earlier := rapid.SampledFrom(values)
 			v := f.NewValue(b, Operation{Op: Add, Type: Int}, earlier.Draw(t, "x"), earlier.Draw(t, "y"))
-			v.Exit = &Exit{Saves: []Save{{Value: earlier.Draw(t, "saved")}}}
-			values = append(values, v)
+			v.Exit = &Exit{Saves: []Save{{Offset: offset.Draw(t, "saved at"), Value: earlier.Draw(t, "saved")}}}
+			access := Operation{Op: Load, Type: Int, Aux: int64(offset.Draw(t, "loaded from"))}
+			values = append(values, v, f.NewValue(b, access))
+			access = Operation{Op: Store, Aux: int64(offset.Draw(t, "stored at"))}
+			f.NewValue(b, access, v)
 		}
 		return values
 	}
@@ -98,8 +103,15 @@ func TestEveryUseFindsItsValueWhereTheAllocatorSays(t *testing.T) {
 		f, path := randomLoop(t)
 		f.Allocate(Registers{General: []uint8{3, 6, 7, 8}})
 		registers, slots := map[uint8]*Value{}, map[int32]*Value{}
+		overwritten := map[*Value]bool{}
+		overwrite := func(offset int64) {
+			for v := range overwritten {
+				overwritten[v] = overwritten[v] || v.Aux == offset
+			}
+		}
 		find := func(v *Value, inRegister bool) {
-			if inRegister && registers[v.Home.Register] != v || !inRegister && slots[v.Home.Slot] != v {
+			isInSlot := slots[v.Home.Slot] == v || v.Home.InFrame && !overwritten[v]
+			if inRegister && registers[v.Home.Register] != v || !inRegister && !isInSlot {
 				t.Fatalf("%s is not at %+v in\n%s", v, v.Home, strings.Join(f.Listing(func(Pos) string { return "" }), "\n"))
 			}
 		}
@@ -107,7 +119,12 @@ func TestEveryUseFindsItsValueWhereTheAllocatorSays(t *testing.T) {
 			if v.Home.HasRegister {
 				registers[v.Home.Register] = v
 			}
-			if v.Home.HasSlot {
+			switch {
+			case v.Op == Store:
+				overwrite(v.Aux)
+			case v.Home.InFrame:
+				overwritten[v] = false
+			case v.Home.HasSlot:
 				slots[v.Home.Slot] = v
 			}
 		}
@@ -124,7 +141,11 @@ func TestEveryUseFindsItsValueWhereTheAllocatorSays(t *testing.T) {
 					find(arg, arg.IsInRegister(b))
 				}
 				define(v)
-				eachUse(nil, v.Exit, func(use **Value, _ bool) { find(*use, !(*use).Home.HasSlot) })
+				if v.Exit != nil {
+					save := v.Exit.Saves[0]
+					find(save.Value, !save.Value.Home.HasSlot)
+					overwrite(int64(save.Offset))
+				}
 			}
 		}
 	})
