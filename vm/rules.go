@@ -56,7 +56,7 @@ type Rules struct {
 	LongLoneTurns bool
 	// AdaptiveNursery says that the nursery grows while much of what outlives it dies soon after.
 	AdaptiveNursery bool
-	// NativeCryptography says that the inner loops of digests, CRC32C and modular powers are native methods.
+	// NativeCryptography says that the inner loops of digests, CRC32C, GHASH and modular powers are native methods.
 	NativeCryptography bool
 }
 

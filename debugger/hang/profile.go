@@ -116,17 +116,18 @@ func (p *profile) sample(t *vm.Thread) {
 func (p *profile) compare(s *stay, f vm.Frame, collected bool) (hasRun bool) {
 	var numbers [slotsCompared]uint64
 	var references uint64
-	for slot, local := range f.Locals() {
-		switch local.Kind {
+	for slot, kind := range f.Method.LocalKinds(f.Index) {
+		local := *f.Local(slot)
+		switch kind {
 		case bytecode.Reference:
-			references = references*31 + uint64(local.Slot.Ref())
+			references = references*31 + uint64(local.Ref())
 			if f.Method.Name == "runWorker" {
-				numbers[0] += uint64(p.number(local.Slot.Ref(), "completedTasks"))
+				numbers[0] += uint64(p.number(local.Ref(), "completedTasks"))
 			}
 		case bytecode.Int, bytecode.Float:
-			numbers[slot%slotsCompared] += uint64(local.Slot.Int())
+			numbers[slot%slotsCompared] += uint64(local.Int())
 		case bytecode.Long, bytecode.Double:
-			numbers[slot%slotsCompared] += uint64(local.Slot)
+			numbers[slot%slotsCompared] += uint64(local)
 		default:
 		}
 	}

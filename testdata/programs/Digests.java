@@ -4,6 +4,9 @@ import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.Random;
 import java.util.zip.CRC32C;
+import javax.crypto.Cipher;
+import javax.crypto.spec.GCMParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /** The digests, checksums and modular powers whose inner loops a VM is likely to replace, and direct buffers. */
 public class Digests {
@@ -29,6 +32,14 @@ public class Digests {
             crc.update(length);
         }
         System.out.println(crc.getValue());
+
+        Cipher gcm = Cipher.getInstance("AES/GCM/NoPadding");
+        for (int length = 0; length < 600; length += 67) {
+            gcm.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(data, length, 16, "AES"), new GCMParameterSpec(128, data, 1, 12 + length % 9));
+            gcm.updateAAD(direct.limit(length / 2 + 3).position(3));
+            byte[] sealed = gcm.doFinal(data, length % 5, length);
+            System.out.println(HexFormat.of().formatHex(sealed, length, sealed.length));
+        }
 
         long sum = 0;
         direct.clear();

@@ -29,7 +29,8 @@ type prepared struct {
 	handlers      []bytecode.Handler `snapshot:"shallow"`
 	decoded       *bytecode.Code
 	flow          *bytecode.Flow
-	refMaps       map[int][]int32 `snapshot:"shallow"`
+	refMaps       map[int][]int32         `snapshot:"shallow"`
+	localKinds    map[int][]bytecode.Kind `snapshot:"shallow"`
 	probes        map[int][]ProbeOwner
 	preconditions map[int]*Precondition // of the instructions with one probe
 	failures      map[int]heap.Handle   // of call sites that could not be linked

@@ -19,6 +19,8 @@ func (r *Registry) isIntrinsic(class string, m *classfile.Method) bool {
 		return r.config.NativeCryptography && m.Name == "implCompress0"
 	case "java/util/zip/CRC32C":
 		return r.config.NativeCryptography && (m.Name == "updateBytes" || m.Name == "updateDirectByteBuffer")
+	case "com/sun/crypto/provider/GHASH":
+		return r.config.NativeCryptography && m.Name == "processBlocks"
 	case "java/math/BigInteger":
 		return r.config.NativeCryptography && (m.Name == "implMontgomeryMultiply" || m.Name == "implMontgomerySquare")
 	}

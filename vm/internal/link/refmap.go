@@ -26,6 +26,20 @@ func (m *Method) KindsAt(index int) (locals, stack []bytecode.Kind) {
 	return locals, stack
 }
 
+// LocalKinds is KindsAt for those who ask again and again. The result must not be changed.
+func (m *Method) LocalKinds(index int) []bytecode.Kind {
+	kinds, ok := m.localKinds[index]
+	if ok {
+		return kinds
+	}
+	kinds, _ = m.KindsAt(index)
+	if m.localKinds == nil {
+		m.localKinds = map[int][]bytecode.Kind{}
+	}
+	m.localKinds[index] = kinds
+	return kinds
+}
+
 // RefMap lists the frame offsets that hold references before an instruction.
 func (m *Method) RefMap(index int) []int32 {
 	offsets, ok := m.refMaps[index]

@@ -13,6 +13,7 @@ func Register(table vm.Natives) {
 	registerStrictMath(table)
 	registerFMA(table)
 	registerDigests(table)
+	registerGHASH(table)
 	registerMontgomery(table)
 	registerInflater(table)
 	registerDeflater(table)

@@ -133,9 +133,7 @@ func (z *Deflater) stepGreedily(effort *effort) {
 		z.block.addMatch(m.latest)
 		end := w.at + m.latest.length
 		if m.latest.length <= effort.short && end+minMatch <= len(w.text) {
-			for place := w.at + 1; place < end; place++ {
-				w.link(place)
-			}
+			w.linkAll(w.at+1, end)
 		}
 		w.at = end
 		m.latest = match{}
@@ -179,9 +177,7 @@ func (z *Deflater) takePrevious() {
 	w, taken := &z.window, z.matches.previous
 	z.block.addMatch(taken)
 	end := w.at - 1 + taken.length
-	for place := w.at + 1; place < end && place+minMatch <= len(w.text); place++ {
-		w.link(place)
-	}
+	w.linkAll(w.at+1, min(end, len(w.text)-minMatch+1))
 	w.at = end
 	z.matches = matches{latest: match{length: noMatch}}
 	z.writeBlockIfFull()

@@ -111,6 +111,20 @@ func (w *window) link(place int) int {
 	return int(previous)
 }
 
+// linkAll is link for the places from first up to end. Each hash comes from the one before.
+func (w *window) linkAll(first, end int) {
+	if first >= end {
+		return
+	}
+	newest, older := w.newest, w.older
+	hash := uint(w.text[first])<<5 ^ uint(w.text[first+1])
+	for i, third := range w.text[first+2 : end+2] {
+		hash = (hash<<5 ^ uint(third)) % hashSize
+		older[uint(first+i)%windowSize] = newest[hash]
+		newest[hash] = uint16(first + i)
+	}
+}
+
 // candidate links the current place, and returns the nearest one that may match it, or 0.
 func (w *window) candidate() int {
 	if w.lookahead() < minMatch {
