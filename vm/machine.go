@@ -131,19 +131,20 @@ func New(config Config) (*Machine, error) {
 		},
 	}
 	m.Store = objects.NewStore(link.NewRegistry(link.Config{
-		Space:              space,
-		Heap:               heap.New(space, heap.Config{Size: size, CollectsBulkSooner: config.Rules.CollectsBulkSooner, AdaptsNursery: config.Rules.AdaptiveNursery}),
-		Image:              image,
-		FirstBudget:        firstBudget(program),
-		SwitchPoints:       program.Seed != nil,
-		Unloads:            config.Rules.UnloadsClasses,
-		LikeHotSpot:        config.Rules.LinksLikeHotSpot,
-		NativeCryptography: config.Rules.NativeCryptography,
-		OnClassLoaded:      m.announceClassLoaded,
-		OnFieldExposed:     m.announceFieldExposed,
-		OnMethodPrepared:   m.announceMethodPrepared,
-		Text:               func(s heap.Ref) string { return m.GoString(s) },
-		OnClassLinked:      m.announceClassPrepared,
+		Space:                 space,
+		Heap:                  heap.New(space, heap.Config{Size: size, CollectsBulkSooner: config.Rules.CollectsBulkSooner, AdaptsNursery: config.Rules.AdaptiveNursery}),
+		Image:                 image,
+		FirstBudget:           firstBudget(program),
+		SwitchPoints:          program.Seed != nil,
+		Unloads:               config.Rules.UnloadsClasses,
+		LikeHotSpot:           config.Rules.LinksLikeHotSpot,
+		NativeCryptography:    config.Rules.NativeCryptography,
+		NativeUnalignedAccess: config.Rules.NativeUnalignedAccess,
+		OnClassLoaded:         m.announceClassLoaded,
+		OnFieldExposed:        m.announceFieldExposed,
+		OnMethodPrepared:      m.announceMethodPrepared,
+		Text:                  func(s heap.Ref) string { return m.GoString(s) },
+		OnClassLinked:         m.announceClassPrepared,
 	}))
 	if program.Seed != nil {
 		m.setSeed(*program.Seed, config.Strategy)

@@ -58,6 +58,8 @@ type Rules struct {
 	AdaptiveNursery bool
 	// NativeCryptography says that the inner loops of digests, CRC32C, GHASH and modular powers are native methods.
 	NativeCryptography bool
+	// NativeUnalignedAccess says that Unsafe's unaligned accessors, under every ByteBuffer, are native methods.
+	NativeUnalignedAccess bool
 }
 
 // RulesOf returns the rules of a version, and reports whether this machine knows that version.
@@ -84,6 +86,7 @@ func RulesOf(version int) (Rules, bool) {
 		rules.LongLoneTurns = true
 		rules.AdaptiveNursery = true
 		rules.NativeCryptography = true
+		rules.NativeUnalignedAccess = true
 	}
 	return rules, version >= 1 && version <= RulesVersion
 }

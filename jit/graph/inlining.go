@@ -97,7 +97,7 @@ func (b *builder) whyNotInline(m *vm.Method, frequency float32) string {
 	switch {
 	case size > largest:
 		return "it is too large"
-	case repeats > recursions:
+	case repeats > recursions && !m.Hidden: // one lambda form serves many handles
 		return "it is recursive"
 	case b.scope.level >= DeepestInlining || b.scope.plainLevel >= depth || m.Record().FrameBytes-b.offsetOf(len(b.slots)+1) > MaxFrameBytes:
 		return "it is nested too deeply"

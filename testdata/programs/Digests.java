@@ -8,7 +8,7 @@ import javax.crypto.Cipher;
 import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** The digests, checksums and modular powers whose inner loops a VM is likely to replace, and direct buffers. */
+/** The digests, checksums and modular powers whose inner loops a VM is likely to replace, and buffers. */
 public class Digests {
     public static void main(String[] args) throws Exception {
         Random random = new Random(1);
@@ -48,6 +48,14 @@ public class Digests {
             long before = direct.getLong(at);
             direct.put(at + 1, (byte) i).putShort(at + 4, (short) sum);
             sum = sum * 31 + (before ^ direct.getLong(at)) + direct.getInt(at + 2) + direct.getChar(at);
+        }
+        System.out.println(sum);
+
+        ByteBuffer onHeap = ByteBuffer.wrap(data);
+        for (int i = 0; i < 30_000; i++) {
+            int at = i * 7 % 680;
+            onHeap.putLong(at + 1, sum).putInt(at + 3, i).putChar(at + 6, (char) -i).putShort(at, (short) -i);
+            sum = sum * 31 + onHeap.getLong(at) + onHeap.getInt(at + 5) + onHeap.getChar(at + 6) + onHeap.getShort(at);
         }
         System.out.println(sum);
 

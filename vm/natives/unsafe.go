@@ -29,7 +29,7 @@ func registerUnsafe(table vm.Natives) {
 		"Double":    {getLong, put[int64]},
 		"Reference": {getInt[int32], putReference},
 	} {
-		for _, name := range []string{kind, kind + "Volatile"} {
+		for _, name := range []string{kind, kind + "Volatile", kind + "Unaligned"} {
 			table[unsafe+".get"+name], table[unsafe+".put"+name] = access.get, access.put
 		}
 	}

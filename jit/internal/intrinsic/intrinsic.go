@@ -74,7 +74,7 @@ var byName = map[string]ID{
 	unsafeClass + ".storeFence":                      Fence,
 }
 
-// The name of one of Unsafe's accessors is a verb, a type, and perhaps "Volatile".
+// The name of one of Unsafe's accessors is a verb, a type, and perhaps "Volatile" or "Unaligned".
 var (
 	verbs = map[string]ID{
 		"get": UnsafeGet, "put": UnsafePut, "compareAndSet": UnsafeCompareAndSet, "compareAndExchange": UnsafeCompareAndExchange,
@@ -105,8 +105,9 @@ func Of(machine *vm.Machine, m *vm.Method) Intrinsic {
 	if id, ok := byName[m.Class.Name+"."+m.Name]; ok || m.Class.Name != unsafeClass {
 		return Intrinsic{ID: id}
 	}
+	plain := strings.TrimSuffix(strings.TrimSuffix(m.Name, "Volatile"), "Unaligned")
 	for verb, id := range verbs {
-		name, hasVerb := strings.CutPrefix(strings.TrimSuffix(m.Name, "Volatile"), verb)
+		name, hasVerb := strings.CutPrefix(plain, verb)
 		if hasVerb && types[name] != "" {
 			return Intrinsic{id, types[name]}
 		}

@@ -15,6 +15,9 @@ func (r *Registry) isIntrinsic(class string, m *classfile.Method) bool {
 		return m.Name == "sqrt"
 	case "java/lang/Math":
 		return m.Name == "fma"
+	case "jdk/internal/misc/Unsafe":
+		takesByteOrder := strings.Contains(m.Descriptor, "Z")
+		return r.config.NativeUnalignedAccess && strings.HasSuffix(m.Name, "Unaligned") && !takesByteOrder
 	case "sun/security/provider/MD5", "sun/security/provider/SHA", "sun/security/provider/SHA2", "sun/security/provider/SHA5":
 		return r.config.NativeCryptography && m.Name == "implCompress0"
 	case "java/util/zip/CRC32C":

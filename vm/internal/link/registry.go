@@ -28,8 +28,8 @@ type Config struct {
 	Unloads bool
 	// LikeHotSpot is vm.Rules.LinksLikeHotSpot.
 	LikeHotSpot bool
-	// NativeCryptography makes intrinsics of the inner loops of digests, CRC32C and modular powers.
-	NativeCryptography bool
+	// These are as in vm.Rules.
+	NativeCryptography, NativeUnalignedAccess bool
 
 	// OnClassLoaded comes when a class has its mirror, and OnFieldExposed at a field's first Expose.
 	OnClassLoaded    func(*Class)
