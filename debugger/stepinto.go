@@ -57,6 +57,9 @@ func (s *Session) Until(ctx context.Context, location string) (*Stop, error) {
 	if err := s.prepareLocation(b); err != nil {
 		return nil, err
 	}
+	if b.inC != nil {
+		return nil, fmt.Errorf("%s is no place in Java, such as a line or Class.method; tbreak stops in C", location)
+	}
 	arrival := b.newRequest()
 	arrival.Accept = func(e *core.Event) bool {
 		return e.Thread == t && (e.Frame.Method != frame.Method || e.Frame.Height <= frame.Height)
