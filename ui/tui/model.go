@@ -153,7 +153,7 @@ func (m *model) arrange() {
 	m.code.stale = m.running()
 	p := plan{
 		layout: m.layout, width: m.width, height: m.height, comparing: m.query.comparing(), explaining: m.query.explaining,
-		hasSource: here.code == nil || len(here.code.source.Lines) > 0, hasMachine: here.machine != nil,
+		hasSource: here.hasSource(), hasMachine: here.machine != nil,
 		consoleRows: max(m.console.answerRows+4, m.timelineRows()), hasRegisters: m.snapshot.machineState() != nil, sizing: m.sizing(),
 	}
 	if here.code == nil && m.status.State == debugger.Exited { // the output is all that is left to see

@@ -176,6 +176,13 @@ func TestEveryPaneTakesKeysOnATerminalThatIsTooSmall(t *testing.T) {
 	}
 }
 
+func TestTheSourceStaysInFrontOfItsTabsThroughAStep(t *testing.T) {
+	d := drive(t, shop, "break Main.price", "continue")
+	d.send(tea.WindowSizeMsg{Width: minWidth, Height: minHeight})
+	d.press("543u", `int sum = pri`)
+	d.press("n", `▶ +return net`)
+}
+
 func TestAPanicEndsTheScreenWithItsMessage(t *testing.T) {
 	d := drive(t, shop)
 	d.submit(job{work: func(context.Context, *command.Interpreter) request { panic("in a job") }})

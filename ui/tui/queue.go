@@ -129,7 +129,7 @@ func (m *model) dispatch() tea.Cmd {
 		m.console.answer(accent, j.echo)
 	}
 	if j.runs {
-		m.query.firstFrame, m.raised[sourceID] = 0, 0 // where there is no source, bytecode comes to the front again
+		m.query.firstFrame = 0
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	active := &activeJob{job: j, began: began, cancel: cancel, finished: make(chan struct{})}
@@ -172,6 +172,9 @@ func (m *model) finish(done jobDone) {
 	}
 	if a.runs {
 		s.runs++
+	}
+	if a.runs && !s.here.hasSource() {
+		m.raised[sourceID] = 0 // so that bytecode comes to the front again
 	}
 	if a.runs || s.selection() != m.snapshot.selection() && m.yielded.IsZero() {
 		m.query.browsing = debugger.Method{}

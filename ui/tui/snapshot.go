@@ -46,6 +46,9 @@ type place struct {
 	registers *debugger.MachineState // of that, if they are to be shown
 }
 
+// hasSource is also true where there is no code to show.
+func (p place) hasSource() bool { return p.code == nil || len(p.code.source.Lines) > 0 }
+
 // stands reports whether the code is that of the frame.
 func (p place) stands() bool {
 	return p.frame != nil && p.code != nil && p.code.method == p.frame.Method

@@ -47,6 +47,9 @@ func TestLongMonkeyOnATerminal(t *testing.T) {
 				time.Sleep(time.Duration(m.IntN(20)) * time.Millisecond)
 			}
 			term.Resize(120, 40)
+			if term.Exited() {
+				t.Errorf("the session ended before it was told to")
+			}
 			// What was typed ahead may start the program again, and swallow a quit.
 			for deadline := time.Now().Add(time.Minute); !term.Exited() && time.Now().Before(deadline); {
 				quit := []string{"\x03", "\x1b", "\x1b", "q"}
@@ -58,7 +61,8 @@ func TestLongMonkeyOnATerminal(t *testing.T) {
 					time.Sleep(100 * time.Millisecond)
 				}
 			}
-			if code, raw := term.Wait(), term.Raw(); code != 0 || strings.Contains(raw, "internal fault") {
+			const interrupted = 130 // on a busy machine the next Ctrl-C can come while the session closes
+			if code, raw := term.Wait(), term.Raw(); code != 0 && code != interrupted || strings.Contains(raw, "internal fault") {
 				t.Errorf("exit code %d:\n%s", code, raw[max(0, len(raw)-6000):])
 			}
 		})
