@@ -59,24 +59,30 @@ func jdbSession(t *testing.T, launcher []string) string {
 	shown, err := jdb.StdoutPipe()
 	d.must(err)
 	d.must(jdb.Start())
-	// jdb prints events from another thread, so each command waits for the prompt of a stopped thread.
-	var transcript []byte
-	prompt := regexp.MustCompile(`main\[\d+\] $`)
-	for _, command := range []string{
-		"stop in Subject.mark", "run", "where", "up", "locals", "print box.i + box.numbers[2]", "dump other", "print box.name()",
-		"set big = 9", "watch all Subject$Box.j", "step up", "next", "unwatch all Subject$Box.j", "methods Subject$Shape",
-		"classpath", "pop", "step", "clear Subject.mark", "cont",
-	} {
-		for start := len(transcript); !prompt.Match(transcript[start:]); {
+	readThrough := func(pattern string) (text []byte) {
+		for end := regexp.MustCompile(pattern); !end.Match(text); {
 			next := make([]byte, 1)
 			if _, err := io.ReadFull(shown, next); err != nil {
-				t.Fatalf("jdb has ended after:\n%s", transcript)
+				t.Fatalf("jdb has ended before %s, after:\n%s", pattern, text)
 			}
-			transcript = append(transcript, next...)
+			text = append(text, next...)
 		}
+		return text
+	}
+	// jdb prints events from another thread. At the start each of the two prints a prompt, in any order.
+	readThrough(`(?s)((> |main\[1\] ).*){2}`)
+	var transcript []byte
+	for _, command := range []string{
+		"stop in Subject.mark", "cont", "where", "up", "locals", "print box.i + box.numbers[2]", "dump other", "print box.name()",
+		"set big = 9", "watch all Subject$Box.j", "step up", "next", "unwatch all Subject$Box.j", "methods Subject$Shape",
+		"classpath", "pop", "step", "clear Subject.mark",
+	} {
 		_, err := io.WriteString(typed, command+"\n")
 		d.must(err)
+		transcript = append(transcript, readThrough(`main\[\d+\] $`)...)
 	}
+	_, err = io.WriteString(typed, "cont\n")
+	d.must(err)
 	rest, err := io.ReadAll(shown)
 	d.must(errors.Join(err, jdb.Wait()))
 	// A running program's prompt can fall anywhere among an event's words.
